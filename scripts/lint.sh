@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# Runs every formatter check, linter and type checker. With --fix-format, only rewrites formatting.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+# Prints the project's files that match a pattern, whether or not this is a git checkout.
+files() {
+  find . \( -name node_modules -o -name 'build' -o -name 'build-*' -o -name '.?*' \) -prune \
+    -o -type f -name "$1" -print | sort
+}
+
+if [ "${1:-}" = --fix-format ]; then
+  files '*.[ch]' | xargs clang-format -i
+  npx prettier --log-level warn --write .
+  exit
+fi
+
+files '*.[ch]' | xargs clang-format --dry-run -Werror
+npx prettier --log-level warn --check .
+scripts/check-includes.sh
+{ files '*.sh' && echo .ci/run; } | xargs shellcheck
+npx tsc --strict
+npx eslint --max-warnings 0 .
+
+cmake --preset asan --log-level=WARNING >/dev/null
+files '*.c' | grep -v '^./src/wasm/' | xargs -P "$(nproc)" -n 4 clang-tidy --quiet -p build-asan 2>&1 |
+  { grep -v 'warnings\? generated' || true; }
+files '*.c' | grep '^./src/wasm/' | xargs -I {} clang-tidy --quiet {} -- \
+  --target=wasm32 -std=c11 -ffreestanding -Isrc -isystem src/wasm/libc/include 2>&1 |
+  { grep -v 'warnings\? generated' || true; }

@@ -1,0 +1,90 @@
+#include "base/lines.h"
+
+#include "base/utf8.h"
+
+void lap_lines_free(lap_lines *lines) {
+  lap_text_free(&lines->undecoded);
+  lap_text_free(&lines->text);
+}
+
+static void drop_front(lap_text *text, size_t size) {
+  if (size == 0) return;
+  memmove(text->data, text->data + size, text->size - size);
+  lap_text_truncate(text, text->size - size);
+}
+
+// Without a mark, UTF-16 shows by the zero half of a first ASCII character.
+static void detect_encoding(lap_lines *lines) {
+  const lap_str head = lap_text_view(&lines->undecoded);
+  const bool has_le_mark = lap_str_starts_with(head, "\xFF\xFE");
+  const bool has_be_mark = lap_str_starts_with(head, "\xFE\xFF");
+  lines->encoding = LAP_ENCODING_UTF8;
+  if (has_le_mark || (head.size > 1 && head.data[0] && !head.data[1]))
+    lines->encoding = LAP_ENCODING_UTF16_LE;
+  if (has_be_mark || (head.size > 1 && !head.data[0] && head.data[1]))
+    lines->encoding = LAP_ENCODING_UTF16_BE;
+  if (has_le_mark || has_be_mark)
+    drop_front(&lines->undecoded, 2);
+  else if (lap_str_starts_with(head, "\xEF\xBB\xBF"))
+    drop_front(&lines->undecoded, 3);
+}
+
+static uint32_t unit_at(const lap_lines *lines, size_t at) {
+  const uint8_t *bytes = (const uint8_t *)lines->undecoded.data + at;
+  return lines->encoding == LAP_ENCODING_UTF16_LE ? bytes[0] | (uint32_t)bytes[1] << 8
+                                                  : bytes[1] | (uint32_t)bytes[0] << 8;
+}
+
+// Returns the bytes used. Half a character waits for the rest.
+static size_t decode_utf16(lap_lines *lines) {
+  size_t at = 0;
+  for (; at + 2 <= lines->undecoded.size; at += 2) {
+    uint32_t code_point = unit_at(lines, at);
+    if (lap_is_high_surrogate(code_point)) {
+      if (at + 4 > lines->undecoded.size) break;
+      if (lap_is_low_surrogate(unit_at(lines, at + 2)))
+        code_point = lap_join_surrogates(code_point, unit_at(lines, at += 2));
+    }
+    lap_utf8_append(&lines->text, code_point);
+  }
+  return at;
+}
+
+void lap_lines_feed(lap_lines *lines, lap_str bytes) {
+  drop_front(&lines->text, lines->taken_bytes);
+  lines->searched_bytes -= lines->taken_bytes;
+  lines->taken_bytes = 0;
+  lines->has_ended = bytes.size == 0;
+  if (lines->encoding == LAP_ENCODING_UTF8) {
+    lap_text_append(&lines->text, bytes);
+    return;
+  }
+  lap_text_append(&lines->undecoded, bytes);
+  lines->text.failed |= lines->undecoded.failed;
+  if (lines->encoding == LAP_ENCODING_UNKNOWN) {
+    if (lines->undecoded.size < 3 && !lines->has_ended) return;
+    detect_encoding(lines);
+  }
+  if (lines->encoding == LAP_ENCODING_UTF8)
+    lap_text_append(&lines->text, lap_text_view(&lines->undecoded));
+  else
+    drop_front(&lines->undecoded, decode_utf16(lines));
+}
+
+bool lap_lines_next(lap_lines *lines, lap_str *line) {
+  const char *text = lines->text.data;
+  const size_t size = lines->text.size;
+  if (lines->is_after_return && lines->taken_bytes < size) {
+    lines->is_after_return = false;
+    if (text[lines->taken_bytes] == '\n') lines->searched_bytes = ++lines->taken_bytes;
+  }
+  size_t end = lines->searched_bytes;
+  while (end < size && text[end] != '\n' && text[end] != '\r') end++;
+  lines->searched_bytes = end;
+  if (end == size && (!lines->has_ended || lines->taken_bytes == size)) return false;
+  *line = (lap_str){text + lines->taken_bytes, end - lines->taken_bytes};
+  lines->is_after_return = end < size && text[end] == '\r';
+  lines->searched_bytes = lines->taken_bytes = end + (end < size);
+  lines->line_number++;
+  return true;
+}

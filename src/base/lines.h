@@ -1,0 +1,37 @@
+// Cuts a stream of bytes into lines of UTF-8. It takes a byte-order mark, UTF-16 of either byte
+// order, and LF, CRLF or CR as line ends.
+#ifndef LAP_BASE_LINES_H
+#define LAP_BASE_LINES_H
+
+#include "base/text.h"
+
+typedef enum {
+  LAP_ENCODING_UNKNOWN,
+  LAP_ENCODING_UTF8,
+  LAP_ENCODING_UTF16_LE,
+  LAP_ENCODING_UTF16_BE
+} lap_encoding;
+
+// Zeroed is ready. A lack of memory shows in `text.failed`.
+typedef struct {
+  lap_encoding encoding;
+  lap_text undecoded;
+  lap_text text;
+  size_t taken_bytes;    // of `text`
+  size_t searched_bytes; // of `text`: no line ends between `taken_bytes` and here
+  bool is_after_return;
+  bool has_ended;
+  uint64_t line_number; // of the line last taken, from 1
+} lap_lines;
+
+void lap_lines_free(lap_lines *lines);
+// Empty `bytes` end the stream. Lines taken before are no longer valid.
+void lap_lines_feed(lap_lines *lines, lap_str bytes);
+// The next line without its end. Once the stream has ended, also a last one that has no end.
+bool lap_lines_next(lap_lines *lines, lap_str *line);
+
+static inline size_t lap_lines_waiting_bytes(const lap_lines *lines) {
+  return lines->text.size - lines->taken_bytes;
+}
+
+#endif

@@ -1,0 +1,18 @@
+// Time is 64-bit integer nanoseconds throughout.
+#ifndef LAP_BASE_UNITS_H
+#define LAP_BASE_UNITS_H
+
+#include <stdint.h>
+
+#define LAP_US_NS INT64_C(1000)
+#define LAP_MS_NS INT64_C(1000000)
+#define LAP_SECOND_NS INT64_C(1000000000)
+
+// A time that nobody measured. It is written as null, never as 0.
+#define LAP_UNKNOWN_NS INT64_MIN
+
+static inline double lap_ns_to_ms(int64_t ns) {
+  return (double)ns / 1e6;
+}
+
+#endif

@@ -1,0 +1,42 @@
+#include "base/warnings.h"
+
+// Codes can come from a file, so their number is bounded.
+enum { MOST_CODES = 256 };
+
+void lap_warnings_free(lap_warnings *warnings) {
+  LAP_EACH (lap_warning, warning, *warnings) {
+    lap_text_free(&warning->code);
+    lap_text_free(&warning->text);
+  }
+  LAP_RELEASE(*warnings);
+}
+
+bool lap_warn(lap_warnings *warnings, const char *code, uint64_t count, const char *format, ...) {
+  if (count == 0) return false;
+  LAP_EACH (lap_warning, warning, *warnings) {
+    if (!lap_str_is(lap_text_view(&warning->code), code)) continue;
+    warning->count += count;
+    return false;
+  }
+  lap_warning *added = warnings->count < MOST_CODES ? LAP_PUSH(*warnings) : NULL;
+  if (!added) return false;
+  *added = (lap_warning){.count = count};
+  lap_text_put(&added->code, code);
+  va_list arguments;
+  va_start(arguments, format);
+  lap_text_vprintf(&added->text, format, arguments);
+  va_end(arguments);
+  return true;
+}
+
+void lap_warnings_put_json(lap_json_writer *json, const lap_warnings *warnings) {
+  lap_json_open_array(json, "warnings");
+  LAP_EACH (const lap_warning, warning, *warnings) {
+    lap_json_open_object(json, NULL);
+    lap_json_put_str(json, "code", lap_text_view(&warning->code));
+    lap_json_put_int(json, "count", (int64_t)warning->count);
+    lap_json_put_str(json, "text", lap_text_view(&warning->text));
+    lap_json_close_object(json);
+  }
+  lap_json_close_array(json);
+}

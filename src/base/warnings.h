@@ -1,0 +1,25 @@
+// What a reader of a result should know: what was dropped, skipped or estimated, and how often.
+#ifndef LAP_BASE_WARNINGS_H
+#define LAP_BASE_WARNINGS_H
+
+#include "base/array.h"
+#include "base/json_writer.h"
+
+typedef struct {
+  lap_text code; // stable, for programs
+  lap_text text; // a sentence, for people
+  uint64_t count;
+} lap_warning;
+
+// Zeroed is empty. One entry a code, in the order of first mention.
+typedef LAP_ARRAY(lap_warning) lap_warnings;
+
+void lap_warnings_free(lap_warnings *warnings);
+// Adds `count` to a code, and returns whether the code is new. Its first text stands. A count of
+// 0 adds nothing.
+bool lap_warn(lap_warnings *warnings, const char *code, uint64_t count, const char *format, ...)
+    LAP_PRINTF(4, 5);
+// As the member "warnings": [{"code", "count", "text"}].
+void lap_warnings_put_json(lap_json_writer *json, const lap_warnings *warnings);
+
+#endif
