@@ -1,0 +1,129 @@
+// One finished frame: what the recorder produces, and what a capture's `frame` row holds.
+#ifndef LAP_CAPTURE_FRAME_H
+#define LAP_CAPTURE_FRAME_H
+
+#include "base/string_table.h"
+#include "base/units.h"
+
+// A frame that only jitters around 60 Hz is within this, and one that misses a refresh is not.
+#define LAP_DEFAULT_BUDGET_NS (25 * LAP_MS_NS)
+// From this step on, a GPU clock is too coarse to time one short pass.
+#define LAP_COARSE_STEP_NS (10 * LAP_US_NS)
+
+// What GPU time is divided into.
+typedef enum {
+  LAP_DETAIL_PASS,
+  LAP_DETAIL_GROUP,
+  LAP_DETAIL_DISPATCH,
+  LAP_DETAIL_COUNT
+} lap_detail;
+
+typedef enum {
+  LAP_COMMAND_RENDER,
+  LAP_COMMAND_COMPUTE,
+  LAP_COMMAND_COPY,
+  LAP_COMMAND_UPLOAD,
+  LAP_COMMAND_KIND_COUNT
+} lap_command_kind;
+
+// Whether a command has times, or why not.
+typedef enum {
+  LAP_TIMED,
+  LAP_UNTIMED_NO_TIMER,    // the device has no timestamp queries
+  LAP_UNTIMED_NO_SLOT,     // every query set was busy
+  LAP_UNTIMED_OWN_QUERIES, // the program's own timestamps were there, and could not be read
+  LAP_UNTIMED_BAD_STAMP,   // zero, reversed, stale or impossible
+  LAP_UNTIMED_LOST,        // the readback failed, as on device loss
+  LAP_UNTIMED_LATE,        // the readback had not come back
+  LAP_TIMING_COUNT
+} lap_timing;
+
+// Only a complete frame has GPU totals; the others would understate them.
+typedef enum {
+  LAP_GPU_NONE,
+  LAP_GPU_COMPLETE,
+  LAP_GPU_DROPPED,
+  LAP_GPU_LATE,
+  LAP_GPU_LOST,
+  LAP_GPU_STATUS_COUNT
+} lap_gpu_status;
+
+// What set a frame's borders.
+typedef enum { LAP_FRAME_CALLBACK, LAP_FRAME_BURST, LAP_FRAME_SOURCE_COUNT } lap_frame_source;
+
+// The names that files and flags use for the enums above.
+extern const char *const lap_detail_names[LAP_DETAIL_COUNT];
+extern const char *const lap_command_kind_names[LAP_COMMAND_KIND_COUNT];
+extern const char *const lap_timing_names[LAP_TIMING_COUNT];
+extern const char *const lap_gpu_status_names[LAP_GPU_STATUS_COUNT];
+extern const char *const lap_frame_source_names[LAP_FRAME_SOURCE_COUNT];
+
+// Time under one name in one frame.
+typedef struct {
+  lap_string_id name;
+  uint32_t calls;
+  int64_t duration_ns;
+} lap_part;
+
+typedef LAP_ARRAY(lap_part) lap_parts;
+
+typedef struct {
+  lap_string_id name;  // its part at the frame's detail
+  lap_string_id pass;  // its name at detail `pass`
+  lap_string_id group; // the debug groups around it, or 0
+  lap_string_id label; // as the program gave it, or 0
+  uint32_t calls;      // dispatches that `name` stands for, else 1
+  // Estimated parts of own_ns, in the frame's `shares`. They replace `name` where present.
+  uint32_t first_share;
+  uint32_t share_count;
+  uint32_t device;
+  lap_command_kind kind;
+  lap_timing timing;
+  // Set if timed. They count from the device's first stamp.
+  int64_t begin_ns;
+  int64_t end_ns;
+  int64_t own_ns;
+} lap_command;
+
+// Owns its arrays. Its string ids belong to a table that comes with it.
+typedef struct {
+  uint32_t index;
+  uint32_t submits;
+  int64_t start_ns; // on the host's monotonic clock
+  int64_t end_ns;
+  lap_frame_source source;
+  lap_detail detail;
+  lap_gpu_status gpu_status;
+  bool partial; // its length is not a whole frame's
+  bool split;   // compute passes were split, which makes it slower than the program's own frames
+  lap_parts callbacks;
+  LAP_ARRAY(lap_command) commands; // in submission order
+  lap_parts shares;
+} lap_frame;
+
+// What is known of one device's timestamps.
+typedef struct {
+  uint32_t device;
+  uint32_t resets;       // times that the counter jumped and was anchored again
+  uint64_t origin_ticks; // the raw stamp at time 0
+  int64_t step_ns;       // every stamp so far is a multiple of this apart; 0 while unknown
+  bool wrong_rate;       // it disagrees with the CPU's clock, so its unit is in doubt
+} lap_clock_facts;
+
+// Empties a frame and keeps its memory.
+void lap_frame_clear(lap_frame *frame);
+void lap_frame_free(lap_frame *frame);
+
+int64_t lap_parts_total_ns(const lap_parts *parts);
+// Adds to the part of that name, or makes it. Linear in the parts. False without memory.
+bool lap_parts_add(lap_parts *parts, lap_part part);
+
+// The sum of own times over all devices; unknown unless the frame's GPU status is complete.
+int64_t lap_frame_busy_ns(const lap_frame *frame);
+
+static inline bool lap_is_over_budget(int64_t frame_ns, bool partial, bool split,
+                                      int64_t budget_ns) {
+  return !partial && !split && frame_ns > budget_ns;
+}
+
+#endif

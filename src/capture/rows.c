@@ -1,0 +1,247 @@
+#include "capture/rows.h"
+
+#include "base/json_writer.h"
+#include "base/version.h"
+
+static const char *const SEMANTICS[][2] = {
+    {"frame_ms", "Wall time from the start of this frame to the start of the next. With source "
+                 "'callback' a frame starts at an animation or video frame callback, and with "
+                 "'burst' at the first of a burst of submits."},
+    {"partial", "The frame was cut short by the start or end of recording, a hidden page or an "
+                "idle program. Leave it out of FPS, percentiles and overrun rates."},
+    {"split", "Compute passes were split to time each dispatch, which slows the frame. Leave it "
+              "out of statistics."},
+    {"budget_ms", "A frame that is neither partial nor split, and is strictly longer than this, "
+                  "has the marker frame_budget_exceeded."},
+    {"cpu", "Time inside each frame callback, by name. Callbacks do not nest, and cpu_ms is their "
+            "sum. Other tasks, layout and waiting are only in frame_ms."},
+    {"gpu.status", "Only a 'complete' frame has GPU totals. In the others some times were dropped, "
+                   "late or lost, or nothing was timed."},
+    {"gpu.busy_ms", "The union of the timed commands' spans on each device, added over devices. It "
+                    "equals the sum of own_ns."},
+    {"gpu.commands",
+     "Passes in submission order. begin_ns and end_ns count from the device's first stamp, on its "
+     "own clock. own_ns is the part of the span that no earlier command of the frame covers."},
+    {"gpu.commands.shares", "An estimate: the pass's own time, divided by the shares that its "
+                            "dispatches had in the latest split frames."},
+    {"null", "Unknown. It never means zero."},
+};
+
+static lap_json_writer open_row(lap_text *out, const char *type, uint32_t segment) {
+  lap_json_writer json = {.out = out};
+  lap_json_open_object(&json, NULL);
+  lap_json_put_string(&json, "type", type);
+  if (segment) lap_json_put_int(&json, "segment", segment);
+  return json;
+}
+
+static void close_row(lap_json_writer *json) {
+  lap_json_close_object(json);
+  lap_json_end_line(json);
+}
+
+static void put_adapter(lap_json_writer *json, const lap_adapter_facts *adapter) {
+  lap_json_open_object(json, "adapter");
+  lap_json_put_string(json, "vendor", adapter->vendor);
+  lap_json_put_string(json, "architecture", adapter->architecture);
+  lap_json_put_string(json, "device", adapter->device);
+  lap_json_put_string(json, "description", adapter->description);
+  lap_json_put_bool(json, "software", adapter->software);
+  lap_json_put_bool(json, "timestamp_query", adapter->timestamp_query);
+  lap_json_close_object(json);
+}
+
+void lap_row_run(lap_text *out, const lap_run_facts *run) {
+  lap_json_writer json = open_row(out, "run", 0);
+  lap_json_put_int(&json, "schema_version", LAP_SCHEMA_VERSION);
+  lap_json_put_string(&json, "writer", "gpulap " LAP_VERSION);
+  lap_json_put_string(&json, "target", run->target);
+  lap_json_put_string(&json, "started_utc", run->started_utc);
+  lap_json_put_ms(&json, "budget_ms", run->budget_ns);
+  lap_json_put_string(&json, "detail", lap_detail_names[run->detail]);
+  put_adapter(&json, &run->adapter);
+  lap_json_put_string(&json, "browser", run->browser);
+  lap_json_put_string(&json, "user_agent", run->user_agent);
+  lap_json_put_string(&json, "os", run->os);
+  lap_json_put_string(&json, "cpu", run->cpu);
+  lap_json_open_object(&json, "semantics");
+  for (size_t i = 0; i < LAP_COUNT_OF(SEMANTICS); i++)
+    lap_json_put_string(&json, SEMANTICS[i][0], SEMANTICS[i][1]);
+  lap_json_close_object(&json);
+  close_row(&json);
+}
+
+void lap_row_segment(lap_text *out, const lap_segment_facts *segment) {
+  lap_json_writer json = open_row(out, "segment", segment->segment);
+  lap_json_put_string(&json, "context", segment->context);
+  lap_json_put_string(&json, "url", segment->url);
+  close_row(&json);
+}
+
+void lap_row_device(lap_text *out, uint32_t segment, uint32_t device, const char *label,
+                    const lap_adapter_facts *adapter) {
+  lap_json_writer json = open_row(out, "device", segment);
+  lap_json_put_int(&json, "device", device);
+  lap_json_put_string(&json, "label", label);
+  put_adapter(&json, adapter);
+  close_row(&json);
+}
+
+void lap_row_clock(lap_text *out, uint32_t segment, const lap_clock_facts *clock) {
+  char origin[24];
+  char *digit = origin + sizeof origin - 1;
+  uint64_t ticks = clock->origin_ticks;
+  *digit = '\0';
+  do *--digit = (char)('0' + ticks % 10);
+  while (ticks /= 10);
+
+  lap_json_writer json = open_row(out, "clock", segment);
+  lap_json_put_int(&json, "device", clock->device);
+  lap_json_put_string(&json, "origin_ticks", digit);
+  lap_json_put_int(&json, "step_ns", clock->step_ns ? clock->step_ns : LAP_UNKNOWN_NS);
+  lap_json_put_int(&json, "resets", clock->resets);
+  lap_json_put_bool(&json, "wrong_rate", clock->wrong_rate);
+  close_row(&json);
+}
+
+void lap_row_notice(lap_text *out, uint32_t segment, const char *code, const char *text) {
+  lap_json_writer json = open_row(out, "notice", segment);
+  lap_json_put_string(&json, "code", code);
+  lap_json_put_string(&json, "text", text);
+  close_row(&json);
+}
+
+void lap_row_capture_end(lap_text *out, uint64_t frame_count, const char *reason) {
+  lap_json_writer json = open_row(out, "capture_end", 0);
+  lap_json_put_int(&json, "frames", (int64_t)frame_count);
+  lap_json_put_string(&json, "reason", reason);
+  close_row(&json);
+}
+
+// ---- The frame row ----
+
+static void put_percent(lap_json_writer *json, const char *key, int64_t part_ns, int64_t whole_ns) {
+  if (whole_ns > 0)
+    lap_json_put_double(json, key, 100.0 * (double)part_ns / (double)whole_ns, 3);
+  else
+    lap_json_put_null(json, key);
+}
+
+static void put_callbacks(lap_json_writer *json, const lap_frame *frame, const lap_strings *strings,
+                          int64_t budget_ns) {
+  lap_json_put_ms(json, "cpu_ms",
+                  frame->callbacks.count ? lap_parts_total_ns(&frame->callbacks) : LAP_UNKNOWN_NS);
+  lap_json_open_object(json, "cpu");
+  LAP_EACH (const lap_part, part, frame->callbacks) {
+    lap_json_put_key(json, lap_strings_get(strings, part->name));
+    lap_json_open_object(json, NULL);
+    lap_json_put_ms(json, "ms", part->duration_ns);
+    lap_json_put_int(json, "calls", part->calls);
+    put_percent(json, "percent_frame", part->duration_ns, frame->end_ns - frame->start_ns);
+    put_percent(json, "percent_budget", part->duration_ns, budget_ns);
+    lap_json_close_object(json);
+  }
+  lap_json_close_object(json);
+}
+
+// Writes the totals of the lowest-numbered device from `least` on, and returns the next `least`.
+static int64_t put_next_device(lap_json_writer *json, const lap_frame *frame, int64_t least) {
+  int64_t device = INT64_MAX;
+  int64_t busy_ns = 0;
+  int64_t first_ns = 0;
+  int64_t last_ns = 0;
+  LAP_EACH (const lap_command, command, frame->commands) {
+    if (command->timing != LAP_TIMED || command->device < least || command->device > device)
+      continue;
+    if (command->device < device) {
+      device = command->device;
+      busy_ns = 0;
+      first_ns = last_ns = command->begin_ns;
+    }
+    busy_ns += command->own_ns;
+    first_ns = LAP_MIN(first_ns, command->begin_ns);
+    last_ns = LAP_MAX(last_ns, command->end_ns);
+  }
+  if (device == INT64_MAX) return -1;
+  lap_json_open_object(json, NULL);
+  lap_json_put_int(json, "device", device);
+  lap_json_put_int(json, "busy_ns", busy_ns);
+  lap_json_put_int(json, "span_ns", last_ns - first_ns);
+  lap_json_close_object(json);
+  return device + 1;
+}
+
+static void put_shares(lap_json_writer *json, const lap_part *shares, uint32_t count,
+                       const lap_strings *strings) {
+  lap_json_open_array(json, "shares");
+  for (uint32_t i = 0; i < count; i++) {
+    lap_json_open_object(json, NULL);
+    lap_json_put_str(json, "name", lap_strings_get(strings, shares[i].name));
+    lap_json_put_int(json, "calls", shares[i].calls);
+    lap_json_put_int(json, "own_ns", shares[i].duration_ns);
+    lap_json_close_object(json);
+  }
+  lap_json_close_array(json);
+}
+
+static void put_command(lap_json_writer *json, const lap_frame *frame, const lap_command *command,
+                        const lap_strings *strings) {
+  const bool timed = command->timing == LAP_TIMED;
+  lap_json_open_object(json, NULL);
+  lap_json_put_str(json, "name", lap_strings_get(strings, command->name));
+  if (command->pass != command->name)
+    lap_json_put_str(json, "pass", lap_strings_get(strings, command->pass));
+  if (command->group) lap_json_put_str(json, "group", lap_strings_get(strings, command->group));
+  if (command->label) lap_json_put_str(json, "label", lap_strings_get(strings, command->label));
+  lap_json_put_string(json, "kind", lap_command_kind_names[command->kind]);
+  if (command->device != 1) lap_json_put_int(json, "device", command->device);
+  if (command->calls != 1) lap_json_put_int(json, "calls", command->calls);
+  lap_json_put_int(json, "begin_ns", timed ? command->begin_ns : LAP_UNKNOWN_NS);
+  lap_json_put_int(json, "end_ns", timed ? command->end_ns : LAP_UNKNOWN_NS);
+  lap_json_put_int(json, "own_ns", timed ? command->own_ns : LAP_UNKNOWN_NS);
+  if (!timed) lap_json_put_string(json, "untimed", lap_timing_names[command->timing]);
+  if (command->share_count)
+    put_shares(json, &frame->shares.items[command->first_share], command->share_count, strings);
+  lap_json_close_object(json);
+}
+
+static void put_gpu(lap_json_writer *json, const lap_frame *frame, const lap_strings *strings) {
+  lap_json_open_object(json, "gpu");
+  lap_json_put_string(json, "status", lap_gpu_status_names[frame->gpu_status]);
+  lap_json_put_ms(json, "busy_ms", lap_frame_busy_ns(frame));
+  lap_json_put_int(json, "submits", frame->submits);
+  lap_json_open_array(json, "devices");
+  for (int64_t least = 0; least >= 0 && frame->gpu_status == LAP_GPU_COMPLETE;)
+    least = put_next_device(json, frame, least);
+  lap_json_close_array(json);
+  lap_json_open_array(json, "commands");
+  LAP_EACH (const lap_command, command, frame->commands) put_command(json, frame, command, strings);
+  lap_json_close_array(json);
+  lap_json_close_object(json);
+}
+
+void lap_row_frame(lap_text *out, uint32_t segment, const lap_frame *frame,
+                   const lap_strings *strings, int64_t clock_offset_ns, int64_t budget_ns) {
+  const int64_t frame_ns = frame->end_ns - frame->start_ns;
+  const bool over_budget = lap_is_over_budget(frame_ns, frame->partial, frame->split, budget_ns);
+  lap_json_writer json = open_row(out, "frame", segment);
+  lap_json_put_int(&json, "engine_frame", frame->index);
+  lap_json_put_int(&json, "start_usec", (frame->start_ns + clock_offset_ns) / LAP_US_NS);
+  lap_json_put_int(&json, "end_usec", (frame->end_ns + clock_offset_ns) / LAP_US_NS);
+  lap_json_put_ms(&json, "frame_ms", frame_ns);
+  lap_json_put_bool(&json, "partial", frame->partial);
+  lap_json_put_bool(&json, "split", frame->split);
+  lap_json_put_string(&json, "source", lap_frame_source_names[frame->source]);
+  lap_json_put_ms(&json, "budget_ms", budget_ns);
+  lap_json_put_ms(&json, "budget_excess_ms", over_budget ? frame_ns - budget_ns : 0);
+  lap_json_open_array(&json, "markers");
+  if (over_budget) lap_json_put_string(&json, NULL, "frame_budget_exceeded");
+  lap_json_close_array(&json);
+  // Keys of the schema that only a game's own log fills in.
+  lap_json_put_int(&json, "still_count", 0);
+  lap_json_put_raw(&json, "render_passes", LAP_STR("[]"));
+  lap_json_put_null(&json, "recorder_cpu_ms");
+  put_callbacks(&json, frame, strings, budget_ns);
+  put_gpu(&json, frame, strings);
+  close_row(&json);
+}

@@ -1,0 +1,53 @@
+// The rows of a capture file, as docs/capture-format.md specifies them. Each function appends one
+// whole line to `out`. A NULL string is written as null.
+#ifndef LAP_CAPTURE_ROWS_H
+#define LAP_CAPTURE_ROWS_H
+
+#include "capture/frame.h"
+
+enum { LAP_SCHEMA_VERSION = 1 };
+
+#define LAP_FRAME_ROW_START "{\"type\":\"frame\","
+#define LAP_SOFTWARE_ADAPTER_TEXT                                                                  \
+  "The adapter is a software one, so these are not a real GPU's times."
+
+typedef struct {
+  const char *vendor;
+  const char *architecture;
+  const char *device;
+  const char *description;
+  bool software; // a CPU stands in for the GPU
+  bool timestamp_query;
+} lap_adapter_facts;
+
+typedef struct {
+  const char *target; // what was recorded, as the user named it
+  const char *started_utc;
+  const char *browser;
+  const char *user_agent;
+  const char *os;
+  const char *cpu;
+  lap_adapter_facts adapter; // of the first device
+  lap_detail detail;
+  int64_t budget_ns;
+} lap_run_facts;
+
+typedef struct {
+  uint32_t segment;
+  const char *context; // "page", "frame", "worker" and the like
+  const char *url;
+} lap_segment_facts;
+
+void lap_row_run(lap_text *out, const lap_run_facts *run);
+void lap_row_segment(lap_text *out, const lap_segment_facts *segment);
+void lap_row_device(lap_text *out, uint32_t segment, uint32_t device, const char *label,
+                    const lap_adapter_facts *adapter);
+void lap_row_clock(lap_text *out, uint32_t segment, const lap_clock_facts *clock);
+// Something that the reader of a report should know, such as a lost device. Segment 0 is the run.
+void lap_row_notice(lap_text *out, uint32_t segment, const char *code, const char *text);
+// `clock_offset_ns` moves the frame from its host's clock to the capture's.
+void lap_row_frame(lap_text *out, uint32_t segment, const lap_frame *frame,
+                   const lap_strings *strings, int64_t clock_offset_ns, int64_t budget_ns);
+void lap_row_capture_end(lap_text *out, uint64_t frame_count, const char *reason);
+
+#endif

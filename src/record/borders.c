@@ -1,0 +1,149 @@
+// Where frames begin and end. A frame lasts until the next one starts: at a frame callback, or in
+// a program without them at the first submit of a burst.
+#include "record/state.h"
+
+#define BURST_GAP_NS (5 * LAP_MS_NS)
+// A burst that never pauses is cut, so that its times are still delivered.
+#define LONGEST_BURST_NS (2 * LAP_SECOND_NS)
+// A program that renders on demand does not have long frames; it has pauses between frames.
+#define CALLBACK_IDLE_NS (250 * LAP_MS_NS)
+#define BURST_IDLE_NS LAP_SECOND_NS
+
+static void note_activity(lap_recorder *recorder) {
+  recorder->borders.last_activity_ns = recorder->now_ns;
+  recorder->borders.idle_ns = 0;
+}
+
+// Decides, once between two frames, whether the encoders begun from now on are split.
+static void plan_next_frame(lap_recorder *recorder) {
+  if (recorder->borders.next_is_planned) return;
+  recorder->borders.next_is_planned = true;
+  if (recorder->frames_until_split > 0) {
+    recorder->frames_until_split--;
+    return;
+  }
+  // A pass that runs on every second frame could miss every split frame, so the phase shifts.
+  recorder->frames_until_split = LAP_SPLIT_INTERVAL_FRAMES - 1 + recorder->missed_shares;
+  recorder->missed_shares = false;
+}
+
+void lap_borders_close(lap_recorder *recorder, int64_t end_ns, bool partial) {
+  lap_pending_frame *pending = recorder->open_frame;
+  if (!pending) return;
+  recorder->open_frame = NULL;
+  pending->frame.end_ns = LAP_MAX(end_ns, pending->frame.start_ns);
+  pending->frame.partial |= partial;
+  pending->closed_ns = recorder->now_ns;
+  lap_frames_observe_names(recorder, pending);
+  if (pending->frame.commands.count) plan_next_frame(recorder);
+}
+
+static void open_frame(lap_recorder *recorder, lap_frame_source source, bool partial) {
+  const uint32_t pending_count = lap_recorder_pending_frames(recorder);
+  recorder->needs_service |= pending_count > LAP_MOST_PENDING_FRAMES / 2;
+  // The index is spent only on a frame that exists, as the ring has no holes.
+  if (pending_count == LAP_MOST_PENDING_FRAMES) return;
+  lap_pending_frame *pending = recorder->spare_frames.count
+                                   ? recorder->spare_frames.items[--recorder->spare_frames.count]
+                                   : calloc(1, sizeof *pending);
+  if (!pending) return;
+  *pending = (lap_pending_frame){.frame = pending->frame};
+  lap_frame *frame = &pending->frame;
+  lap_frame_clear(frame);
+  frame->index = recorder->frames_opened++;
+  frame->start_ns = recorder->now_ns;
+  frame->source = source;
+  frame->detail = recorder->detail;
+  frame->partial = partial;
+  recorder->open_frame = recorder->pending[frame->index % LAP_MOST_PENDING_FRAMES] = pending;
+  recorder->borders.burst_ended = recorder->borders.next_is_planned = false;
+}
+
+static bool open_frame_is(const lap_recorder *recorder, lap_frame_source source) {
+  return recorder->open_frame && recorder->open_frame->frame.source == source;
+}
+
+void lap_callbacks_waiting(lap_recorder *recorder, bool waiting) {
+  recorder->borders.callbacks_waiting = waiting;
+}
+
+void lap_callback_begin(lap_recorder *recorder, int64_t now_ns, double tick, lap_string_id name) {
+  lap_borders *borders = &recorder->borders;
+  if (borders->callback_depth++) return;
+  recorder->now_ns = borders->callback_began_ns = now_ns;
+  borders->callback_name = name ? name : LAP_WORD_ANONYMOUS;
+  const bool is_new_tick = tick != borders->tick;
+  borders->tick = tick;
+  if (!recorder->is_recording || recorder->devices.count == 0) return;
+  const bool follows_callback = open_frame_is(recorder, LAP_FRAME_CALLBACK);
+  if (follows_callback && !is_new_tick) return;
+  // A burst that ends in a callback was set-up work, not a frame of the loop.
+  lap_borders_close(recorder, now_ns, !follows_callback);
+  open_frame(recorder, LAP_FRAME_CALLBACK, !is_new_tick);
+}
+
+bool lap_callback_end(lap_recorder *recorder, int64_t now_ns) {
+  lap_borders *borders = &recorder->borders;
+  if (borders->callback_depth == 0 || --borders->callback_depth) return false;
+  recorder->now_ns = borders->callback_ended_ns = now_ns;
+  note_activity(recorder);
+  if (!recorder->open_frame) return false;
+  lap_frame *frame = &recorder->open_frame->frame;
+  const int64_t duration_ns = now_ns - LAP_MAX(borders->callback_began_ns, frame->start_ns);
+  lap_parts_add(&frame->callbacks, (lap_part){borders->callback_name, 1, LAP_MAX(duration_ns, 0)});
+  return recorder->needs_service || now_ns - recorder->polled_ns > 2 * LAP_POLL_INTERVAL_NS;
+}
+
+static bool callbacks_are_running(const lap_recorder *recorder) {
+  const lap_borders *borders = &recorder->borders;
+  return borders->callback_depth || borders->callbacks_waiting ||
+         recorder->now_ns - borders->callback_ended_ns < CALLBACK_IDLE_NS;
+}
+
+void lap_borders_submit(lap_recorder *recorder) {
+  lap_borders *borders = &recorder->borders;
+  const int64_t now_ns = recorder->now_ns;
+  const bool by_callbacks = callbacks_are_running(recorder);
+  if (open_frame_is(recorder, LAP_FRAME_BURST)) {
+    if (borders->burst_ended || now_ns - borders->last_submit_ns > BURST_GAP_NS)
+      lap_borders_close(recorder, now_ns, by_callbacks);
+    else if (now_ns - recorder->open_frame->frame.start_ns > LONGEST_BURST_NS) {
+      lap_borders_close(recorder, now_ns, true);
+      open_frame(recorder, LAP_FRAME_BURST, true);
+    }
+  } else if (!by_callbacks) {
+    lap_borders_close(recorder, now_ns, true);
+  }
+  if (!recorder->open_frame)
+    open_frame(recorder, by_callbacks ? LAP_FRAME_CALLBACK : LAP_FRAME_BURST, by_callbacks);
+  if (recorder->open_frame) recorder->open_frame->frame.submits++;
+  borders->last_submit_ns = now_ns;
+  note_activity(recorder);
+}
+
+bool lap_program_waits(lap_recorder *recorder) {
+  if (!open_frame_is(recorder, LAP_FRAME_BURST) || recorder->borders.burst_ended) return false;
+  recorder->borders.burst_ended = true;
+  plan_next_frame(recorder);
+  // The program may destroy its device as soon as it has its answer.
+  recorder->wants_stamps_now = true;
+  return true;
+}
+
+void lap_frames_interrupted(lap_recorder *recorder, int64_t now_ns) {
+  recorder->now_ns = now_ns;
+  lap_borders_close(recorder, now_ns, true);
+}
+
+void lap_borders_poll(lap_recorder *recorder, int64_t elapsed_ns) {
+  lap_borders *borders = &recorder->borders;
+  const lap_pending_frame *pending = recorder->open_frame;
+  if (!pending || pending->awaited_stamps || borders->callback_depth) return;
+  const bool is_burst = pending->frame.source == LAP_FRAME_BURST;
+  if (!is_burst && borders->callbacks_waiting) return;
+  // A poll that comes late was kept waiting by a long task, and that is no idleness.
+  borders->idle_ns += LAP_MIN(LAP_MIN(elapsed_ns, recorder->now_ns - borders->last_activity_ns),
+                              LAP_POLL_INTERVAL_NS);
+  if (borders->idle_ns >= (is_burst ? BURST_IDLE_NS : CALLBACK_IDLE_NS))
+    lap_borders_close(recorder, borders->last_activity_ns, true);
+}
