@@ -1,0 +1,48 @@
+// One instance of the compiled C code, and the copying of text and bytes in and out of it.
+import { instantiate } from './compiled.js';
+import type { CoreExports } from './exports.js';
+
+const CHARACTERS_PER_CALL = 8192;
+
+export class Core {
+  readonly c: CoreExports = instantiate({
+    abort(): never {
+      throw new Error('gpulap: internal error');
+    },
+  });
+
+  /** Writes the input of the next call, and returns its length in UTF-16 units. */
+  putText(text: string): number {
+    const address = this.c.input(text.length * 2);
+    if (!address) return 0;
+    const units = new Uint16Array(this.c.memory.buffer, address, text.length);
+    for (let i = 0; i < text.length; i++) units[i] = text.charCodeAt(i);
+    return text.length;
+  }
+
+  /** Writes the input of the next call. False without memory. */
+  putBytes(bytes: ArrayBuffer): boolean {
+    const address = this.c.input(bytes.byteLength);
+    if (address) new Uint8Array(this.c.memory.buffer).set(new Uint8Array(bytes), address);
+    return address !== 0;
+  }
+
+  /** A view that lasts until the next call. */
+  words(address: number, count: number): Uint32Array {
+    return new Uint32Array(this.c.memory.buffer, address, count);
+  }
+
+  /** The output of the last call, one character a byte. */
+  takeAscii(): string {
+    const bytes = new Uint8Array(this.c.memory.buffer, this.c.outputAddress(), this.c.outputSize());
+    let text = '';
+    for (let at = 0; at < bytes.length; at += CHARACTERS_PER_CALL) {
+      text += Reflect.apply(
+        String.fromCharCode,
+        null,
+        bytes.subarray(at, at + CHARACTERS_PER_CALL),
+      ) as string;
+    }
+    return text;
+  }
+}

@@ -1,0 +1,49 @@
+// Labels and pipelines as the recorder's name ids, cached until it sweeps its names.
+import type { Core } from '../core/core.js';
+import type { Metadata, Pipeline, StageFacts } from './metadata.js';
+
+export class Names {
+  private ids = new Map<string, number>();
+  private epoch = 0;
+
+  constructor(
+    private readonly core: Core,
+    private readonly metadata: Metadata,
+  ) {}
+
+  /** Call after each poll. */
+  dropStale(): void {
+    const epoch = this.core.c.nameEpoch();
+    if (epoch !== this.epoch) this.ids = new Map();
+    this.epoch = epoch;
+  }
+
+  /** Takes any value that WebGPU takes for a label. */
+  ofText(label: unknown): number {
+    if (label === undefined) return 0;
+    // eslint-disable-next-line @typescript-eslint/no-base-to-string -- as WebGPU converts it
+    const text = typeof label === 'string' ? label : String(label);
+    let id = this.ids.get(text);
+    if (id === undefined) this.ids.set(text, (id = this.core.c.name(this.core.putText(text))));
+    return id;
+  }
+
+  ofPipeline(pipeline: Pipeline): number {
+    const facts = this.metadata.pipelines.get(pipeline) ?? this.metadata.factsOf(pipeline);
+    if (facts.nameCache !== this.ids) {
+      const label = this.ofText(pipeline.label);
+      const [first = 0, second = 0] = label
+        ? []
+        : facts.stages.map((stage) => this.ofEntryPoint(stage));
+      facts.nameId = this.core.c.pipelineName(label, first, second);
+      facts.nameCache = this.ids;
+    }
+    return facts.nameId;
+  }
+
+  private ofEntryPoint({ stage, entryPoint, code }: StageFacts): number {
+    return entryPoint === undefined && code
+      ? this.core.c.entryPoint(this.core.putText(code), stage)
+      : this.ofText(entryPoint);
+  }
+}

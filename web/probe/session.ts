@@ -1,0 +1,89 @@
+// One recorder with what it needs from its host: devices, a timer, and somewhere to send frames.
+import { Core } from '../core/core.js';
+import type { Metadata } from './metadata.js';
+import { Names } from './names.js';
+import type { Clock, NativeWebGpu } from './native.js';
+import { QuerySets } from './query_sets.js';
+
+export interface SessionWatcher {
+  /** Finished frames as packed records in base64. Chunks make one stream, and need all before them. */
+  chunk(packed: string): void;
+  /** After each round of service. */
+  serviced(): void;
+}
+
+export class Session {
+  readonly core = new Core();
+  readonly c = this.core.c;
+  readonly names: Names;
+  readonly querySets: QuerySets;
+  readonly nowMs: () => number;
+  /** Device ids, by device and by queue. */
+  readonly deviceIds = new WeakMap<object, number>();
+  private readonly devices = new Map<number, () => GPUDevice | undefined>();
+  private cancelTimer: (() => void) | undefined;
+  private isServicing = false;
+
+  constructor(
+    private readonly clock: Clock,
+    native: NativeWebGpu,
+    metadata: Metadata,
+    private readonly watcher: SessionWatcher,
+  ) {
+    if (!this.c.create()) throw new Error('gpulap: out of memory');
+    this.nowMs = clock.nowMs;
+    this.names = new Names(this.core, metadata);
+    this.querySets = new QuerySets(this.core, native, {
+      deviceOf: (id) => this.devices.get(id)?.(),
+      nowMs: clock.nowMs,
+      service: () => {
+        this.service();
+      },
+    });
+  }
+
+  /** Returns the device's id. The device is not kept alive. */
+  addDevice(device: GPUDevice, hasTimestamps: boolean): number {
+    const id = this.c.deviceAdd(+hasTimestamps);
+    this.deviceIds.set(device, id).set(device.queue, id);
+    this.devices.set(id, weakly(device));
+    return id;
+  }
+
+  loseDevice(id: number): void {
+    this.c.deviceLost(id);
+    this.devices.delete(id);
+    this.service();
+  }
+
+  service(): void {
+    if (this.isServicing) return;
+    this.isServicing = true;
+    try {
+      this.c.poll(this.nowMs());
+      this.names.dropStale();
+      this.querySets.runActions();
+      if (this.c.takeChunk()) this.watcher.chunk(this.core.takeAscii());
+    } catch {
+      // This may run inside one of the program's calls, which must not fail.
+    }
+    this.isServicing = false;
+    if (!this.cancelTimer && this.c.isBusy()) {
+      this.cancelTimer = this.clock.after(this.c.pollIntervalMs(), () => {
+        this.cancelTimer = undefined;
+        this.service();
+      });
+    }
+    this.watcher.serviced();
+  }
+}
+
+function weakly<Target extends object>(target: Target): () => Target | undefined {
+  const reference = typeof WeakRef === 'function' ? new WeakRef(target) : holding(target);
+  return () => reference.deref();
+}
+
+/** For Hermes, which has no WeakRef. */
+function holding<Target>(target: Target): { deref(): Target } {
+  return { deref: () => target };
+}
