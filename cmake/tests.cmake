@@ -1,0 +1,20 @@
+# Each tests/unit/*_test.c is one cmocka program, linked with tests/support.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+
+file(GLOB support_sources CONFIGURE_DEPENDS tests/support/*.c)
+add_library(lap_test_support STATIC ${support_sources})
+target_include_directories(lap_test_support PUBLIC tests)
+target_compile_definitions(lap_test_support PUBLIC LAP_TESTS_DIR="${CMAKE_SOURCE_DIR}/tests")
+target_link_libraries(lap_test_support PUBLIC lap_session lap_frames PkgConfig::cmocka)
+
+add_custom_target(unit_tests)
+file(GLOB test_sources CONFIGURE_DEPENDS tests/unit/*_test.c)
+foreach(source ${test_sources})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE lap_test_support)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY tests)
+  add_dependencies(unit_tests ${name})
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()

@@ -1,0 +1,33 @@
+// Finds Chromium or Chrome, and runs it with a throw-away profile and the debugging pipe.
+#ifndef LAP_CDP_BROWSER_H
+#define LAP_CDP_BROWSER_H
+
+#include "cdp/connection.h"
+#include "os/supervised.h"
+
+typedef struct {
+  const char *program; // NULL to look for one
+  const char *const *extra_arguments;
+  size_t extra_argument_count;
+  bool headless;
+  bool software; // SwiftShader in place of the GPU
+} lap_browser_options;
+
+// Zeroed is not running.
+typedef struct {
+  lap_cdp cdp;
+  lap_text program;
+  lap_text product; // such as "Chrome/156.0.1.2"
+  lap_text user_agent;
+  lap_text folder;
+  lap_supervised process;
+} lap_browser;
+
+// `wanted` is NULL, or what the user named.
+bool lap_browser_find(const char *wanted, lap_text *path, lap_error *error);
+// Returns once the browser answers, with one blank page. Close it whatever the result.
+bool lap_browser_launch(lap_browser *browser, const lap_browser_options *options, lap_error *error);
+// Returns once its processes and its profile are gone.
+void lap_browser_close(lap_browser *browser);
+
+#endif

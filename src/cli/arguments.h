@@ -1,0 +1,55 @@
+// Command-line options, declared as tables that also make the help text.
+#ifndef LAP_CLI_ARGUMENTS_H
+#define LAP_CLI_ARGUMENTS_H
+
+#include "base/array.h"
+#include "base/error.h"
+
+typedef LAP_ARRAY(const char *) lap_words;
+
+// With the type that `value` points to.
+typedef enum {
+  LAP_OPTION_FLAG,         // bool
+  LAP_OPTION_TEXT,         // const char *
+  LAP_OPTION_LIST,         // lap_words: each use adds one
+  LAP_OPTION_COUNT,        // int64_t, above 0
+  LAP_OPTION_INTEGER,      // int64_t, 0 or more
+  LAP_OPTION_SECONDS,      // int64_t nanoseconds, above 0; a bare number is seconds
+  LAP_OPTION_MILLISECONDS, // the same; a bare number is milliseconds
+  LAP_OPTION_CHOICE,       // int: the index of the word in `placeholder`, which is "a|b|c"
+} lap_option_kind;
+
+typedef struct {
+  const char *name; // "--seconds", or "-o, --output" for one with a short form
+  const char *placeholder;
+  lap_option_kind kind;
+  void *value;
+  const char *help;
+} lap_option;
+
+typedef struct {
+  const char *name;     // of the command
+  const char *operands; // as the usage line shows them
+  const char *summary;
+  const lap_option *options;
+  size_t option_count;
+  uint32_t least_operands;
+  uint32_t most_operands;
+} lap_syntax;
+
+typedef struct {
+  lap_words operands;
+  char **after_dashes; // the NULL-terminated words after "--", which are also operands; or NULL
+} lap_arguments;
+
+enum { LAP_EXIT_OK, LAP_EXIT_CHECK_FAILED, LAP_EXIT_BAD_INPUT, LAP_GO_ON = -1 };
+
+// `words` is NULL-terminated and follows the command's name. Returns LAP_GO_ON, or the exit status
+// after it has printed help or a complaint. The caller releases `operands` and any lists.
+int lap_parse_arguments(const lap_syntax *syntax, char **words, lap_arguments *arguments);
+
+// A number with a unit (ns, us, ms, s, min). A bare number has `bare_scale` digits to nanoseconds,
+// or is refused if that is negative.
+bool lap_parse_time_ns(const char *text, int bare_scale, int64_t *time_ns);
+
+#endif

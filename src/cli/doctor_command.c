@@ -1,0 +1,138 @@
+#include "base/utf8.h"
+#include "base/version.h"
+#include "cli/commands.h"
+#include "cli/recording.h"
+#include "cli/terminal.h"
+#include "os/interrupts.h"
+#include "os/machine.h"
+#include "session/adapter_check.h"
+
+// A missing part stops recording. A limited one only makes it less useful.
+typedef enum { FOUND, LIMITED, MISSING } finding;
+
+typedef struct {
+  lap_text out;
+  lap_json_writer json; // has no `out` for plain text
+  bool lacks_a_part;
+} checklist;
+
+// `fix` is NULL, or the command or step that mends it.
+LAP_PRINTF(5, 6)
+static void add_check(checklist *list, const char *name, finding result, const char *fix,
+                      const char *format, ...) {
+  static const char *const RESULTS[] = {"ok", "limited", "missing"};
+  lap_text found = {0};
+  va_list arguments;
+  va_start(arguments, format);
+  lap_text_vprintf(&found, format, arguments);
+  va_end(arguments);
+  list->lacks_a_part |= result == MISSING;
+  if (list->json.out) {
+    lap_json_open_object(&list->json, NULL);
+    lap_json_put_string(&list->json, "name", name);
+    lap_json_put_string(&list->json, "status", RESULTS[result]);
+    lap_json_put_str(&list->json, "found", lap_text_view(&found));
+    lap_json_put_string(&list->json, "fix", fix);
+    lap_json_close_object(&list->json);
+  } else {
+    lap_text_printf(&list->out, "%-8s %-11s ", RESULTS[result], name);
+    lap_utf8_append_shown(&list->out, lap_text_view(&found), SIZE_MAX);
+    if (fix) lap_text_printf(&list->out, "\n%21sTo mend it: %s", "", fix);
+    lap_text_put_char(&list->out, '\n');
+  }
+  lap_text_free(&found);
+}
+
+static void check_adapter(checklist *list, const lap_adapter_check *check, bool wanted_software) {
+  const lap_adapter_facts *adapter = &check->facts;
+  if (!check->is_found) {
+    add_check(list, "webgpu", MISSING, "sudo apt-get install chromium",
+              "the browser gives no adapter, not even a software one");
+    return;
+  }
+  const char *name = *adapter->description ? adapter->description : adapter->vendor;
+  const char *driver_fix =
+      lap_has_gpu_device()
+          ? "sudo apt-get install mesa-vulkan-drivers (or your GPU maker's Vulkan driver)"
+          : "use a machine with a GPU; in a container, pass /dev/dri through";
+  if (adapter->software)
+    add_check(list, "webgpu", LIMITED, wanted_software ? NULL : driver_fix,
+              "%s: a software adapter, whose times are not a real GPU's", name);
+  else
+    add_check(list, "webgpu", FOUND, NULL, "%s", name);
+  if (adapter->timestamp_query)
+    add_check(list, "timestamps", FOUND, NULL, "the adapter has timestamp-query");
+  else
+    add_check(list, "timestamps", LIMITED, "update the GPU's driver, or record with --software",
+              "the adapter has no timestamp-query: CPU times only");
+}
+
+static void check_browser(checklist *list, const lap_recording_settings *settings) {
+  lap_browser_options options = lap_browser_options_of(settings);
+  lap_adapter_check check = {0};
+  lap_text path = {0};
+  lap_error error = {0};
+  options.headless = true;
+  options.software |= !lap_has_gpu_device();
+  bool works = lap_browser_find(options.program, &path, &error) &&
+               lap_check_adapter(&check, &options, &error);
+  if (works && !check.is_found && !options.software) {
+    lap_adapter_check_free(&check);
+    options.software = true;
+    works = lap_check_adapter(&check, &options, &error);
+  }
+  if (works) {
+    add_check(list, "browser", FOUND, NULL, "%s, %s", lap_text_c_string(&check.product),
+              lap_text_c_string(&path));
+    check_adapter(list, &check, settings->software);
+  } else {
+    add_check(list, "browser", MISSING, "sudo apt-get install chromium", "%s", error.message);
+  }
+  lap_adapter_check_free(&check);
+  lap_text_free(&path);
+}
+
+static int run_doctor(const lap_recording_settings *settings) {
+  checklist list = {0};
+  if (settings->json) {
+    list.json.out = &list.out;
+    lap_json_open_object(&list.json, NULL);
+    lap_json_open_array(&list.json, "checks");
+  }
+  lap_catch_interrupts();
+  add_check(&list, "gpulap", FOUND, NULL, LAP_VERSION);
+  check_browser(&list, settings);
+  if (lap_has_display())
+    add_check(&list, "display", FOUND, NULL, "pages are recorded in a window");
+  else
+    add_check(&list, "display", LIMITED, "set DISPLAY or WAYLAND_DISPLAY",
+              "none, so pages are recorded without a window");
+  if (settings->json) {
+    lap_json_close_array(&list.json);
+    lap_json_put_bool(&list.json, "ok", !list.lacks_a_part);
+    lap_json_close_object(&list.json);
+    lap_json_end_line(&list.json);
+  }
+  const int status = lap_print_result(&list.out);
+  return list.lacks_a_part ? LAP_EXIT_BAD_INPUT : status;
+}
+
+int lap_doctor_command(char **words) {
+  lap_recording_settings settings = {0};
+  const lap_option options[] = {
+      {"--json", NULL, LAP_OPTION_FLAG, &settings.json, "Print the findings as JSON"},
+      LAP_BROWSER_OPTIONS(settings)};
+  const lap_syntax syntax = {"doctor",
+                             "",
+                             "Says what was found and what is missing, and how to mend it.",
+                             options,
+                             LAP_COUNT_OF(options),
+                             0,
+                             0};
+  lap_arguments arguments;
+  int status = lap_parse_arguments(&syntax, words, &arguments);
+  if (status == LAP_GO_ON) status = run_doctor(&settings);
+  LAP_RELEASE(arguments.operands);
+  LAP_RELEASE(settings.browser_arguments);
+  return status;
+}

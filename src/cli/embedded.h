@@ -1,0 +1,12 @@
+// Files that are built into the binary, so that it works alone.
+#ifndef LAP_CLI_EMBEDDED_H
+#define LAP_CLI_EMBEDDED_H
+
+#include "serve/server.h"
+
+enum { LAP_DEMO_FILE_COUNT = 3 };
+
+lap_str lap_embedded_agent(void);
+void lap_embedded_demo(lap_served_file files[LAP_DEMO_FILE_COUNT]);
+
+#endif

@@ -1,0 +1,77 @@
+#include "cli/recording.h"
+
+#include "cli/embedded.h"
+#include "cli/terminal.h"
+#include "os/clock.h"
+#include "os/interrupts.h"
+#include "os/machine.h"
+
+#include <unistd.h>
+
+lap_browser_options lap_browser_options_of(const lap_recording_settings *settings) {
+  return (lap_browser_options){.program = settings->browser,
+                               .extra_arguments = settings->browser_arguments.items,
+                               .extra_argument_count = settings->browser_arguments.count,
+                               .headless = settings->headless || !lap_has_display(),
+                               .software = settings->software};
+}
+
+static const char *choose_output(lap_text *path) {
+  const int64_t now_ns = lap_wall_ns();
+  for (int attempt = 1; attempt == 1 || access(lap_text_c_string(path), F_OK) == 0; attempt++) {
+    lap_text_clear(path);
+    lap_text_put_utc(path, now_ns, "gpulap-%Y%m%d-%H%M%S");
+    if (attempt > 1) lap_text_printf(path, "-%d", attempt);
+    lap_text_put(path, ".jsonl");
+  }
+  return lap_text_c_string(path);
+}
+
+int lap_recording_open(lap_recording *recording, const lap_recording_settings *settings,
+                       const char *target, bool shows_notices) {
+  const lap_capture_options options = {
+      .path = settings->output ? settings->output : choose_output(&recording->default_output),
+      .replace = settings->force,
+      .target = target,
+      .detail = (lap_detail)settings->detail,
+      .budget_ns = settings->budget_ns,
+      .most_complete_frames = (uint64_t)settings->frame_count,
+      .on_notice = shows_notices ? lap_print_warning : NULL,
+  };
+  lap_error error = {0};
+  return lap_capture_writer_open(&recording->writer, &options, &error)
+             ? LAP_EXIT_OK
+             : lap_complain("%s", error.message);
+}
+
+static void show_progress(const lap_capture_writer *writer) {
+  if (writer->frame_count == 0)
+    lap_show_progress("Waiting for the first frame. Ctrl-C stops.");
+  else
+    lap_show_progress("Recording: %llu frames, %.1f s. Ctrl-C stops.",
+                      (unsigned long long)writer->frame_count,
+                      (double)(writer->last_frame_ns - writer->first_frame_ns) / 1e9);
+}
+
+int lap_recording_run_page(lap_recording *recording, const lap_recording_settings *settings,
+                           const char *url) {
+  const lap_page_options options = {.url = url,
+                                    .agent_script = lap_embedded_agent(),
+                                    .browser = lap_browser_options_of(settings),
+                                    .duration_ns = settings->duration_ns,
+                                    .patience_ns = settings->patience_ns,
+                                    .on_progress = show_progress};
+  lap_capture_writer *writer = &recording->writer;
+  lap_error error = {0};
+  lap_catch_interrupts();
+  if (lap_record_page(&options, writer, &recording->reason, &error)) return LAP_EXIT_OK;
+  if (writer->frame_count == 0) return lap_complain("%s", error.message);
+  return lap_complain("%s. The %llu frames before that are in %s", error.message,
+                      (unsigned long long)writer->frame_count,
+                      lap_text_c_string(&writer->file.path));
+}
+
+void lap_recording_free(lap_recording *recording) {
+  lap_capture_writer_free(&recording->writer);
+  lap_text_free(&recording->default_output);
+}

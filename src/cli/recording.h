@@ -1,0 +1,61 @@
+// What the commands that record a page have in common.
+#ifndef LAP_CLI_RECORDING_H
+#define LAP_CLI_RECORDING_H
+
+#include "cli/arguments.h"
+#include "session/page_recording.h"
+
+typedef struct {
+  const char *output;
+  bool force;
+  bool json;
+  int64_t duration_ns;
+  int64_t frame_count;
+  int64_t budget_ns;
+  int64_t patience_ns;
+  int detail;
+  bool headless;
+  bool software;
+  const char *browser;
+  lap_words browser_arguments;
+} lap_recording_settings;
+
+#define LAP_DEFAULT_RECORDING_SETTINGS                                                             \
+  { .budget_ns = LAP_DEFAULT_BUDGET_NS, .detail = LAP_DETAIL_DISPATCH }
+
+// Rows of an option table.
+// clang-format off
+#define LAP_BROWSER_OPTIONS(settings) \
+  {"--software", NULL, LAP_OPTION_FLAG, &(settings).software, "Use SwiftShader in place of the GPU"}, \
+  {"--browser", "PATH", LAP_OPTION_TEXT, &(settings).browser, "The Chromium or Chrome to use"}, \
+  {"--browser-arg", "ARG", LAP_OPTION_LIST, &(settings).browser_arguments, "Pass ARG to the browser; may be repeated"}
+
+#define LAP_RECORDING_OPTIONS(settings) \
+  {"-o, --output", "FILE", LAP_OPTION_TEXT, &(settings).output, "Where the capture goes (gpulap-DATE-TIME.jsonl)"}, \
+  {"--force", NULL, LAP_OPTION_FLAG, &(settings).force, "Replace FILE, once the new capture is whole"}, \
+  {"--seconds", "N", LAP_OPTION_SECONDS, &(settings).duration_ns, "Stop this long after the first frame"}, \
+  {"--frames", "N", LAP_OPTION_COUNT, &(settings).frame_count, "Stop after N complete frames"}, \
+  {"--budget", "MS", LAP_OPTION_MILLISECONDS, &(settings).budget_ns, "Mark frames that are longer (25)"}, \
+  {"--detail", "pass|group|dispatch", LAP_OPTION_CHOICE, &(settings).detail, "What GPU time is divided into (dispatch)"}, \
+  {"--json", NULL, LAP_OPTION_FLAG, &(settings).json, "Print the result as JSON"}, \
+  {"--headless", NULL, LAP_OPTION_FLAG, &(settings).headless, "Show no window, even with a display"}, \
+  LAP_BROWSER_OPTIONS(settings)
+// clang-format on
+
+// Zeroed is ready.
+typedef struct {
+  lap_capture_writer writer;
+  lap_text default_output;
+  const char *reason;
+} lap_recording;
+
+lap_browser_options lap_browser_options_of(const lap_recording_settings *settings);
+
+// Each returns an exit status, having said what went wrong. Free the recording whatever the result.
+int lap_recording_open(lap_recording *recording, const lap_recording_settings *settings,
+                       const char *target, bool shows_notices);
+int lap_recording_run_page(lap_recording *recording, const lap_recording_settings *settings,
+                           const char *url);
+void lap_recording_free(lap_recording *recording);
+
+#endif

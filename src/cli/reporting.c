@@ -1,0 +1,67 @@
+#include "cli/reporting.h"
+
+#include "cli/terminal.h"
+#include "frames/log_reader.h"
+#include "frames/report.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+enum { MOST_REPORT_COLUMNS = 120 };
+
+bool lap_load_frame_log(lap_frame_log *log, const char *path, lap_detail detail, lap_error *error) {
+  const bool is_input = strcmp(path, "-") == 0;
+  const int fd = is_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+  if (fd < 0) return LAP_FAIL(error, "cannot read %s: %s", path, strerror(errno));
+  lap_log_reader reader = {
+      .log = log, .file_name = is_input ? "standard input" : path, .detail = detail};
+  char bytes[1 << 16];
+  ssize_t size;
+  while ((size = read(fd, bytes, sizeof bytes)) >= 0 &&
+         lap_log_reader_feed(&reader, (lap_str){bytes, (size_t)size}, error) && size)
+    continue;
+  if (size < 0)
+    lap_error_set(error, "cannot read %s: %s", path,
+                  errno == EISDIR ? "it is a folder" : strerror(errno));
+  lap_log_reader_free(&reader);
+  if (!is_input) close(fd);
+  return !lap_error_is_set(error);
+}
+
+static int print_summary(const lap_summary *summary, const char *path,
+                         const lap_report_settings *settings) {
+  lap_text out = {0};
+  if (settings->json) {
+    lap_report_json(&out, summary);
+    return lap_print_result(&out);
+  }
+  const size_t columns = lap_output_columns();
+  const lap_report_style style = {
+      path, LAP_MIN(LAP_MAX(columns, LAP_LEAST_REPORT_COLUMNS), MOST_REPORT_COLUMNS),
+      (size_t)settings->most_parts, lap_output_has_colour()};
+  lap_report_text(&out, summary, &style);
+  const int status = lap_print_result(&out);
+  lap_print_warnings(&summary->warnings);
+  return status;
+}
+
+int lap_print_report(const char *path, const lap_report_settings *settings) {
+  lap_frame_log log = {0};
+  lap_summary summary = {0};
+  lap_error error = {0};
+  const lap_summary_options options = {settings->budget_ns, settings->segment_id >= 0,
+                                       settings->segment_id};
+  int status;
+  if (!lap_load_frame_log(&log, path, (lap_detail)settings->detail, &error))
+    status = lap_complain("%s", error.message);
+  else if (!lap_summarize(&summary, &log, &options))
+    status = lap_complain("out of memory");
+  else if (options.has_segment && summary.chosen.count == 0)
+    status = lap_complain("%s has no frames in segment %lld", path, (long long)options.segment_id);
+  else
+    status = print_summary(&summary, path, settings);
+  lap_summary_free(&summary);
+  lap_frame_log_free(&log);
+  return status;
+}

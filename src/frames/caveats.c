@@ -1,0 +1,64 @@
+// The warnings of a summary: all that was dropped, skipped or estimated in its frames.
+#include "frames/summary.h"
+
+static void warn_of_frames(lap_summary *summary) {
+  uint64_t by_status[LAP_GPU_STATUS_COUNT] = {0};
+  uint64_t bad_stamps = 0;
+  uint64_t own_query_passes = 0;
+  uint64_t estimated = 0;
+  uint64_t bursts = 0;
+  LAP_EACH (const uint32_t, index, summary->chosen) {
+    const lap_logged_frame *frame = lap_summary_frame(summary, *index);
+    by_status[frame->gpu_status]++;
+    bad_stamps += frame->bad_stamps;
+    own_query_passes += frame->own_query_passes;
+    estimated += frame->has_estimates;
+    bursts += frame->is_burst;
+  }
+  lap_warnings *warnings = &summary->warnings;
+  lap_warn(
+      warnings, "burst_frames", summary->by_bursts ? bursts : 0,
+      "The program has no frame callbacks, so a frame is a burst of submits, and has no CPU time.");
+  lap_warn(warnings, "dropped_frames", by_status[LAP_GPU_DROPPED],
+           "Frames with no free query slot for some pass have no GPU total.");
+  lap_warn(warnings, "late_frames", by_status[LAP_GPU_LATE],
+           "Frames whose times had not come back from the GPU have no GPU total.");
+  lap_warn(warnings, "lost_frames", by_status[LAP_GPU_LOST],
+           "Frames whose times could not be read back have no GPU total.");
+  lap_warn(warnings, "bad_stamps", bad_stamps,
+           "Passes with a zero, reversed or stale timestamp are untimed.");
+  lap_warn(warnings, "own_queries", own_query_passes,
+           "Passes whose own timestampWrites could not be read are untimed.");
+  lap_warn(warnings, "estimated_shares", estimated,
+           "The times of dispatches that share a pass are estimates, from split frames.");
+}
+
+static bool segments_overlap(const lap_summary *summary) {
+  // Frames of one segment come together, unless another runs at the same time.
+  uint32_t changes = 0;
+  for (uint32_t i = 1; i < summary->chosen.count; i++)
+    changes += lap_summary_frame(summary, summary->chosen.items[i])->segment !=
+               lap_summary_frame(summary, summary->chosen.items[i - 1])->segment;
+  return changes > 2 * summary->segments.count;
+}
+
+void lap_collect_caveats(lap_summary *summary) {
+  lap_warnings *warnings = &summary->warnings;
+  const lap_frame_log *log = summary->log;
+  LAP_EACH (const lap_warning, warning, log->warnings)
+    lap_warn(warnings, lap_text_c_string(&warning->code), warning->count, "%s",
+             lap_text_c_string(&warning->text));
+  warn_of_frames(summary);
+  if (log->clock_step_ns >= LAP_COARSE_STEP_NS)
+    lap_warn(warnings, "coarse_clock", 1,
+             "The GPU's clock steps by %lld ns. One short pass often measures 0; means over many "
+             "frames hold.",
+             (long long)log->clock_step_ns);
+  if (segments_overlap(summary))
+    lap_warn(warnings, "concurrent_segments", summary->segments.count,
+             "Several pages, frames or workers ran at once, and their frames are taken together. "
+             "Pick one with --segment.");
+  if (summary->chosen.count && !summary->measured.count)
+    lap_warn(warnings, "no_whole_frames", 1,
+             "No frame is whole, so parts are means over partial or split frames.");
+}

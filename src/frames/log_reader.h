@@ -1,0 +1,41 @@
+// Reads a capture (docs/capture-format.md) into a frame log, from bytes in pieces of any size.
+// Unknown keys and row types are skipped. A damaged or cut line costs only itself, and is counted.
+#ifndef LAP_FRAMES_LOG_READER_H
+#define LAP_FRAMES_LOG_READER_H
+
+#include "base/error.h"
+#include "base/json_value.h"
+#include "base/lines.h"
+#include "frames/log.h"
+
+enum { LAP_LONGEST_ROW_BYTES = 256 << 20 };
+
+// Zeroed, with the first three members set, is ready.
+typedef struct {
+  lap_frame_log *log;
+  const char *file_name; // for messages
+  lap_detail detail;     // of GPU parts; a capture gives at most the detail that it was recorded at
+
+  lap_lines lines;
+  lap_text scratch;
+  LAP_ARRAY(uint32_t) part_places; // by name id: where the frame in hand has that part
+  uint32_t run_count;
+  int64_t run_budget_ns;
+  bool has_rows;
+  bool lacks_end;
+  bool is_cut;
+  bool is_out_of_memory;
+} lap_log_reader;
+
+// Empty `bytes` end the file. False if it is no capture, or cannot be read on.
+bool lap_log_reader_feed(lap_log_reader *reader, lap_str bytes, lap_error *error);
+void lap_log_reader_free(lap_log_reader *reader);
+
+// For the reader's own files. frame_row.c:
+void lap_log_read_frame(lap_log_reader *reader, lap_json_value row);
+// log_reader.c:
+lap_string_id lap_log_intern(lap_log_reader *reader, lap_json_value string);
+// The index of the segment of that id in the current run, which is added if need be.
+uint32_t lap_log_segment_index(lap_log_reader *reader, int64_t id);
+
+#endif

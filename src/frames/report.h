@@ -1,0 +1,29 @@
+// A summary as `gpulap report` prints it.
+#ifndef LAP_FRAMES_REPORT_H
+#define LAP_FRAMES_REPORT_H
+
+#include "frames/summary.h"
+
+enum { LAP_LEAST_REPORT_COLUMNS = 72 };
+
+typedef struct {
+  const char *title;
+  size_t columns;    // of the screen; at least LAP_LEAST_REPORT_COLUMNS
+  size_t most_parts; // on each side
+  bool has_colour;
+} lap_report_style;
+
+// All but the warnings.
+void lap_report_text(lap_text *out, const lap_summary *summary, const lap_report_style *style);
+void lap_report_json(lap_text *out, const lap_summary *summary);
+
+// A part of the text: frame times as a few lines of bars.
+void lap_report_plot(lap_text *out, const lap_summary *summary, const lap_report_style *style);
+
+#define LAP_BOLD(style) ((style)->has_colour ? "\x1B[1m" : "")
+#define LAP_DIM(style) ((style)->has_colour ? "\x1B[2m" : "")
+#define LAP_RED(style) ((style)->has_colour ? "\x1B[31m" : "")
+#define LAP_CYAN(style) ((style)->has_colour ? "\x1B[36m" : "")
+#define LAP_PLAIN(style) ((style)->has_colour ? "\x1B[0m" : "")
+
+#endif

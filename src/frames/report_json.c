@@ -1,0 +1,107 @@
+#include "frames/report.h"
+
+static const char *const SIDE_NAMES[LAP_SIDE_COUNT] = {"gpu", "cpu"};
+static const char *const BOUND_NAMES[] = {"unknown", "cpu", "gpu", "paced"};
+
+static void put_mean_ms(lap_json_writer *json, const char *key, double mean_ns) {
+  lap_json_put_double(json, key, mean_ns / 1e6, 6);
+}
+
+static void put_name(lap_json_writer *json, const char *key, const lap_frame_log *log,
+                     lap_string_id name) {
+  if (name)
+    lap_json_put_str(json, key, lap_frame_log_name(log, name));
+  else
+    lap_json_put_null(json, key);
+}
+
+static void put_frames(lap_json_writer *json, const lap_frame_statistics *frames) {
+  lap_json_open_object(json, "frames");
+  lap_json_put_int(json, "total", (int64_t)frames->total);
+  lap_json_put_int(json, "complete", (int64_t)frames->complete);
+  lap_json_put_int(json, "split", (int64_t)frames->split);
+  lap_json_put_int(json, "over_budget", (int64_t)frames->over_budget);
+  lap_json_put_ms(json, "budget_ms", frames->budget_ns);
+  lap_json_put_double(json, "fps", frames->fps, 6);
+  put_mean_ms(json, "mean_ms", frames->mean_ns);
+  lap_json_put_ms(json, "p50_ms", frames->p50_ns);
+  lap_json_put_ms(json, "p95_ms", frames->p95_ns);
+  lap_json_put_ms(json, "p99_ms", frames->p99_ns);
+  lap_json_put_ms(json, "max_ms", frames->max_ns);
+  lap_json_close_object(json);
+}
+
+static void put_side(lap_json_writer *json, const lap_summary *summary, lap_side side) {
+  const lap_side_summary *means = &summary->sides[side];
+  lap_json_open_object(json, SIDE_NAMES[side]);
+  if (side == LAP_SIDE_GPU) {
+    lap_json_put_int(json, "timed_frames", means->frames.count);
+    lap_json_put_int(json, "clock_step_ns",
+                     summary->log->clock_step_ns ? summary->log->clock_step_ns : LAP_UNKNOWN_NS);
+  }
+  put_mean_ms(json, side == LAP_SIDE_GPU ? "busy_ms" : "callbacks_ms", means->mean_total_ns);
+  lap_json_open_array(json, "parts");
+  LAP_EACH (const lap_part_mean, part, means->parts) {
+    lap_json_open_object(json, NULL);
+    lap_json_put_str(json, "name", part->name);
+    put_mean_ms(json, "ms", part->mean_ns);
+    lap_json_put_double(json, "calls", part->calls, 6);
+    lap_json_close_object(json);
+  }
+  lap_json_close_array(json);
+  lap_json_close_object(json);
+}
+
+static void put_worst_frame(lap_json_writer *json, const lap_summary *summary,
+                            const lap_worst_frame *worst) {
+  const lap_logged_frame *frame = lap_summary_frame(summary, worst->frame);
+  lap_json_open_object(json, NULL);
+  lap_json_put_int(json, "segment", summary->log->segments.items[frame->segment].id);
+  lap_json_put_int(json, "engine_frame", frame->engine_frame);
+  lap_json_put_ms(json, "frame_ms", frame->frame_ns);
+  lap_json_open_array(json, "grew");
+  for (const lap_growth *growth = worst->growths; growth < worst->growths + worst->growth_count;
+       growth++) {
+    lap_json_open_object(json, NULL);
+    lap_json_put_string(json, "side", SIDE_NAMES[growth->side]);
+    lap_json_put_str(json, "name", lap_frame_log_name(summary->log, growth->name));
+    lap_json_put_ms(json, "ms", growth->growth_ns);
+    lap_json_close_object(json);
+  }
+  lap_json_close_array(json);
+  lap_json_close_object(json);
+}
+
+static void put_segment(lap_json_writer *json, const lap_frame_log *log,
+                        const lap_segment_summary *summary) {
+  const lap_logged_segment *segment = &log->segments.items[summary->segment];
+  lap_json_open_object(json, NULL);
+  lap_json_put_int(json, "segment", segment->id);
+  put_name(json, "context", log, segment->context);
+  put_name(json, "url", log, segment->url);
+  put_frames(json, &summary->frames);
+  lap_json_close_object(json);
+}
+
+void lap_report_json(lap_text *out, const lap_summary *summary) {
+  lap_json_writer json = {.out = out};
+  lap_json_open_object(&json, NULL);
+  put_name(&json, "target", summary->log, summary->log->target);
+  put_name(&json, "adapter", summary->log, summary->log->adapter);
+  put_frames(&json, &summary->frames);
+  put_side(&json, summary, LAP_SIDE_GPU);
+  put_side(&json, summary, LAP_SIDE_CPU);
+  lap_json_put_string(&json, "bound", BOUND_NAMES[summary->bound]);
+  lap_json_put_str(&json, "verdict", lap_text_view(&summary->verdict));
+  lap_json_open_array(&json, "worst_frames");
+  for (uint32_t i = 0; i < summary->worst_count; i++)
+    put_worst_frame(&json, summary, &summary->worst[i]);
+  lap_json_close_array(&json);
+  lap_json_open_array(&json, "segments");
+  LAP_EACH (const lap_segment_summary, segment, summary->segments)
+    put_segment(&json, summary->log, segment);
+  lap_json_close_array(&json);
+  lap_warnings_put_json(&json, &summary->warnings);
+  lap_json_close_object(&json);
+  lap_json_end_line(&json);
+}

@@ -1,0 +1,243 @@
+#include "base/utf8.h"
+#include "frames/report.h"
+
+#include <math.h>
+
+enum { BAR_COLUMNS = 10, NUMBER_COLUMNS = 38, LEAST_NAME_COLUMNS = 36, MOST_SEGMENTS_SHOWN = 4 };
+
+typedef struct {
+  lap_text *out;
+  const lap_summary *summary;
+  const lap_report_style *style;
+  size_t name_columns;
+} printer;
+
+static void put_padded(lap_text *out, lap_str text, size_t columns) {
+  lap_text_repeat(out, " ", columns - lap_utf8_append_shown(out, text, columns));
+}
+
+// Ends a heading that starts at `start` of the output, so that column titles can follow.
+static void pad_heading(const printer *to, size_t start) {
+  const size_t used =
+      lap_utf8_columns((lap_str){lap_text_c_string(to->out) + start, to->out->size - start});
+  lap_text_repeat(to->out, " ", to->name_columns + 2 - LAP_MIN(used, to->name_columns + 2));
+}
+
+static void put_header(const printer *to) {
+  const lap_frame_log *log = to->summary->log;
+  const lap_frame_statistics *frames = &to->summary->frames;
+  lap_text_put(to->out, LAP_BOLD(to->style));
+  lap_utf8_append_shown(
+      to->out, log->target ? lap_frame_log_name(log, log->target) : lap_str_of(to->style->title),
+      to->style->columns);
+  lap_text_printf(to->out, "%s\n", LAP_PLAIN(to->style));
+  if (log->adapter) {
+    lap_utf8_append_shown(to->out, lap_frame_log_name(log, log->adapter), to->style->columns - 30);
+    lap_text_put(to->out, log->is_software ? " (software, not a real GPU)\n" : "\n");
+  }
+  lap_text_printf(to->out, "%llu %s in %.1f s", (unsigned long long)frames->total,
+                  to->summary->by_bursts ? "frames, which are bursts of submits,"
+                  : frames->total == 1   ? "frame"
+                                         : "frames",
+                  frames->duration_ns / 1e9);
+  if (to->summary->measured.count < frames->total)
+    lap_text_printf(to->out, ": %u measured", to->summary->measured.count);
+  if (frames->split) lap_text_printf(to->out, ", %llu split", (unsigned long long)frames->split);
+  if (frames->complete < frames->total)
+    lap_text_printf(to->out, ", %llu partial",
+                    (unsigned long long)(frames->total - frames->complete));
+  lap_text_put(to->out, "\n\n");
+}
+
+static void put_rates(const printer *to) {
+  const lap_frame_statistics *frames = &to->summary->frames;
+  if (isnan(frames->fps)) return;
+  lap_text_printf(to->out, "%s%.1f fps%s   mean %.2f ms   p50 %.2f   p95 %.2f   p99 %.2f\n",
+                  LAP_BOLD(to->style), frames->fps, LAP_PLAIN(to->style), frames->mean_ns / 1e6,
+                  lap_ns_to_ms(frames->p50_ns), lap_ns_to_ms(frames->p95_ns),
+                  lap_ns_to_ms(frames->p99_ns));
+  lap_text_printf(to->out, "%s%llu over the ", frames->over_budget ? LAP_RED(to->style) : "",
+                  (unsigned long long)frames->over_budget);
+  if (frames->budget_ns != LAP_UNKNOWN_NS)
+    lap_text_printf(to->out, "%g ms ", lap_ns_to_ms(frames->budget_ns));
+  lap_text_printf(to->out, "budget (%.1f%%)%s\n",
+                  100.0 * (double)frames->over_budget / to->summary->measured.count,
+                  LAP_PLAIN(to->style));
+  lap_report_plot(to->out, to->summary, to->style);
+  lap_text_put_char(to->out, '\n');
+}
+
+static void put_bar(const printer *to, double share) {
+  static const char *const EIGHTHS[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+  const size_t steps = (size_t)round(fmin(share, 1) * BAR_COLUMNS * 8);
+  if (steps == 0) return;
+  lap_text_printf(to->out, "  %s", LAP_CYAN(to->style));
+  lap_text_repeat(to->out, "█", steps / 8);
+  lap_text_printf(to->out, "%s%s", EIGHTHS[steps % 8], LAP_PLAIN(to->style));
+}
+
+static void put_part(const printer *to, const lap_part_mean *part, double whole_ns) {
+  lap_text_put(to->out, "  ");
+  put_padded(to->out, part->name, to->name_columns);
+  lap_text_printf(to->out, " %9.3f %6.*f", part->mean_ns / 1e6,
+                  part->calls == round(part->calls) || part->calls >= 1000 ? 0 : 2, part->calls);
+  if (whole_ns > 0) {
+    lap_text_printf(to->out, " %5.1f%%", 100 * part->mean_ns / whole_ns);
+    put_bar(to, part->mean_ns / whole_ns);
+  }
+  lap_text_put_char(to->out, '\n');
+}
+
+static void put_rest(const printer *to, lap_side side, size_t shown_count) {
+  const lap_side_summary *means = &to->summary->sides[side];
+  lap_text name = {0};
+  lap_text_printf(&name, "and %zu more (--top N shows them)", means->parts.count - shown_count);
+  lap_part_mean rest = {.name = lap_text_view(&name)};
+  for (size_t i = shown_count; i < means->parts.count; i++) {
+    rest.mean_ns += means->parts.items[i].mean_ns;
+    rest.calls += means->parts.items[i].calls;
+  }
+  // CPU scopes may nest, so they are never added up.
+  if (side == LAP_SIDE_GPU)
+    put_part(to, &rest, means->mean_total_ns);
+  else
+    lap_text_printf(to->out, "  %s\n", lap_text_c_string(&name));
+  lap_text_free(&name);
+}
+
+static size_t shown_count_of(const printer *to, lap_side side) {
+  const size_t count = to->summary->sides[side].parts.count;
+  return count == to->style->most_parts + 1 ? count : LAP_MIN(count, to->style->most_parts);
+}
+
+static void put_side(const printer *to, lap_side side) {
+  const lap_side_summary *means = &to->summary->sides[side];
+  const bool is_gpu = side == LAP_SIDE_GPU;
+  lap_text_put(to->out, LAP_BOLD(to->style));
+  const size_t start = to->out->size;
+  lap_text_put(to->out, is_gpu ? "GPU" : "CPU");
+  if (means->parts.count == 0) {
+    lap_text_printf(to->out, "%s  no times\n\n", LAP_PLAIN(to->style));
+    return;
+  }
+  if (isnan(means->mean_total_ns))
+    lap_text_put(to->out, "  inclusive scopes");
+  else if (is_gpu)
+    lap_text_printf(to->out, "  %.2f ms busy, %u frames", means->mean_total_ns / 1e6,
+                    means->frames.count);
+  else
+    lap_text_printf(to->out, "  %.2f ms in callbacks", means->mean_total_ns / 1e6);
+  pad_heading(to, start);
+  lap_text_printf(to->out, "%s%s  ms/frame  calls  of %s%s\n", LAP_PLAIN(to->style),
+                  LAP_DIM(to->style), is_gpu ? "busy" : "frame", LAP_PLAIN(to->style));
+  const size_t shown_count = shown_count_of(to, side);
+  for (size_t i = 0; i < shown_count; i++)
+    put_part(to, &means->parts.items[i],
+             is_gpu ? means->mean_total_ns : to->summary->frames.mean_ns);
+  if (shown_count < means->parts.count) put_rest(to, side, shown_count);
+  lap_text_put_char(to->out, '\n');
+}
+
+static void put_growths(const printer *to, const lap_worst_frame *worst, size_t free_columns) {
+  enum { FIXED_COLUMNS = 15, LEAST_COLUMNS = 10 };
+  if (worst->growth_count == 0)
+    lap_text_printf(to->out, "%sno measured part grew%s", LAP_DIM(to->style), LAP_PLAIN(to->style));
+  for (uint32_t i = 0; i < worst->growth_count; i++) {
+    const lap_growth *growth = &worst->growths[i];
+    const lap_str name = lap_frame_log_name(to->summary->log, growth->name);
+    if (i &&
+        free_columns < FIXED_COLUMNS + LAP_MIN(lap_utf8_columns(name), (size_t)2 * LEAST_COLUMNS))
+      break;
+    lap_text_printf(to->out, "%s%s ", i ? ", " : "", growth->side == LAP_SIDE_GPU ? "GPU" : "CPU");
+    const size_t used =
+        FIXED_COLUMNS +
+        lap_utf8_append_shown(to->out, name,
+                              LAP_MAX(free_columns, FIXED_COLUMNS + LEAST_COLUMNS) - FIXED_COLUMNS);
+    lap_text_printf(to->out, " +%.1f ms", lap_ns_to_ms(growth->growth_ns));
+    free_columns -= LAP_MIN(used, free_columns);
+  }
+}
+
+static void put_worst_frames(const printer *to) {
+  const lap_summary *summary = to->summary;
+  if (summary->worst_count == 0) return;
+  lap_text_printf(to->out, "%sWorst frames%s, and what grew against the median frame\n",
+                  LAP_BOLD(to->style), LAP_PLAIN(to->style));
+  for (const lap_worst_frame *worst = summary->worst; worst < summary->worst + summary->worst_count;
+       worst++) {
+    const lap_logged_frame *frame = lap_summary_frame(summary, worst->frame);
+    lap_text name = {0};
+    if (summary->segments.count > 1)
+      lap_text_printf(&name, "%lld:", (long long)summary->log->segments.items[frame->segment].id);
+    lap_text_printf(
+        &name, "#%lld",
+        (long long)(frame->engine_frame == LAP_UNKNOWN_NS ? worst->frame : frame->engine_frame));
+    lap_text_printf(to->out, "  %-8s %8.2f ms  ", lap_text_c_string(&name),
+                    lap_ns_to_ms(frame->frame_ns));
+    lap_text_free(&name);
+    put_growths(to, worst, to->style->columns - 24);
+    lap_text_put_char(to->out, '\n');
+  }
+  lap_text_put_char(to->out, '\n');
+}
+
+static void put_segments(const printer *to) {
+  const lap_summary *summary = to->summary;
+  if (summary->segments.count < 2) return;
+  lap_text_printf(to->out, "%sSegments%s (--segment N reports on one)\n", LAP_BOLD(to->style),
+                  LAP_PLAIN(to->style));
+  const size_t shown_count =
+      LAP_MIN(summary->segments.count, LAP_MAX(MOST_SEGMENTS_SHOWN, to->style->most_parts));
+  for (const lap_segment_summary *own = summary->segments.items;
+       own < summary->segments.items + shown_count; own++) {
+    const lap_logged_segment *segment = &summary->log->segments.items[own->segment];
+    lap_text_printf(to->out, "  %-2lld %6llu frames ", (long long)segment->id,
+                    (unsigned long long)own->frames.total);
+    if (isnan(own->frames.fps))
+      lap_text_printf(to->out, "%6s fps", "-");
+    else
+      lap_text_printf(to->out, "%6.1f fps", own->frames.fps);
+    lap_text_printf(to->out, " %4llu over", (unsigned long long)own->frames.over_budget);
+    if (segment->context) {
+      lap_text_put(to->out, "  ");
+      const size_t used =
+          lap_utf8_append_shown(to->out, lap_frame_log_name(summary->log, segment->context), 14);
+      lap_text_put_char(to->out, ' ');
+      lap_utf8_append_shown(to->out, lap_frame_log_name(summary->log, segment->url),
+                            to->style->columns - 42 - used);
+    }
+    lap_text_put_char(to->out, '\n');
+  }
+  if (shown_count < summary->segments.count)
+    lap_text_printf(to->out, "  and %zu more\n", summary->segments.count - shown_count);
+  lap_text_put_char(to->out, '\n');
+}
+
+static void put_verdict(const printer *to) {
+  size_t used = 0;
+  for (const char *word = lap_text_c_string(&to->summary->verdict); *word;) {
+    const size_t size = strcspn(word, " ");
+    const bool fits = used + 1 + size <= to->style->columns;
+    if (used) lap_text_put_char(to->out, fits ? ' ' : '\n');
+    used = (used && fits ? used + 1 : 0) + size;
+    lap_text_append(to->out, (lap_str){word, size});
+    word += size + (word[size] == ' ');
+  }
+  lap_text_put_char(to->out, '\n');
+}
+
+void lap_report_text(lap_text *out, const lap_summary *summary, const lap_report_style *style) {
+  printer to = {out, summary, style, LEAST_NAME_COLUMNS};
+  for (lap_side side = 0; side < LAP_SIDE_COUNT; side++)
+    for (size_t i = 0; i < shown_count_of(&to, side); i++)
+      to.name_columns =
+          LAP_MAX(to.name_columns, lap_utf8_columns(summary->sides[side].parts.items[i].name));
+  to.name_columns = LAP_MIN(to.name_columns, style->columns - NUMBER_COLUMNS);
+  put_header(&to);
+  put_rates(&to);
+  put_side(&to, LAP_SIDE_GPU);
+  put_side(&to, LAP_SIDE_CPU);
+  put_worst_frames(&to);
+  put_segments(&to);
+  put_verdict(&to);
+}

@@ -1,0 +1,104 @@
+// What a frame log comes to: rates, percentiles, the largest parts and the worst frames.
+// docs/numbers.md defines each figure. Unknown is NAN for a double, LAP_UNKNOWN_NS for an integer.
+#ifndef LAP_FRAMES_SUMMARY_H
+#define LAP_FRAMES_SUMMARY_H
+
+#include "frames/log.h"
+
+enum { LAP_WORST_FRAME_COUNT = 3, LAP_MOST_GROWTHS = 3 };
+
+// Zeroed takes the whole log, at its own budgets.
+typedef struct {
+  int64_t budget_ns;
+  bool has_segment;
+  int64_t segment_id;
+} lap_summary_options;
+
+// Indices into the log's frames, in its order.
+typedef LAP_ARRAY(uint32_t) lap_frame_selection;
+
+typedef struct {
+  uint64_t total;
+  uint64_t complete; // not partial
+  uint64_t split;    // complete, yet left out of all that follows
+  uint64_t over_budget;
+  int64_t budget_ns;  // unknown if the frames have different ones
+  double duration_ns; // of all frames
+  double fps;
+  double mean_ns;
+  int64_t p50_ns, p95_ns, p99_ns, max_ns;
+} lap_frame_statistics;
+
+// Means per frame.
+typedef struct {
+  lap_str name;
+  lap_string_id id;
+  double mean_ns;
+  double calls;
+} lap_part_mean;
+
+typedef struct {
+  lap_frame_selection frames; // that the means are over
+  double mean_total_ns;
+  LAP_ARRAY(lap_part_mean) parts; // from the largest
+} lap_side_summary;
+
+// How much longer a part took than in the median frame.
+typedef struct {
+  lap_side side;
+  lap_string_id name;
+  int64_t growth_ns;
+} lap_growth;
+
+typedef struct {
+  uint32_t frame;
+  uint32_t growth_count;
+  lap_growth growths[LAP_MOST_GROWTHS]; // from the largest
+} lap_worst_frame;
+
+typedef enum { LAP_BOUND_UNKNOWN, LAP_BOUND_CPU, LAP_BOUND_GPU, LAP_BOUND_PACED } lap_bound;
+
+typedef struct {
+  uint32_t segment;
+  lap_frame_statistics frames;
+} lap_segment_summary;
+
+// It borrows from the log.
+typedef struct {
+  const lap_frame_log *log;
+  lap_summary_options options;
+  lap_frame_selection chosen;
+  lap_frame_selection measured; // those that are complete and not split
+  lap_frame_statistics frames;
+  bool by_bursts; // most frames are bursts of submits
+  lap_side_summary sides[LAP_SIDE_COUNT];
+  LAP_ARRAY(lap_segment_summary) segments; // that have frames
+  uint32_t worst_count;
+  lap_worst_frame worst[LAP_WORST_FRAME_COUNT];
+  lap_bound bound;
+  lap_text verdict; // one sentence, with the evidence
+  lap_warnings warnings;
+} lap_summary;
+
+// False without memory. Free the summary whatever the result.
+bool lap_summarize(lap_summary *summary, const lap_frame_log *log,
+                   const lap_summary_options *options);
+void lap_summary_free(lap_summary *summary);
+
+static inline const lap_logged_frame *lap_summary_frame(const lap_summary *summary,
+                                                        uint32_t index) {
+  return &summary->log->frames.items[index];
+}
+
+static inline int64_t lap_summary_budget_ns(const lap_summary *summary,
+                                            const lap_logged_frame *frame) {
+  return summary->options.budget_ns ? summary->options.budget_ns : frame->budget_ns;
+}
+
+// Steps of lap_summarize, each in its own file.
+bool lap_summarize_parts(lap_summary *summary, lap_side side);
+bool lap_find_worst_frames(lap_summary *summary);
+void lap_judge_bound(lap_summary *summary);
+void lap_collect_caveats(lap_summary *summary);
+
+#endif

@@ -1,0 +1,64 @@
+#include "os/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+size_t lap_write_all(int fd, lap_str bytes) {
+  size_t done = 0;
+  while (done < bytes.size) {
+    const ssize_t written = write(fd, bytes.data + done, bytes.size - done);
+    if (written < 0 && errno != EINTR) break;
+    if (written > 0) done += (size_t)written;
+  }
+  return done;
+}
+
+bool lap_read_file(const char *path, lap_text *text) {
+  enum { STEP_BYTES = 1 << 16 };
+  const int fd = open(path, O_RDONLY | O_CLOEXEC);
+  lap_text_clear(text);
+  if (fd < 0) return false;
+  ssize_t size = -1;
+  for (char *room;
+       (room = lap_text_reserve(text, STEP_BYTES)) && (size = read(fd, room, STEP_BYTES)) > 0;)
+    lap_text_commit(text, (size_t)size);
+  const int cause = errno;
+  close(fd);
+  errno = cause;
+  return size == 0;
+}
+
+static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *walk) {
+  (void)facts, (void)kind, (void)walk;
+  remove(path);
+  return 0;
+}
+
+bool lap_remove_tree(const char *path) {
+  nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+  return access(path, F_OK) != 0;
+}
+
+static bool is_program(const lap_text *path) {
+  struct stat facts;
+  return stat(lap_text_c_string(path), &facts) == 0 && S_ISREG(facts.st_mode) &&
+         access(lap_text_c_string(path), X_OK) == 0;
+}
+
+bool lap_find_program(const char *name, lap_text *path) {
+  lap_text_set(path, lap_str_of(name));
+  if (strchr(name, '/')) return is_program(path);
+  for (const char *folder = getenv("PATH"); folder && *folder;) {
+    const size_t size = strcspn(folder, ":");
+    lap_text_clear(path);
+    lap_text_printf(path, "%.*s/%s", (int)size, folder, name);
+    if (size && is_program(path)) return true;
+    folder += size + (folder[size] == ':');
+  }
+  return false;
+}

@@ -1,0 +1,17 @@
+// Small jobs on files. On failure, errno says why.
+#ifndef LAP_OS_FILES_H
+#define LAP_OS_FILES_H
+
+#include "base/text.h"
+
+// Returns the bytes written, which are fewer than all only on failure.
+size_t lap_write_all(int fd, lap_str bytes);
+// Replaces `text` with the whole file.
+bool lap_read_file(const char *path, lap_text *text);
+// Removes a folder and all in it, following no links.
+bool lap_remove_tree(const char *path);
+// Replaces `path` with that of an executable file: `name` itself if it has a slash, else on the
+// PATH.
+bool lap_find_program(const char *name, lap_text *path);
+
+#endif

@@ -1,0 +1,25 @@
+#include "os/interrupts.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <stddef.h>
+
+static atomic_int interrupt_count;
+
+static void count_interrupt(int signal_number) {
+  (void)signal_number;
+  interrupt_count++;
+}
+
+void lap_catch_interrupts(void) {
+  const struct sigaction counting = {.sa_handler = count_interrupt};
+  sigaction(SIGINT, &counting, NULL);
+  sigaction(SIGTERM, &counting, NULL);
+  sigaction(SIGHUP, &counting, NULL);
+  signal(SIGPIPE, SIG_IGN);
+  signal(SIGXFSZ, SIG_IGN);
+}
+
+int lap_interrupt_count(void) {
+  return interrupt_count;
+}

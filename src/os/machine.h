@@ -1,0 +1,15 @@
+// Facts about this computer.
+#ifndef LAP_OS_MACHINE_H
+#define LAP_OS_MACHINE_H
+
+#include "base/text.h"
+
+// Each appends a description, or nothing if there is none.
+void lap_describe_os(lap_text *text);
+void lap_describe_cpu(lap_text *text);
+
+bool lap_has_display(void);
+// Whether the kernel offers any GPU. One that is there may still be unusable.
+bool lap_has_gpu_device(void);
+
+#endif

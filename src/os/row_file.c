@@ -1,0 +1,83 @@
+#include "os/row_file.h"
+
+#include "os/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool fail_to_write(const char *path, lap_error *error) {
+  return LAP_FAIL(error, "cannot write %s: %s", path, strerror(errno));
+}
+
+static bool can_create(const char *path) {
+  lap_text folder = {0};
+  lap_text_put(&folder, path);
+  const bool is_writable = folder.size && access(dirname(folder.data), W_OK | X_OK) == 0;
+  const int cause = errno;
+  lap_text_free(&folder);
+  errno = cause;
+  return is_writable;
+}
+
+bool lap_row_file_prepare(lap_row_file *file, const char *path, bool replace, lap_error *error) {
+  *file = (lap_row_file){.wanted_path = path, .fd = -1};
+  struct stat facts;
+  if (stat(path, &facts) != 0) {
+    if (errno == ENOENT && *path && path[strlen(path) - 1] != '/' && can_create(path)) return true;
+    return fail_to_write(path, error);
+  }
+  if (S_ISDIR(facts.st_mode)) return LAP_FAIL(error, "cannot write %s: it is a folder", path);
+  file->is_special = !S_ISREG(facts.st_mode);
+  file->replaces = !file->is_special;
+  if (file->replaces && !replace)
+    return LAP_FAIL(
+        error, "%s already exists. Choose another name with -o, or replace it with --force", path);
+  return (file->is_special ? access(path, W_OK) == 0 : can_create(path)) ||
+         fail_to_write(path, error);
+}
+
+static bool create(lap_row_file *file) {
+  lap_text_set(&file->path, lap_str_of(file->wanted_path));
+  if (file->replaces) lap_text_printf(&file->path, ".%d.part", (int)getpid());
+  if (file->path.failed) return false;
+  file->fd =
+      open(file->path.data, O_WRONLY | O_CLOEXEC | (file->is_special ? 0 : O_CREAT | O_EXCL), 0666);
+  return file->fd >= 0;
+}
+
+bool lap_row_file_append(lap_row_file *file, lap_str rows, size_t *kept_bytes, lap_error *error) {
+  *kept_bytes = 0;
+  if (file->fd < 0 && !create(file)) return fail_to_write(file->wanted_path, error);
+  size_t written_bytes = lap_write_all(file->fd, rows);
+  const bool is_whole = written_bytes == rows.size || fail_to_write(file->wanted_path, error);
+  while (written_bytes && rows.data[written_bytes - 1] != '\n') written_bytes--;
+  *kept_bytes = written_bytes;
+  file->size_bytes += written_bytes;
+  // If this fails too, the file ends in half a line, which readers put up with.
+  if (!is_whole && !file->is_special && ftruncate(file->fd, (off_t)file->size_bytes) != 0)
+    return false;
+  return is_whole;
+}
+
+bool lap_row_file_finish(lap_row_file *file, bool went_well, lap_error *error) {
+  if (file->fd < 0) return true;
+  const bool is_synced = !file->replaces || fsync(file->fd) == 0;
+  const bool is_closed = close(file->fd) == 0;
+  file->fd = -1;
+  if (file->size_bytes == 0 && !file->is_special) unlink(file->path.data);
+  if (!is_synced || !is_closed) return fail_to_write(file->wanted_path, error);
+  if (!went_well || !file->replaces) return true;
+  if (rename(file->path.data, file->wanted_path) != 0)
+    return fail_to_write(file->wanted_path, error);
+  lap_text_set(&file->path, lap_str_of(file->wanted_path));
+  return true;
+}
+
+void lap_row_file_free(lap_row_file *file) {
+  if (file->wanted_path && file->fd >= 0) close(file->fd);
+  lap_text_free(&file->path);
+}

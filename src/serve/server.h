@@ -1,0 +1,28 @@
+// Serves a folder, or files held in memory, on loopback only. It answers GET and HEAD, runs no
+// scripts, lists no folders, and refuses requests that name another host.
+#ifndef LAP_SERVE_SERVER_H
+#define LAP_SERVE_SERVER_H
+
+#include "base/error.h"
+
+typedef struct {
+  const char *path; // such as "/index.html"
+  lap_str content;
+} lap_served_file;
+
+// Borrowed for the server's life.
+typedef struct {
+  const char *folder; // or NULL
+  const lap_served_file *files;
+  size_t file_count;
+  int port; // 0 for any free one
+} lap_server_options;
+
+typedef struct lap_server lap_server;
+
+lap_server *lap_server_start(const lap_server_options *options, lap_error *error);
+void lap_server_stop(lap_server *server);
+// Appends the URL of `path`, which is relative to the folder and not yet percent-encoded.
+void lap_server_put_url(const lap_server *server, const char *path, lap_text *url);
+
+#endif

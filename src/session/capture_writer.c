@@ -1,0 +1,126 @@
+#include "session/capture_writer.h"
+
+#include "os/clock.h"
+#include "os/machine.h"
+
+bool lap_capture_writer_open(lap_capture_writer *writer, const lap_capture_options *options,
+                             lap_error *error) {
+  *writer = (lap_capture_writer){.options = *options, .started_wall_ns = lap_wall_ns()};
+  return lap_row_file_prepare(&writer->file, options->path, options->replace, error);
+}
+
+void lap_capture_writer_free(lap_capture_writer *writer) {
+  lap_row_file_free(&writer->file);
+  lap_warnings_free(&writer->notices);
+  lap_text_free(&writer->browser);
+  lap_text_free(&writer->user_agent);
+  lap_text_free(&writer->rows);
+}
+
+// Puts it before the rows that wait.
+static void add_run_row(lap_capture_writer *writer, const lap_adapter_facts *adapter) {
+  lap_text started = {0};
+  lap_text os = {0};
+  lap_text cpu = {0};
+  lap_text rows = {0};
+  lap_text_put_utc(&started, writer->started_wall_ns, "%Y-%m-%dT%H:%M:%SZ");
+  lap_describe_os(&os);
+  lap_describe_cpu(&cpu);
+  const lap_run_facts run = {.target = writer->options.target,
+                             .started_utc = started.data,
+                             .browser = writer->browser.data,
+                             .user_agent = writer->user_agent.data,
+                             .os = os.data,
+                             .cpu = cpu.data,
+                             .adapter = *adapter,
+                             .detail = writer->options.detail,
+                             .budget_ns = writer->options.budget_ns};
+  lap_row_run(&rows, &run);
+  lap_text_append(&rows, lap_text_view(&writer->rows));
+  lap_text_free(&writer->rows);
+  writer->rows = rows;
+  writer->has_run_row = true;
+  lap_text_free(&started);
+  lap_text_free(&os);
+  lap_text_free(&cpu);
+}
+
+uint32_t lap_capture_writer_segment(lap_capture_writer *writer, const char *context,
+                                    const char *url) {
+  lap_row_segment(&writer->rows, &(lap_segment_facts){++writer->segment_count, context, url});
+  return writer->segment_count;
+}
+
+void lap_capture_writer_device(lap_capture_writer *writer, uint32_t segment, uint32_t device,
+                               const char *label, const lap_adapter_facts *adapter) {
+  if (!writer->has_run_row) add_run_row(writer, adapter);
+  lap_row_device(&writer->rows, segment, device, label, adapter);
+  if (adapter->software && writer->options.on_notice &&
+      lap_warn(&writer->notices, "software_adapter", 1, LAP_SOFTWARE_ADAPTER_TEXT))
+    writer->options.on_notice(LAP_SOFTWARE_ADAPTER_TEXT);
+  if (!adapter->timestamp_query)
+    lap_capture_writer_notice(
+        writer, segment, "no_timestamp_query",
+        "The device has no timestamp-query feature, so there are CPU times only.");
+}
+
+void lap_capture_writer_clock(lap_capture_writer *writer, uint32_t segment,
+                              const lap_clock_facts *clock) {
+  lap_row_clock(&writer->rows, segment, clock);
+}
+
+void lap_capture_writer_notice(lap_capture_writer *writer, uint32_t segment, const char *code,
+                               const char *format, ...) {
+  lap_text text = {0};
+  va_list arguments;
+  va_start(arguments, format);
+  lap_text_vprintf(&text, format, arguments);
+  va_end(arguments);
+  lap_row_notice(&writer->rows, segment, code, lap_text_c_string(&text));
+  if (lap_warn(&writer->notices, code, 1, "%s", lap_text_c_string(&text)) &&
+      writer->options.on_notice)
+    writer->options.on_notice(lap_text_c_string(&text));
+  lap_text_free(&text);
+}
+
+bool lap_capture_writer_is_full(const lap_capture_writer *writer) {
+  return writer->options.most_complete_frames &&
+         writer->complete_count >= writer->options.most_complete_frames;
+}
+
+void lap_capture_writer_frame(lap_capture_writer *writer, uint32_t segment, const lap_frame *frame,
+                              const lap_strings *strings, int64_t clock_offset_ns) {
+  if (lap_capture_writer_is_full(writer) || lap_error_is_set(&writer->error)) return;
+  if (!writer->has_run_row) add_run_row(writer, &(lap_adapter_facts){0});
+  lap_row_frame(&writer->rows, segment, frame, strings, clock_offset_ns, writer->options.budget_ns);
+  if (writer->frame_count++ == 0)
+    writer->first_frame_ns = writer->last_frame_ns = frame->start_ns + clock_offset_ns;
+  writer->last_frame_ns = LAP_MAX(writer->last_frame_ns, frame->end_ns + clock_offset_ns);
+  writer->complete_count += !frame->partial;
+  writer->has_gpu_work |= frame->commands.count > 0;
+}
+
+static uint64_t count_frame_rows(const char *rows) {
+  uint64_t count = 0;
+  for (const char *row = rows; *row; row += strcspn(row, "\n") + 1)
+    count += strncmp(row, LAP_FRAME_ROW_START, strlen(LAP_FRAME_ROW_START)) == 0;
+  return count;
+}
+
+bool lap_capture_writer_flush(lap_capture_writer *writer) {
+  if (writer->rows.failed) lap_error_set(&writer->error, "out of memory");
+  if (lap_error_is_set(&writer->error)) return false;
+  if (writer->frame_count == 0 || writer->rows.size == 0) return true;
+  size_t kept_bytes;
+  const bool is_written =
+      lap_row_file_append(&writer->file, lap_text_view(&writer->rows), &kept_bytes, &writer->error);
+  writer->frame_count -= count_frame_rows(writer->rows.data + kept_bytes);
+  lap_text_clear(&writer->rows);
+  return is_written;
+}
+
+bool lap_capture_writer_finish(lap_capture_writer *writer, const char *reason, bool went_well) {
+  lap_row_capture_end(&writer->rows, writer->frame_count, reason);
+  const bool is_written = lap_capture_writer_flush(writer);
+  return lap_row_file_finish(&writer->file, went_well && is_written, &writer->error) && is_written;
+}

@@ -1,0 +1,64 @@
+// Writes one capture as its frames arrive, whatever kind of program they come from.
+// Rows wait in memory until the first frame, so a recording that gets none leaves no file.
+#ifndef LAP_SESSION_CAPTURE_WRITER_H
+#define LAP_SESSION_CAPTURE_WRITER_H
+
+#include "base/warnings.h"
+#include "capture/rows.h"
+#include "os/row_file.h"
+
+typedef struct {
+  const char *path;
+  bool replace;
+  const char *target; // as the user named it
+  lap_detail detail;
+  int64_t budget_ns;
+  uint64_t most_complete_frames; // 0 for no limit
+  // Told once of each kind of notice, as it happens. May be NULL.
+  void (*on_notice)(const char *text);
+} lap_capture_options;
+
+typedef struct {
+  lap_capture_options options;
+  lap_row_file file;
+  lap_text browser; // for the run row; set them before the first device
+  lap_text user_agent;
+  int64_t started_wall_ns; // time 0 of the capture
+  uint32_t segment_count;
+  uint64_t frame_count;
+  uint64_t complete_count;
+  int64_t first_frame_ns; // on the capture's clock
+  int64_t last_frame_ns;
+  bool has_gpu_work;
+  lap_warnings notices;
+  lap_error error; // once set, nothing more is written
+
+  lap_text rows;
+  bool has_run_row;
+} lap_capture_writer;
+
+// Fails early if the file cannot be made. Free the writer whatever the result.
+bool lap_capture_writer_open(lap_capture_writer *writer, const lap_capture_options *options,
+                             lap_error *error);
+void lap_capture_writer_free(lap_capture_writer *writer);
+
+// Returns the new segment's id.
+uint32_t lap_capture_writer_segment(lap_capture_writer *writer, const char *context,
+                                    const char *url);
+void lap_capture_writer_device(lap_capture_writer *writer, uint32_t segment, uint32_t device,
+                               const char *label, const lap_adapter_facts *adapter);
+void lap_capture_writer_clock(lap_capture_writer *writer, uint32_t segment,
+                              const lap_clock_facts *clock);
+void lap_capture_writer_notice(lap_capture_writer *writer, uint32_t segment, const char *code,
+                               const char *format, ...) LAP_PRINTF(4, 5);
+// Does nothing once the writer has all the frames that it was asked for.
+void lap_capture_writer_frame(lap_capture_writer *writer, uint32_t segment, const lap_frame *frame,
+                              const lap_strings *strings, int64_t clock_offset_ns);
+bool lap_capture_writer_is_full(const lap_capture_writer *writer);
+
+// Each returns false once a write has failed.
+bool lap_capture_writer_flush(lap_capture_writer *writer);
+// An earlier file is replaced only if the run went well.
+bool lap_capture_writer_finish(lap_capture_writer *writer, const char *reason, bool went_well);
+
+#endif

@@ -1,0 +1,64 @@
+#include "session/page_faults.h"
+
+#include "base/utf8.h"
+
+enum { MOST_ERROR_BYTES = 300 };
+
+void lap_page_faults_free(lap_page_faults *faults) {
+  lap_text_free(&faults->page_status);
+  lap_text_free(&faults->first_error);
+}
+
+static void note_exception(lap_page_faults *faults, lap_json_value details) {
+  const lap_json_value description =
+      lap_json_get(lap_json_get(details, "exception"), "description");
+  lap_json_copy_str(description.type ? description : lap_json_get(details, "text"),
+                    &faults->first_error);
+  lap_text_truncate(&faults->first_error, strcspn(lap_text_c_string(&faults->first_error), "\n"));
+}
+
+static void note_log_entry(lap_page_faults *faults, lap_json_value entry) {
+  if (!lap_json_is(lap_json_get(entry, "level"), "error")) return;
+  lap_text text = {0};
+  lap_text url = {0};
+  lap_json_copy_str(lap_json_get(entry, "text"), &text);
+  lap_json_copy_str(lap_json_get(entry, "url"), &url);
+  const bool is_network = lap_json_is(lap_json_get(entry, "source"), "network");
+  if (is_network && lap_str_is(lap_text_view(&url), faults->url))
+    lap_text_set(&faults->page_status, lap_text_view(&text));
+  else if (!strstr(lap_text_c_string(&url), "/favicon.ico"))
+    lap_text_printf(&faults->first_error, "%s %s", lap_text_c_string(&text),
+                    lap_text_c_string(&url));
+  lap_text_free(&text);
+  lap_text_free(&url);
+}
+
+void lap_page_faults_handle(lap_page_faults *faults, const lap_cdp_message *event) {
+  if (faults->first_error.size) return;
+  if (lap_json_is(event->method, "Runtime.exceptionThrown"))
+    note_exception(faults, lap_json_get(event->params, "exceptionDetails"));
+  if (lap_json_is(event->method, "Log.entryAdded"))
+    note_log_entry(faults, lap_json_get(event->params, "entry"));
+}
+
+static const char *how_far_it_got(const lap_realms *realms) {
+  if (realms->realms.count) return "made a WebGPU device but no frames";
+  if (realms->got_adapter) return "got a WebGPU adapter but never made a device";
+  if (realms->got_no_adapter) return "asked for a WebGPU adapter and got none; see gpulap doctor";
+  if (realms->is_insecure) return "cannot use WebGPU, which needs https:// or localhost";
+  return "never used WebGPU";
+}
+
+void lap_page_faults_explain(const lap_page_faults *faults, const lap_realms *realms,
+                             const char *target, lap_error *error) {
+  const lap_str first_error =
+      lap_utf8_prefix(lap_text_view(&faults->first_error), MOST_ERROR_BYTES);
+  if (faults->page_status.size)
+    lap_error_set(error, "cannot load %s: %s", faults->url, faults->page_status.data);
+  else if (first_error.size)
+    lap_error_set(error, "%s %s. Its first error was: %.*s", target, how_far_it_got(realms),
+                  LAP_STR_ARGS(first_error));
+  else
+    lap_error_set(error, "%s %s. If it only starts late, allow it more time with --wait", target,
+                  how_far_it_got(realms));
+}

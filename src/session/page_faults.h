@@ -1,0 +1,21 @@
+// Keeps the first things that went wrong in a page, to explain why it gave no frames.
+#ifndef LAP_SESSION_PAGE_FAULTS_H
+#define LAP_SESSION_PAGE_FAULTS_H
+
+#include "session/realms.h"
+
+// Zeroed, with `url` set, is ready.
+typedef struct {
+  const char *url;
+  bool has_loaded;
+  lap_text page_status; // the server's complaint about the page itself
+  lap_text first_error; // an exception, or another file that failed to load
+} lap_page_faults;
+
+void lap_page_faults_free(lap_page_faults *faults);
+// Looks at every event of the connection.
+void lap_page_faults_handle(lap_page_faults *faults, const lap_cdp_message *event);
+void lap_page_faults_explain(const lap_page_faults *faults, const lap_realms *realms,
+                             const char *target, lap_error *error);
+
+#endif

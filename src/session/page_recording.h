@@ -1,0 +1,23 @@
+// Records one page in a browser of its own, from launch to the last frame.
+#ifndef LAP_SESSION_PAGE_RECORDING_H
+#define LAP_SESSION_PAGE_RECORDING_H
+
+#include "cdp/browser.h"
+#include "session/capture_writer.h"
+
+typedef struct {
+  const char *url;
+  lap_str agent_script; // the bundle of web/agent
+  lap_browser_options browser;
+  int64_t duration_ns; // from the first frame with GPU work; 0 for no limit
+  int64_t patience_ns; // for a page to start using WebGPU; 0 for the default
+  // Called a few times a second. May be NULL.
+  void (*on_progress)(const lap_capture_writer *writer);
+} lap_page_options;
+
+// Leaves the writer finished, and no process or folder behind. `reason` is the one in the
+// capture_end row. On failure the frames received so far are in the writer's file.
+bool lap_record_page(const lap_page_options *options, lap_capture_writer *writer,
+                     const char **reason, lap_error *error);
+
+#endif

@@ -1,0 +1,168 @@
+#include "session/realms.h"
+
+#include "base/base64.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+void lap_realms_free(lap_realms *realms) {
+  LAP_EACH (lap_realm, realm, realms->realms) {
+    lap_text_free(&realm->session);
+    lap_unpacker_free(&realm->unpacker);
+  }
+  LAP_RELEASE(realms->realms);
+  lap_text_free(&realms->payload);
+  lap_text_free(&realms->chunk);
+}
+
+static bool is_in(const lap_realm *realm, const char *session, int64_t context_id) {
+  return lap_str_is(lap_text_view(&realm->session), session) &&
+         (context_id < 0 || realm->context_id == context_id);
+}
+
+// The newest, since a page's next process counts its contexts from 1 again.
+static lap_realm *find_realm(const lap_realms *realms, const char *session, int64_t context_id) {
+  for (uint32_t i = realms->realms.count; i-- > 0;)
+    if (is_in(&realms->realms.items[i], session, context_id)) return &realms->realms.items[i];
+  return NULL;
+}
+
+static const char *string_of(lap_json_value object, const char *key, lap_text *text) {
+  lap_json_copy_str(lap_json_get(object, key), text);
+  return lap_text_c_string(text);
+}
+
+lap_adapter_facts lap_adapter_from_json(lap_json_value adapter, lap_text *texts) {
+  lap_adapter_facts facts = {
+      .vendor = string_of(adapter, "vendor", &texts[0]),
+      .architecture = string_of(adapter, "architecture", &texts[1]),
+      .device = string_of(adapter, "device", &texts[2]),
+      .description = string_of(adapter, "description", &texts[3]),
+      .timestamp_query = lap_json_is_true(lap_json_get(adapter, "timestamp_query")),
+  };
+  facts.software = lap_json_is_true(lap_json_get(adapter, "fallback")) ||
+                   strcmp(facts.architecture, "swiftshader") == 0 ||
+                   strcmp(facts.architecture, "software") == 0 ||
+                   strstr(facts.description, "llvmpipe");
+  return facts;
+}
+
+static lap_realm *add_realm(lap_realms *realms, const char *session, int64_t context_id,
+                            lap_json_value message) {
+  lap_realms_mark_gone(realms, session, context_id);
+  lap_realm *realm = LAP_PUSH(realms->realms);
+  if (!realm) return NULL;
+  lap_text context = {0};
+  lap_text url = {0};
+  *realm = (lap_realm){
+      .context_id = context_id,
+      .segment = lap_capture_writer_segment(realms->writer, string_of(message, "context", &context),
+                                            string_of(message, "url", &url)),
+      .clock_offset_ns = lap_json_scaled(lap_json_get(message, "time_origin_ms"), 6,
+                                         realms->writer->started_wall_ns) -
+                         realms->writer->started_wall_ns,
+  };
+  lap_text_put(&realm->session, session);
+  lap_text_free(&context);
+  lap_text_free(&url);
+  return realm;
+}
+
+static void add_device(lap_realms *realms, lap_realm *realm, uint32_t device,
+                       lap_json_value message) {
+  lap_text texts[5] = {0};
+  const lap_adapter_facts adapter = lap_adapter_from_json(lap_json_get(message, "adapter"), texts);
+  lap_capture_writer_device(realms->writer, realm->segment, device,
+                            string_of(message, "label", &texts[4]), &adapter);
+  realm->live_devices++;
+  for (size_t i = 0; i < LAP_COUNT_OF(texts); i++) lap_text_free(&texts[i]);
+}
+
+static void lose_device(lap_realms *realms, lap_realm *realm, lap_json_value message) {
+  lap_text cause = {0};
+  realm->live_devices -= realm->live_devices > 0;
+  realms->has_lost_device = true;
+  if (lap_json_is(lap_json_get(message, "reason"), "destroyed"))
+    lap_capture_writer_notice(realms->writer, realm->segment, "device_lost",
+                              "A GPU device was lost: the program destroyed it.");
+  else
+    lap_capture_writer_notice(realms->writer, realm->segment, "device_lost",
+                              "A GPU device was lost: %s", string_of(message, "message", &cause));
+  lap_text_free(&cause);
+}
+
+static void receive_chunk(lap_realms *realms, lap_realm *realm, lap_str base64) {
+  if (realm->is_damaged) return;
+  lap_text_clear(&realms->chunk);
+  lap_packed_record record = LAP_PACKED_DAMAGED;
+  if (lap_base64_decode(&realms->chunk, base64)) {
+    lap_unpacker *unpacker = &realm->unpacker;
+    lap_str chunk = lap_text_view(&realms->chunk);
+    while ((record = lap_unpack(unpacker, &chunk)) != LAP_PACKED_END &&
+           record != LAP_PACKED_DAMAGED) {
+      if (record == LAP_PACKED_FRAME)
+        lap_capture_writer_frame(realms->writer, realm->segment, &unpacker->frame,
+                                 &unpacker->strings, realm->clock_offset_ns);
+      if (record == LAP_PACKED_CLOCK)
+        lap_capture_writer_clock(realms->writer, realm->segment, &unpacker->clock);
+    }
+  }
+  realm->is_damaged = record == LAP_PACKED_DAMAGED;
+  if (realm->is_damaged)
+    lap_capture_writer_notice(
+        realms->writer, realm->segment, "damaged_stream",
+        "The page sent data that could not be read. Its later frames are missing.");
+}
+
+void lap_realms_receive(lap_realms *realms, const char *session, lap_json_value params) {
+  const int64_t context_id = lap_json_scaled(lap_json_get(params, "executionContextId"), 0, 0);
+  const lap_str payload = lap_json_str(lap_json_get(params, "payload"), &realms->payload);
+  lap_realm *realm = find_realm(realms, session, context_id);
+  lap_json_value message;
+  lap_json_fault fault;
+  if (!lap_str_starts_with(payload, "{") || !lap_json_parse(payload, &message, &fault)) {
+    if (realm) receive_chunk(realms, realm, payload);
+    return;
+  }
+  const lap_json_value type = lap_json_get(message, "type");
+  const uint32_t device = (uint32_t)lap_json_scaled(lap_json_get(message, "id"), 0, 0);
+  realms->is_insecure |= lap_json_is(type, "insecure");
+  realms->got_adapter |= lap_json_is(type, "adapter");
+  realms->got_no_adapter |= lap_json_is(type, "no_adapter");
+  if (lap_json_is(type, "device") && device == 1)
+    realm = add_realm(realms, session, context_id, message);
+  if (!realm) return;
+  if (lap_json_is(type, "device")) add_device(realms, realm, device, message);
+  if (lap_json_is(type, "lost") && !realm->is_finished) lose_device(realms, realm, message);
+  if (lap_json_is(type, "drained")) realm->is_finished = true;
+}
+
+void lap_realms_mark_gone(lap_realms *realms, const char *session, int64_t context_id) {
+  LAP_EACH (lap_realm, realm, realms->realms)
+    realm->is_finished |= is_in(realm, session, context_id);
+}
+
+void lap_realms_command(const lap_realms *realms, lap_cdp *cdp, const char *method) {
+  LAP_EACH (const lap_realm, realm, realms->realms) {
+    if (realm->is_finished) continue;
+    char params[160];
+    snprintf(params, sizeof params,
+             "{\"expression\":\"this[Symbol.for('gpulap.agent')].%s()\",\"contextId\":%" PRId64 "}",
+             method, realm->context_id);
+    lap_cdp_send(cdp, lap_text_c_string(&realm->session), "Runtime.evaluate", params);
+  }
+}
+
+bool lap_realms_are_finished(const lap_realms *realms) {
+  LAP_EACH (const lap_realm, realm, realms->realms) {
+    if (!realm->is_finished) return false;
+  }
+  return true;
+}
+
+bool lap_realms_have_device(const lap_realms *realms) {
+  LAP_EACH (const lap_realm, realm, realms->realms) {
+    if (!realm->is_finished && realm->live_devices) return true;
+  }
+  return false;
+}

@@ -1,0 +1,47 @@
+// Takes in what the agents (web/agent/agent.ts) send. A realm is one page, frame or worker that has
+// made a device, and each is one segment of the capture.
+#ifndef LAP_SESSION_REALMS_H
+#define LAP_SESSION_REALMS_H
+
+#include "capture/packed.h"
+#include "cdp/connection.h"
+#include "session/capture_writer.h"
+
+typedef struct {
+  lap_text session;
+  int64_t context_id;
+  uint32_t segment;
+  int64_t clock_offset_ns;
+  uint32_t live_devices;
+  bool is_finished; // it has sent its last frame, or is gone
+  bool is_damaged;
+  lap_unpacker unpacker;
+} lap_realm;
+
+// Zeroed, with `writer` set, is ready.
+typedef struct {
+  lap_capture_writer *writer;
+  LAP_ARRAY(lap_realm) realms;
+  // What the page has tried, to explain a lack of frames.
+  bool is_insecure;
+  bool got_adapter;
+  bool got_no_adapter;
+  bool has_lost_device;
+  lap_text payload;
+  lap_text chunk;
+} lap_realms;
+
+void lap_realms_free(lap_realms *realms);
+// For the params of Runtime.bindingCalled.
+void lap_realms_receive(lap_realms *realms, const char *session, lap_json_value params);
+// A negative `context_id` stands for all of the session's.
+void lap_realms_mark_gone(lap_realms *realms, const char *session, int64_t context_id);
+// Calls a method of the agent in each unfinished realm.
+void lap_realms_command(const lap_realms *realms, lap_cdp *cdp, const char *method);
+bool lap_realms_are_finished(const lap_realms *realms);
+bool lap_realms_have_device(const lap_realms *realms);
+
+// Views into `texts`, which has room for four.
+lap_adapter_facts lap_adapter_from_json(lap_json_value adapter, lap_text *texts);
+
+#endif

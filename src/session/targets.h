@@ -1,0 +1,33 @@
+// Attaches to every page, frame and worker of a browser, and runs a script in each before its own.
+// No URL is rewritten and no policy is bypassed: the debugger evaluates the script.
+#ifndef LAP_SESSION_TARGETS_H
+#define LAP_SESSION_TARGETS_H
+
+#include "base/array.h"
+#include "cdp/connection.h"
+
+// The global function through which the script sends strings.
+#define LAP_BINDING_NAME "__gpulapSend"
+
+typedef struct {
+  lap_text session;
+  lap_text id;
+  bool is_page;
+  bool awaits_script; // a worker, which has no WebGPU until its first script is about to run
+} lap_target;
+
+// Zeroed, with the first two members set, is ready.
+typedef struct {
+  lap_cdp *cdp;
+  lap_str script;
+  LAP_ARRAY(lap_target) targets;
+} lap_targets;
+
+void lap_targets_start(lap_targets *targets);
+void lap_targets_free(lap_targets *targets);
+// Looks at every event of the connection.
+void lap_targets_handle(lap_targets *targets, const char *session, const lap_cdp_message *event);
+// The session of the oldest page that is open, or NULL.
+const char *lap_targets_first_page(const lap_targets *targets);
+
+#endif
