@@ -139,7 +139,7 @@ static void put_side(const printer *to, lap_side side) {
 }
 
 static void put_growths(const printer *to, const lap_worst_frame *worst, size_t free_columns) {
-  enum { FIXED_COLUMNS = 15, LEAST_COLUMNS = 10 };
+  enum { FIXED_COLUMNS = 17, LEAST_COLUMNS = 10 };
   if (worst->growth_count == 0)
     lap_text_printf(to->out, "%sno measured part grew%s", LAP_DIM(to->style), LAP_PLAIN(to->style));
   for (uint32_t i = 0; i < worst->growth_count; i++) {

@@ -8,13 +8,15 @@
 typedef struct {
   const char *url;
   bool has_loaded;
-  lap_text page_status; // the server's complaint about the page itself
+  uint32_t status_question_id;
+  int64_t http_status;  // of the page itself
   lap_text first_error; // an exception, or another file that failed to load
 } lap_page_faults;
 
 void lap_page_faults_free(lap_page_faults *faults);
-// Looks at every event of the connection.
-void lap_page_faults_handle(lap_page_faults *faults, const lap_cdp_message *event);
+void lap_page_faults_loaded(lap_page_faults *faults, lap_cdp *cdp, const char *session);
+// Looks at every message of the connection.
+void lap_page_faults_handle(lap_page_faults *faults, const lap_cdp_message *message);
 void lap_page_faults_explain(const lap_page_faults *faults, const lap_realms *realms,
                              const char *target, lap_error *error);
 

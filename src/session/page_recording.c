@@ -72,7 +72,7 @@ static void handle_event(recording *run, const lap_cdp_message *event) {
     return;
   }
   lap_targets_handle(&run->targets, session, event);
-  lap_page_faults_handle(&run->faults, event);
+
   if (lap_json_is(method, "Runtime.executionContextDestroyed")) {
     lap_realms_mark_gone(&run->realms, session,
                          lap_json_scaled(lap_json_get(event->params, "executionContextId"), 0, 0));
@@ -89,7 +89,7 @@ static void handle_event(recording *run, const lap_cdp_message *event) {
     lap_cdp_send(&run->browser.cdp, session, "Page.handleJavaScriptDialog", "{\"accept\":true}");
   } else if (lap_json_is(method, "Page.loadEventFired") && !run->faults.has_loaded &&
              run->has_navigated) {
-    run->faults.has_loaded = true;
+    lap_page_faults_loaded(&run->faults, &run->browser.cdp, session);
     run->progress_ns = lap_monotonic_ns();
   }
 }
@@ -99,6 +99,7 @@ static void pump(recording *run) {
   lap_cdp *cdp = &run->browser.cdp;
   lap_cdp_wait(cdp, TICK_NS);
   for (lap_cdp_message message; lap_cdp_next(cdp, &message);) {
+    lap_page_faults_handle(&run->faults, &message);
     if (message.id == 0)
       handle_event(run, &message);
     else if (message.id == run->navigation_id)

@@ -2,6 +2,7 @@
 import { forward, listOf, prototypeOf, type Method, type Patches } from './patches.js';
 
 const TIMESTAMP_QUERY = 'timestamp-query';
+const QUERIES_IN_PASSES = 'chromium-experimental-timestamp-query-inside-passes';
 
 export interface DeviceWatcher {
   /** The device goes to the program once the returned promise, which never rejects, has settled. */
@@ -110,9 +111,10 @@ export function patchDevices(patches: Patches, watcher: DeviceWatcher): void {
     'createQuerySet',
     (original) =>
       function (descriptor?: GPUQuerySetDescriptor) {
-        if (descriptor?.type === 'timestamp' && shownFeatures.has(this.features)) {
+        const shown = descriptor?.type === 'timestamp' && shownFeatures.get(this.features);
+        if (shown && !shown.has(QUERIES_IN_PASSES)) {
           throw new TypeError(
-            `Failed to execute 'createQuerySet' on 'GPUDevice': Use of timestamp queries requires the '${TIMESTAMP_QUERY}' feature to be enabled on [Device${this.label ? ` "${this.label}"` : ''}].`,
+            `Failed to execute 'createQuerySet' on 'GPUDevice': Use of timestamp queries requires the '${TIMESTAMP_QUERY}' or '${QUERIES_IN_PASSES}' feature to be enabled on [Device${this.label ? ` "${this.label}"` : ''}].`,
           );
         }
         return forward(original, this, arguments);

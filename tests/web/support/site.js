@@ -1,0 +1,65 @@
+// A loopback server for the test pages. /NAME is a page that runs pages/NAME.js.
+import { readFile } from 'node:fs/promises';
+import { createServer } from 'node:http';
+import { extname, join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+export const root = fileURLToPath(new URL('../../..', import.meta.url));
+const pages = join(root, 'tests/web/pages');
+const STRICT_POLICY =
+  "default-src 'none'; script-src 'self'; connect-src 'self'; worker-src 'self' blob:; frame-src *";
+
+async function bundle(file) {
+  const { outputFiles } = await build({
+    entryPoints: [join(pages, file)],
+    bundle: true,
+    format: 'esm',
+    write: false,
+    external: ['/gpulap.js'],
+    logLevel: 'silent',
+  });
+  return outputFiles[0].text;
+}
+
+async function contentOf(path) {
+  if (path.startsWith('/gpulap.'))
+    return ['text/javascript', await readFile(join(root, 'build/web', path))];
+  if (extname(path) === '.js') return ['text/javascript', await bundle(path)];
+  if (extname(path)) return ['text/plain', await readFile(join(pages, path))];
+  await readFile(join(pages, `${path}.js`));
+  return [
+    'text/html',
+    `<!doctype html><meta charset="utf-8"><body><script type="module" src="${path}.js"></script>`,
+  ];
+}
+
+/** Everything is served under a strict content security policy. Pages post what they saw to /tell. */
+export async function startSite() {
+  const told = [];
+  const server = createServer(async (request, response) => {
+    const { pathname } = new URL(request.url, 'http://localhost');
+    if (pathname === '/silent') return;
+    if (pathname === '/tell') {
+      told.push(JSON.parse(await text(request)));
+      response.end();
+      return;
+    }
+    const [type, content] = await contentOf(pathname).catch(() => []);
+    response.writeHead(content ? 200 : 404, {
+      'content-type': type ?? 'text/html',
+      'content-security-policy': STRICT_POLICY,
+    });
+    response.end(content ?? '<p>There is no such page');
+  });
+  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+  return {
+    url: (path) => `http://127.0.0.1:${server.address().port}/${path}`,
+    told,
+    close() {
+      server.closeAllConnections();
+      server.close();
+    },
+  };
+}
