@@ -17,6 +17,9 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 set(lap_warnings -Wall -Wextra -Wconversion -Wshadow -Wvla -Wstrict-prototypes)
 add_compile_options(${lap_warnings})
+if(CMAKE_C_COMPILER_ID STREQUAL Clang)
+  add_compile_options(-Wno-string-concatenation) # the formatter wraps long strings
+endif()
 add_compile_definitions(_GNU_SOURCE)
 if(LAP_SANITIZERS)
   add_compile_options(-fsanitize=${LAP_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
@@ -52,3 +55,9 @@ if(LAP_BUILD_TESTS)
   enable_testing()
   include(cmake/tests.cmake)
 endif()
+
+# Each part adds its layers, and links them into lap_cli and lap_test_support.
+file(GLOB parts CONFIGURE_DEPENDS cmake/parts/*.cmake)
+foreach(part ${parts})
+  include(${part})
+endforeach()

@@ -11,10 +11,11 @@ file(GLOB_RECURSE core_files CONFIGURE_DEPENDS
 set(core_sources ${core_files})
 list(FILTER core_sources INCLUDE REGEX "\\.c$")
 
+# Memory starts large enough for most programs: the code runs faster until it first grows.
 add_custom_command(OUTPUT ${web_dir}/core.wasm2js.js
   COMMAND ${LAP_CLANG} --target=wasm32 -mcpu=mvp -std=c11 -O2 -ffreestanding -nostdlib
     ${lap_warnings} -I ${CMAKE_SOURCE_DIR}/src -isystem ${CMAKE_SOURCE_DIR}/src/wasm/libc/include
-    -Wl,--no-entry,--strip-all,--stack-first,-z,stack-size=65536
+    -Wl,--no-entry,--strip-all,--stack-first,-z,stack-size=65536,--initial-memory=4194304
     ${core_sources} -o ${web_dir}/core.wasm
   COMMAND ${LAP_WASM2JS} -O2 --emscripten ${web_dir}/core.wasm -o ${web_dir}/core.wasm2js.js
   DEPENDS ${core_files} COMMENT "Compiling the recorder to JavaScript" VERBATIM)

@@ -39,7 +39,7 @@ export async function openPage(browser, url, variant) {
   if (variant.probe === 'idle') source += `this[Symbol.for('gpulap.agent')].stop();`;
   await cdp.send('Page.addScriptToEvaluateOnNewDocument', { source });
   await page.goto(url);
-  await cdp.send('Performance.enable', { timeDomain: 'threadTicks' });
+
   await page.evaluate(
     `import('/page.js').then(async ({prepare}) => { globalThis.runFrames = await prepare(${JSON.stringify(variant)}); })`,
   );
@@ -50,12 +50,6 @@ export async function openPage(browser, url, variant) {
     /** @param {number} frameCount */
     runFrames: (frameCount) =>
       cdp.send('Runtime.evaluate', { expression: `runFrames(${frameCount})`, awaitPromise: true }),
-    /** CPU seconds of the page's main thread so far. */
-    async times() {
-      const { metrics } = await cdp.send('Performance.getMetrics');
-      const byName = Object.fromEntries(metrics.map(({ name, value }) => [name, value]));
-      return { script: byName.ScriptDuration ?? NaN, thread: byName.ThreadTime ?? NaN };
-    },
   };
 }
 

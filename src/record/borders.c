@@ -91,7 +91,8 @@ bool lap_callback_end(lap_recorder *recorder, int64_t now_ns) {
   lap_frame *frame = &recorder->open_frame->frame;
   const int64_t duration_ns = now_ns - LAP_MAX(borders->callback_began_ns, frame->start_ns);
   lap_parts_add(&frame->callbacks, (lap_part){borders->callback_name, 1, LAP_MAX(duration_ns, 0)});
-  return recorder->needs_service || now_ns - recorder->polled_ns > 2 * LAP_POLL_INTERVAL_NS;
+  return recorder->needs_service ||
+         now_ns - recorder->polled_ns > 2 * lap_recorder_poll_interval_ns(recorder);
 }
 
 static bool callbacks_are_running(const lap_recorder *recorder) {
@@ -143,7 +144,7 @@ void lap_borders_poll(lap_recorder *recorder, int64_t elapsed_ns) {
   if (!is_burst && borders->callbacks_waiting) return;
   // A poll that comes late was kept waiting by a long task, and that is no idleness.
   borders->idle_ns += LAP_MIN(LAP_MIN(elapsed_ns, recorder->now_ns - borders->last_activity_ns),
-                              LAP_POLL_INTERVAL_NS);
+                              lap_recorder_poll_interval_ns(recorder));
   if (borders->idle_ns >= (is_burst ? BURST_IDLE_NS : CALLBACK_IDLE_NS))
     lap_borders_close(recorder, borders->last_activity_ns, true);
 }

@@ -15,7 +15,21 @@ void lap_pending_frame_free(lap_pending_frame *pending) {
   free(pending);
 }
 
+// Whether the frame has the names that many before it had, so that it can teach nothing new.
+static bool repeats_names(lap_recorder *recorder, const lap_frame *frame) {
+  uint32_t hash = recorder->names.epoch;
+  LAP_EACH (const lap_command, command, frame->commands)
+    hash = (hash + command->name) * 0x9E3779B1U ^ command->pass;
+  LAP_EACH (const lap_part, share, frame->shares) hash = (hash + share->name) * 0x9E3779B1U;
+  if (hash != recorder->names_hash) recorder->name_repeats = 0;
+  recorder->names_hash = hash;
+  if (recorder->name_repeats == LAP_COUNTER_LOOKAHEAD_FRAMES) return true;
+  recorder->name_repeats++;
+  return false;
+}
+
 void lap_frames_observe_names(lap_recorder *recorder, lap_pending_frame *pending) {
+  if (repeats_names(recorder, &pending->frame)) return;
   lap_counters *counters = &recorder->counters;
   const lap_strings *strings = &recorder->names.strings;
   LAP_EACH (const lap_command, command, pending->frame.commands) {

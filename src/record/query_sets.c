@@ -125,7 +125,8 @@ static pool_census count_sets(const lap_recorder *recorder, lap_device_id device
 static bool is_due(const lap_recorder *recorder, const lap_query_set *set) {
   if (!recorder->is_recording || !has_room(set)) return true;
   const int64_t waited_ns = recorder->now_ns - set->waiting_since_ns;
-  if (!recorder->wants_stamps_now && waited_ns < LAP_POLL_INTERVAL_NS) return false;
+  if (!recorder->wants_stamps_now && waited_ns < lap_recorder_poll_interval_ns(recorder) / 2)
+    return false;
   // Reading the last set with room would drop the frames that come meanwhile, so it fills on.
   // Only a set that is alone, with no other to wait for, is read all the same.
   const pool_census census = count_sets(recorder, set->device);

@@ -1,6 +1,8 @@
 // The recorder's lifetime, its devices, and the poll that drives its other files.
 #include "record/state.h"
 
+enum { LEAST_POLL_INTERVAL_MS = 50, MOST_POLL_INTERVAL_MS = 200 };
+
 lap_recorder *lap_recorder_create(void) {
   lap_recorder *recorder = calloc(1, sizeof *recorder);
   if (!recorder) return NULL;
@@ -68,6 +70,11 @@ void lap_recorder_give_up(lap_recorder *recorder) {
 
 uint32_t lap_recorder_pending_frames(const lap_recorder *recorder) {
   return recorder->frames_opened - recorder->first_pending;
+}
+
+int64_t lap_recorder_poll_interval_ns(const lap_recorder *recorder) {
+  const uint32_t interval_ms = recorder->is_recording ? recorder->frames_opened / 2 : 0;
+  return LAP_MIN(LAP_MAX(interval_ms, LEAST_POLL_INTERVAL_MS), MOST_POLL_INTERVAL_MS) * LAP_MS_NS;
 }
 
 bool lap_recorder_is_busy(const lap_recorder *recorder) {

@@ -1,7 +1,7 @@
 // The recorder: every decision that a probe makes, with no GPU call, system call or callback.
 //
 // A host tells it what the program does and carries out what it returns. After a call that
-// returns true, and every LAP_POLL_INTERVAL_NS while lap_recorder_is_busy, the host services it:
+// returns true, and once a poll interval while lap_recorder_is_busy, the host services it:
 //
 //     lap_recorder_poll(recorder, now_ns);
 //     while (lap_recorder_next_action(recorder, &action)) { ...call the GPU... }
@@ -14,8 +14,6 @@
 #define LAP_RECORD_RECORDER_H
 
 #include "capture/frame.h"
-
-#define LAP_POLL_INTERVAL_NS (50 * LAP_MS_NS)
 
 enum {
   LAP_SET_QUERIES = 4096, // in each query set: the most that WebGPU allows
@@ -48,6 +46,9 @@ void lap_recorder_start(lap_recorder *recorder);
 void lap_recorder_stop(lap_recorder *recorder, int64_t now_ns);
 // Stops waiting for readbacks, so that every frame can be taken at once, as when a page unloads.
 void lap_recorder_give_up(lap_recorder *recorder);
+// Short at first, so that a brief program loses little when it ends. It grows, as each readback
+// costs more than the stamps in it.
+int64_t lap_recorder_poll_interval_ns(const lap_recorder *recorder);
 // Whether it records with a device, or has anything left to finish or release.
 bool lap_recorder_is_busy(const lap_recorder *recorder);
 // Frames that are open or wait for their times.

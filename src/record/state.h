@@ -159,6 +159,8 @@ struct lap_recorder {
 
   lap_names names;
   lap_counters counters;
+  uint32_t names_hash; // of the last frame
+  uint32_t name_repeats;
   lap_shares shares;
   uint32_t frames_until_split;
   bool missed_shares;

@@ -12,7 +12,7 @@ LAP_EXPORT(bool, create)(void) {
   return (recorder = lap_recorder_create()) != NULL;
 }
 LAP_EXPORT(double, pollIntervalMs)(void) {
-  return lap_ns_to_ms(LAP_POLL_INTERVAL_NS);
+  return lap_ns_to_ms(lap_recorder_poll_interval_ns(recorder));
 }
 LAP_EXPORT(uint32_t, setQueries)(void) {
   return LAP_SET_QUERIES;

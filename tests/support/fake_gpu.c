@@ -103,8 +103,8 @@ void fake_service(fake_gpu *gpu) {
 }
 
 void fake_wait(fake_gpu *gpu, int64_t duration_ns) {
-  for (; duration_ns > 0; duration_ns -= LAP_POLL_INTERVAL_NS) {
-    gpu->now_ns += LAP_MIN(duration_ns, LAP_POLL_INTERVAL_NS);
+  for (; duration_ns > 0; duration_ns -= FAKE_POLL_NS) {
+    gpu->now_ns += LAP_MIN(duration_ns, FAKE_POLL_NS);
     fake_service(gpu);
   }
 }
@@ -127,7 +127,7 @@ void fake_finish(fake_gpu *gpu) {
   lap_recorder_stop(gpu->recorder, gpu->now_ns);
   for (int polls = 0; lap_recorder_is_busy(gpu->recorder); polls++) {
     assert_in_range(polls, 0, 1000);
-    fake_wait(gpu, LAP_POLL_INTERVAL_NS);
+    fake_wait(gpu, FAKE_POLL_NS);
   }
   assert_int_equal(gpu->set_count, 0);
 }

@@ -8,6 +8,7 @@
 #include "support/testing.h"
 
 #define FAKE_FRAME_NS (16 * LAP_MS_NS)
+#define FAKE_POLL_NS (50 * LAP_MS_NS)
 enum { FAKE_MOST_SETS = 64, FAKE_OWN_QUERIES = 7 };
 
 typedef struct {

@@ -187,7 +187,7 @@ TEST(the_text_fits_one_screen_and_names_cannot_steer_the_terminal) {
   for (int frame = 0; frame < 200; frame++) {
     lap_text_printf(&capture,
                     "{\"type\":\"frame\",\"frame_ms\":%d,\"gpu\":{\"status\":\"complete\",\"busy_"
-                    "ms\":5,\"commands\":[",
+                    "ms\":500,\"commands\":[",
                     10 + frame);
     for (int pass = 0; pass < 50; pass++)
       lap_text_printf(&capture, "%s{\"name\":\"\\u001b[2J\\n漢字 %0200d\",\"own_ns\":%d}",

@@ -2,7 +2,8 @@
 import { instantiate } from './compiled.js';
 import type { CoreExports } from './exports.js';
 
-const CHARACTERS_PER_CALL = 8192;
+// Hermes has none.
+const decoder = typeof TextDecoder === 'function' ? new TextDecoder() : undefined;
 
 export class Core {
   readonly c: CoreExports = instantiate({
@@ -32,17 +33,12 @@ export class Core {
     return new Uint32Array(this.c.memory.buffer, address, count);
   }
 
-  /** The output of the last call, one character a byte. */
-  takeAscii(): string {
+  /** The output of the last call. */
+  takeText(): string {
     const bytes = new Uint8Array(this.c.memory.buffer, this.c.outputAddress(), this.c.outputSize());
-    let text = '';
-    for (let at = 0; at < bytes.length; at += CHARACTERS_PER_CALL) {
-      text += Reflect.apply(
-        String.fromCharCode,
-        null,
-        bytes.subarray(at, at + CHARACTERS_PER_CALL),
-      ) as string;
-    }
-    return text;
+    if (decoder) return decoder.decode(bytes);
+    return decodeURIComponent(
+      Array.from(bytes, (byte) => `%${(byte + 256).toString(16).slice(1)}`).join(''),
+    );
   }
 }

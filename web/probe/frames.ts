@@ -6,7 +6,8 @@ type FrameCallback = Method<unknown>;
 
 function nameOf(callback: FrameCallback): string {
   const name: unknown = callback.name;
-  return typeof name === 'string' ? name.replace(/^(bound )+/, '') : '';
+  if (typeof name !== 'string') return '';
+  return name.startsWith('bound ') ? name.replace(/^(bound )+/, '') : name;
 }
 
 export function patchFrames(patches: Patches, activity: Activity): void {

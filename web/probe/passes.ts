@@ -10,12 +10,9 @@ import { SplitPass, type PassMethods } from './split_pass.js';
 
 type ComputePass = GPUComputePassEncoder;
 type Pass = ComputePass | GPURenderPassEncoder;
-type PassDescriptor = GPUComputePassDescriptor | GPURenderPassDescriptor;
 
 const NO_SLOT = -1;
 const NO_MEMBERS: GPUComputePassDescriptor = {};
-/** Compute pass methods that tell the recorder nothing, and that a split pass knows how to carry over. */
-const PLAIN_METHODS = ['setBindGroup', 'setImmediates', 'insertDebugMarker'];
 
 export interface PassPatches {
   /** While a split pass is open, its patches must stay. */
@@ -41,25 +38,26 @@ function beginBorrowing(
   record.session.c.passBeginBorrowing(record.id, kind, label, id, begin, end);
 }
 
-/** Tells the recorder of a pass. Returns the descriptor to begin it with, or undefined for the program's own. */
+/** Tells the recorder of a pass. Returns where it is to write timestamps, if anywhere. */
 function announcePass(
   record: EncoderRecord,
   kind: CommandKind,
-  descriptor: PassDescriptor,
-): PassDescriptor | undefined {
-  const { c, names, querySets } = record.session;
-  const label = names.ofText(descriptor.label);
-  const ownWrites = descriptor.timestampWrites;
+  label: unknown,
+  ownWrites: GPUComputePassTimestampWrites | undefined,
+): GPUComputePassTimestampWrites | undefined {
+  const { session } = record;
+  const labelId = session.names.ofText(label);
   if (ownWrites !== undefined) {
-    beginBorrowing(record, kind, label, ownWrites);
+    beginBorrowing(record, kind, labelId, ownWrites);
     return undefined;
   }
-  const slot = c.passBegin(record.id, kind, label);
-  if (slot === NO_SLOT) return undefined;
-  const writes = querySets.writesOf(slot);
-  return kind === CommandKind.Compute
-    ? timedComputePass(descriptor, writes)
-    : timedRenderPass(descriptor as GPURenderPassDescriptor, writes);
+  const slot = session.c.passBegin(record.id, kind, labelId);
+  return slot === NO_SLOT ? undefined : session.querySets.writesOf(slot);
+}
+
+/** For a pass that was announced, or was about to be, and threw. */
+function cancelPass(record: EncoderRecord): void {
+  if (!record.pass) record.session.c.passCancel(record.id);
 }
 
 export function patchPasses(
@@ -77,55 +75,6 @@ export function patchPasses(
   function recordOf(pass: Pass): EncoderRecord | undefined {
     const record = passes.get(pass);
     return record?.pass === pass ? record : undefined;
-  }
-
-  function beginPass(
-    original: Method<GPUCommandEncoder, Pass>,
-    encoder: GPUCommandEncoder,
-    args: IArguments,
-    kind: CommandKind,
-  ): Pass {
-    const record = encoders.get(encoder);
-    const descriptor = (args[0] ?? NO_MEMBERS) as PassDescriptor;
-    if (!record || typeof descriptor !== 'object') return forward(original, encoder, args);
-    const { c } = record.session;
-    let timed: PassDescriptor | undefined;
-    let pass: Pass;
-    try {
-      timed = announcePass(record, kind, descriptor);
-    } catch {
-      // The descriptor is faulty, and it is for WebGPU to say how.
-      if (!record.pass) c.passCancel(record.id);
-      return forward(original, encoder, args);
-    }
-    try {
-      pass = timed ? original.call(encoder, timed) : forward(original, encoder, args);
-    } catch (error) {
-      c.passCancel(record.id);
-      throw error;
-    }
-    passes.set((record.pass = pass), record);
-    if (timed && c.passMaySplit(record.id))
-      beginSplit(pass as ComputePass, timed, original, encoder);
-    return pass;
-  }
-
-  function beginSplit(
-    pass: ComputePass,
-    timed: PassDescriptor,
-    original: Method<GPUCommandEncoder, Pass>,
-    encoder: GPUCommandEncoder,
-  ): void {
-    splits.set(
-      pass,
-      new SplitPass(
-        pass,
-        timed,
-        (next) => original.call(encoder, next) as ComputePass,
-        computeOriginals,
-      ),
-    );
-    openSplits++;
   }
 
   function notePipeline(pass: Pass, pipeline: Pipeline): void {
@@ -148,23 +97,64 @@ export function patchPasses(
     record.session.c.passEnd(record.id);
   }
 
+  // The two are written out apart, so that the engine compiles each for its one native method.
+  // After an exception, WebGPU gets the program's own arguments, and reports the fault in its way.
   const encoder = prototypeOf('GPUCommandEncoder');
   patches.method<GPUCommandEncoder, Pass>(
     encoder,
     'beginRenderPass',
     (original) =>
-      function () {
-        return arguments[0]
-          ? beginPass(original, this, arguments, CommandKind.Render)
-          : forward(original, this, arguments);
+      function (descriptor: GPURenderPassDescriptor) {
+        const record = encoders.get(this);
+        if (record && typeof descriptor === 'object') {
+          try {
+            const writes = announcePass(
+              record,
+              CommandKind.Render,
+              descriptor.label,
+              descriptor.timestampWrites,
+            );
+            const pass = original.call(
+              this,
+              writes ? timedRenderPass(descriptor, writes) : descriptor,
+            );
+            passes.set((record.pass = pass), record);
+            return pass;
+          } catch {
+            cancelPass(record);
+          }
+        }
+        return forward(original, this, arguments);
       },
   );
-  patches.method<GPUCommandEncoder, Pass>(
+  patches.method<GPUCommandEncoder, ComputePass>(
     encoder,
     'beginComputePass',
     (original) =>
-      function () {
-        return beginPass(original, this, arguments, CommandKind.Compute);
+      function (given?: GPUComputePassDescriptor) {
+        const record = encoders.get(this);
+        const descriptor = given ?? NO_MEMBERS;
+        if (record && typeof descriptor === 'object') {
+          try {
+            const writes = announcePass(
+              record,
+              CommandKind.Compute,
+              descriptor.label,
+              descriptor.timestampWrites,
+            );
+            const timed = writes ? timedComputePass(descriptor, writes) : descriptor;
+            const pass = original.call(this, timed);
+            passes.set((record.pass = pass), record);
+            if (record.session.c.passMaySplit(record.id)) {
+              splits.set(pass, new SplitPass(pass, timed, this, original, computeOriginals));
+              openSplits++;
+            }
+            return pass;
+          } catch {
+            cancelPass(record);
+          }
+        }
+        return forward(original, this, arguments);
       },
   );
   patches.method(
@@ -246,44 +236,68 @@ export function patchPasses(
     knownMethods.add(key);
     patches.method(compute, key, (original) => wrap((computeOriginals[key] = original)));
   }
-  /** Forwards a call while some pass is split. */
-  function redirect(
-    key: string,
-    original: Method<ComputePass>,
-    pass: ComputePass,
-    args: IArguments,
-  ): unknown {
-    const split = splits.get(pass);
-    return split ? split.run(key, args) : forward(original, pass, args);
+  function splitOf(pass: ComputePass): SplitPass | undefined {
+    return openSplits ? splits.get(pass) : undefined;
+  }
+  /** The real pass that a dispatch goes to, which may be a new one. */
+  function beginDispatch(pass: ComputePass): ComputePass {
+    const record = recordOf(pass);
+    const slot = record ? record.session.c.passDispatch(record.id) : NO_SLOT;
+    const split = splitOf(pass);
+    if (record && slot !== NO_SLOT) split?.restart(record.session.querySets.writesOf(slot));
+    return split ? split.real : pass;
   }
 
   patchCompute(
     'setPipeline',
     (original) =>
-      function (pipeline: Pipeline) {
-        if (openSplits) redirect('setPipeline', original, this, arguments);
-        else forward(original, this, arguments);
+      function (pipeline: GPUComputePipeline) {
+        const split = splitOf(this);
+        forward(original, split ? split.real : this, arguments);
+        if (split) split.pipeline = pipeline;
         notePipeline(this, pipeline);
       },
   );
-  for (const key of ['dispatchWorkgroups', 'dispatchWorkgroupsIndirect']) {
-    patchCompute(
-      key,
-      (original) =>
-        function () {
-          const record = recordOf(this);
-          const slot = record ? record.session.c.passDispatch(record.id) : NO_SLOT;
-          const split = openSplits ? splits.get(this) : undefined;
-          if (record && slot !== NO_SLOT) split?.restart(record.session.querySets.writesOf(slot));
-          forward(original, split ? split.real : this, arguments);
-        },
-    );
-  }
+  patchCompute(
+    'setBindGroup',
+    (original) =>
+      function (index: unknown, group: unknown) {
+        const split = splitOf(this);
+        if (!split) forward(original, this, arguments);
+        else if (arguments.length === 2) split.setPlainBindGroup(index, group);
+        else forward(split.setBindGroup, split, arguments);
+      },
+  );
+  patchCompute(
+    'dispatchWorkgroups',
+    (original) =>
+      function () {
+        forward(original, beginDispatch(this), arguments);
+      },
+  );
+  patchCompute(
+    'dispatchWorkgroupsIndirect',
+    (original) =>
+      function () {
+        forward(original, beginDispatch(this), arguments);
+      },
+  );
+  patchCompute(
+    'setImmediates',
+    (original) =>
+      function (offset: unknown, data: AllowSharedBufferSource, start: unknown, count: unknown) {
+        const split = splitOf(this);
+        forward(original, split ? split.real : this, arguments);
+        split?.keepImmediates(offset, data, start, count);
+      },
+  );
   patchCompute(
     'pushDebugGroup',
     (original) =>
       function (label: unknown) {
-        redirect('pushDebugGroup', original, this, arguments);
+        const split = splitOf(this);
+        forward(original, split ? split.real : this, arguments);
+        split?.debugGroups.push(String(label));
         pushGroup(recordOf(this), label);
       },
   );
@@ -291,8 +305,17 @@ export function patchPasses(
     'popDebugGroup',
     (original) =>
       function () {
-        redirect('popDebugGroup', original, this, arguments);
+        const split = splitOf(this);
+        forward(original, split ? split.real : this, arguments);
+        split?.debugGroups.pop();
         popGroup(recordOf(this));
+      },
+  );
+  patchCompute(
+    'insertDebugMarker',
+    (original) =>
+      function () {
+        forward(original, splitOf(this)?.real ?? this, arguments);
       },
   );
   patchCompute(
@@ -305,17 +328,6 @@ export function patchPasses(
         if (split && --openSplits === 0) onSplitsClosed();
       },
   );
-  for (const key of PLAIN_METHODS) {
-    patchCompute(
-      key,
-      (original) =>
-        function () {
-          return openSplits
-            ? redirect(key, original, this, arguments)
-            : forward(original, this, arguments);
-        },
-    );
-  }
   // A method that the probe does not know may set state that it cannot carry over.
   for (const [key, { value }] of Object.entries<{ value?: unknown }>(
     Object.getOwnPropertyDescriptors(compute ?? {}),
@@ -327,7 +339,7 @@ export function patchPasses(
         function () {
           const record = recordOf(this);
           record?.session.c.passKeepWhole(record.id);
-          return redirect(key, original, this, arguments);
+          return forward(original, splitOf(this)?.real ?? this, arguments);
         },
     );
   }

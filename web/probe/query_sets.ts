@@ -52,8 +52,8 @@ export class QuerySets {
 
   /** What a pass needs in order to write to a slot. */
   writesOf(slot: number): GPUComputePassTimestampWrites {
-    const index = (slot * 2) % this.setQueries;
-    const set = this.sets[(slot * 2 - index) / this.setQueries] as TimerSet;
+    const index = (slot * 2) & (this.setQueries - 1);
+    const set = this.sets[((slot * 2) / this.setQueries) | 0] as TimerSet;
     return {
       querySet: set.querySet,
       beginningOfPassWriteIndex: index,
@@ -80,7 +80,10 @@ export class QuerySets {
           this.resolves.push({ set, source, firstQuery, queryCount, offsetBytes: bytes });
           break;
         case ActionKind.Submit:
-          void this.submit(this.host.deviceOf(device));
+          void this.guarded(this.host.deviceOf(device), (owner) => {
+            this.submit(owner);
+          });
+          this.resolves = [];
           break;
         case ActionKind.Read:
           void this.read(set, bytes);
@@ -139,45 +142,44 @@ export class QuerySets {
     });
   }
 
-  /** Submits the waiting resolves, and then whatever `follow` submits. */
-  private submit(owner: GPUDevice | undefined, follow?: () => void): Promise<boolean> {
+  /** Submits the waiting resolves, in one submit with what `follow` encodes. */
+  private submit(device: GPUDevice, follow?: (encoder: GPUCommandEncoder) => void): void {
     const resolves = this.resolves;
     this.resolves = [];
-    return this.guarded(owner, (device) => {
-      if (resolves.length) {
-        this.submitOwn(device, (encoder) => {
-          for (const { set, source, firstQuery, queryCount, offsetBytes } of resolves) {
-            const target = this.sets[set];
-            const querySet = source ? this.borrowed.get(source) : target?.querySet;
-            if (target && querySet)
-              this.native.encoder.resolveQuerySet.call(
-                encoder,
-                querySet,
-                firstQuery,
-                queryCount,
-                target.resolveBuffer,
-                offsetBytes,
-              );
-          }
-        });
-      }
-      follow?.();
-    });
+    const buffers = [
+      this.encode(device, (encoder) => {
+        for (const { set, source, firstQuery, queryCount, offsetBytes } of resolves) {
+          const target = this.sets[set];
+          const querySet = source ? this.borrowed.get(source) : target?.querySet;
+          if (target && querySet)
+            this.native.encoder.resolveQuerySet.call(
+              encoder,
+              querySet,
+              firstQuery,
+              queryCount,
+              target.resolveBuffer,
+              offsetBytes,
+            );
+        }
+      }),
+    ];
+    // Some drivers give zeros to a copy in the same encoder as its resolve.
+    if (follow) buffers.push(this.encode(device, follow));
+    this.native.queue.submit.call(device.queue, buffers);
   }
 
-  private submitOwn(device: GPUDevice, encode: (encoder: GPUCommandEncoder) => void): void {
+  private encode(device: GPUDevice, work: (encoder: GPUCommandEncoder) => void): GPUCommandBuffer {
     const encoder = this.native.device.createCommandEncoder.call(device, { label });
-    encode(encoder);
-    this.native.queue.submit.call(device.queue, [this.native.encoder.finish.call(encoder)]);
+    work(encoder);
+    return this.native.encoder.finish.call(encoder);
   }
 
   private async read(id: number, bytes: number): Promise<void> {
     const { device, resolveBuffer, mapBuffer } = this.sets[id] as TimerSet;
     const { encoder: encode, buffer } = this.native;
     let mapping = Promise.resolve(false);
-    const submitted = this.submit(device, () => {
-      // Some drivers give zeros to a copy in the same encoder as its resolve.
-      this.submitOwn(device, (encoder) => {
+    const submitted = this.guarded(device, () => {
+      this.submit(device, (encoder) => {
         encode.copyBufferToBuffer.call(encoder, resolveBuffer, 0, mapBuffer, 0, bytes);
         encode.clearBuffer.call(encoder, resolveBuffer, 0, bytes);
       });

@@ -63,7 +63,7 @@ export class Session {
       this.c.poll(this.nowMs());
       this.names.dropStale();
       this.querySets.runActions();
-      if (this.c.takeChunk()) this.watcher.chunk(this.core.takeAscii());
+      if (this.c.takeChunk()) this.watcher.chunk(this.core.takeText());
     } catch {
       // This may run inside one of the program's calls, which must not fail.
     }

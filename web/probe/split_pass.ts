@@ -9,50 +9,53 @@ type Pass = GPUComputePassEncoder;
 export type PassMethods = Record<string, Method<Pass> | undefined>;
 
 export class SplitPass {
-  private pipeline: unknown;
-  private readonly bindGroups = new Map<number, unknown[]>();
-  private readonly immediates = new Map<string, [offset: number, bytes: Uint8Array]>();
-  private readonly debugGroups: string[] = [];
+  pipeline: GPUComputePipeline | undefined = undefined;
+  readonly debugGroups: string[] = [];
+  /** The arguments of setBindGroup, by index. Slots that were never set are holes. */
+  private readonly bindGroups: unknown[][] = [];
+  private immediates: Map<string, [offset: number, bytes: Uint8Array]> | undefined = undefined;
 
   constructor(
     public real: Pass,
     private readonly descriptor: GPUComputePassDescriptor,
-    private readonly begin: (descriptor: GPUComputePassDescriptor) => Pass,
+    private readonly encoder: GPUCommandEncoder,
+    private readonly begin: Method<GPUCommandEncoder, Pass>,
     private readonly originals: PassMethods,
   ) {}
 
-  private call(key: string, args: ArrayLike<unknown>): unknown {
-    return forward(this.originals[key] as Method<Pass>, this.real, args);
+  private call(key: string, args: unknown[]): void {
+    forward(this.originals[key] as Method<Pass>, this.real, args);
   }
 
-  /** Forwards a call, and keeps the state that it sets unless it throws. */
-  run(key: string, given: ArrayLike<unknown>): unknown {
-    const args = Array.from(given);
-    if (key === 'setBindGroup' && args.length === 3) args[2] = listOf(args[2] as number[]);
-    const result = this.call(key, args);
-    if (key === 'setPipeline') this.pipeline = args[0];
-    else if (key === 'setBindGroup') this.keepBindGroup(args);
-    else if (key === 'setImmediates') this.keepImmediates(args);
-    else if (key === 'pushDebugGroup') this.debugGroups.push(String(args[0]));
-    else if (key === 'popDebugGroup') this.debugGroups.pop();
-    return result;
+  /** Forwards the call, and keeps the state that it sets unless it throws. */
+  setPlainBindGroup(index: unknown, group: unknown): void {
+    this.originals.setBindGroup?.call(this.real, index, group);
+    this.bindGroups[Math.trunc(Number(index))] = [index, group];
   }
 
-  private keepBindGroup([index, group, offsets, start, length]: unknown[]): void {
-    const isRange = start !== undefined && length !== undefined;
-    const given = isRange
-      ? (offsets as Uint32Array).subarray(Number(start), Number(start) + Number(length))
-      : ((offsets ?? []) as number[]);
-    this.bindGroups.set(Number(index), [Number(index), group, Array.from(given, Number)]);
+  /** The same, for a call with dynamic offsets, which are copied. */
+  setBindGroup(...args: unknown[]): void {
+    if (args.length === 3) args[2] = listOf(args[2] as number[]);
+    this.call('setBindGroup', args);
+    const [index, group, offsets = [], start, length] = args;
+    const given =
+      args.length < 5
+        ? (offsets as number[])
+        : (offsets as Uint32Array).subarray(Number(start), Number(start) + Number(length));
+    this.bindGroups[Math.trunc(Number(index))] = [index, group, Array.from(given, Number)];
   }
 
-  private keepImmediates([offset, data, start = 0, count]: unknown[]): void {
-    const source = data as ArrayBuffer | (ArrayBufferView & { BYTES_PER_ELEMENT?: number });
-    const isView = ArrayBuffer.isView(source);
-    const unitBytes = (isView && source.BYTES_PER_ELEMENT) || 1;
+  keepImmediates(
+    offset: unknown,
+    data: AllowSharedBufferSource,
+    start: unknown = 0,
+    count?: unknown,
+  ): void {
+    const isView = ArrayBuffer.isView(data);
+    const unitBytes = (data as Partial<Uint8Array>).BYTES_PER_ELEMENT ?? 1;
     const all = isView
-      ? new Uint8Array(source.buffer, source.byteOffset, source.byteLength)
-      : new Uint8Array(source);
+      ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength)
+      : new Uint8Array(data);
     const from = Number(start) * unitBytes;
     const bytes = all.slice(
       from,
@@ -60,18 +63,22 @@ export class SplitPass {
     );
     // Ranges may overlap, so the latest write must be replayed last.
     const range = [offset, bytes.length].join();
-    this.immediates.delete(range);
+    (this.immediates ??= new Map()).delete(range);
     this.immediates.set(range, [Number(offset), bytes]);
   }
 
   /** Ends the real pass, and begins one in the same state that writes other timestamps. */
   restart(writes: GPUComputePassTimestampWrites): void {
-    this.debugGroups.forEach(() => this.call('popDebugGroup', []));
+    this.debugGroups.forEach(() => {
+      this.call('popDebugGroup', []);
+    });
     this.call('end', []);
-    this.real = this.begin(timedComputePass(this.descriptor, writes));
+    this.real = this.begin.call(this.encoder, timedComputePass(this.descriptor, writes));
     for (const group of this.debugGroups) this.call('pushDebugGroup', [group]);
     if (this.pipeline) this.call('setPipeline', [this.pipeline]);
-    this.bindGroups.forEach((args) => this.call('setBindGroup', args));
-    this.immediates.forEach((args) => this.call('setImmediates', args));
+    for (const args of Object.values(this.bindGroups)) this.call('setBindGroup', args);
+    this.immediates?.forEach((args) => {
+      this.call('setImmediates', args);
+    });
   }
 }
