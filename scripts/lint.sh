@@ -10,12 +10,12 @@ files() {
 }
 
 if [ "${1:-}" = --fix-format ]; then
-  files '*.[ch]' | xargs clang-format -i
+  { files '*.[ch]' && files '*.cpp'; } | xargs clang-format -i
   npx prettier --log-level warn --write .
   exit
 fi
 
-files '*.[ch]' | xargs clang-format --dry-run -Werror
+{ files '*.[ch]' && files '*.cpp'; } | xargs clang-format --dry-run -Werror
 npx prettier --log-level warn --check .
 scripts/check-includes.sh
 { files '*.sh' && echo .ci/run; } | xargs shellcheck
@@ -23,7 +23,8 @@ npx tsc --strict
 npx eslint --max-warnings 0 .
 
 cmake --preset asan --log-level=WARNING >/dev/null
-files '*.c' | grep -v '^./src/wasm/' | xargs -P "$(nproc)" -n 4 clang-tidy --quiet -p build-asan 2>&1 |
+{ files '*.c' && files '*.cpp'; } | grep -v '^./src/wasm/' |
+  xargs -P "$(nproc)" -n 4 clang-tidy --quiet -p build-asan 2>&1 |
   { grep -v 'warnings\? generated' || true; }
 files '*.c' | grep '^./src/wasm/' | xargs -I {} clang-tidy --quiet {} -- \
   --target=wasm32 -std=c11 -ffreestanding -Isrc -isystem src/wasm/libc/include 2>&1 |

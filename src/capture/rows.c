@@ -1,6 +1,5 @@
 #include "capture/rows.h"
 
-#include "base/json_writer.h"
 #include "base/version.h"
 
 static const char *const SEMANTICS[][2] = {
@@ -9,12 +8,16 @@ static const char *const SEMANTICS[][2] = {
                  "'burst' at the first of a burst of submits."},
     {"partial", "The frame was cut short by the start or end of recording, a hidden page or an "
                 "idle program. Leave it out of FPS, percentiles and overrun rates."},
-    {"split", "Compute passes were split to time each dispatch, which slows the frame. Leave it "
-              "out of statistics."},
     {"budget_ms", "A frame that is neither partial nor split, and is strictly longer than this, "
                   "has the marker frame_budget_exceeded."},
     {"cpu", "Time inside each frame callback, by name. Callbacks do not nest, and cpu_ms is their "
             "sum. Other tasks, layout and waiting are only in frame_ms."},
+    {"null", "Unknown. It never means zero."},
+};
+
+static const char *const GPU_SEMANTICS[][2] = {
+    {"split", "Compute passes were split to time each dispatch, which slows the frame. Leave it "
+              "out of statistics."},
     {"gpu.status", "Only a 'complete' frame has GPU totals. In the others some times were dropped, "
                    "late or lost, or nothing was timed."},
     {"gpu.busy_ms", "The union of the timed commands' spans on each device, added over devices. It "
@@ -24,10 +27,9 @@ static const char *const SEMANTICS[][2] = {
      "own clock. own_ns is the part of the span that no earlier command of the frame covers."},
     {"gpu.commands.shares", "An estimate: the pass's own time, divided by the shares that its "
                             "dispatches had in the latest split frames."},
-    {"null", "Unknown. It never means zero."},
 };
 
-static lap_json_writer open_row(lap_text *out, const char *type, uint32_t segment) {
+lap_json_writer lap_row_open(lap_text *out, const char *type, uint32_t segment) {
   lap_json_writer json = {.out = out};
   lap_json_open_object(&json, NULL);
   lap_json_put_string(&json, "type", type);
@@ -35,12 +37,12 @@ static lap_json_writer open_row(lap_text *out, const char *type, uint32_t segmen
   return json;
 }
 
-static void close_row(lap_json_writer *json) {
+void lap_row_close(lap_json_writer *json) {
   lap_json_close_object(json);
   lap_json_end_line(json);
 }
 
-static void put_adapter(lap_json_writer *json, const lap_adapter_facts *adapter) {
+void lap_row_put_adapter(lap_json_writer *json, const lap_adapter_facts *adapter) {
   lap_json_open_object(json, "adapter");
   lap_json_put_string(json, "vendor", adapter->vendor);
   lap_json_put_string(json, "architecture", adapter->architecture);
@@ -51,15 +53,26 @@ static void put_adapter(lap_json_writer *json, const lap_adapter_facts *adapter)
   lap_json_close_object(json);
 }
 
-void lap_row_run(lap_text *out, const lap_run_facts *run) {
-  lap_json_writer json = open_row(out, "run", 0);
+void lap_row_put_gpu_semantics(lap_json_writer *json) {
+  for (size_t i = 0; i < LAP_COUNT_OF(GPU_SEMANTICS); i++)
+    lap_json_put_string(json, GPU_SEMANTICS[i][0], GPU_SEMANTICS[i][1]);
+}
+
+lap_json_writer lap_row_open_run(lap_text *out, const char *target, const char *started_utc,
+                                 int64_t budget_ns) {
+  lap_json_writer json = lap_row_open(out, "run", 0);
   lap_json_put_int(&json, "schema_version", LAP_SCHEMA_VERSION);
   lap_json_put_string(&json, "writer", "gpulap " LAP_VERSION);
-  lap_json_put_string(&json, "target", run->target);
-  lap_json_put_string(&json, "started_utc", run->started_utc);
-  lap_json_put_ms(&json, "budget_ms", run->budget_ns);
+  lap_json_put_string(&json, "target", target);
+  lap_json_put_string(&json, "started_utc", started_utc);
+  lap_json_put_ms(&json, "budget_ms", budget_ns);
+  return json;
+}
+
+void lap_row_run(lap_text *out, const lap_run_facts *run) {
+  lap_json_writer json = lap_row_open_run(out, run->target, run->started_utc, run->budget_ns);
   lap_json_put_string(&json, "detail", lap_detail_names[run->detail]);
-  put_adapter(&json, &run->adapter);
+  lap_row_put_adapter(&json, &run->adapter);
   lap_json_put_string(&json, "browser", run->browser);
   lap_json_put_string(&json, "user_agent", run->user_agent);
   lap_json_put_string(&json, "os", run->os);
@@ -67,24 +80,25 @@ void lap_row_run(lap_text *out, const lap_run_facts *run) {
   lap_json_open_object(&json, "semantics");
   for (size_t i = 0; i < LAP_COUNT_OF(SEMANTICS); i++)
     lap_json_put_string(&json, SEMANTICS[i][0], SEMANTICS[i][1]);
+  lap_row_put_gpu_semantics(&json);
   lap_json_close_object(&json);
-  close_row(&json);
+  lap_row_close(&json);
 }
 
 void lap_row_segment(lap_text *out, const lap_segment_facts *segment) {
-  lap_json_writer json = open_row(out, "segment", segment->segment);
+  lap_json_writer json = lap_row_open(out, "segment", segment->segment);
   lap_json_put_string(&json, "context", segment->context);
   lap_json_put_string(&json, "url", segment->url);
-  close_row(&json);
+  lap_row_close(&json);
 }
 
 void lap_row_device(lap_text *out, uint32_t segment, uint32_t device, const char *label,
                     const lap_adapter_facts *adapter) {
-  lap_json_writer json = open_row(out, "device", segment);
+  lap_json_writer json = lap_row_open(out, "device", segment);
   lap_json_put_int(&json, "device", device);
   lap_json_put_string(&json, "label", label);
-  put_adapter(&json, adapter);
-  close_row(&json);
+  lap_row_put_adapter(&json, adapter);
+  lap_row_close(&json);
 }
 
 void lap_row_clock(lap_text *out, uint32_t segment, const lap_clock_facts *clock) {
@@ -95,50 +109,49 @@ void lap_row_clock(lap_text *out, uint32_t segment, const lap_clock_facts *clock
   do *--digit = (char)('0' + ticks % 10);
   while (ticks /= 10);
 
-  lap_json_writer json = open_row(out, "clock", segment);
+  lap_json_writer json = lap_row_open(out, "clock", segment);
   lap_json_put_int(&json, "device", clock->device);
   lap_json_put_string(&json, "origin_ticks", digit);
   lap_json_put_int(&json, "step_ns", clock->step_ns ? clock->step_ns : LAP_UNKNOWN_NS);
   lap_json_put_int(&json, "resets", clock->resets);
   lap_json_put_bool(&json, "wrong_rate", clock->wrong_rate);
-  close_row(&json);
+  lap_row_close(&json);
 }
 
 void lap_row_notice(lap_text *out, uint32_t segment, const char *code, const char *text) {
-  lap_json_writer json = open_row(out, "notice", segment);
+  lap_json_writer json = lap_row_open(out, "notice", segment);
   lap_json_put_string(&json, "code", code);
   lap_json_put_string(&json, "text", text);
-  close_row(&json);
+  lap_row_close(&json);
 }
 
 void lap_row_capture_end(lap_text *out, uint64_t frame_count, const char *reason) {
-  lap_json_writer json = open_row(out, "capture_end", 0);
+  lap_json_writer json = lap_row_open(out, "capture_end", 0);
   lap_json_put_int(&json, "frames", (int64_t)frame_count);
   lap_json_put_string(&json, "reason", reason);
-  close_row(&json);
+  lap_row_close(&json);
 }
 
 // ---- The frame row ----
 
-static void put_percent(lap_json_writer *json, const char *key, int64_t part_ns, int64_t whole_ns) {
-  if (whole_ns > 0)
+void lap_row_put_percent(lap_json_writer *json, const char *key, int64_t part_ns,
+                         int64_t whole_ns) {
+  if (whole_ns > 0 && part_ns != LAP_UNKNOWN_NS)
     lap_json_put_double(json, key, 100.0 * (double)part_ns / (double)whole_ns, 3);
   else
     lap_json_put_null(json, key);
 }
 
-static void put_callbacks(lap_json_writer *json, const lap_frame *frame, const lap_strings *strings,
-                          int64_t budget_ns) {
-  lap_json_put_ms(json, "cpu_ms",
-                  frame->callbacks.count ? lap_parts_total_ns(&frame->callbacks) : LAP_UNKNOWN_NS);
+void lap_row_put_cpu(lap_json_writer *json, const lap_parts *parts, const lap_strings *strings,
+                     int64_t frame_ns, int64_t budget_ns) {
   lap_json_open_object(json, "cpu");
-  LAP_EACH (const lap_part, part, frame->callbacks) {
+  LAP_EACH (const lap_part, part, *parts) {
     lap_json_put_key(json, lap_strings_get(strings, part->name));
     lap_json_open_object(json, NULL);
     lap_json_put_ms(json, "ms", part->duration_ns);
     lap_json_put_int(json, "calls", part->calls);
-    put_percent(json, "percent_frame", part->duration_ns, frame->end_ns - frame->start_ns);
-    put_percent(json, "percent_budget", part->duration_ns, budget_ns);
+    lap_row_put_percent(json, "percent_frame", part->duration_ns, frame_ns);
+    lap_row_put_percent(json, "percent_budget", part->duration_ns, frame_ns > 0 ? budget_ns : 0);
     lap_json_close_object(json);
   }
   lap_json_close_object(json);
@@ -205,7 +218,7 @@ static void put_command(lap_json_writer *json, const lap_frame *frame, const lap
   lap_json_close_object(json);
 }
 
-static void put_gpu(lap_json_writer *json, const lap_frame *frame, const lap_strings *strings) {
+void lap_row_put_gpu(lap_json_writer *json, const lap_frame *frame, const lap_strings *strings) {
   lap_json_open_object(json, "gpu");
   lap_json_put_string(json, "status", lap_gpu_status_names[frame->gpu_status]);
   lap_json_put_ms(json, "busy_ms", lap_frame_busy_ns(frame));
@@ -220,28 +233,44 @@ static void put_gpu(lap_json_writer *json, const lap_frame *frame, const lap_str
   lap_json_close_object(json);
 }
 
+lap_json_writer lap_row_open_frame(lap_text *out, const lap_frame_head *head) {
+  const int64_t frame_ns = head->end_ns - head->start_ns;
+  const bool over_budget =
+      lap_is_over_budget(frame_ns, head->partial, head->split, head->budget_ns);
+  lap_json_writer json = lap_row_open(out, "frame", head->segment);
+  lap_json_put_int(&json, "engine_frame", head->engine_frame);
+  lap_json_put_int(&json, "start_usec", head->start_ns / LAP_US_NS);
+  lap_json_put_int(&json, "end_usec", head->end_ns / LAP_US_NS);
+  lap_json_put_ms(&json, "frame_ms", frame_ns);
+  lap_json_put_bool(&json, "partial", head->partial);
+  lap_json_put_bool(&json, "split", head->split);
+  lap_json_put_string(&json, "source", head->source);
+  lap_json_put_ms(&json, "budget_ms", head->budget_ns);
+  lap_json_put_ms(&json, "budget_excess_ms", over_budget ? frame_ns - head->budget_ns : 0);
+  lap_json_open_array(&json, "markers");
+  if (over_budget) lap_json_put_string(&json, NULL, LAP_OVER_BUDGET_MARKER);
+  return json;
+}
+
 void lap_row_frame(lap_text *out, uint32_t segment, const lap_frame *frame,
                    const lap_strings *strings, int64_t clock_offset_ns, int64_t budget_ns) {
-  const int64_t frame_ns = frame->end_ns - frame->start_ns;
-  const bool over_budget = lap_is_over_budget(frame_ns, frame->partial, frame->split, budget_ns);
-  lap_json_writer json = open_row(out, "frame", segment);
-  lap_json_put_int(&json, "engine_frame", frame->index);
-  lap_json_put_int(&json, "start_usec", (frame->start_ns + clock_offset_ns) / LAP_US_NS);
-  lap_json_put_int(&json, "end_usec", (frame->end_ns + clock_offset_ns) / LAP_US_NS);
-  lap_json_put_ms(&json, "frame_ms", frame_ns);
-  lap_json_put_bool(&json, "partial", frame->partial);
-  lap_json_put_bool(&json, "split", frame->split);
-  lap_json_put_string(&json, "source", lap_frame_source_names[frame->source]);
-  lap_json_put_ms(&json, "budget_ms", budget_ns);
-  lap_json_put_ms(&json, "budget_excess_ms", over_budget ? frame_ns - budget_ns : 0);
-  lap_json_open_array(&json, "markers");
-  if (over_budget) lap_json_put_string(&json, NULL, "frame_budget_exceeded");
+  lap_json_writer json =
+      lap_row_open_frame(out, &(lap_frame_head){.segment = segment,
+                                                .engine_frame = frame->index,
+                                                .start_ns = frame->start_ns + clock_offset_ns,
+                                                .end_ns = frame->end_ns + clock_offset_ns,
+                                                .budget_ns = budget_ns,
+                                                .partial = frame->partial,
+                                                .split = frame->split,
+                                                .source = lap_frame_source_names[frame->source]});
   lap_json_close_array(&json);
   // Keys of the schema that only a game's own log fills in.
   lap_json_put_int(&json, "still_count", 0);
   lap_json_put_raw(&json, "render_passes", LAP_STR("[]"));
   lap_json_put_null(&json, "recorder_cpu_ms");
-  put_callbacks(&json, frame, strings, budget_ns);
-  put_gpu(&json, frame, strings);
-  close_row(&json);
+  lap_json_put_ms(&json, "cpu_ms",
+                  frame->callbacks.count ? lap_parts_total_ns(&frame->callbacks) : LAP_UNKNOWN_NS);
+  lap_row_put_cpu(&json, &frame->callbacks, strings, frame->end_ns - frame->start_ns, budget_ns);
+  lap_row_put_gpu(&json, frame, strings);
+  lap_row_close(&json);
 }

@@ -3,11 +3,13 @@
 #ifndef LAP_CAPTURE_ROWS_H
 #define LAP_CAPTURE_ROWS_H
 
+#include "base/json_writer.h"
 #include "capture/frame.h"
 
 enum { LAP_SCHEMA_VERSION = 1 };
 
 #define LAP_FRAME_ROW_START "{\"type\":\"frame\","
+#define LAP_OVER_BUDGET_MARKER "frame_budget_exceeded"
 #define LAP_SOFTWARE_ADAPTER_TEXT                                                                  \
   "The adapter is a software one, so these are not a real GPU's times."
 
@@ -49,5 +51,35 @@ void lap_row_notice(lap_text *out, uint32_t segment, const char *code, const cha
 void lap_row_frame(lap_text *out, uint32_t segment, const lap_frame *frame,
                    const lap_strings *strings, int64_t clock_offset_ns, int64_t budget_ns);
 void lap_row_capture_end(lap_text *out, uint64_t frame_count, const char *reason);
+
+// ---- Pieces, for rows with more keys ----
+
+typedef struct {
+  uint32_t segment;
+  int64_t engine_frame;
+  int64_t start_ns; // on the capture's clock
+  int64_t end_ns;
+  int64_t budget_ns;
+  bool partial;
+  bool split;
+  const char *source;
+} lap_frame_head;
+
+// Segment 0 is left out.
+lap_json_writer lap_row_open(lap_text *out, const char *type, uint32_t segment);
+lap_json_writer lap_row_open_run(lap_text *out, const char *target, const char *started_utc,
+                                 int64_t budget_ns);
+// Leaves the array of markers open.
+lap_json_writer lap_row_open_frame(lap_text *out, const lap_frame_head *head);
+void lap_row_close(lap_json_writer *json);
+
+void lap_row_put_adapter(lap_json_writer *json, const lap_adapter_facts *adapter);
+// Members of a run row's `semantics`.
+void lap_row_put_gpu_semantics(lap_json_writer *json);
+// Null for an unknown part, or a whole of no length.
+void lap_row_put_percent(lap_json_writer *json, const char *key, int64_t part_ns, int64_t whole_ns);
+void lap_row_put_cpu(lap_json_writer *json, const lap_parts *parts, const lap_strings *strings,
+                     int64_t frame_ns, int64_t budget_ns);
+void lap_row_put_gpu(lap_json_writer *json, const lap_frame *frame, const lap_strings *strings);
 
 #endif

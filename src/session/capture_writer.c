@@ -88,15 +88,22 @@ bool lap_capture_writer_is_full(const lap_capture_writer *writer) {
          writer->complete_count >= writer->options.most_complete_frames;
 }
 
+bool lap_capture_writer_count_frame(lap_capture_writer *writer, int64_t start_ns, int64_t end_ns,
+                                    bool partial) {
+  if (lap_capture_writer_is_full(writer) || lap_error_is_set(&writer->error)) return false;
+  if (writer->frame_count++ == 0) writer->first_frame_ns = writer->last_frame_ns = start_ns;
+  writer->last_frame_ns = LAP_MAX(writer->last_frame_ns, end_ns);
+  writer->complete_count += !partial;
+  return true;
+}
+
 void lap_capture_writer_frame(lap_capture_writer *writer, uint32_t segment, const lap_frame *frame,
                               const lap_strings *strings, int64_t clock_offset_ns) {
-  if (lap_capture_writer_is_full(writer) || lap_error_is_set(&writer->error)) return;
+  if (!lap_capture_writer_count_frame(writer, frame->start_ns + clock_offset_ns,
+                                      frame->end_ns + clock_offset_ns, frame->partial))
+    return;
   if (!writer->has_run_row) add_run_row(writer, &(lap_adapter_facts){0});
   lap_row_frame(&writer->rows, segment, frame, strings, clock_offset_ns, writer->options.budget_ns);
-  if (writer->frame_count++ == 0)
-    writer->first_frame_ns = writer->last_frame_ns = frame->start_ns + clock_offset_ns;
-  writer->last_frame_ns = LAP_MAX(writer->last_frame_ns, frame->end_ns + clock_offset_ns);
-  writer->complete_count += !frame->partial;
   writer->has_gpu_work |= frame->commands.count > 0;
 }
 
@@ -121,6 +128,10 @@ bool lap_capture_writer_flush(lap_capture_writer *writer) {
 
 bool lap_capture_writer_finish(lap_capture_writer *writer, const char *reason, bool went_well) {
   lap_row_capture_end(&writer->rows, writer->frame_count, reason);
+  return lap_capture_writer_close(writer, went_well);
+}
+
+bool lap_capture_writer_close(lap_capture_writer *writer, bool went_well) {
   const bool is_written = lap_capture_writer_flush(writer);
   return lap_row_file_finish(&writer->file, went_well && is_written, &writer->error) && is_written;
 }

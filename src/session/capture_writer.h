@@ -54,11 +54,17 @@ void lap_capture_writer_notice(lap_capture_writer *writer, uint32_t segment, con
 // Does nothing once the writer has all the frames that it was asked for.
 void lap_capture_writer_frame(lap_capture_writer *writer, uint32_t segment, const lap_frame *frame,
                               const lap_strings *strings, int64_t clock_offset_ns);
+// For a caller that appends its own rows to `rows`: counts a frame, unless no more are wanted.
+// Times are on the capture's clock.
+bool lap_capture_writer_count_frame(lap_capture_writer *writer, int64_t start_ns, int64_t end_ns,
+                                    bool partial);
 bool lap_capture_writer_is_full(const lap_capture_writer *writer);
 
 // Each returns false once a write has failed.
 bool lap_capture_writer_flush(lap_capture_writer *writer);
 // An earlier file is replaced only if the run went well.
 bool lap_capture_writer_finish(lap_capture_writer *writer, const char *reason, bool went_well);
+// The same, for a caller that has appended its own closing row.
+bool lap_capture_writer_close(lap_capture_writer *writer, bool went_well);
 
 #endif

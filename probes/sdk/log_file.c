@@ -1,0 +1,151 @@
+#include "sdk/log_file.h"
+
+#include "game/log_rows.h"
+#include "os/clock.h"
+#include "os/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { WRITE_BYTES = 1 << 18 };
+
+typedef struct {
+  int fd;
+  lap_text rows;
+  lap_game_reader reader;
+  bool needs_run_row;
+  uint64_t frame_count;
+  int cause; // the errno of the first failure
+} batch;
+
+static bool make_folders(lap_text *path) {
+  for (char *end = path->data + 1;; end++) {
+    const char mark = *end;
+    if (mark && mark != '/') continue;
+    *end = '\0';
+    const bool exists =
+        access(path->data, F_OK) == 0 || mkdir(path->data, 0777) == 0 || errno == EEXIST;
+    *end = mark;
+    if (!exists || !mark) return exists;
+  }
+}
+
+// Names the file. The path is absolute, so that the program may change its working folder.
+static bool choose_path(lap_text *path, const char *folder) {
+  lap_text_set(path, lap_str_of(folder));
+  char *absolute = !path->failed && make_folders(path) ? realpath(folder, NULL) : NULL;
+  if (!absolute) return false;
+  lap_text_set(path, lap_str_of(absolute));
+  free(absolute);
+  lap_text_put_utc(path, lap_wall_ns(), "/gpulap-%Y%m%dT%H%M%SZ");
+  lap_text_printf(path, "-%d-%lld.jsonl", (int)getpid(),
+                  (long long)(lap_monotonic_ns() / LAP_US_NS));
+  return !path->failed;
+}
+
+static int open_at_end(lap_log_file *file, const char *folder) {
+  if (file->path.size) {
+    const int fd = open(file->path.data, O_WRONLY | O_APPEND | O_CLOEXEC);
+    struct stat facts;
+    if (fd < 0 && errno != ENOENT) return -1;
+    if (fd >= 0 && fstat(fd, &facts) == 0 && facts.st_size >= file->whole_bytes) {
+      // Half a batch is left only if cutting it off failed too.
+      if (facts.st_size == file->whole_bytes || ftruncate(fd, file->whole_bytes) == 0) return fd;
+    }
+    if (fd >= 0) close(fd);
+    file->whole_bytes = 0; // it was moved away or changed, so a new file starts
+  }
+  return choose_path(&file->path, folder)
+             ? open(file->path.data, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666)
+             : -1;
+}
+
+static void write_rows(batch *out) {
+  if (out->cause) return;
+  if (out->rows.failed)
+    out->cause = ENOMEM;
+  else if (lap_write_all(out->fd, lap_text_view(&out->rows)) < out->rows.size)
+    out->cause = errno;
+  lap_text_clear(&out->rows);
+}
+
+// Reads a segment through. With `writes`, it writes the frames; without, it returns the first one.
+static lap_game_frame read_segment(batch *out, const lap_spool *records, bool writes) {
+  lap_game_reader *reader = &out->reader;
+  lap_game_frame first = {0};
+  for (const lap_spool_chunk *chunk = records->first; chunk && !out->cause; chunk = chunk->next) {
+    lap_str bytes = {chunk->bytes, chunk->size};
+    for (lap_game_event event;
+         !out->cause && (event = lap_game_read(reader, &bytes)) != LAP_GAME_READ_ALL;) {
+      if (event == LAP_GAME_READ_DAMAGE) out->cause = ENOMEM;
+      if (event != LAP_GAME_READ_FRAME) continue;
+      if (!first.budget_ns) first = reader->interval.frame;
+      if (!writes) continue;
+      lap_row_game_frame(&out->rows, &(lap_game_row){.segment = reader->segment.id,
+                                                     .interval = &reader->interval,
+                                                     .interval_strings = &reader->strings});
+      out->frame_count++;
+      if (out->rows.size >= WRITE_BYTES) write_rows(out);
+    }
+  }
+  return first;
+}
+
+static void write_segment(batch *out, const lap_closed_segment *segment) {
+  // The first reading finds every definition, so that the segment's row is final.
+  const lap_game_frame first = read_segment(out, &segment->records, false);
+  if (out->needs_run_row)
+    lap_row_game_run(&out->rows,
+                     &(lap_process_facts){.target = program_invocation_short_name,
+                                          .pid = getpid(),
+                                          .started_wall_ns = segment->opened_wall_ns,
+                                          .budget_ns = first.budget_ns},
+                     &out->reader);
+  out->needs_run_row = false;
+  lap_row_game_segment(&out->rows, out->reader.segment.id, &out->reader);
+  lap_row_game_losses(&out->rows, &out->reader);
+  read_segment(out, &segment->records, true);
+}
+
+static void write_batch(batch *out, const lap_closed_segments *segments) {
+  LAP_EACH (const lap_closed_segment, segment, *segments) write_segment(out, segment);
+  // Some file systems report a full disk only here, and the closing row must not lie.
+  write_rows(out);
+  if (!out->cause && fdatasync(out->fd) != 0 && errno != EINVAL) out->cause = errno;
+  lap_json_writer json = lap_row_open(&out->rows, "capture_end", 0);
+  lap_json_put_int(&json, "frames", (int64_t)out->frame_count);
+  lap_json_put_int(&json, "segments", segments->count);
+  lap_json_put_string(&json, "reason", "closed");
+  lap_row_close(&json);
+  write_rows(out);
+}
+
+bool lap_log_file_append(lap_log_file *file, const char *folder,
+                         const lap_closed_segments *segments, uint64_t *frame_count,
+                         lap_error *error) {
+  batch out = {.fd = open_at_end(file, folder)};
+  out.cause = out.fd < 0 ? errno : 0;
+  out.needs_run_row = file->whole_bytes == 0;
+  if (out.fd >= 0) {
+    write_batch(&out, segments);
+    const off_t size_bytes = lseek(out.fd, 0, SEEK_END);
+    if (close(out.fd) != 0 && !out.cause) out.cause = errno;
+    if (!out.cause)
+      file->whole_bytes = size_bytes;
+    else if (file->whole_bytes == 0)
+      unlink(file->path.data);
+    else if (truncate(file->path.data, file->whole_bytes) != 0)
+      lap_error_set(error, "cannot write %s: %s; it ends in half a batch until a save works",
+                    file->path.data, strerror(out.cause));
+  }
+  if (out.cause)
+    lap_error_set(error, "cannot write %s: %s", lap_text_c_string(&file->path),
+                  strerror(out.cause));
+  if (file->whole_bytes == 0) lap_text_clear(&file->path);
+  *frame_count = out.frame_count;
+  lap_text_free(&out.rows);
+  lap_game_reader_free(&out.reader);
+  return !out.cause;
+}

@@ -1,0 +1,128 @@
+// Saves closed segments on a thread of its own, and keeps them until a save has worked.
+#include "os/clock.h"
+#include "sdk/log_file.h"
+#include "sdk/state.h"
+
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+
+// While a save runs, `waiting` and `file` are its own. No segment can close then, as none can open.
+static struct {
+  lap_save_state state;
+  lap_closed_segments waiting;
+  lap_log_file file;
+  lap_error error;
+  pthread_t thread;
+  bool has_thread; // that has yet to be joined
+} saving;
+
+static pthread_cond_t save_ended = PTHREAD_COND_INITIALIZER;
+
+static void free_waiting(void) {
+  LAP_EACH (lap_closed_segment, segment, saving.waiting) lap_spool_free(&segment->records);
+  saving.waiting.count = 0;
+}
+
+static void *save(void *unused) {
+  char folder[PATH_MAX];
+  lap_sdk_lock();
+  snprintf(folder, sizeof folder, "%s", lap_sdk.folder.size ? lap_sdk.folder.data : "performance");
+  const bool is_quiet = lap_sdk.is_quiet;
+  const bool is_last = lap_sdk.has_exited;
+  lap_sdk_unlock();
+
+  lap_error error = {0};
+  uint64_t frame_count;
+  const bool is_saved =
+      lap_log_file_append(&saving.file, folder, &saving.waiting, &frame_count, &error);
+  if (is_saved) free_waiting();
+  if (is_saved && !is_quiet)
+    fprintf(stderr, "gpulap: saved %llu frames to %s\n", (unsigned long long)frame_count,
+            saving.file.path.data);
+  else if (!is_quiet)
+    fprintf(stderr, "gpulap: %s. %s\n", error.message,
+            is_last ? "The frames are lost, as the program is ending."
+                    : "The frames are kept, and the next close tries again.");
+
+  lap_sdk_lock();
+  saving.error = error;
+  saving.state = is_saved ? LAP_SAVE_DONE : LAP_SAVE_FAILED;
+  pthread_cond_broadcast(&save_ended);
+  lap_sdk_unlock();
+  return unused;
+}
+
+static void join_ended_thread(void) {
+  if (saving.has_thread) pthread_join(saving.thread, NULL);
+  saving.has_thread = false;
+}
+
+// The thread takes no signals: neither the program's, nor those of a file size limit or a broken
+// pipe.
+static bool start_thread(void) {
+  sigset_t all, before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  saving.has_thread = pthread_create(&saving.thread, NULL, save, NULL) == 0;
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  return saving.has_thread;
+}
+
+void lap_saving_start(lap_spool *records) {
+  if (saving.state == LAP_SAVE_RUNNING) return;
+  join_ended_thread();
+  if (records->first) {
+    const int64_t opened_wall_ns = lap_wall_ns() - (lap_sdk_now_ns() - lap_sdk.opened.ns);
+    if (!LAP_APPEND(saving.waiting, (lap_closed_segment){*records, opened_wall_ns})) {
+      saving.state = LAP_SAVE_FAILED;
+      saving.error = (lap_error){"out of memory, so the segment is lost"};
+      lap_spool_free(records);
+      return;
+    }
+    *records = (lap_spool){0};
+  }
+  if (saving.waiting.count == 0) return;
+  saving.state = LAP_SAVE_RUNNING;
+  if (start_thread()) return;
+  pthread_mutex_unlock(&lap_sdk_mutex);
+  save(NULL);
+  pthread_mutex_lock(&lap_sdk_mutex);
+}
+
+void lap_saving_wait(void) {
+  while (saving.state == LAP_SAVE_RUNNING) pthread_cond_wait(&save_ended, &lap_sdk_mutex);
+  join_ended_thread();
+}
+
+void lap_saving_forget(void) {
+  // What a running save holds may be half changed, so it is only let go of.
+  if (saving.state != LAP_SAVE_RUNNING) {
+    free_waiting();
+    LAP_RELEASE(saving.waiting);
+    lap_text_free(&saving.file.path);
+  }
+  memset(&saving, 0, sizeof saving);
+  pthread_cond_init(&save_ended, NULL);
+}
+
+static lap_save_state describe(bool waits, char *text, size_t text_bytes) {
+  lap_sdk_lock();
+  if (waits) lap_saving_wait();
+  const lap_save_state state = saving.state;
+  if (text)
+    snprintf(text, text_bytes, "%s",
+             state == LAP_SAVE_DONE     ? saving.file.path.data
+             : state == LAP_SAVE_FAILED ? saving.error.message
+                                        : "");
+  lap_sdk_unlock();
+  return state;
+}
+
+lap_save_state lap_save_check(char *text, size_t text_bytes) {
+  return describe(false, text, text_bytes);
+}
+
+lap_save_state lap_save_wait(char *text, size_t text_bytes) {
+  return describe(true, text, text_bytes);
+}

@@ -1,0 +1,241 @@
+// Scopes take no lock and append nothing. Each thread keeps a running total for each name that it
+// uses, and a frame border takes the difference. A total counts an open scope up to the moment at
+// which it is read, so a scope that crosses a border is divided at it.
+#include "sdk/state.h"
+
+#include <sys/prctl.h>
+#include <unistd.h>
+
+enum { PAGE_TALLIES = 128, PAGE_COUNT = LAP_MOST_GAME_NAMES / PAGE_TALLIES, BLOCK_SPANS = 1024 };
+
+// One thread's use of one name.
+typedef struct tally {
+  // Twice the ticks spent. While a scope is open, less twice its start, plus 1. One word, so that
+  // a border always reads a state that was true.
+  _Atomic uint64_t total;
+  _Atomic uint32_t calls;
+  uint32_t depth; // only the outermost call of a recursion is timed
+  lap_name name;  // 0 until the thread first uses it
+  // The border's own.
+  uint32_t seen_calls;
+  uint64_t seen_total;
+  struct tally *next;
+} tally;
+
+// A queue from one thread to the border.
+typedef struct span_block {
+  struct span_block *_Atomic next;
+  _Atomic uint32_t count;
+  lap_game_span spans[BLOCK_SPANS]; // with times in ticks
+} span_block;
+
+// When its thread ends it goes to the next new one, so memory follows the most threads at a time.
+typedef struct thread_state {
+  tally *pages[PAGE_COUNT];
+  span_block *filling;
+  uint32_t thread_id;
+  lap_name thread_name;
+  _Atomic uint32_t lost_spans;
+  // Under the lock.
+  tally *tallies;
+  span_block *draining;
+  uint32_t drained_count;
+  bool is_in_use;
+  struct thread_state *next;
+} thread_state;
+
+static _Thread_local thread_state *own_state;
+static thread_state *all_states;
+static pthread_key_t ending_key;
+static bool has_ending_key;
+
+#define LOAD(atomic) atomic_load_explicit(&(atomic), memory_order_relaxed)
+// For an atomic that one thread writes; it takes no bus lock.
+#define ADD(atomic, amount)                                                                        \
+  atomic_store_explicit(&(atomic), LOAD(atomic) + (amount), memory_order_relaxed)
+
+static void retire(thread_state *state) {
+  for (tally *used = state->tallies; used; used = used->next) {
+    if (LOAD(used->total) % 2) ADD(used->total, 2 * lap_ticks_now() - 1);
+    used->depth = 0;
+  }
+  state->is_in_use = false;
+}
+
+static void end_thread(void *state) {
+  lap_sdk_lock();
+  retire(state);
+  own_state = NULL;
+  lap_sdk_unlock();
+}
+
+void lap_scopes_forget_other_threads(void) {
+  for (thread_state *state = all_states; state; state = state->next)
+    if (state != own_state) retire(state);
+  if (own_state) own_state->thread_id = (uint32_t)gettid();
+}
+
+static thread_state *adopt_state(lap_name thread_name) {
+  thread_state *state = all_states;
+  while (state && state->is_in_use) state = state->next;
+  if (!state && (state = calloc(1, sizeof *state))) {
+    state->next = all_states;
+    all_states = state;
+  }
+  if (!state) return NULL;
+  state->is_in_use = true;
+  state->thread_id = (uint32_t)gettid();
+  state->thread_name = thread_name;
+  has_ending_key = has_ending_key || pthread_key_create(&ending_key, end_thread) == 0;
+  if (has_ending_key) pthread_setspecific(ending_key, state);
+  return state;
+}
+
+static lap_name name_own_thread(void) {
+  char text[17] = {0};
+  prctl(PR_GET_NAME, text);
+  return lap_name_of(text);
+}
+
+static tally *add_tally(thread_state *state, lap_name name) {
+  tally **page = &state->pages[name / PAGE_TALLIES];
+  if (!*page && !(*page = calloc(PAGE_TALLIES, sizeof **page))) return NULL;
+  tally *added = &(*page)[name % PAGE_TALLIES];
+  if (added->name) return added; // the state's previous thread had it
+  added->name = name;
+  added->next = state->tallies;
+  return state->tallies = added;
+}
+
+__attribute__((noinline, cold)) static tally *first_use(lap_name name) {
+  const lap_name thread_name = own_state ? 0 : name_own_thread();
+  tally *added = NULL;
+  lap_sdk_lock();
+  if (name && name < lap_sdk.name_states.count) {
+    if (!own_state) own_state = adopt_state(thread_name);
+    if (own_state) added = add_tally(own_state, name);
+    lap_sdk.lost_records += !added;
+  }
+  lap_sdk_unlock();
+  return added;
+}
+
+lap_scope lap_scope_begin(lap_name name) {
+  if (!__atomic_load_n(&lap_sdk_recording_flag, __ATOMIC_ACQUIRE)) return (lap_scope){0};
+  const thread_state *state = own_state;
+  tally *page = state ? state->pages[name / PAGE_TALLIES % PAGE_COUNT] : NULL;
+  tally *own = page ? &page[name % PAGE_TALLIES] : NULL;
+  if (__builtin_expect(!own || !own->name, 0) && !(own = first_use(name))) return (lap_scope){0};
+  ADD(own->calls, 1);
+  const uint64_t now_ticks = lap_ticks_now();
+  if (own->depth++ == 0) ADD(own->total, 1 - 2 * now_ticks);
+  return (lap_scope){own, now_ticks};
+}
+
+__attribute__((noinline, cold)) static span_block *add_block(thread_state *state) {
+  span_block *block = malloc(sizeof *block);
+  if (!block) return NULL;
+  atomic_init(&block->next, NULL);
+  atomic_init(&block->count, 0);
+  if (state->filling) {
+    state->filling->next = block;
+  } else {
+    lap_sdk_lock();
+    state->draining = block;
+    lap_sdk_unlock();
+  }
+  return state->filling = block;
+}
+
+__attribute__((noinline)) static void keep_span(lap_name name, uint64_t start_ticks,
+                                                uint64_t end_ticks) {
+  thread_state *state = own_state;
+  if (!state) return;
+  span_block *block = state->filling;
+  if ((!block || LOAD(block->count) == BLOCK_SPANS) && !(block = add_block(state))) {
+    state->lost_spans++;
+    return;
+  }
+  const uint32_t count = LOAD(block->count);
+  block->spans[count] =
+      (lap_game_span){(uint16_t)name, (uint16_t)state->thread_name, state->thread_id,
+                      (int64_t)start_ticks, (int64_t)(end_ticks - start_ticks)};
+  atomic_store_explicit(&block->count, count + 1, memory_order_release);
+}
+
+void lap_scope_end(lap_scope scope) {
+  tally *own = scope.tally;
+  if (!own || own->depth == 0) return;
+  const uint64_t now_ticks = lap_ticks_now();
+  if (--own->depth == 0) ADD(own->total, 2 * now_ticks - 1);
+  if (LOAD(lap_sdk_keeps_starts)) keep_span(own->name, scope.start_ticks, now_ticks);
+}
+
+// ---- At a border ----
+
+static double ns_per_tick(int64_t ns, uint64_t ticks) {
+  return (int64_t)ticks > 0 ? (double)ns / (double)ticks : 0;
+}
+
+static int64_t scaled_ns(int64_t ticks, double tick_ns) {
+  const double ns = (double)ticks * tick_ns;
+  return ns > -1e18 && ns < 1e18 ? (int64_t)(ns < 0 ? ns - 0.5 : ns + 0.5) : 0;
+}
+
+static void collect_tally(tally *used, uint64_t end_ticks, int64_t frame_ns, double tick_ns) {
+  const uint32_t calls = LOAD(used->calls) - used->seen_calls;
+  const uint64_t word = LOAD(used->total);
+  const uint64_t total = word % 2 ? word - 1 + 2 * end_ticks : word;
+  // A scope that began just after the border was read makes the total seem to step back.
+  const int64_t ticks = LAP_MAX((int64_t)(total - used->seen_total), 0) / 2;
+  if (!calls && !ticks) return;
+  used->seen_calls += calls;
+  if (!lap_sdk.segment) {
+    used->seen_total += 2 * (uint64_t)ticks;
+    return;
+  }
+  // One that ended just after it brings time of the next frame, which is left for that frame.
+  const int64_t frame_ticks = LAP_MAX((int64_t)(end_ticks - lap_sdk.frame_start.ticks), 0);
+  used->seen_total += 2 * (uint64_t)LAP_MIN(ticks, frame_ticks);
+  const lap_game_scope scope = {used->name, calls, LAP_MIN(scaled_ns(ticks, tick_ns), frame_ns)};
+  if (lap_sdk_define_name(used->name)) lap_sdk_record(LAP_GAME_SCOPE, &scope, sizeof scope);
+}
+
+static void record_span(lap_game_span span, lap_moment end, double tick_ns) {
+  const int64_t start_ticks = (int64_t)((uint64_t)span.start_ns - end.ticks);
+  const int64_t start_ns = scaled_ns(start_ticks, tick_ns);
+  // Both ends are converted, so that rounding never lets a child outlast its parent.
+  span.duration_ns = scaled_ns(start_ticks + LAP_MAX(span.duration_ns, 0), tick_ns) - start_ns;
+  span.start_ns = end.ns + start_ns;
+  if (lap_sdk_define_name(span.name) && lap_sdk_define_name(span.thread_name))
+    lap_sdk_record(LAP_GAME_SPAN, &span, sizeof span);
+}
+
+static void collect_spans(thread_state *state, lap_moment end) {
+  // A span may reach far back, so its rate is that of the whole segment.
+  const double tick_ns = ns_per_tick(end.ns - lap_sdk.opened.ns, end.ticks - lap_sdk.opened.ticks);
+  if (LOAD(state->lost_spans)) lap_sdk.lost_records += atomic_exchange(&state->lost_spans, 0);
+  for (span_block *block; (block = state->draining);) {
+    for (const uint32_t count = block->count; state->drained_count < count;
+         state->drained_count++) {
+      const lap_game_span *span = &block->spans[state->drained_count];
+      // What ended after the border is the next frame's, and a busy thread cannot keep this loop
+      // going.
+      if ((int64_t)((uint64_t)span->start_ns + (uint64_t)span->duration_ns - end.ticks) > 0) return;
+      if (lap_sdk.segment) record_span(*span, end, tick_ns);
+    }
+    if (state->drained_count < BLOCK_SPANS || !block->next) return;
+    state->draining = block->next;
+    state->drained_count = 0;
+    free(block);
+  }
+}
+
+void lap_scopes_collect(lap_moment end, int64_t frame_ns) {
+  const double tick_ns = ns_per_tick(frame_ns, end.ticks - lap_sdk.frame_start.ticks);
+  // All totals are read before any span, so that they are read close to the border.
+  for (thread_state *state = all_states; state; state = state->next)
+    for (tally *used = state->tallies; used; used = used->next)
+      collect_tally(used, end.ticks, frame_ns, tick_ns);
+  for (thread_state *state = all_states; state; state = state->next) collect_spans(state, end);
+}

@@ -1,0 +1,107 @@
+// The SDK's state, which is the process's, and the calls between its files.
+// One lock guards it all; only scopes do without. Functions here need it held unless they say
+// otherwise.
+#ifndef LAP_SDK_STATE_H
+#define LAP_SDK_STATE_H
+
+#include "base/string_table.h"
+#include "channel/sender.h"
+#include "game/records.h"
+#include "gpulap/sdk.h"
+#include "sdk/ticks.h"
+
+#include <pthread.h>
+
+typedef struct {
+  uint64_t defined_in; // the opening in whose records it was defined
+  uint64_t marked_in;  // the last frame that had it as a marker, and as a counter
+  uint64_t counted_in;
+  double counter;
+} lap_name_state;
+
+// A record that opens every segment: a fact or a viewport.
+typedef struct {
+  lap_game_record_kind kind;
+  uint64_t viewport_id;
+  lap_text first; // a fact's key, or a viewport's path
+  lap_text second;
+  lap_game_fact fact;
+} lap_standing_record;
+
+typedef struct {
+  int64_t budget_ns; // 0 for the default
+  lap_text folder;
+  bool is_quiet;
+  lap_clock_function own_clock;
+
+  lap_strings names;
+  LAP_ARRAY(lap_name_state) name_states; // by name
+  LAP_ARRAY(lap_name) counters;          // of this frame
+  LAP_ARRAY(lap_standing_record) standing;
+
+  lap_spool records; // of the open segment, or what the command has yet to take
+  uint64_t lost_records;
+  uint32_t segment;           // the open one, or 0
+  uint32_t own_segment_count; // that the program opened
+  uint64_t opening_count;
+  lap_moment opened;
+
+  uint64_t frame_count; // of frames begun in any segment
+  lap_moment frame_start;
+  int64_t frame_number; // of the frame being recorded
+  int64_t recorder_ns;
+  bool frame_is_partial;
+
+  lap_sender sender;
+  bool has_exited;
+} lap_sdk_state;
+
+extern lap_sdk_state lap_sdk;
+extern pthread_mutex_t lap_sdk_mutex;
+// These need no lock.
+extern atomic_bool lap_sdk_keeps_starts;
+extern _Atomic int64_t lap_sdk_engine_frame;
+
+// ---- lifetime.c ----
+
+// Each leaves errno as the program had it.
+void lap_sdk_lock(void);
+void lap_sdk_unlock(void);
+
+// ---- definitions.c ----
+
+// Each adds a record to the open segment, or counts it as lost.
+bool lap_sdk_record(lap_game_record_kind kind, const void *fixed, size_t fixed_bytes);
+bool lap_sdk_define_name(lap_name name);
+void lap_sdk_record_standing(void);
+
+// ---- events.c ----
+
+void lap_sdk_record_counters(void);
+
+// ---- scopes.c ----
+
+// Records what the scopes of all threads did from the frame's start to `end`. `frame_ns` is the
+// length that the frame's row will give. With no segment open, it only forgets what came before.
+void lap_scopes_collect(lap_moment end, int64_t frame_ns);
+// In a forked child, where only the calling thread lives on.
+void lap_scopes_forget_other_threads(void);
+
+// ---- segments.c ----
+
+// Whether the command is in charge. Needs no lock.
+extern atomic_bool lap_sdk_has_command;
+
+void lap_sdk_close_segment(void);
+// Opens or closes a segment as the command wishes, and sends it what is ready.
+void lap_sdk_follow_command(void);
+
+// ---- saving.c ----
+
+// Takes over a closed segment's records, if there are any, and starts to save all that wait.
+void lap_saving_start(lap_spool *records);
+// Lets go of the lock while it waits.
+void lap_saving_wait(void);
+void lap_saving_forget(void);
+
+#endif

@@ -1,0 +1,31 @@
+// Runs the user's program as a shell would: on the same descriptors, terminal and process group.
+// Signals sent to this process go on to it. There is one such child at a time.
+#ifndef LAP_OS_CHILD_H
+#define LAP_OS_CHILD_H
+
+#include "base/error.h"
+
+#include <signal.h>
+
+// The one signal that is kept from the child.
+#define LAP_SWITCH_SIGNAL SIGUSR1
+
+typedef struct {
+  pid_t pid;               // 0 once it has ended
+  int exit_status;         // as a shell gives it: 128 and the signal for a program that one ended
+  int signal;              // that ended it, or 0
+  uint32_t switch_signals; // how often LAP_SWITCH_SIGNAL came
+  sigset_t watched;
+} lap_child;
+
+// `environment` is NULL-terminated NAME=VALUE entries to set. On failure `exit_status` is 126 or
+// 127.
+bool lap_child_start(lap_child *child, char *const *arguments, char *const *environment,
+                     lap_error *error);
+// Returns after a signal or the timeout. False once the child has ended.
+bool lap_child_watch(lap_child *child, int64_t timeout_ns);
+
+// Whether the process runs, somewhere below the child.
+bool lap_child_has_descendant(const lap_child *child, pid_t pid);
+
+#endif

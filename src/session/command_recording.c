@@ -1,0 +1,258 @@
+#include "session/command_recording.h"
+
+#include "os/child.h"
+#include "os/clock.h"
+#include "session/process_capture.h"
+
+#include <unistd.h>
+
+#define PUMP_INTERVAL_NS (20 * LAP_MS_NS)
+// At a limit the program gets this long to send its last frames, and then to obey SIGTERM.
+#define DRAIN_NS (300 * LAP_MS_NS)
+#define TERMINATION_NS (5 * LAP_SECOND_NS)
+
+// A writer with the texts that it borrows.
+typedef struct {
+  lap_capture_writer writer;
+  lap_text path;
+  lap_text target;
+} other_capture;
+
+typedef struct {
+  const lap_command_options *options;
+  lap_command_outcome *outcome;
+  lap_capture_writer *first_writer;
+  bool first_is_taken;
+  lap_receiver receiver;
+  lap_child child;
+  pid_t child_pid;
+  int64_t started_ns;
+  LAP_ARRAY(lap_process_capture *) processes;
+  uint32_t switch_signals; // that were acted on
+  int64_t limit_reached_ns;
+  int stop_signal; // the last one sent at a limit
+} session;
+
+void lap_command_outcome_free(lap_command_outcome *outcome) {
+  LAP_EACH (lap_capture_writer *, writer, outcome->others) {
+    other_capture *other = (other_capture *)*writer;
+    lap_capture_writer_free(&other->writer);
+    lap_text_free(&other->path);
+    lap_text_free(&other->target);
+    free(other);
+  }
+  LAP_RELEASE(outcome->others);
+}
+
+// run.jsonl gives run.PID.jsonl, and run.PID-2.jsonl for the next program with that id.
+static void name_other_file(const session *self, int pid, lap_text *path) {
+  const lap_row_file *first = &self->first_writer->file;
+  const char *first_path = first->is_special ? "gpulap.jsonl" : first->wanted_path;
+  const char *dot = strrchr(first_path, '.');
+  const size_t stem_size =
+      dot && !strchr(dot, '/') ? (size_t)(dot - first_path) : strlen(first_path);
+  for (int attempt = 1; attempt == 1 || access(lap_text_c_string(path), F_OK) == 0; attempt++) {
+    lap_text_set(path, (lap_str){first_path, stem_size});
+    lap_text_printf(path, attempt == 1 ? ".%d" : ".%d-%d", pid, attempt);
+    lap_text_put(path, first_path + stem_size);
+  }
+}
+
+static lap_capture_writer *open_writer(lap_process_capture *process) {
+  session *self = process->owner;
+  if (!self->first_is_taken) {
+    self->first_is_taken = true;
+    return self->first_writer;
+  }
+  other_capture *other = calloc(1, sizeof *other);
+  if (!other || !LAP_APPEND(self->outcome->others, &other->writer)) {
+    free(other);
+    return NULL;
+  }
+  name_other_file(self, process->pid, &other->path);
+  lap_text_set(&other->target, lap_text_view(&process->program));
+  lap_capture_options options = self->first_writer->options;
+  options.path = lap_text_c_string(&other->path);
+  options.target = lap_text_c_string(&other->target);
+  lap_error error = {0};
+  lap_capture_writer_open(&other->writer, &options, &error);
+  other->writer.error = error;
+  other->writer.started_wall_ns = self->first_writer->started_wall_ns;
+  return &other->writer;
+}
+
+// The command's own status is known, and stands in the first capture and in its own process's.
+static lap_process_end end_of(const session *self, const lap_process_capture *process,
+                              bool has_gone) {
+  const bool is_child = process->pid == self->child_pid;
+  const bool has_status = !self->child.pid && (is_child || process->writer == self->first_writer);
+  const int signal = has_status ? self->child.signal : 0;
+  const bool exited = is_child ? !signal : lap_process_exited_normally(process);
+  const bool was_asked = signal == SIGINT || signal == SIGTERM || signal == SIGHUP;
+  return (lap_process_end){.reason = self->limit_reached_ns ? self->outcome->reason
+                                     : exited               ? "exited"
+                                     : was_asked            ? "interrupted"
+                                     : has_gone             ? "crashed"
+                                                            : "detached",
+                           .exit_status = has_status ? self->child.exit_status : -1,
+                           .signal = signal};
+}
+
+static void finish_process(session *self, uint32_t index, const lap_process_end *end) {
+  lap_process_capture *process = self->processes.items[index];
+  lap_process_capture_finish(process, end);
+  if (process->writer == self->first_writer) self->outcome->reason = end->reason;
+  lap_process_capture_free(process);
+  free(process);
+  memmove(&self->processes.items[index], &self->processes.items[index + 1],
+          (--self->processes.count - index) * sizeof(lap_process_capture *));
+}
+
+static lap_process_capture *process_for(session *self, const lap_inbox *inbox) {
+  for (uint32_t i = 0; i < self->processes.count; i++) {
+    lap_process_capture *process = self->processes.items[i];
+    if (process->pid != inbox->pid) continue;
+    if (!process->inboxes[inbox->kind].ring) return process;
+    // The process ran another program, or a second copy of the SDK is in it.
+  }
+  lap_process_capture *process = malloc(sizeof *process);
+  if (!process || !LAP_APPEND(self->processes, process)) {
+    free(process);
+    return NULL;
+  }
+  *process = (lap_process_capture){.pid = inbox->pid,
+                                   .clock_offset_ns = -self->started_ns,
+                                   .open_writer = open_writer,
+                                   .owner = self};
+  lap_text_set(
+      &process->program,
+      (lap_str){inbox->ring->program, strnlen(inbox->ring->program, sizeof inbox->ring->program)});
+  return process;
+}
+
+// Returns how many bytes came.
+static size_t pump(session *self) {
+  for (lap_inbox inbox; lap_receiver_accept(&self->receiver, &inbox);) {
+    lap_process_capture *process = process_for(self, &inbox);
+    if (process)
+      process->inboxes[inbox.kind] = inbox;
+    else
+      lap_inbox_close(&inbox);
+  }
+  size_t size = 0;
+  for (uint32_t i = 0; i < self->processes.count; i++) {
+    lap_process_capture *process = self->processes.items[i];
+    const bool has_gone = process->pid != self->child_pid && lap_process_has_gone(process);
+    size += lap_process_capture_pump(process);
+    if (!has_gone || process->writer == self->first_writer) continue;
+    const lap_process_end end = end_of(self, process, true);
+    finish_process(self, i--, &end);
+  }
+  return size;
+}
+
+static bool is_open(const session *self) {
+  return lap_segment_of_switch(self->receiver.settings->switch_count) != 0;
+}
+
+static void set_open(session *self, bool opens) {
+  self->receiver.settings->switch_count += opens != is_open(self);
+}
+
+static void follow_signals(session *self) {
+  for (; self->switch_signals != self->child.switch_signals; self->switch_signals++) {
+    if (self->limit_reached_ns || lap_error_is_set(&self->first_writer->error)) continue;
+    set_open(self, !is_open(self));
+    if (self->options->on_switch) self->options->on_switch(is_open(self));
+  }
+}
+
+static void follow_limits(session *self) {
+  const lap_capture_writer *writer = self->first_writer;
+  const int64_t now_ns = lap_monotonic_ns();
+  // With nowhere to write, the program runs on undisturbed.
+  if (lap_error_is_set(&writer->error)) set_open(self, false);
+  const bool is_late =
+      self->options->duration_ns && self->first_is_taken &&
+      now_ns - self->started_ns - writer->first_frame_ns >= self->options->duration_ns;
+  if (!self->limit_reached_ns && (is_late || lap_capture_writer_is_full(writer))) {
+    self->limit_reached_ns = now_ns;
+    self->outcome->reason = is_late ? "seconds" : "frames";
+    set_open(self, false);
+  }
+  const int64_t waited_ns = self->limit_reached_ns ? now_ns - self->limit_reached_ns : 0;
+  const int signal = waited_ns > TERMINATION_NS ? SIGKILL : waited_ns > DRAIN_NS ? SIGTERM : 0;
+  if (signal == self->stop_signal) return;
+  self->stop_signal = signal;
+  // A wrapper script would leave its program running. It goes last, while they are still below it.
+  LAP_EACH (lap_process_capture *, process, self->processes) {
+    if ((*process)->pid != self->child_pid &&
+        lap_child_has_descendant(&self->child, (*process)->pid))
+      kill((*process)->pid, signal);
+  }
+  kill(self->child.pid, signal);
+}
+
+static void explain_silence(session *self) {
+  if (self->receiver.settings->switch_count == 0)
+    lap_capture_writer_notice(self->first_writer, 0, "no_frames",
+                              "No segment was opened, so no file was written.");
+  else
+    lap_capture_writer_notice(self->first_writer, 0, "no_frames",
+                              "The program sent no frames, so no file was written. Link it with "
+                              "the gpulap SDK and mark its frames.");
+}
+
+static void run(session *self) {
+  // While a ring comes back well filled, the program is faster than the pump.
+  for (size_t size = 0;
+       lap_child_watch(&self->child, size > LAP_RING_BYTES / 8 ? 0 : PUMP_INTERVAL_NS);) {
+    follow_signals(self);
+    size = pump(self);
+    follow_limits(self);
+  }
+  pump(self);
+  self->outcome->exit_status =
+      self->stop_signal && self->child.signal == self->stop_signal ? 0 : self->child.exit_status;
+  while (self->processes.count) {
+    const lap_process_capture *process = self->processes.items[0];
+    const bool has_gone = process->pid == self->child_pid || lap_process_has_gone(process);
+    if (!has_gone && !self->stop_signal && !lap_process_exited_normally(process))
+      lap_capture_writer_notice(self->first_writer, 0, "detached",
+                                "Process %d outlived the command, and is recorded no further. "
+                                "Record the program itself, or make its launcher wait for it.",
+                                process->pid);
+    const lap_process_end end = end_of(self, process, has_gone);
+    finish_process(self, 0, &end);
+  }
+  if (!self->first_is_taken) explain_silence(self);
+}
+
+bool lap_record_program(const lap_command_options *options, lap_capture_writer *writer,
+                        lap_command_outcome *outcome, lap_error *error) {
+  session self = {.options = options,
+                  .outcome = outcome,
+                  .first_writer = writer,
+                  .started_ns = lap_monotonic_ns() / LAP_US_NS * LAP_US_NS};
+  lap_text variable = {0};
+  outcome->reason = "exited";
+  outcome->exit_status = 2;
+  bool has_started = lap_receiver_open(&self.receiver, error);
+  if (has_started) {
+    lap_channel_settings *settings = self.receiver.settings;
+    settings->budget_ns = options->budget_ns;
+    settings->detail = writer->options.detail;
+    settings->keeps_starts = options->keeps_starts;
+    set_open(&self, !options->starts_paused);
+    lap_text_printf(&variable, LAP_CHANNEL_VARIABLE "=%s", self.receiver.folder.data);
+    has_started =
+        lap_child_start(&self.child, options->arguments, (char *[]){variable.data, NULL}, error);
+    outcome->exit_status = self.child.exit_status;
+    self.child_pid = self.child.pid;
+  }
+  if (has_started) run(&self);
+  LAP_RELEASE(self.processes);
+  lap_receiver_close(&self.receiver);
+  lap_text_free(&variable);
+  return has_started;
+}

@@ -1,0 +1,123 @@
+#include "session/process_capture.h"
+
+#include "game/log_rows.h"
+
+enum { WRITE_BYTES = 1 << 20 };
+
+void lap_process_capture_free(lap_process_capture *process) {
+  for (lap_ring_kind kind = 0; kind < LAP_RING_KIND_COUNT; kind++)
+    lap_inbox_close(&process->inboxes[kind]);
+  lap_game_reader_free(&process->game);
+  lap_text_free(&process->program);
+}
+
+static void start_file(lap_process_capture *process, int64_t budget_ns) {
+  lap_capture_writer *writer = process->writer = process->open_writer(process);
+  if (!writer) return;
+  lap_row_game_run(&writer->rows,
+                   &(lap_process_facts){.target = writer->options.target,
+                                        .pid = process->pid,
+                                        .started_wall_ns = writer->started_wall_ns,
+                                        .budget_ns = budget_ns},
+                   &process->game);
+  writer->has_run_row = true;
+}
+
+static void write_segment_row(lap_process_capture *process, uint32_t segment) {
+  lap_row_game_segment(&process->writer->rows, segment, &process->game);
+  if (segment == process->game.segment.id) process->game.segment.has_changed = false;
+  process->writer->segment_count += segment != process->written_segment;
+  process->written_segment = segment;
+}
+
+// The row written before the segment's first frame lacks what was defined since.
+static void finalise_segment(lap_process_capture *process) {
+  lap_game_segment *segment = &process->game.segment;
+  if (!process->writer || segment->id != process->written_segment) return;
+  if (segment->has_changed) write_segment_row(process, segment->id);
+  lap_row_game_losses(&process->writer->rows, &process->game);
+  segment->lost_records = 0;
+}
+
+static void write_frame(lap_process_capture *process, const lap_game_row *row) {
+  const lap_game_frame *frame = &row->interval->frame;
+  if (!process->writer) start_file(process, frame->budget_ns);
+  lap_capture_writer *writer = process->writer;
+  if (!writer ||
+      !lap_capture_writer_count_frame(writer, frame->start_ns + row->clock_offset_ns,
+                                      frame->end_ns + row->clock_offset_ns, frame->partial))
+    return;
+  if (row->segment != process->written_segment) write_segment_row(process, row->segment);
+  lap_row_game_frame(&writer->rows, row);
+  if (writer->rows.size > WRITE_BYTES) lap_capture_writer_flush(writer);
+}
+
+static void read_sdk(lap_process_capture *process) {
+  lap_inbox *inbox = &process->inboxes[LAP_RING_SDK];
+  lap_game_reader *game = &process->game;
+  lap_str bytes = lap_inbox_unread(inbox);
+  for (lap_game_event event;
+       !inbox->is_damaged && (event = lap_game_read(game, &bytes)) != LAP_GAME_READ_ALL;) {
+    inbox->is_damaged = event == LAP_GAME_READ_DAMAGE;
+    if (event == LAP_GAME_READ_CLOSE) finalise_segment(process);
+    if (event == LAP_GAME_READ_FRAME)
+      write_frame(process, &(lap_game_row){.segment = game->segment.id,
+                                           .interval = &game->interval,
+                                           .interval_strings = &game->strings,
+                                           .clock_offset_ns = process->clock_offset_ns});
+  }
+  lap_inbox_keep(inbox, bytes);
+}
+
+size_t lap_process_capture_pump(lap_process_capture *process) {
+  const size_t size = lap_inbox_fill(&process->inboxes[LAP_RING_SDK]);
+  read_sdk(process);
+  if (!process->writer) return size;
+  for (lap_ring_kind kind = 0; kind < LAP_RING_KIND_COUNT && !process->told_of_damage; kind++) {
+    if (!process->inboxes[kind].is_damaged) continue;
+    process->told_of_damage = true;
+    lap_capture_writer_notice(process->writer, 0, "damaged_stream",
+                              "The program's records were damaged, as by a stray write to memory. "
+                              "Later frames are missing.");
+  }
+  lap_capture_writer_flush(process->writer);
+  return size;
+}
+
+bool lap_process_has_gone(const lap_process_capture *process) {
+  for (lap_ring_kind kind = 0; kind < LAP_RING_KIND_COUNT; kind++)
+    if (!lap_inbox_is_abandoned(&process->inboxes[kind])) return false;
+  return true;
+}
+
+bool lap_process_exited_normally(const lap_process_capture *process) {
+  for (lap_ring_kind kind = 0; kind < LAP_RING_KIND_COUNT; kind++)
+    if (process->inboxes[kind].ring && !process->inboxes[kind].ring->has_ended) return false;
+  return true;
+}
+
+bool lap_process_capture_finish(lap_process_capture *process, const lap_process_end *end) {
+  lap_process_capture_pump(process);
+  lap_capture_writer *writer = process->writer;
+  if (!writer) return true;
+  finalise_segment(process);
+  if (strcmp(end->reason, "crashed") == 0 && end->signal)
+    lap_capture_writer_notice(
+        writer, 0, "crashed",
+        "The program was ended by signal %d (%s). Frames that were still in flight are missing.",
+        end->signal, strsignal(end->signal));
+  else if (strcmp(end->reason, "crashed") == 0)
+    lap_capture_writer_notice(
+        writer, 0, "crashed",
+        "Process %d ended without a normal exit. Frames that were still in flight are missing.",
+        process->pid);
+  lap_json_writer json = lap_row_open(&writer->rows, "capture_end", 0);
+  lap_json_put_int(&json, "frames", (int64_t)writer->frame_count);
+  lap_json_put_int(&json, "segments", writer->segment_count);
+  lap_json_put_string(&json, "reason", end->reason);
+  lap_json_put_int(&json, "exit_status",
+                   end->exit_status < 0 || end->signal ? LAP_UNKNOWN_NS : end->exit_status);
+  lap_json_put_int(&json, "signal", end->signal ? end->signal : LAP_UNKNOWN_NS);
+  lap_row_close(&json);
+  return lap_capture_writer_close(writer, true);
+}

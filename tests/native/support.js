@@ -1,0 +1,54 @@
+// Scratch folders, recordings of commands, and a virtual display.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, beforeAll, onTestFinished } from 'vitest';
+import { gpulap } from '../web/support/gpulap.js';
+import { root } from '../web/support/site.js';
+
+export { binary, framesOf, gpulap, reportOf, rowsOf, run, until } from '../web/support/gpulap.js';
+export { root };
+
+export const program = (name) => join(root, 'build/programs', name);
+
+/** Removed when the test ends. */
+export function newFolder() {
+  const folder = mkdtempSync(join(tmpdir(), 'lap-test-'));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/** Adds `said()` to a run: what it has printed so far. It is ended with the test. */
+export function watched(running) {
+  let said = '';
+  for (const stream of ['stdout', 'stderr'])
+    running.child[stream].on('data', (piece) => (said += piece));
+  onTestFinished(() => void running.child.kill('SIGTERM'));
+  return Object.assign(running, { said: () => said });
+}
+
+/** Starts `gpulap record FLAGS -- COMMAND` in a new folder. The promise has `file` and `folder`. */
+export function record(command, flags = [], env = {}) {
+  const folder = newFolder();
+  const file = join(folder, 'run.jsonl');
+  const running = gpulap(['record', '-o', file, ...flags, '--', ...command], { cwd: folder, env });
+  return Object.assign(watched(running), { file, folder });
+}
+
+/** An X server for one test file; `name` is the value for DISPLAY. */
+export function useDisplay() {
+  const display = {};
+  let server;
+  beforeAll(async () => {
+    server = spawn(
+      'Xvfb',
+      ['-displayfd', '1', '-nolisten', 'tcp', '-noreset', '-screen', '0', '640x360x24'],
+      { stdio: ['ignore', 'pipe', 'ignore'] },
+    );
+    display.name = `:${String(await once(server.stdout, 'data')).trim()}`;
+  });
+  afterAll(() => void server.kill());
+  return display;
+}
