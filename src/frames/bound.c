@@ -56,7 +56,8 @@ void lap_judge_bound(lap_summary *summary) {
               "waiting");
   }
   lap_text_printf(text, ": of a %.2f ms frame, ", frame_ns / 1e6);
-  put_evidence(text, "GPU time", gpu_ns, frame_ns);
+  put_evidence(text, summary->viewports.count ? "GPU time per frame" : "GPU time", gpu_ns,
+               frame_ns);
   lap_text_put(text, " and ");
   put_evidence(text, by_largest_scope ? "the largest CPU scope" : "CPU time", cpu_ns, frame_ns);
   lap_text_put_char(text, '.');

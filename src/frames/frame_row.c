@@ -1,10 +1,11 @@
 // Reads a `frame` row.
+#include "capture/rows.h"
 #include "frames/log_reader.h"
 
 // A duration past this is taken for damage.
 #define LONGEST_TIME_NS (86400 * LAP_SECOND_NS)
 
-static int64_t duration_ns_of(lap_json_value number, int scale) {
+int64_t lap_log_duration_ns(lap_json_value number, int scale) {
   const int64_t ns = lap_json_scaled(number, scale, -1);
   return ns < 0 || ns > LONGEST_TIME_NS ? LAP_UNKNOWN_NS : ns;
 }
@@ -61,7 +62,7 @@ static command_members members_of(lap_json_value command) {
 static void add_named(lap_log_reader *reader, lap_logged_frame *frame, lap_json_value name,
                       uint32_t calls, lap_json_value own_ns) {
   add_part(reader, &frame->parts[LAP_SIDE_GPU],
-           (lap_part){lap_log_intern(reader, name), calls, duration_ns_of(own_ns, 0)});
+           (lap_part){lap_log_intern(reader, name), calls, lap_log_duration_ns(own_ns, 0)});
 }
 
 static void read_command(lap_log_reader *reader, lap_logged_frame *frame, lap_json_value row) {
@@ -90,7 +91,7 @@ static void read_gpu(lap_log_reader *reader, lap_logged_frame *frame, lap_json_v
   frame->parts[LAP_SIDE_GPU] = (lap_part_run){.first = reader->log->parts.count};
   lap_json_iterator members = lap_json_members(gpu);
   for (lap_json_value key, value; lap_json_next_member(&members, &key, &value);) {
-    if (lap_json_is(key, "busy_ms")) frame->total_ns[LAP_SIDE_GPU] = duration_ns_of(value, 6);
+    if (lap_json_is(key, "busy_ms")) frame->total_ns[LAP_SIDE_GPU] = lap_log_duration_ns(value, 6);
     for (lap_gpu_status status = 0; lap_json_is(key, "status") && status < LAP_GPU_STATUS_COUNT;
          status++)
       if (lap_json_is(value, lap_gpu_status_names[status])) frame->gpu_status = status;
@@ -108,7 +109,40 @@ static void read_cpu(lap_log_reader *reader, lap_logged_frame *frame, lap_json_v
   for (lap_json_value key, value; lap_json_next_member(&members, &key, &value);)
     add_part(reader, &frame->parts[LAP_SIDE_CPU],
              (lap_part){lap_log_intern(reader, key), calls_of(lap_json_get(value, "calls")),
-                        duration_ns_of(lap_json_get(value, "ms"), 6)});
+                        lap_log_duration_ns(lap_json_get(value, "ms"), 6)});
+}
+
+static void read_markers(lap_log_reader *reader, lap_logged_frame *frame, lap_json_value markers) {
+  lap_frame_log *log = reader->log;
+  frame->markers = (lap_part_run){.first = log->markers.count};
+  lap_json_iterator items = lap_json_items(markers);
+  for (lap_json_value item; lap_json_next_item(&items, &item);) {
+    const lap_string_id name =
+        lap_json_is(item, LAP_OVER_BUDGET_MARKER) ? 0 : lap_log_intern(reader, item);
+    if (name) reader->is_out_of_memory |= !LAP_APPEND(log->markers, name);
+  }
+  frame->markers.count = log->markers.count - frame->markers.first;
+}
+
+static void add_counter(lap_log_reader *reader, lap_logged_frame *frame, lap_json_value name,
+                        lap_json_value number) {
+  const int64_t millionths = lap_json_scaled(number, 6, INT64_MIN);
+  const int64_t whole = lap_json_scaled(number, 0, INT64_MIN);
+  if (whole == INT64_MIN) return;
+  const lap_logged_counter counter = {lap_log_intern(reader, name), millionths == INT64_MIN
+                                                                        ? (double)whole
+                                                                        : (double)millionths / 1e6};
+  if (LAP_APPEND(reader->log->counters, counter))
+    frame->counters.count++;
+  else
+    reader->is_out_of_memory = true;
+}
+
+static void read_counters(lap_log_reader *reader, lap_logged_frame *frame,
+                          lap_json_value counters) {
+  lap_json_iterator members = lap_json_members(counters);
+  for (lap_json_value key, value; lap_json_next_member(&members, &key, &value);)
+    add_counter(reader, frame, key, value);
 }
 
 static int64_t moment_ns_of(lap_json_value usec) {
@@ -121,13 +155,15 @@ void lap_log_read_frame(lap_log_reader *reader, lap_json_value row) {
   lap_logged_frame frame = {.engine_frame = LAP_UNKNOWN_NS,
                             .start_ns = LAP_UNKNOWN_NS,
                             .frame_ns = LAP_UNKNOWN_NS,
-                            .total_ns = {LAP_UNKNOWN_NS, LAP_UNKNOWN_NS}};
+                            .total_ns = {LAP_UNKNOWN_NS, LAP_UNKNOWN_NS},
+                            .counters.first = log->counters.count};
+  lap_json_value passes = {0};
   int64_t segment_id = 0;
   int64_t end_ns = LAP_UNKNOWN_NS;
   lap_json_iterator members = lap_json_members(row);
   for (lap_json_value key, value; lap_json_next_member(&members, &key, &value);) {
     if (lap_json_is(key, "segment"))
-      segment_id = lap_json_scaled(value, 0, 0);
+      segment_id = lap_log_segment_id(reader, value);
     else if (lap_json_is(key, "engine_frame"))
       frame.engine_frame = lap_json_scaled(value, 0, LAP_UNKNOWN_NS);
     else if (lap_json_is(key, "start_usec"))
@@ -135,11 +171,11 @@ void lap_log_read_frame(lap_log_reader *reader, lap_json_value row) {
     else if (lap_json_is(key, "end_usec"))
       end_ns = moment_ns_of(value);
     else if (lap_json_is(key, "frame_ms"))
-      frame.frame_ns = duration_ns_of(value, 6);
+      frame.frame_ns = lap_log_duration_ns(value, 6);
     else if (lap_json_is(key, "budget_ms"))
-      frame.budget_ns = duration_ns_of(value, 6);
+      frame.budget_ns = lap_log_duration_ns(value, 6);
     else if (lap_json_is(key, "cpu_ms"))
-      frame.total_ns[LAP_SIDE_CPU] = duration_ns_of(value, 6);
+      frame.total_ns[LAP_SIDE_CPU] = lap_log_duration_ns(value, 6);
     else if (lap_json_is(key, "partial"))
       frame.partial = lap_json_is_true(value);
     else if (lap_json_is(key, "split"))
@@ -150,6 +186,14 @@ void lap_log_read_frame(lap_log_reader *reader, lap_json_value row) {
       read_cpu(reader, &frame, value);
     else if (lap_json_is(key, "gpu"))
       read_gpu(reader, &frame, value);
+    else if (lap_json_is(key, "markers"))
+      read_markers(reader, &frame, value);
+    else if (lap_json_is(key, "counters"))
+      read_counters(reader, &frame, value);
+    else if (lap_json_is(key, "still_count") && lap_json_scaled(value, 0, 0) > 0)
+      add_counter(reader, &frame, key, value);
+    else if (lap_json_is(key, "render_passes"))
+      passes = value;
   }
   const bool has_ends = frame.start_ns != LAP_UNKNOWN_NS && end_ns >= frame.start_ns &&
                         end_ns - frame.start_ns <= LONGEST_TIME_NS;
@@ -164,4 +208,5 @@ void lap_log_read_frame(lap_log_reader *reader, lap_json_value row) {
     frame.budget_ns = reader->run_budget_ns > 0 ? reader->run_budget_ns : LAP_DEFAULT_BUDGET_NS;
   frame.segment = lap_log_segment_index(reader, segment_id);
   reader->is_out_of_memory |= !LAP_APPEND(log->frames, frame);
+  if (!reader->is_out_of_memory) lap_log_read_observations(reader, frame.segment, passes);
 }

@@ -21,7 +21,9 @@ typedef struct {
   int64_t budget_ns;
   int64_t total_ns[LAP_SIDE_COUNT]; // the GPU's busy time; the time in frame callbacks
   lap_part_run parts[LAP_SIDE_COUNT];
-  uint32_t segment; // an index into the log's `segments`
+  lap_part_run markers;  // a run of the log's `markers`
+  lap_part_run counters; // and of its `counters`
+  uint32_t segment;      // an index into the log's `segments`
   uint32_t bad_stamps;
   uint32_t own_query_passes; // untimed, since the program times them itself
   lap_gpu_status gpu_status;
@@ -37,7 +39,35 @@ typedef struct {
   int64_t id;
   lap_string_id context;
   lap_string_id url;
+  lap_string_id scene;
 } lap_logged_segment;
+
+typedef struct {
+  lap_string_id name;
+  double value;
+} lap_logged_counter;
+
+// The usable readings of one timer.
+typedef struct {
+  uint64_t count;
+  double sum_ns;
+  int64_t max_ns;
+  uint64_t requested_count; // read while the viewport was set to draw
+  double requested_sum_ns;
+} lap_readings;
+
+// A viewport in one segment. Its readings have no known source frame, so they are kept with none.
+typedef struct {
+  uint32_t segment;
+  lap_string_id id;   // as text, since writers differ
+  uint32_t earlier;   // one more than the index of the entry before it with that id, or 0
+  lap_string_id name; // 0 if the segment does not define it
+  int64_t width;      // the latest; 0 if unknown
+  int64_t height;
+  uint64_t observations;
+  uint64_t draws_requested;
+  lap_readings readings[LAP_SIDE_COUNT];
+} lap_logged_viewport;
 
 // Zeroed is empty.
 typedef struct {
@@ -45,12 +75,17 @@ typedef struct {
   LAP_ARRAY(lap_logged_frame) frames;
   LAP_ARRAY(lap_logged_segment) segments;
   lap_parts parts;
+  LAP_ARRAY(lap_string_id) markers; // but for the budget's own
+  LAP_ARRAY(lap_logged_counter) counters;
+  LAP_ARRAY(lap_logged_viewport) viewports;
+  uint32_t run_count;
   lap_warnings warnings; // about the file, and the notices in it
 
   // Of the first run.
   lap_string_id target;
   lap_string_id adapter;
   lap_string_id browser;
+  lap_string_id renderer;
   bool is_software;
   int64_t clock_step_ns; // 0 if unknown
 } lap_frame_log;

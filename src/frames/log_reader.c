@@ -6,6 +6,7 @@ void lap_log_reader_free(lap_log_reader *reader) {
   lap_lines_free(&reader->lines);
   lap_text_free(&reader->scratch);
   LAP_RELEASE(reader->part_places);
+  LAP_RELEASE(reader->viewport_places);
 }
 
 lap_string_id lap_log_intern(lap_log_reader *reader, lap_json_value string) {
@@ -52,19 +53,21 @@ static bool read_run(lap_log_reader *reader, lap_json_value row, lap_error *erro
                     reader->file_name, (long long)version, LAP_SCHEMA_VERSION);
   reader->run_budget_ns = lap_json_scaled(lap_json_get(row, "budget_ms"), 6, 0);
   read_adapter(reader, lap_json_get(row, "adapter"));
+  reader->log->run_count++;
   if (reader->run_count++) {
     lap_warn(&reader->log->warnings, "several_runs", 1,
-             "The file holds several runs, whose frames are taken together.");
+             "The file holds several runs, whose frames are taken together. Their segments and "
+             "viewports stay apart.");
     return true;
   }
+  lap_log_read_game_run(reader, row);
   reader->log->target = lap_log_intern(reader, lap_json_get(row, "target"));
   reader->log->browser = lap_log_intern(reader, lap_json_get(row, "browser"));
   return true;
 }
 
 static void read_segment(lap_log_reader *reader, lap_json_value row) {
-  const uint32_t index =
-      lap_log_segment_index(reader, lap_json_scaled(lap_json_get(row, "segment"), 0, 0));
+  const uint32_t index = lap_log_read_game_segment(reader, row);
   if (reader->is_out_of_memory) return;
   reader->log->segments.items[index].context = lap_log_intern(reader, lap_json_get(row, "context"));
   reader->log->segments.items[index].url = lap_log_intern(reader, lap_json_get(row, "url"));

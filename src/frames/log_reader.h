@@ -19,6 +19,8 @@ typedef struct {
   lap_lines lines;
   lap_text scratch;
   LAP_ARRAY(uint32_t) part_places; // by name id: where the frame in hand has that part
+  LAP_ARRAY(uint32_t)
+  viewport_places; // by the string id of a viewport's id: its latest entry, plus 1
   uint32_t run_count;
   int64_t run_budget_ns;
   bool has_rows;
@@ -33,6 +35,15 @@ void lap_log_reader_free(lap_log_reader *reader);
 
 // For the reader's own files. frame_row.c:
 void lap_log_read_frame(lap_log_reader *reader, lap_json_value row);
+// Unknown for anything but a plausible duration. `scale` is the number's digits to nanoseconds.
+int64_t lap_log_duration_ns(lap_json_value number, int scale);
+// game_rows.c:
+void lap_log_read_game_run(lap_log_reader *reader, lap_json_value row);
+// Returns the segment's index.
+uint32_t lap_log_read_game_segment(lap_log_reader *reader, lap_json_value row);
+void lap_log_read_observations(lap_log_reader *reader, uint32_t segment, lap_json_value passes);
+// A whole number, also as a string; else 0.
+int64_t lap_log_segment_id(lap_log_reader *reader, lap_json_value id);
 // log_reader.c:
 lap_string_id lap_log_intern(lap_log_reader *reader, lap_json_value string);
 // The index of the segment of that id in the current run, which is added if need be.

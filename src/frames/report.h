@@ -20,6 +20,12 @@ void lap_report_json(lap_text *out, const lap_summary *summary);
 // A part of the text: frame times as a few lines of bars.
 void lap_report_plot(lap_text *out, const lap_summary *summary, const lap_report_style *style);
 
+// Parts that only a game's log has. Each text is empty where the log has nothing for it.
+void lap_report_viewports(lap_text *out, const lap_summary *summary, const lap_report_style *style);
+void lap_report_events(lap_text *out, const lap_summary *summary, const lap_report_style *style);
+// The members "markers", "counters" and "viewports".
+void lap_report_game_json(lap_json_writer *json, const lap_summary *summary);
+
 #define LAP_BOLD(style) ((style)->has_colour ? "\x1B[1m" : "")
 #define LAP_DIM(style) ((style)->has_colour ? "\x1B[2m" : "")
 #define LAP_RED(style) ((style)->has_colour ? "\x1B[31m" : "")

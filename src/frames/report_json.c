@@ -21,6 +21,7 @@ static void put_frames(lap_json_writer *json, const lap_frame_statistics *frames
   lap_json_put_int(json, "complete", (int64_t)frames->complete);
   lap_json_put_int(json, "split", (int64_t)frames->split);
   lap_json_put_int(json, "over_budget", (int64_t)frames->over_budget);
+  lap_json_put_double(json, "over_budget_percent", lap_overrun_percent(frames), 6);
   lap_json_put_ms(json, "budget_ms", frames->budget_ns);
   lap_json_put_double(json, "fps", frames->fps, 6);
   put_mean_ms(json, "mean_ms", frames->mean_ns);
@@ -56,9 +57,23 @@ static void put_worst_frame(lap_json_writer *json, const lap_summary *summary,
                             const lap_worst_frame *worst) {
   const lap_logged_frame *frame = lap_summary_frame(summary, worst->frame);
   lap_json_open_object(json, NULL);
+  lap_json_put_int(json, "run", summary->log->segments.items[frame->segment].run);
   lap_json_put_int(json, "segment", summary->log->segments.items[frame->segment].id);
   lap_json_put_int(json, "engine_frame", frame->engine_frame);
   lap_json_put_ms(json, "frame_ms", frame->frame_ns);
+  lap_json_open_array(json, "markers");
+  for (uint32_t i = 0; i < frame->markers.count; i++)
+    put_name(json, NULL, summary->log, summary->log->markers.items[frame->markers.first + i]);
+  lap_json_close_array(json);
+  lap_json_open_array(json, "cpu");
+  for (uint32_t i = 0; i < frame->parts[LAP_SIDE_CPU].count; i++) {
+    const lap_part *part = &summary->log->parts.items[frame->parts[LAP_SIDE_CPU].first + i];
+    lap_json_open_object(json, NULL);
+    lap_json_put_str(json, "name", lap_frame_log_name(summary->log, part->name));
+    lap_json_put_ms(json, "ms", part->duration_ns);
+    lap_json_close_object(json);
+  }
+  lap_json_close_array(json);
   lap_json_open_array(json, "grew");
   for (const lap_growth *growth = worst->growths; growth < worst->growths + worst->growth_count;
        growth++) {
@@ -76,9 +91,12 @@ static void put_segment(lap_json_writer *json, const lap_frame_log *log,
                         const lap_segment_summary *summary) {
   const lap_logged_segment *segment = &log->segments.items[summary->segment];
   lap_json_open_object(json, NULL);
+  lap_json_put_int(json, "run", segment->run);
   lap_json_put_int(json, "segment", segment->id);
   put_name(json, "context", log, segment->context);
   put_name(json, "url", log, segment->url);
+  put_name(json, "scene", log, segment->scene);
+  lap_json_put_int(json, "worst_engine_frame", summary->frames.worst_engine_frame);
   put_frames(json, &summary->frames);
   lap_json_close_object(json);
 }
@@ -101,6 +119,7 @@ void lap_report_json(lap_text *out, const lap_summary *summary) {
   LAP_EACH (const lap_segment_summary, segment, summary->segments)
     put_segment(&json, summary->log, segment);
   lap_json_close_array(&json);
+  lap_report_game_json(&json, summary);
   lap_warnings_put_json(&json, &summary->warnings);
   lap_json_close_object(&json);
   lap_json_end_line(&json);

@@ -3,7 +3,13 @@
 
 #include <math.h>
 
-enum { BAR_COLUMNS = 10, NUMBER_COLUMNS = 38, LEAST_NAME_COLUMNS = 36, MOST_SEGMENTS_SHOWN = 4 };
+enum {
+  BAR_COLUMNS = 10,
+  NUMBER_COLUMNS = 38,
+  LEAST_NAME_COLUMNS = 36,
+  MOST_SEGMENTS_SHOWN = 4,
+  WORST_FRAME_COLUMNS = 24
+};
 
 typedef struct {
   lap_text *out;
@@ -35,6 +41,11 @@ static void put_header(const printer *to) {
     lap_utf8_append_shown(to->out, lap_frame_log_name(log, log->adapter), to->style->columns - 30);
     lap_text_put(to->out, log->is_software ? " (software, not a real GPU)\n" : "\n");
   }
+  if (log->renderer) {
+    lap_text_put(to->out, "Renderer: ");
+    lap_utf8_append_shown(to->out, lap_frame_log_name(log, log->renderer), to->style->columns - 10);
+    lap_text_put_char(to->out, '\n');
+  }
   lap_text_printf(to->out, "%llu %s in %.1f s", (unsigned long long)frames->total,
                   to->summary->by_bursts ? "frames, which are bursts of submits,"
                   : frames->total == 1   ? "frame"
@@ -60,8 +71,7 @@ static void put_rates(const printer *to) {
                   (unsigned long long)frames->over_budget);
   if (frames->budget_ns != LAP_UNKNOWN_NS)
     lap_text_printf(to->out, "%g ms ", lap_ns_to_ms(frames->budget_ns));
-  lap_text_printf(to->out, "budget (%.1f%%)%s\n",
-                  100.0 * (double)frames->over_budget / to->summary->measured.count,
+  lap_text_printf(to->out, "budget (%.1f%%)%s\n", lap_overrun_percent(frames),
                   LAP_PLAIN(to->style));
   lap_report_plot(to->out, to->summary, to->style);
   lap_text_put_char(to->out, '\n');
@@ -121,7 +131,7 @@ static void put_side(const printer *to, lap_side side) {
     return;
   }
   if (isnan(means->mean_total_ns))
-    lap_text_put(to->out, "  inclusive scopes");
+    lap_text_put(to->out, "  scopes, inclusive: never a sum");
   else if (is_gpu)
     lap_text_printf(to->out, "  %.2f ms busy, %u frames", means->mean_total_ns / 1e6,
                     means->frames.count);
@@ -158,6 +168,26 @@ static void put_growths(const printer *to, const lap_worst_frame *worst, size_t 
   }
 }
 
+// With its run first, if the file has several.
+static void put_segment_id(lap_text *out, const lap_frame_log *log, uint32_t index) {
+  if (log->run_count > 1) lap_text_printf(out, "%u.", log->segments.items[index].run);
+  lap_text_printf(out, "%lld", (long long)log->segments.items[index].id);
+}
+
+static void put_markers_of(const printer *to, const lap_logged_frame *frame) {
+  if (frame->markers.count == 0) return;
+  const lap_frame_log *log = to->summary->log;
+  lap_text names = {0};
+  for (uint32_t i = 0; i < frame->markers.count; i++) {
+    lap_text_put(&names, i ? ", " : "marked ");
+    lap_text_append(&names, lap_frame_log_name(log, log->markers.items[frame->markers.first + i]));
+  }
+  lap_text_repeat(to->out, " ", WORST_FRAME_COLUMNS);
+  lap_utf8_append_shown(to->out, lap_text_view(&names), to->style->columns - WORST_FRAME_COLUMNS);
+  lap_text_put_char(to->out, '\n');
+  lap_text_free(&names);
+}
+
 static void put_worst_frames(const printer *to) {
   const lap_summary *summary = to->summary;
   if (summary->worst_count == 0) return;
@@ -167,16 +197,19 @@ static void put_worst_frames(const printer *to) {
        worst++) {
     const lap_logged_frame *frame = lap_summary_frame(summary, worst->frame);
     lap_text name = {0};
-    if (summary->segments.count > 1)
-      lap_text_printf(&name, "%lld:", (long long)summary->log->segments.items[frame->segment].id);
+    if (summary->segments.count > 1) {
+      put_segment_id(&name, summary->log, frame->segment);
+      lap_text_put_char(&name, ':');
+    }
     lap_text_printf(
         &name, "#%lld",
         (long long)(frame->engine_frame == LAP_UNKNOWN_NS ? worst->frame : frame->engine_frame));
     lap_text_printf(to->out, "  %-8s %8.2f ms  ", lap_text_c_string(&name),
                     lap_ns_to_ms(frame->frame_ns));
     lap_text_free(&name);
-    put_growths(to, worst, to->style->columns - 24);
+    put_growths(to, worst, to->style->columns - WORST_FRAME_COLUMNS);
     lap_text_put_char(to->out, '\n');
+    put_markers_of(to, frame);
   }
   lap_text_put_char(to->out, '\n');
 }
@@ -191,21 +224,31 @@ static void put_segments(const printer *to) {
   for (const lap_segment_summary *own = summary->segments.items;
        own < summary->segments.items + shown_count; own++) {
     const lap_logged_segment *segment = &summary->log->segments.items[own->segment];
-    lap_text_printf(to->out, "  %-2lld %6llu frames ", (long long)segment->id,
+    const size_t line_start = to->out->size;
+    lap_text id = {0};
+    put_segment_id(&id, summary->log, own->segment);
+    lap_text_printf(to->out, "  %-2s %6llu frames ", lap_text_c_string(&id),
                     (unsigned long long)own->frames.total);
+    lap_text_free(&id);
     if (isnan(own->frames.fps))
       lap_text_printf(to->out, "%6s fps", "-");
     else
       lap_text_printf(to->out, "%6.1f fps", own->frames.fps);
     lap_text_printf(to->out, " %4llu over", (unsigned long long)own->frames.over_budget);
-    if (segment->context) {
+    if (own->frames.max_ns != LAP_UNKNOWN_NS && !segment->url)
+      lap_text_printf(to->out, " (%4.1f%%), worst %.1f ms", lap_overrun_percent(&own->frames),
+                      lap_ns_to_ms(own->frames.max_ns));
+    lap_text place = {0};
+    if (segment->url)
+      lap_text_printf(&place, "%s ", lap_frame_log_name(summary->log, segment->context).data);
+    lap_text_append(&place,
+                    lap_frame_log_name(summary->log, segment->url ? segment->url : segment->scene));
+    const size_t used = to->out->size - line_start + 2;
+    if (place.size && used + 8 < to->style->columns) {
       lap_text_put(to->out, "  ");
-      const size_t used =
-          lap_utf8_append_shown(to->out, lap_frame_log_name(summary->log, segment->context), 14);
-      lap_text_put_char(to->out, ' ');
-      lap_utf8_append_shown(to->out, lap_frame_log_name(summary->log, segment->url),
-                            to->style->columns - 42 - used);
+      lap_utf8_append_shown(to->out, lap_text_view(&place), to->style->columns - used);
     }
+    lap_text_free(&place);
     lap_text_put_char(to->out, '\n');
   }
   if (shown_count < summary->segments.count)
@@ -235,8 +278,11 @@ void lap_report_text(lap_text *out, const lap_summary *summary, const lap_report
   to.name_columns = LAP_MIN(to.name_columns, style->columns - NUMBER_COLUMNS);
   put_header(&to);
   put_rates(&to);
-  put_side(&to, LAP_SIDE_GPU);
+  if (summary->sides[LAP_SIDE_GPU].parts.count || !summary->viewports.count)
+    put_side(&to, LAP_SIDE_GPU);
   put_side(&to, LAP_SIDE_CPU);
+  lap_report_viewports(out, summary, style);
+  lap_report_events(out, summary, style);
   put_worst_frames(&to);
   put_segments(&to);
   put_verdict(&to);

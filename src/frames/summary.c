@@ -12,6 +12,9 @@ void lap_summary_free(lap_summary *summary) {
     LAP_RELEASE(summary->sides[side].parts);
   }
   LAP_RELEASE(summary->segments);
+  LAP_RELEASE(summary->markers);
+  LAP_RELEASE(summary->counters);
+  LAP_RELEASE(summary->viewports);
   lap_text_free(&summary->verdict);
   lap_warnings_free(&summary->warnings);
 }
@@ -19,7 +22,10 @@ void lap_summary_free(lap_summary *summary) {
 // `scratch_ns` has room for `count` times.
 static lap_frame_statistics count_frames(const lap_summary *summary, const uint32_t *indices,
                                          uint32_t count, int64_t *scratch_ns) {
-  lap_frame_statistics counted = {.total = count, .budget_ns = LAP_UNKNOWN_NS};
+  lap_frame_statistics counted = {.total = count,
+                                  .budget_ns = LAP_UNKNOWN_NS,
+                                  .max_ns = LAP_UNKNOWN_NS,
+                                  .worst_engine_frame = LAP_UNKNOWN_NS};
   size_t measured_count = 0;
   double measured_ns = 0;
   for (uint32_t i = 0; i < count; i++) {
@@ -32,6 +38,10 @@ static lap_frame_statistics count_frames(const lap_summary *summary, const uint3
     counted.over_budget +=
         lap_is_over_budget(frame->frame_ns, frame->partial, frame->split, budget_ns);
     if (frame->partial || frame->split) continue;
+    if (frame->frame_ns > counted.max_ns) {
+      counted.max_ns = frame->frame_ns;
+      counted.worst_engine_frame = frame->engine_frame;
+    }
     scratch_ns[measured_count++] = frame->frame_ns;
     measured_ns += (double)frame->frame_ns;
   }
@@ -41,7 +51,6 @@ static lap_frame_statistics count_frames(const lap_summary *summary, const uint3
   counted.p50_ns = lap_percentile_ns(scratch_ns, measured_count, 50);
   counted.p95_ns = lap_percentile_ns(scratch_ns, measured_count, 95);
   counted.p99_ns = lap_percentile_ns(scratch_ns, measured_count, 99);
-  counted.max_ns = lap_percentile_ns(scratch_ns, measured_count, 100);
   return counted;
 }
 
@@ -50,9 +59,7 @@ static bool choose_frames(lap_summary *summary) {
   uint32_t burst_count = 0;
   for (uint32_t index = 0; index < log->frames.count; index++) {
     const lap_logged_frame *frame = &log->frames.items[index];
-    if (summary->options.has_segment &&
-        log->segments.items[frame->segment].id != summary->options.segment_id)
-      continue;
+    if (!lap_summary_has_segment(summary, frame->segment)) continue;
     burst_count += frame->is_burst;
     if (!LAP_APPEND(summary->chosen, index)) return false;
     if (!frame->partial && !frame->split && !LAP_APPEND(summary->measured, index)) return false;
@@ -94,7 +101,9 @@ bool lap_summarize(lap_summary *summary, const lap_frame_log *log,
         count_frames(summary, summary->chosen.items, summary->chosen.count, scratch_ns);
   free(scratch_ns);
   if (!is_counted || !lap_summarize_parts(summary, LAP_SIDE_GPU) ||
-      !lap_summarize_parts(summary, LAP_SIDE_CPU) || !lap_find_worst_frames(summary))
+      !lap_summarize_parts(summary, LAP_SIDE_CPU) || !lap_find_worst_frames(summary) ||
+      !lap_summarize_markers(summary) || !lap_summarize_counters(summary) ||
+      !lap_summarize_viewports(summary))
     return false;
   lap_judge_bound(summary);
   lap_collect_caveats(summary);

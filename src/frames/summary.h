@@ -27,6 +27,7 @@ typedef struct {
   double fps;
   double mean_ns;
   int64_t p50_ns, p95_ns, p99_ns, max_ns;
+  int64_t worst_engine_frame; // of the frame that took max_ns
 } lap_frame_statistics;
 
 // Means per frame.
@@ -63,6 +64,24 @@ typedef struct {
   lap_frame_statistics frames;
 } lap_segment_summary;
 
+// How often frames with a marker missed the budget.
+typedef struct {
+  lap_str name;
+  uint64_t frames; // partial ones too
+  uint64_t measured;
+  uint64_t over_budget;
+  uint64_t next_over_budget; // frames right after one with the marker
+  double measured_ns;
+  uint32_t last_frame; // one more than its index; a marker counts once a frame
+} lap_marker_summary;
+
+typedef struct {
+  lap_str name;
+  uint64_t frames; // that have it, partial ones too
+  double total;
+  double max;
+} lap_counter_summary;
+
 // It borrows from the log.
 typedef struct {
   const lap_frame_log *log;
@@ -73,6 +92,10 @@ typedef struct {
   bool by_bursts; // most frames are bursts of submits
   lap_side_summary sides[LAP_SIDE_COUNT];
   LAP_ARRAY(lap_segment_summary) segments; // that have frames
+  LAP_ARRAY(lap_marker_summary) markers;   // from the most overruns
+  LAP_ARRAY(lap_counter_summary) counters; // by name
+  // From the largest mean reading. One is joined over segments only if run, id and name agree.
+  LAP_ARRAY(lap_logged_viewport) viewports;
   uint32_t worst_count;
   lap_worst_frame worst[LAP_WORST_FRAME_COUNT];
   lap_bound bound;
@@ -95,8 +118,38 @@ static inline int64_t lap_summary_budget_ns(const lap_summary *summary,
   return summary->options.budget_ns ? summary->options.budget_ns : frame->budget_ns;
 }
 
+static inline bool lap_summary_is_over_budget(const lap_summary *summary,
+                                              const lap_logged_frame *frame) {
+  return lap_is_over_budget(frame->frame_ns, frame->partial, frame->split,
+                            lap_summary_budget_ns(summary, frame));
+}
+
+static inline bool lap_summary_has_segment(const lap_summary *summary, uint32_t segment) {
+  return !summary->options.has_segment ||
+         summary->log->segments.items[segment].id == summary->options.segment_id;
+}
+
+// NAN for a whole of nothing.
+static inline double lap_ratio(double part, uint64_t whole) {
+  return whole ? part / (double)whole : (double)__builtin_nanf("");
+}
+
+static inline double lap_overrun_percent(const lap_frame_statistics *frames) {
+  return lap_ratio(100.0 * (double)frames->over_budget, frames->complete - frames->split);
+}
+
+// Among the measured frames that lack the marker.
+static inline double lap_overrun_percent_without(const lap_summary *summary,
+                                                 const lap_marker_summary *marker) {
+  return lap_ratio(100.0 * (double)(summary->frames.over_budget - marker->over_budget),
+                   summary->measured.count - marker->measured);
+}
+
 // Steps of lap_summarize, each in its own file.
 bool lap_summarize_parts(lap_summary *summary, lap_side side);
+bool lap_summarize_markers(lap_summary *summary);
+bool lap_summarize_counters(lap_summary *summary);
+bool lap_summarize_viewports(lap_summary *summary);
 bool lap_find_worst_frames(lap_summary *summary);
 void lap_judge_bound(lap_summary *summary);
 void lap_collect_caveats(lap_summary *summary);
