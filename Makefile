@@ -1,5 +1,5 @@
 # Each goal first installs what it needs and the machine lacks.
-.PHONY: build demo test test-c test-web lint format bench clean
+.PHONY: build demo test test-c test-threads test-native test-web test-godot lint format bench clean
 .NOTPARALLEL:
 
 build:
@@ -10,13 +10,30 @@ build:
 demo: build
 	build/gpulap demo
 
-test: test-c test-web
+test: test-c test-threads test-native test-web
 
 test-c:
 	@scripts/setup.sh test
 	@cmake --preset asan --log-level=WARNING >/dev/null
 	cmake --build build-asan --target unit_tests
 	ctest --test-dir build-asan --output-on-failure -j 2
+
+test-threads:
+	@scripts/setup.sh test
+	@cmake --preset asan -B build-tsan -DLAP_SANITIZERS=thread --log-level=WARNING >/dev/null
+	cmake --build build-tsan --target thread_tests
+	ctest --test-dir build-tsan --output-on-failure -R _threads_
+
+test-native: build
+	@scripts/setup.sh test
+	@cmake --build build --target native_programs
+	npx vitest run --config tests/native/vitest.config.mjs --dir tests/native
+
+# Not part of `test`, as it fetches Godot.
+test-godot: build
+	@scripts/setup.sh test-godot
+	@scripts/godot.sh --version
+	npx vitest run --config tests/native/vitest.config.mjs --dir tests/godot
 
 test-web: build
 	@scripts/setup.sh test
