@@ -2,31 +2,71 @@
 # embedding of those in the binary.
 find_program(LAP_CLANG clang REQUIRED)
 find_program(LAP_WASM2JS wasm2js REQUIRED)
+find_program(LAP_WASM_OPT wasm-opt REQUIRED)
 find_program(LAP_NODE NAMES node nodejs REQUIRED)
 
 set(web_dir ${CMAKE_BINARY_DIR}/web)
-file(MAKE_DIRECTORY ${web_dir})
-file(GLOB_RECURSE core_files CONFIGURE_DEPENDS
-  src/base/*.[ch] src/capture/*.[ch] src/record/*.[ch] src/wasm/*.[ch])
-set(core_sources ${core_files})
-list(FILTER core_sources INCLUDE REGEX "\\.c$")
+set(core_dir ${CMAKE_BINARY_DIR}/web-core)
+file(MAKE_DIRECTORY ${web_dir} ${core_dir})
+file(GLOB core_headers CONFIGURE_DEPENDS
+  src/base/*.h src/capture/*.h src/record/*.h src/live/*.h src/wasm/*.h src/wasm/libc/include/*.h)
+file(GLOB core_sources CONFIGURE_DEPENDS src/base/*.c src/capture/*.c src/record/*.c src/live/*.c
+  src/wasm/*.c src/wasm/libc/*.c)
 
-# Memory starts large enough for most programs: the code runs faster until it first grows.
-add_custom_command(OUTPUT ${web_dir}/core.wasm2js.js
-  COMMAND ${LAP_CLANG} --target=wasm32 -mcpu=mvp -std=c11 -O2 -ffreestanding -nostdlib
-    ${lap_warnings} -I ${CMAKE_SOURCE_DIR}/src -isystem ${CMAKE_SOURCE_DIR}/src/wasm/libc/include
-    -Wl,--no-entry,--strip-all,--stack-first,-z,stack-size=65536,--initial-memory=4194304
-    ${core_sources} -o ${web_dir}/core.wasm
-  COMMAND ${LAP_WASM2JS} -O2 --emscripten ${web_dir}/core.wasm -o ${web_dir}/core.wasm2js.js
-  DEPENDS ${core_files} COMMENT "Compiling the recorder to JavaScript" VERBATIM)
+# The page's download counts, so only the code that runs for each pass is compiled for speed.
+set(hot_files "/(passes|encoders|query_sets|readback|finishing|gpu_clock|own_time|packer)\\.c$")
+function(lap_compile_wasm result)
+  foreach(source ${ARGN})
+    file(RELATIVE_PATH name ${CMAKE_SOURCE_DIR}/src ${source})
+    string(MAKE_C_IDENTIFIER ${name} name)
+    set(level -Oz -fno-inline-functions)
+    if(source MATCHES ${hot_files})
+      set(level -Os)
+    endif()
+    # The optimiser makes new calls to the C library, which must then still be there.
+    if(source MATCHES "/libc/string\\.c$")
+      list(APPEND level -fno-lto)
+    endif()
+    add_custom_command(OUTPUT ${core_dir}/${name}.o
+      COMMAND ${LAP_CLANG} --target=wasm32 -mcpu=mvp -std=c11 -flto ${level} -ffreestanding
+        ${lap_warnings}
+        -I ${CMAKE_SOURCE_DIR}/src -isystem ${CMAKE_SOURCE_DIR}/src/wasm/libc/include
+        -c ${source} -o ${core_dir}/${name}.o
+      DEPENDS ${source} ${core_headers} COMMENT "Compiling ${name} for JavaScript" VERBATIM)
+    list(APPEND objects ${core_dir}/${name}.o)
+  endforeach()
+  set(${result} ${objects} PARENT_SCOPE)
+endfunction()
+
+lap_compile_wasm(core_objects ${core_sources})
+foreach(host agent library)
+  file(GLOB host_sources CONFIGURE_DEPENDS src/wasm/${host}/*.c)
+  lap_compile_wasm(host_objects ${host_sources})
+  # Memory starts large enough for most programs: the code runs faster until it first grows.
+  add_custom_command(OUTPUT ${core_dir}/${host}.js
+    COMMAND ${LAP_CLANG} --target=wasm32 -nostdlib ${core_objects} ${host_objects}
+      -Wl,--no-entry,--strip-all,--stack-first,-z,stack-size=65536,--initial-memory=4194304
+      -o ${core_dir}/${host}.wasm
+    COMMAND ${LAP_WASM_OPT} -Oz ${core_dir}/${host}.wasm -o ${core_dir}/${host}.wasm
+    COMMAND ${LAP_WASM2JS} -Oz --emscripten ${core_dir}/${host}.wasm -o ${core_dir}/${host}.js
+    DEPENDS ${core_objects} ${host_objects} COMMENT "Linking the ${host}'s JavaScript core" VERBATIM)
+endforeach()
 
 file(GLOB_RECURSE web_sources CONFIGURE_DEPENDS web/*.ts web/*.tsx web/*.css)
 set(web_bundles ${web_dir}/agent.js)
-add_custom_command(OUTPUT ${web_bundles}
-  COMMAND ${LAP_NODE} ${CMAKE_SOURCE_DIR}/scripts/bundle-web.mjs ${web_dir}
-  DEPENDS ${web_dir}/core.wasm2js.js ${web_sources} scripts/bundle-web.mjs
+add_custom_command(OUTPUT ${web_bundles} ${web_dir}/gpulap.js
+  COMMAND ${LAP_NODE} ${CMAKE_SOURCE_DIR}/scripts/bundle-web.mjs ${core_dir} ${web_dir}
+  DEPENDS ${core_dir}/agent.js ${core_dir}/library.js ${web_sources} scripts/bundle-web.mjs
   WORKING_DIRECTORY ${CMAKE_SOURCE_DIR} COMMENT "Bundling the web code" VERBATIM)
 add_custom_target(web DEPENDS ${web_bundles})
+
+add_custom_command(OUTPUT ${web_dir}/types.stamp
+  COMMAND ${LAP_NODE} node_modules/typescript/bin/tsc -p web/tsconfig.package.json
+    --outDir ${web_dir}/types
+  COMMAND ${CMAKE_COMMAND} -E touch ${web_dir}/types.stamp
+  DEPENDS ${web_sources} WORKING_DIRECTORY ${CMAKE_SOURCE_DIR}
+  COMMENT "Writing the package's type declarations" VERBATIM)
+add_custom_target(web_types ALL DEPENDS ${web_dir}/types.stamp)
 
 file(GLOB demo_files CONFIGURE_DEPENDS examples/demo/*)
 add_dependencies(lap_cli web)

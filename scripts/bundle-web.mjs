@@ -1,19 +1,93 @@
-// Bundles web/ around the recorder's JavaScript build. Usage: node scripts/bundle-web.mjs OUT_DIR
-// OUT_DIR holds core.wasm2js.js already.
-import { readFile } from 'node:fs/promises';
+// Bundles web/ around the JavaScript builds of the C code.
+// Usage: node scripts/bundle-web.mjs CORE_DIR OUT_DIR
+import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import process from 'node:process';
-import { build } from 'esbuild';
+import { build, transform } from 'esbuild';
 
-const outDir = process.argv[2] ?? 'build/web';
+const [coreDir = 'build/web-core', outDir = 'build/web'] = process.argv.slice(2);
 
-/** @type {import('esbuild').Plugin} */
-const compiledCore = {
-  name: 'compiled-core',
+/**
+ * wasm2js writes the C code's constants in base64, which compresses far worse than their text.
+ * @param {string} core
+ */
+async function readCore(core) {
+  return (await readFile(join(coreDir, `${core}.js`), 'utf8'))
+    .replace(
+      /var base64ReverseLookup[^]*?(?=function initActiveSegments)/,
+      'const fill = (bytes, at, text) => bytes.set(Array.from(text, (each) => each.charCodeAt(0)), at);',
+    )
+    .replace(
+      /base64DecodeToExistingUint8Array\((\w+, \d+), "(.*)"\)/g,
+      (_, place, data) => `fill(${place}, ${JSON.stringify(atob(data))})`,
+    );
+}
+
+/**
+ * The names that can be shortened: C exports and private members, unless the platform or the
+ * package's interface has the same name.
+ */
+async function internalNames() {
+  /** @param {string[]} files */
+  const textOf = async (files) =>
+    (await Promise.all(files.map((file) => readFile(file, 'utf8')))).join('\n');
+  const sources = (await readdir('web', { recursive: true })).filter((file) =>
+    file.endsWith('.ts'),
+  );
+  const declared = [
+    ...((await textOf(['web/core/exports.ts'])).match(/(?<=^ {2})\w+(?=\()/gm) ?? []),
+    ...((await textOf(sources.map((file) => join('web', file)))).match(
+      /(?<=private (readonly |async )?)\w+/g,
+    ) ?? []),
+  ];
+  const outside = new Set(
+    (
+      await textOf([
+        'web/api/types.ts',
+        'web/api/recording.ts',
+        'node_modules/typescript/lib/lib.dom.d.ts',
+        'node_modules/@webgpu/types/dist/index.d.ts',
+      ])
+    ).match(/\w+/g),
+  );
+  return declared.filter((name) => /[a-z][A-Z]/.test(name) && !outside.has(name));
+}
+
+const mangleProps = new RegExp(`^(${(await internalNames()).join('|')})$`);
+
+/**
+ * @param {'agent' | 'library'} core
+ * @returns {import('esbuild').Plugin}
+ */
+function assets(core) {
+  return {
+    name: 'assets',
+    setup(bundler) {
+      bundler.onResolve({ filter: /\/compiled\.js$/ }, () => ({ path: core, namespace: 'core' }));
+      bundler.onLoad({ filter: /./, namespace: 'core' }, async () => ({
+        contents: `export ${await readCore(core)}`,
+      }));
+      bundler.onLoad({ filter: /\.css$/ }, async ({ path }) => {
+        const { code } = await transform(await readFile(path, 'utf8'), {
+          loader: 'css',
+          minify: true,
+        });
+        return { contents: code, loader: 'text' };
+      });
+    },
+  };
+}
+
+/**
+ * Every entry point of the package shares the one copy of the probe that is in gpulap.js.
+ * @type {import('esbuild').Plugin}
+ */
+const sharedLibrary = {
+  name: 'shared-library',
   setup(bundler) {
-    bundler.onResolve({ filter: /\/compiled\.js$/ }, () => ({ path: 'core', namespace: 'core' }));
-    bundler.onLoad({ filter: /./, namespace: 'core' }, async () => ({
-      contents: `export ${await readFile(join(outDir, 'core.wasm2js.js'), 'utf8')}`,
+    bundler.onResolve({ filter: /\/api\/recording\.js$/ }, () => ({
+      path: './gpulap.js',
+      external: true,
     }));
   },
 };
@@ -29,11 +103,32 @@ function bundle(entry, file, options) {
     outfile: join(outDir, file),
     bundle: true,
     minify: true,
+    charset: 'ascii',
+    mangleProps,
+    mangleQuoted: true,
+    format: 'esm',
     target: 'es2020',
-    plugins: [compiledCore],
+    plugins: [assets('library')],
     logLevel: 'warning',
     ...options,
   });
 }
 
-await Promise.all([bundle('web/agent/agent.ts', 'agent.js', { format: 'iife' })]);
+const [recording] = await Promise.all([
+  bundle('web/api/recording.ts', 'recording.js', { write: false, metafile: true }),
+  bundle('web/agent/agent.ts', 'agent.js', { format: 'iife', plugins: [assets('agent')] }),
+  bundle('web/api/index.ts', 'gpulap.js', {}),
+  bundle('web/api/index.ts', 'gpulap.global.js', { format: 'iife', globalName: 'gpulap' }),
+  bundle('web/react-native/index.tsx', 'react-native.js', {
+    minify: false,
+    mangleProps: undefined,
+    jsx: 'automatic',
+    packages: 'external',
+    plugins: [sharedLibrary],
+  }),
+]);
+const names = Object.values(recording.metafile?.outputs ?? {}).flatMap(({ exports }) => exports);
+await writeFile(
+  join(outDir, 'recording.js'),
+  `export { ${names.join(', ')} } from './gpulap.js';\n`,
+);

@@ -23,7 +23,7 @@ export async function serve() {
  * @param {import('./page.js').Workload & {probe?: 'idle' | 'recording', firstScript?: string}} variant
  */
 export async function openPage(browser, url, variant) {
-  const page = await browser.newPage({ viewport: { width: 100, height: 100 } });
+  const page = await browser.newPage({ viewport: { width: 480, height: 420 } });
   const cdp = await page.context().newCDPSession(page);
   const received = { bytes: 0 };
   page.on('pageerror', (error) => {

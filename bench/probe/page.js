@@ -5,6 +5,7 @@
  * @property {number} passCount
  * @property {boolean} [timesItself] with hand-written timestamp queries
  * @property {boolean} [countsInLabels]
+ * @property {boolean} [usesStatsGl] which must be loaded as the global `Stats`
  */
 
 const CODE = `
@@ -57,14 +58,22 @@ function handWrittenTimer(device, passCount) {
   };
 }
 
+/** @param {GPUDevice} device */
+async function startStatsGl(device) {
+  const stats = new (Reflect.get(globalThis, 'Stats'))({ trackGPU: true, trackCPT: true });
+  await stats.init(device);
+  document.body.append(stats.dom);
+  return stats;
+}
+
 /**
  * @param {Workload} workload
  * @returns {Promise<(frameCount: number) => Promise<void>>} runs frames, and waits for the GPU
  */
-export async function prepare({ passCount, timesItself, countsInLabels }) {
+export async function prepare({ passCount, timesItself, countsInLabels, usesStatsGl }) {
   const adapter = /** @type {GPUAdapter} */ (await navigator.gpu.requestAdapter());
   const device = await adapter.requestDevice({
-    requiredFeatures: timesItself ? ['timestamp-query'] : [],
+    requiredFeatures: timesItself || usesStatsGl ? ['timestamp-query'] : [],
   });
   device.onuncapturederror = ({ error }) => reportError(new Error(error.message));
   const module = device.createShaderModule({ code: CODE });
@@ -92,23 +101,30 @@ export async function prepare({ passCount, timesItself, countsInLabels }) {
   const colorAttachments = [{ view, loadOp: 'load', storeOp: 'store' }];
   const labels = Array.from({ length: passCount }, (_, index) => `pass ${index}`);
   const timer = timesItself ? handWrittenTimer(device, passCount) : undefined;
+  const stats = usesStatsGl ? await startStatsGl(device) : undefined;
   let frame = 0;
 
   function drawFrame() {
+    stats?.begin();
     const encoder = device.createCommandEncoder();
     for (let index = 0; index < passCount; index++) {
       const label = countsInLabels ? `${labels[index]} of frame ${frame}` : labels[index];
-      const timestampWrites = timer?.writes[index];
+      const timestampWrites =
+        timer?.writes[index] ?? stats?.getTimestampWrites(index % 2 ? 'render' : 'compute');
       if (index % 2) {
         const pass = encoder.beginRenderPass(
-          timer ? { label, colorAttachments, timestampWrites } : { label, colorAttachments },
+          timestampWrites
+            ? { label, colorAttachments, timestampWrites }
+            : { label, colorAttachments },
         );
         pass.setPipeline(render);
         pass.setBindGroup(0, renderGroup);
         pass.draw(3);
         pass.end();
       } else {
-        const pass = encoder.beginComputePass(timer ? { label, timestampWrites } : { label });
+        const pass = encoder.beginComputePass(
+          timestampWrites ? { label, timestampWrites } : { label },
+        );
         pass.setPipeline(compute);
         pass.setBindGroup(0, computeGroup);
         pass.dispatchWorkgroups(1);
@@ -116,7 +132,9 @@ export async function prepare({ passCount, timesItself, countsInLabels }) {
       }
     }
     const copy = timer?.resolve(encoder);
+    stats?.end(encoder);
     device.queue.submit([encoder.finish()]);
+    stats?.update();
     if (copy) void timer?.read(copy);
     frame++;
   }

@@ -1,5 +1,6 @@
 #include "cli/recording.h"
 
+#include "base/utf8.h"
 #include "cli/embedded.h"
 #include "cli/terminal.h"
 #include "os/clock.h"
@@ -7,6 +8,9 @@
 #include "os/machine.h"
 
 #include <unistd.h>
+
+// How long a page runs live before it is measured, unless the user has set a limit.
+#define LEAD_IN_NS (2 * LAP_SECOND_NS)
 
 lap_browser_options lap_browser_options_of(const lap_recording_settings *settings) {
   return (lap_browser_options){.program = settings->browser,
@@ -58,7 +62,11 @@ int lap_recording_run_page(lap_recording *recording, const lap_recording_setting
   const lap_page_options options = {.url = url,
                                     .agent_script = lap_embedded_agent(),
                                     .browser = lap_browser_options_of(settings),
-                                    .duration_ns = settings->duration_ns,
+                                    .duration_ns = settings->duration_ns || settings->frame_count ||
+                                                           !settings->measures
+                                                       ? settings->duration_ns
+                                                       : LEAD_IN_NS,
+                                    .measured = settings->measures ? &recording->measured : NULL,
                                     .patience_ns = settings->patience_ns,
                                     .on_progress = show_progress};
   lap_capture_writer *writer = &recording->writer;
@@ -71,7 +79,33 @@ int lap_recording_run_page(lap_recording *recording, const lap_recording_setting
                       lap_text_c_string(&writer->file.path));
 }
 
+static lap_json_value measured_member(const lap_recording *recording, const char *key) {
+  lap_json_value measured;
+  lap_json_fault fault;
+  return lap_json_parse(lap_text_view(&recording->measured), &measured, &fault)
+             ? lap_json_get(measured, key)
+             : (lap_json_value){0};
+}
+
+void lap_recording_put_measurement(const lap_recording *recording, lap_json_writer *json) {
+  const lap_json_value measurement = measured_member(recording, "measurement");
+  if (measurement.type) lap_json_put_raw(json, "measurement", measurement.source);
+}
+
+void lap_recording_put_measurement_text(const lap_recording *recording, lap_text *out) {
+  lap_text text = {0};
+  lap_json_copy_str(measured_member(recording, "text"), &text);
+  for (const char *line = lap_text_c_string(&text); *line; line += *line == '\n') {
+    const lap_str shown = {line, strcspn(line, "\n")};
+    lap_utf8_append_shown(out, shown, SIZE_MAX);
+    lap_text_put_char(out, '\n');
+    line += shown.size;
+  }
+  lap_text_free(&text);
+}
+
 void lap_recording_free(lap_recording *recording) {
+  lap_text_free(&recording->measured);
   lap_capture_writer_free(&recording->writer);
   lap_text_free(&recording->default_output);
 }

@@ -9,6 +9,7 @@ typedef struct {
   const char *output;
   bool force;
   bool json;
+  bool measures;
   int64_t duration_ns;
   int64_t frame_count;
   int64_t budget_ns;
@@ -37,6 +38,7 @@ typedef struct {
   {"--frames", "N", LAP_OPTION_COUNT, &(settings).frame_count, "Stop after N complete frames"}, \
   {"--budget", "MS", LAP_OPTION_MILLISECONDS, &(settings).budget_ns, "Mark frames that are longer (25)"}, \
   {"--detail", "pass|group|dispatch", LAP_OPTION_CHOICE, &(settings).detail, "What GPU time is divided into (dispatch)"}, \
+  {"--measure", NULL, LAP_OPTION_FLAG, &(settings).measures, "At the end, run frames back to back and time them"}, \
   {"--json", NULL, LAP_OPTION_FLAG, &(settings).json, "Print the result as JSON"}, \
   {"--headless", NULL, LAP_OPTION_FLAG, &(settings).headless, "Show no window, even with a display"}, \
   LAP_BROWSER_OPTIONS(settings)
@@ -47,6 +49,7 @@ typedef struct {
   lap_capture_writer writer;
   lap_text default_output;
   const char *reason;
+  lap_text measured; // with --measure, the JSON text of {"measurement", "text"}
 } lap_recording;
 
 lap_browser_options lap_browser_options_of(const lap_recording_settings *settings);
@@ -56,6 +59,9 @@ int lap_recording_open(lap_recording *recording, const lap_recording_settings *s
                        const char *target, bool shows_notices);
 int lap_recording_run_page(lap_recording *recording, const lap_recording_settings *settings,
                            const char *url);
+// Each adds the measurement, if there is one, to a command's result.
+void lap_recording_put_measurement(const lap_recording *recording, lap_json_writer *json);
+void lap_recording_put_measurement_text(const lap_recording *recording, lap_text *out);
 void lap_recording_free(lap_recording *recording);
 
 #endif

@@ -1,5 +1,6 @@
 // Where frames begin and end. A frame lasts until the next one starts: at a frame callback, or in
 // a program without them at the first submit of a burst.
+#include "base/statistics.h"
 #include "record/state.h"
 
 #define BURST_GAP_NS (5 * LAP_MS_NS)
@@ -18,6 +19,10 @@ static void note_activity(lap_recorder *recorder) {
 static void plan_next_frame(lap_recorder *recorder) {
   if (recorder->borders.next_is_planned) return;
   recorder->borders.next_is_planned = true;
+  if (recorder->missed_split) {
+    recorder->missed_split = false;
+    return;
+  }
   if (recorder->frames_until_split > 0) {
     recorder->frames_until_split--;
     return;
@@ -35,6 +40,7 @@ void lap_borders_close(lap_recorder *recorder, int64_t end_ns, bool partial) {
   pending->frame.partial |= partial;
   pending->closed_ns = recorder->now_ns;
   lap_frames_observe_names(recorder, pending);
+  lap_graph_frame_closed(recorder, &pending->frame);
   if (pending->frame.commands.count) plan_next_frame(recorder);
 }
 
@@ -73,8 +79,10 @@ void lap_callback_begin(lap_recorder *recorder, int64_t now_ns, double tick, lap
   recorder->now_ns = borders->callback_began_ns = now_ns;
   borders->callback_name = name ? name : LAP_WORD_ANONYMOUS;
   const bool is_new_tick = tick != borders->tick;
+  if (is_new_tick && borders->tick_count++)
+    borders->tick_steps[borders->tick_count % LAP_TICK_STEPS] = tick - borders->tick;
   borders->tick = tick;
-  if (!recorder->is_recording || recorder->devices.count == 0) return;
+  if (!recorder->is_recording) return;
   const bool follows_callback = open_frame_is(recorder, LAP_FRAME_CALLBACK);
   if (follows_callback && !is_new_tick) return;
   // A burst that ends in a callback was set-up work, not a frame of the loop.
@@ -82,17 +90,46 @@ void lap_callback_begin(lap_recorder *recorder, int64_t now_ns, double tick, lap
   open_frame(recorder, LAP_FRAME_CALLBACK, !is_new_tick);
 }
 
+static void charge_callback(lap_recorder *recorder, int64_t since_ns, int64_t now_ns,
+                            uint32_t calls) {
+  recorder->now_ns = recorder->borders.callback_ended_ns = now_ns;
+  note_activity(recorder);
+  if (!recorder->open_frame) return;
+  lap_frame *frame = &recorder->open_frame->frame;
+  const int64_t duration_ns = now_ns - LAP_MAX(since_ns, frame->start_ns);
+  lap_parts_add(&frame->callbacks,
+                (lap_part){recorder->borders.callback_name, calls, LAP_MAX(duration_ns, 0)});
+}
+
+static bool wants_service(const lap_recorder *recorder) {
+  return recorder->open_frame &&
+         (recorder->needs_service ||
+          recorder->now_ns - recorder->polled_ns > 2 * lap_recorder_poll_interval_ns(recorder));
+}
+
 bool lap_callback_end(lap_recorder *recorder, int64_t now_ns) {
   lap_borders *borders = &recorder->borders;
   if (borders->callback_depth == 0 || --borders->callback_depth) return false;
-  recorder->now_ns = borders->callback_ended_ns = now_ns;
-  note_activity(recorder);
-  if (!recorder->open_frame) return false;
-  lap_frame *frame = &recorder->open_frame->frame;
-  const int64_t duration_ns = now_ns - LAP_MAX(borders->callback_began_ns, frame->start_ns);
-  lap_parts_add(&frame->callbacks, (lap_part){borders->callback_name, 1, LAP_MAX(duration_ns, 0)});
-  return recorder->needs_service ||
-         now_ns - recorder->polled_ns > 2 * lap_recorder_poll_interval_ns(recorder);
+  charge_callback(recorder, borders->callback_began_ns, now_ns, 1);
+  return wants_service(recorder);
+}
+
+bool lap_callback_extend(lap_recorder *recorder, int64_t now_ns) {
+  if (recorder->borders.callback_depth || !recorder->open_frame ||
+      !recorder->open_frame->frame.callbacks.count)
+    return false;
+  charge_callback(recorder, recorder->borders.callback_ended_ns, now_ns, 0);
+  return wants_service(recorder);
+}
+
+double lap_recorder_tick_interval(const lap_recorder *recorder) {
+  int64_t steps[LAP_TICK_STEPS];
+  size_t count = 0;
+  for (size_t i = 0; i < LAP_TICK_STEPS; i++)
+    if (recorder->borders.tick_steps[i] > 0 && recorder->borders.tick_steps[i] < 1e9)
+      steps[count++] = (int64_t)(recorder->borders.tick_steps[i] * 1e6);
+  lap_sort_ns(steps, count);
+  return count ? (double)lap_percentile_ns(steps, count, 50) / 1e6 : 0;
 }
 
 static bool callbacks_are_running(const lap_recorder *recorder) {

@@ -32,11 +32,16 @@ lap_encoder_id lap_encoder_begin(lap_recorder *recorder, lap_device_id device) {
                 (uint32_t)(encoder - recorder->encoders.items);
   encoder->device = device;
   encoder->detail = recorder->detail;
-  encoder->splits = recorder->frames_until_split == 0 && recorder->detail != LAP_DETAIL_PASS;
+  encoder->graph_serial = lap_graph_is_listening(recorder) ? recorder->graph.serial : 0;
+  const bool is_turn = recorder->splitting == LAP_SPLIT_SOMETIMES
+                           ? recorder->frames_until_split == 0 || encoder->graph_serial
+                           : recorder->splitting == LAP_SPLIT_ALWAYS;
+  encoder->splits = is_turn && recorder->detail != LAP_DETAIL_PASS;
   encoder->was_split = encoder->lost_track = encoder->pass.is_open = false;
   encoder->begun_frame = recorder->frames_opened;
   encoder->begun_ns = recorder->now_ns;
-  encoder->group_depth = encoder->commands.count = encoder->shares.count = 0;
+  encoder->group_depth = encoder->events.count = encoder->commands.count = encoder->shares.count =
+      0;
   return encoder->id;
 }
 
@@ -119,7 +124,9 @@ void lap_submit_encoder(lap_recorder *recorder, lap_encoder_id id) {
   lap_encoder *encoder = lap_encoder_of(recorder, id);
   if (!encoder) {
     if (id) distrust_reused_slots(recorder);
-    if (recorder->open_frame) recorder->open_frame->lost_track = true;
+    if (!recorder->open_frame) return;
+    recorder->open_frame->lost_track = true;
+    lap_graph_submit(recorder, NULL, &recorder->open_frame->frame);
     return;
   }
   // After a stop, what was encoded before it gets a partial frame of its own.
@@ -130,6 +137,7 @@ void lap_submit_encoder(lap_recorder *recorder, lap_encoder_id id) {
                         !lap_device_of(recorder, encoder->device)->is_lost;
   if (pending && is_valid && make_room(&pending->frame, encoder)) {
     pending->lost_track |= encoder->lost_track;
+    lap_graph_submit(recorder, encoder, &pending->frame);
     move_commands(recorder, encoder, &pending->frame);
     release(recorder, encoder);
   } else {

@@ -5,9 +5,10 @@
 // A software GPU can run seconds behind, and its times are still worth having.
 #define LONGEST_READBACK_NS (20 * LAP_SECOND_NS)
 #define LONGEST_LOOKAHEAD_NS (3 * LAP_SECOND_NS)
-// How much of the earlier split frames stays in a share. A coarse clock needs many samples.
+// How much of the earlier split frames stays in a share. A coarse clock needs many samples,
+// and a measurement has them.
 #define SHARE_MEMORY 0.25
-#define COARSE_SHARE_MEMORY 0.95
+#define LONG_SHARE_MEMORY 0.95
 enum { MOST_SPARE_FRAMES = 32 };
 
 void lap_pending_frame_free(lap_pending_frame *pending) {
@@ -108,11 +109,12 @@ static uint32_t divide_command(lap_recorder *recorder, const lap_frame *frame, l
     command->name = parts->name;
     command->calls = parts->calls;
     if (frame->split && is_timed) {
-      const bool is_coarse =
+      const bool has_many_samples =
+          recorder->splitting != LAP_SPLIT_SOMETIMES ||
           lap_device_of(recorder, command->device)->clock.facts.step_ns >= LAP_COARSE_STEP_NS;
       lap_shares_learn(&recorder->shares, strings, command->pass,
                        (lap_part){parts->name, parts->calls, command->own_ns}, frame->index,
-                       is_coarse ? COARSE_SHARE_MEMORY : SHARE_MEMORY);
+                       has_many_samples ? LONG_SHARE_MEMORY : SHARE_MEMORY);
     }
     return 0;
   }
@@ -167,6 +169,8 @@ const lap_frame *lap_recorder_next_frame(lap_recorder *recorder) {
   pending->frame.gpu_status = time_commands(recorder, pending);
   fold_names(recorder, &pending->frame);
   divide_passes(recorder, &pending->frame);
+  if (recorder->graph.phase == LAP_GRAPH_WAITING && recorder->graph.frame == pending->frame.index)
+    lap_graph_write(recorder, &pending->frame, true);
   return &pending->frame;
 }
 

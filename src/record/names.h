@@ -32,11 +32,12 @@ typedef struct {
 
 typedef struct {
   lap_strings strings;
-  lap_joined join_cache[LAP_JOIN_CACHE_SIZE];
+
   lap_text scratch;
   LAP_ARRAY(bool) is_kept; // by id, during a sweep
   uint32_t count_after_sweep;
   uint32_t epoch;
+  lap_joined join_cache[LAP_JOIN_CACHE_SIZE];
 } lap_names;
 
 // On zeroed names. Each lap_word is then its own string id. False without memory.

@@ -51,6 +51,7 @@ static lap_encoded_command *open_pass(lap_recorder *recorder, lap_encoder *encod
     encoder->lost_track = true;
     return NULL;
   }
+  if (encoder->graph_serial) lap_graph_note(recorder, encoder, LAP_EVENT_PASS, 0);
   lap_open_pass *pass = &encoder->pass;
   pass->is_open = true;
   pass->may_split = pass->has_more_pipelines = false;
@@ -71,6 +72,7 @@ lap_slot lap_pass_begin(lap_recorder *recorder, lap_encoder_id id, lap_command_k
     encoded->command.timing = LAP_UNTIMED_NO_TIMER;
   else if (recorder->is_recording && !device->is_lost)
     encoded->slot = lap_slots_take(recorder, encoder->device);
+  recorder->missed_split |= encoder->splits && device->first_sets_frame == UINT32_MAX;
   encoder->pass.may_split =
       encoder->splits && kind == LAP_COMMAND_COMPUTE && encoded->slot != LAP_NO_SLOT;
   return encoded->slot;
@@ -100,6 +102,9 @@ void lap_pass_cancel(lap_recorder *recorder, lap_encoder_id id) {
   if (!encoder) return;
   lap_slots_give_back(recorder, last_command(encoder)->slot, false);
   encoder->commands.count--;
+  while (encoder->events.count &&
+         encoder->events.items[--encoder->events.count].type != LAP_EVENT_PASS)
+    continue;
   encoder->pass.is_open = false;
 }
 
@@ -145,6 +150,8 @@ void lap_pass_pipeline(lap_recorder *recorder, lap_encoder_id id, lap_string_id 
   const lap_command *command = &last_command(encoder)->command;
   encoder->pass.pipeline = name;
   if (command->kind == LAP_COMMAND_RENDER) note_work(encoder);
+  if (command->kind == LAP_COMMAND_RENDER && encoder->graph_serial)
+    lap_graph_note(recorder, encoder, LAP_EVENT_PIPELINE, name);
   if (name && !command->label) note_pipeline(&recorder->names, &encoder->pass, command->kind);
 }
 
@@ -173,12 +180,11 @@ static lap_slot split_pass(lap_recorder *recorder, lap_encoder *encoder) {
     return LAP_NO_SLOT;
   }
   encoder->was_split = true;
+  if (encoder->graph_serial) lap_graph_note(recorder, encoder, LAP_EVENT_PASS, 0);
   return piece->slot = slot;
 }
 
-lap_slot lap_pass_dispatch(lap_recorder *recorder, lap_encoder_id id) {
-  lap_encoder *encoder = encoder_in_pass(recorder, id);
-  if (!encoder) return LAP_NO_SLOT;
+static lap_slot add_dispatch(lap_recorder *recorder, lap_encoder *encoder) {
   note_work(encoder);
   if (encoder->detail == LAP_DETAIL_PASS) return LAP_NO_SLOT;
 
@@ -202,6 +208,21 @@ lap_slot lap_pass_dispatch(lap_recorder *recorder, lap_encoder_id id) {
     command->share_count++;
   } else {
     encoder->lost_track = true;
+  }
+  return slot;
+}
+
+lap_slot lap_pass_dispatch(lap_recorder *recorder, lap_encoder_id id) {
+  lap_encoder *encoder = encoder_in_pass(recorder, id);
+  if (!encoder) return LAP_NO_SLOT;
+  const lap_slot slot = add_dispatch(recorder, encoder);
+  if (encoder->graph_serial && encoder->pass.pipeline) {
+    const bool stands_alone = encoder->pass.may_split && encoder->detail == LAP_DETAIL_DISPATCH;
+    const lap_string_id name =
+        lap_names_join(&recorder->names, group_at(encoder, encoder->group_depth), LAP_JOIN_PATH,
+                       encoder->pass.pipeline);
+    lap_graph_note(recorder, encoder, LAP_EVENT_PIPELINE, encoder->pass.pipeline);
+    lap_graph_note(recorder, encoder, LAP_EVENT_DISPATCH, stands_alone ? name : 0);
   }
   return slot;
 }

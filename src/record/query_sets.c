@@ -90,6 +90,7 @@ void lap_set_created(lap_recorder *recorder, lap_set_id id, bool is_valid) {
   lap_query_set *set = recorder->sets.items[id];
   lap_device *device = lap_device_of(recorder, set->device);
   set->last_used_ns = recorder->now_ns;
+  device->first_sets_frame = LAP_MIN(device->first_sets_frame, recorder->frames_opened);
   if (is_valid) {
     set->phase = LAP_SET_READY;
     return;
@@ -149,6 +150,7 @@ static void grow_pool(lap_recorder *recorder, lap_device_id device_id) {
     return;
   const pool_census census = count_sets(recorder, device_id);
   if (census.creating || census.total == LAP_MOST_SETS) return;
+  if (census.total == 0 && device->failed_creations == 0) device->first_sets_frame = UINT32_MAX;
   const bool wants_spare = census.total < LAP_AIMED_SETS && census.with_room < 2;
   const bool runs_short = device->ran_out || census.free_slots < LAP_SET_SLOTS / 2;
   if (wants_spare || runs_short) create_set(recorder, device_id);

@@ -1,7 +1,7 @@
 // The recorder's lifetime, its devices, and the poll that drives its other files.
 #include "record/state.h"
 
-enum { LEAST_POLL_INTERVAL_MS = 50, MOST_POLL_INTERVAL_MS = 200 };
+enum { LEAST_POLL_INTERVAL_MS = 50, WATCHED_POLL_INTERVAL_MS = 100, MOST_POLL_INTERVAL_MS = 200 };
 
 lap_recorder *lap_recorder_create(void) {
   lap_recorder *recorder = calloc(1, sizeof *recorder);
@@ -22,6 +22,7 @@ void lap_recorder_destroy(lap_recorder *recorder) {
   LAP_EACH (lap_encoder, encoder, recorder->encoders) {
     LAP_RELEASE(encoder->commands);
     LAP_RELEASE(encoder->shares);
+    LAP_RELEASE(encoder->events);
   }
   LAP_EACH (lap_query_set *, set, recorder->sets) {
     LAP_RELEASE((*set)->readings);
@@ -40,6 +41,9 @@ void lap_recorder_destroy(lap_recorder *recorder) {
   LAP_RELEASE(recorder->borrowings);
   LAP_RELEASE(recorder->share_places);
   LAP_RELEASE(recorder->shares.places);
+  LAP_RELEASE(recorder->graph.events);
+  LAP_RELEASE(recorder->graph.uploads);
+  lap_text_free(&recorder->graph.result);
   lap_counters_free(&recorder->counters);
   lap_names_free(&recorder->names);
   free(recorder);
@@ -52,6 +56,22 @@ void lap_recorder_set_detail(lap_recorder *recorder, lap_detail detail) {
   recorder->borders.next_is_planned = true;
 }
 
+void lap_recorder_set_splitting(lap_recorder *recorder, lap_splitting splitting) {
+  recorder->splitting = splitting;
+}
+
+void lap_recorder_set_watched(lap_recorder *recorder, bool is_watched) {
+  recorder->is_watched = is_watched;
+}
+
+void lap_recorder_hurry(lap_recorder *recorder) {
+  recorder->wants_stamps_now = true;
+}
+
+uint32_t lap_recorder_frames_opened(const lap_recorder *recorder) {
+  return recorder->frames_opened;
+}
+
 void lap_recorder_start(lap_recorder *recorder) {
   if (recorder->is_recording) return;
   recorder->is_recording = true;
@@ -61,6 +81,7 @@ void lap_recorder_start(lap_recorder *recorder) {
 
 void lap_recorder_stop(lap_recorder *recorder, int64_t now_ns) {
   lap_frames_interrupted(recorder, now_ns);
+  if (lap_graph_is_listening(recorder)) lap_graph_cancel(recorder);
   recorder->is_recording = false;
 }
 
@@ -74,12 +95,13 @@ uint32_t lap_recorder_pending_frames(const lap_recorder *recorder) {
 
 int64_t lap_recorder_poll_interval_ns(const lap_recorder *recorder) {
   const uint32_t interval_ms = recorder->is_recording ? recorder->frames_opened / 2 : 0;
-  return LAP_MIN(LAP_MAX(interval_ms, LEAST_POLL_INTERVAL_MS), MOST_POLL_INTERVAL_MS) * LAP_MS_NS;
+  return LAP_MIN(LAP_MAX(interval_ms, LEAST_POLL_INTERVAL_MS),
+                 recorder->is_watched ? WATCHED_POLL_INTERVAL_MS : MOST_POLL_INTERVAL_MS) *
+         LAP_MS_NS;
 }
 
 bool lap_recorder_is_busy(const lap_recorder *recorder) {
-  bool is_busy = (recorder->is_recording && recorder->devices.count) ||
-                 lap_recorder_pending_frames(recorder) ||
+  bool is_busy = recorder->is_recording || lap_recorder_pending_frames(recorder) ||
                  recorder->free_encoders.count < recorder->encoders.count;
   LAP_EACH (lap_query_set *const, set, recorder->sets) is_busy |= (*set)->phase != LAP_SET_UNUSED;
   return is_busy;
@@ -146,7 +168,8 @@ void lap_recorder_poll(lap_recorder *recorder, int64_t now_ns) {
     lap_sets_poll(recorder, device);
   recorder->wants_stamps_now = recorder->needs_service = false;
 
-  if (lap_names_begin_sweep(&recorder->names)) {
+  // A graph's events hold names too, and it is short-lived.
+  if (recorder->graph.phase == LAP_GRAPH_OFF && lap_names_begin_sweep(&recorder->names)) {
     lap_names_keep(&recorder->names, recorder->borders.callback_name);
     lap_encoders_keep_names(recorder);
     lap_frames_keep_names(recorder);

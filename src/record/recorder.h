@@ -41,6 +41,13 @@ void lap_recorder_destroy(lap_recorder *recorder);
 
 // Applies from the next frame and encoder. The default is LAP_DETAIL_DISPATCH.
 void lap_recorder_set_detail(lap_recorder *recorder, lap_detail detail);
+// Which frames are split, where the detail calls for it. The default is every eighth.
+typedef enum { LAP_SPLIT_SOMETIMES, LAP_SPLIT_ALWAYS, LAP_SPLIT_NEVER } lap_splitting;
+void lap_recorder_set_splitting(lap_recorder *recorder, lap_splitting splitting);
+// Someone looks at the frames as they come, so they should come sooner.
+void lap_recorder_set_watched(lap_recorder *recorder, bool is_watched);
+// Makes the next poll read back all that it can.
+void lap_recorder_hurry(lap_recorder *recorder);
 void lap_recorder_start(lap_recorder *recorder);
 // Ends the open frame as partial. Passes begun before still resolve; query sets are then released.
 void lap_recorder_stop(lap_recorder *recorder, int64_t now_ns);
@@ -49,8 +56,10 @@ void lap_recorder_give_up(lap_recorder *recorder);
 // Short at first, so that a brief program loses little when it ends. It grows, as each readback
 // costs more than the stamps in it.
 int64_t lap_recorder_poll_interval_ns(const lap_recorder *recorder);
-// Whether it records with a device, or has anything left to finish or release.
+// Whether it records, or has anything left to finish or release.
 bool lap_recorder_is_busy(const lap_recorder *recorder);
+// The index that the next frame will have.
+uint32_t lap_recorder_frames_opened(const lap_recorder *recorder);
 // Frames that are open or wait for their times.
 uint32_t lap_recorder_pending_frames(const lap_recorder *recorder);
 
@@ -67,7 +76,7 @@ const lap_strings *lap_recorder_strings(const lap_recorder *recorder);
 
 // ---- Devices ----
 
-// Frames are recorded from the first device on. `period_ns` is one tick. 0 without memory.
+//  `period_ns` is one tick. 0 without memory.
 lap_device_id lap_device_add(lap_recorder *recorder, bool has_timestamps, double period_ns);
 // Settles all that is pending on it, and releases its query sets.
 void lap_device_lost(lap_recorder *recorder, lap_device_id device);
@@ -79,6 +88,10 @@ void lap_callbacks_waiting(lap_recorder *recorder, bool waiting);
 // Callbacks that follow each other with the same `tick` share a frame. `name` may be 0.
 void lap_callback_begin(lap_recorder *recorder, int64_t now_ns, double tick, lap_string_id name);
 bool lap_callback_end(lap_recorder *recorder, int64_t now_ns);
+// The time since the last callback's end went to work that it set off, and counts as its own.
+bool lap_callback_extend(lap_recorder *recorder, int64_t now_ns);
+// The usual step of `tick` in the latest frames; 0 before there are two.
+double lap_recorder_tick_interval(const lap_recorder *recorder);
 // The program is about to wait for the GPU, which ends a burst of submits.
 bool lap_program_waits(lap_recorder *recorder);
 // Frames stop for a reason that is not the program's, such as a hidden page.

@@ -4,9 +4,9 @@
 
 #include "record/counters.h"
 #include "record/gpu_clock.h"
+#include "record/graph.h"
 #include "record/names.h"
 #include "record/own_time.h"
-#include "record/recorder.h"
 #include "record/shares.h"
 
 enum {
@@ -15,6 +15,7 @@ enum {
   LAP_MOST_GROUP_DEPTH = 32,      // deeper groups are left out of names
   LAP_MOST_PASS_PIPELINES = 8,    // in a pass's name
   LAP_SPLIT_INTERVAL_FRAMES = 8,
+  LAP_TICK_STEPS = 5,
 };
 
 // ---- Query sets (query_sets.c) ----
@@ -64,6 +65,7 @@ typedef struct {
   bool ran_out;           // of slots, since the last poll
   lap_query_set *filling; // the set that slots come from
   lap_set_id filling_id;
+  uint32_t first_sets_frame; // the first to open after the pool's first answer; UINT32_MAX before
   uint32_t failed_creations;
   int64_t next_creation_ns;
   uint64_t *previous_borrowed_stamps; // LAP_SET_QUERIES of them, once it borrows
@@ -71,6 +73,46 @@ typedef struct {
   lap_cover cover;
   uint32_t finishing_frame; // one more than the index of the frame that `cover` is for
 } lap_device;
+
+// ---- The frame graph (graph.c, graph_writer.c) ----
+
+// The first two start a node. The others belong to the node before them.
+typedef enum {
+  LAP_EVENT_PASS,
+  LAP_EVENT_TRANSFER,
+  LAP_EVENT_PIPELINE,
+  LAP_EVENT_DISPATCH,
+  LAP_EVENT_USE
+} lap_event_type;
+
+typedef struct {
+  lap_event_type type;
+  uint32_t kind; // of the transfer or the resource
+  uint32_t access;
+  uint32_t id;        // of the resource; for a pass, the index of its command
+  lap_string_id name; // for a dispatch, 0 unless it is split off
+} lap_graph_event;
+
+typedef LAP_ARRAY(lap_graph_event) lap_graph_events;
+
+typedef enum {
+  LAP_GRAPH_OFF,
+  LAP_GRAPH_LISTENING,
+  LAP_GRAPH_WAITING,
+  LAP_GRAPH_READY
+} lap_graph_phase;
+
+typedef struct {
+  lap_graph_phase phase;
+  uint32_t serial; // of the request
+  uint32_t frame;  // the first that may be picked; then the one that was
+  uint32_t frames_passed_over;
+  bool may_be_empty;
+  bool missed_encoder; // the open frame has one that was begun before the request
+  lap_graph_events events;
+  lap_graph_events uploads; // since the last submit
+  lap_text result;
+} lap_graph;
 
 // ---- Encoders (encoders.c, passes.c) ----
 
@@ -113,6 +155,8 @@ typedef struct {
   int64_t begun_ns;
   uint32_t group_depth;
   lap_string_id group_paths[LAP_MOST_GROUP_DEPTH + 1]; // by depth; the first is 0
+  uint32_t graph_serial;                               // of the request that listens to it, or 0
+  lap_graph_events events;
   lap_open_pass pass;
   LAP_ARRAY(lap_encoded_command) commands;
   lap_parts shares; // runs of dispatches, with no durations yet
@@ -141,6 +185,8 @@ typedef struct {
   uint32_t callback_depth;
   lap_string_id callback_name;
   double tick;
+  uint32_t tick_count;
+  double tick_steps[LAP_TICK_STEPS]; // a ring
   int64_t callback_began_ns;
   int64_t callback_ended_ns;
   int64_t last_submit_ns;
@@ -151,19 +197,22 @@ typedef struct {
 struct lap_recorder {
   bool is_recording;
   bool has_given_up;
+  bool is_watched;
   bool wants_stamps_now;
   bool needs_service;
   lap_detail detail;
   int64_t now_ns; // the latest time that the host gave
   int64_t polled_ns;
 
-  lap_names names;
   lap_counters counters;
   uint32_t names_hash; // of the last frame
   uint32_t name_repeats;
   lap_shares shares;
+  lap_graph graph;
+  lap_splitting splitting;
   uint32_t frames_until_split;
   bool missed_shares;
+  bool missed_split;                // the frame whose turn it was had no query set yet
   LAP_ARRAY(uint32_t) share_places; // by name id: scratch for merging a pass's dispatches
 
   LAP_ARRAY(lap_device) devices;   // by id, less one
@@ -178,11 +227,15 @@ struct lap_recorder {
 
   lap_borders borders;
   lap_pending_frame *open_frame;
-  lap_pending_frame *pending[LAP_MOST_PENDING_FRAMES]; // a ring, by frame index
+
   uint32_t first_pending;
   uint32_t frames_opened;
   lap_pending_frame *handed_out;
   LAP_ARRAY(lap_pending_frame *) spare_frames;
+
+  // The large members come last, which keeps offsets short in the JavaScript build.
+  lap_names names;
+  lap_pending_frame *pending[LAP_MOST_PENDING_FRAMES]; // a ring, by frame index
 };
 
 // NULL for an id that names no device.
@@ -229,6 +282,17 @@ void lap_readback_abandon_readings(lap_recorder *recorder, lap_query_set *set);
 // encoders.c
 void lap_encoders_expire(lap_recorder *recorder);
 void lap_encoders_keep_names(lap_recorder *recorder);
+
+// graph.c
+// An event of the encoder's last command.
+void lap_graph_note(lap_recorder *recorder, const lap_encoder *encoder, lap_event_type type,
+                    lap_string_id name);
+// Before the encoder's commands join the frame. NULL is an encoder that was not recorded.
+void lap_graph_submit(lap_recorder *recorder, const lap_encoder *encoder, const lap_frame *frame);
+void lap_graph_frame_closed(lap_recorder *recorder, const lap_frame *frame);
+
+// graph_writer.c
+void lap_graph_write(lap_recorder *recorder, const lap_frame *frame, bool is_finished);
 
 // borders.c
 // Makes sure that a frame is open for a submit. It stays NULL only without memory.

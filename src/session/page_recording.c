@@ -5,6 +5,7 @@
 #include "os/machine.h"
 #include "session/adapter_check.h"
 #include "session/page_faults.h"
+#include "session/panel_server.h"
 #include "session/targets.h"
 
 #define TICK_NS (50 * LAP_MS_NS)
@@ -12,6 +13,7 @@
 // A page that is loading, or has a device, is on its way; and a software GPU can be very slow.
 #define LONG_PATIENCE_NS (30 * LAP_SECOND_NS)
 #define NEW_DEVICE_WAIT_NS (5 * LAP_SECOND_NS)
+#define MEASURE_WAIT_NS (90 * LAP_SECOND_NS)
 #define DRAIN_WAIT_NS (5 * LAP_SECOND_NS)
 #define ABANDON_WAIT_NS (2 * LAP_SECOND_NS)
 
@@ -23,6 +25,8 @@ typedef struct {
   lap_targets targets;
   lap_realms realms;
   lap_page_faults faults;
+  lap_panel_server panel;
+  bool is_measuring;
   lap_text script;
   lap_text session; // of the message in hand
   lap_text page_session;
@@ -62,12 +66,32 @@ static void handle_crash(recording *run, const char *session) {
   stop(run, "crashed");
 }
 
+static void handle_measurement(recording *run, lap_json_value message) {
+  const lap_json_value answer = lap_json_get(message, "answer");
+  const lap_realm *realm = lap_realms_busiest(&run->realms);
+  run->is_measuring = false;
+  if (answer.type && realm) {
+    lap_text_set(run->options->measured, answer.source);
+    lap_realms_write_row(&run->realms, realm->segment, "measurement", "measurement",
+                         lap_json_get(answer, "measurement").source);
+    return;
+  }
+  lap_text cause = {0};
+  lap_json_copy_str(lap_json_get(message, "error"), &cause);
+  lap_error_set(run->error, "cannot measure: %s", lap_text_c_string(&cause));
+  lap_text_free(&cause);
+}
+
 static void handle_event(recording *run, const lap_cdp_message *event) {
   lap_json_copy_str(event->session, &run->session);
   const char *session = lap_text_c_string(&run->session);
   const lap_json_value method = event->method;
   if (lap_json_is(method, "Runtime.bindingCalled")) {
-    lap_realms_receive(&run->realms, session, event->params);
+    const lap_json_value message = lap_realms_receive(&run->realms, session, event->params);
+    if (run->is_measuring && lap_json_is(lap_json_get(message, "type"), "measured"))
+      handle_measurement(run, message);
+    // The panel's questions keep coming from a page that has stopped drawing.
+    if (lap_panel_server_handle(&run->panel, session, event->params, message)) return;
     run->progress_ns = lap_monotonic_ns();
     return;
   }
@@ -168,11 +192,27 @@ static void check_limits(recording *run) {
 static void drain(recording *run, const char *method, int64_t wait_ns) {
   const int interrupts = lap_interrupt_count();
   const int64_t deadline_ns = lap_monotonic_ns() + wait_ns;
-  lap_realms_command(&run->realms, &run->browser.cdp, method);
+  lap_realms_command(&run->realms, &run->browser.cdp, method, "");
   while (!lap_realms_are_finished(&run->realms) && !run->browser.cdp.is_closed &&
          !lap_capture_writer_is_full(run->writer) && !lap_error_is_set(&run->writer->error) &&
          lap_interrupt_count() == interrupts && lap_monotonic_ns() < deadline_ns)
     pump(run);
+}
+
+static void measure(recording *run) {
+  const lap_realm *realm = lap_realms_busiest(&run->realms);
+  const int64_t deadline_ns = lap_monotonic_ns() + MEASURE_WAIT_NS;
+  run->is_measuring = true;
+  if (realm)
+    lap_agent_call(&run->browser.cdp, lap_text_c_string(&realm->session), realm->context_id,
+                   "measure", LAP_STR(""));
+  while (run->is_measuring && lap_realms_busiest(&run->realms) && !run->browser.cdp.is_closed &&
+         !lap_interrupt_count() && lap_monotonic_ns() < deadline_ns)
+    pump(run);
+  if (run->is_measuring)
+    lap_error_set(run->error, "cannot measure: %s",
+                  lap_interrupt_count() ? "interrupted" : "the page did not finish");
+  run->is_measuring = false;
 }
 
 static bool has_hardware_adapter(const lap_browser_options *options) {
@@ -193,10 +233,14 @@ static bool launch(recording *run) {
   lap_text_set(&run->writer->browser, lap_text_view(&run->browser.product));
   lap_text_set(&run->writer->user_agent, lap_text_view(&run->browser.user_agent));
   lap_text_printf(&run->script,
-                  "((gpulapOptions) => {%.*s})({binding: '" LAP_BINDING_NAME
-                  "', detail: '%s'})\n//# sourceURL=gpulap-agent.js",
-                  LAP_STR_ARGS(run->options->agent_script),
-                  lap_detail_names[run->writer->options.detail]);
+                  "((gpulapOptions) => {%.*s})({binding: '%s', detail: '%s', panel: %d})\n//# "
+                  "sourceURL=gpulap-agent.js",
+                  LAP_STR_ARGS(run->options->agent_script), LAP_BINDING_NAME,
+                  lap_detail_names[run->writer->options.detail], !browser.headless);
+  run->panel.realms = &run->realms;
+  run->panel.cdp = &run->browser.cdp;
+  run->panel.detail = run->writer->options.detail;
+  if (!browser.headless) run->realms.live = &run->panel.live;
   run->targets = (lap_targets){.cdp = &run->browser.cdp, .script = lap_text_view(&run->script)};
   lap_targets_start(&run->targets);
   run->progress_ns = lap_monotonic_ns();
@@ -212,8 +256,12 @@ static void record(recording *run) {
   if (strcmp(run->reason, "crashed") == 0)
     lap_capture_writer_notice(run->writer, 0, "crashed", "The recording ended early: %s.",
                               run->error->message);
+  if (run->options->measured && run->writer->frame_count && !lap_error_is_set(run->error) &&
+      !lap_error_is_set(&run->writer->error))
+    measure(run);
   drain(run, "stop", DRAIN_WAIT_NS);
   drain(run, "abandon", ABANDON_WAIT_NS);
+  lap_realms_write_graphs(&run->realms);
   if (lap_error_is_set(&run->writer->error) || run->writer->frame_count) return;
   if (strcmp(run->reason, "interrupted") == 0)
     lap_error_set(run->error, "interrupted before the first frame");
@@ -238,6 +286,7 @@ bool lap_record_page(const lap_page_options *options, lap_capture_writer *writer
   lap_targets_free(&run.targets);
   lap_realms_free(&run.realms);
   lap_page_faults_free(&run.faults);
+  lap_panel_server_free(&run.panel);
   lap_text_free(&run.script);
   lap_text_free(&run.session);
   lap_text_free(&run.page_session);

@@ -11,6 +11,9 @@ typedef struct {
   lap_browser_options browser;
   int64_t duration_ns; // from the first frame with GPU work; 0 for no limit
   int64_t patience_ns; // for a page to start using WebGPU; 0 for the default
+  // If set, frames are measured once a limit is reached, and this gets the JSON text of
+  // {"measurement", "text"}.
+  lap_text *measured;
   // Called a few times a second. May be NULL.
   void (*on_progress)(const lap_capture_writer *writer);
 } lap_page_options;

@@ -8,6 +8,7 @@
 void lap_realms_free(lap_realms *realms) {
   LAP_EACH (lap_realm, realm, realms->realms) {
     lap_text_free(&realm->session);
+    lap_text_free(&realm->graph);
     lap_unpacker_free(&realm->unpacker);
   }
   LAP_RELEASE(realms->realms);
@@ -50,6 +51,8 @@ lap_adapter_facts lap_adapter_from_json(lap_json_value adapter, lap_text *texts)
 static lap_realm *add_realm(lap_realms *realms, const char *session, int64_t context_id,
                             lap_json_value message) {
   lap_realms_mark_gone(realms, session, context_id);
+  // It knows string tables by their address, and the realms' tables may now move.
+  if (realms->live) realms->live->names.source = NULL;
   lap_realm *realm = LAP_PUSH(realms->realms);
   if (!realm) return NULL;
   lap_text context = {0};
@@ -91,6 +94,45 @@ static void lose_device(lap_realms *realms, lap_realm *realm, lap_json_value mes
   lap_text_free(&cause);
 }
 
+static void receive_frame(lap_realms *realms, const lap_realm *realm) {
+  const lap_unpacker *unpacker = &realm->unpacker;
+  lap_capture_writer_frame(realms->writer, realm->segment, &unpacker->frame, &unpacker->strings,
+                           realm->clock_offset_ns);
+  if (realms->live)
+    lap_live_add(realms->live, &unpacker->frame, &unpacker->strings,
+                 (double)realm->clock_offset_ns);
+  if (unpacker->frame.commands.count) realms->busiest = (uint32_t)(realm - realms->realms.items);
+}
+
+void lap_realms_write_row(lap_realms *realms, uint32_t segment, const char *type, const char *key,
+                          lap_str value) {
+  lap_json_writer json = {.out = &realms->writer->rows};
+  lap_json_open_object(&json, NULL);
+  lap_json_put_string(&json, "type", type);
+  lap_json_put_int(&json, "segment", segment);
+  lap_json_put_raw(&json, key, value);
+  lap_json_close_object(&json);
+  lap_json_end_line(&json);
+}
+
+static void write_graph(lap_realms *realms, lap_realm *realm) {
+  if (realm->graph.size && !realm->graph.failed)
+    lap_realms_write_row(realms, realm->segment, "frame_capture", "capture",
+                         lap_text_view(&realm->graph));
+  lap_text_free(&realm->graph);
+}
+
+void lap_realms_write_graphs(lap_realms *realms) {
+  LAP_EACH (lap_realm, realm, realms->realms) write_graph(realms, realm);
+}
+
+// A segment keeps one: the second if it gets that far, since the first is often set-up work.
+static void receive_graph(lap_realms *realms, lap_realm *realm, lap_json_value message) {
+  if (++realm->graph_count > 2) return;
+  lap_text_set(&realm->graph, lap_json_get(lap_json_get(message, "answer"), "capture").source);
+  if (realm->graph_count == 2) write_graph(realms, realm);
+}
+
 static void receive_chunk(lap_realms *realms, lap_realm *realm, lap_str base64) {
   if (realm->is_damaged) return;
   lap_text_clear(&realms->chunk);
@@ -100,9 +142,7 @@ static void receive_chunk(lap_realms *realms, lap_realm *realm, lap_str base64) 
     lap_str chunk = lap_text_view(&realms->chunk);
     while ((record = lap_unpack(unpacker, &chunk)) != LAP_PACKED_END &&
            record != LAP_PACKED_DAMAGED) {
-      if (record == LAP_PACKED_FRAME)
-        lap_capture_writer_frame(realms->writer, realm->segment, &unpacker->frame,
-                                 &unpacker->strings, realm->clock_offset_ns);
+      if (record == LAP_PACKED_FRAME) receive_frame(realms, realm);
       if (record == LAP_PACKED_CLOCK)
         lap_capture_writer_clock(realms->writer, realm->segment, &unpacker->clock);
     }
@@ -114,7 +154,7 @@ static void receive_chunk(lap_realms *realms, lap_realm *realm, lap_str base64) 
         "The page sent data that could not be read. Its later frames are missing.");
 }
 
-void lap_realms_receive(lap_realms *realms, const char *session, lap_json_value params) {
+lap_json_value lap_realms_receive(lap_realms *realms, const char *session, lap_json_value params) {
   const int64_t context_id = lap_json_scaled(lap_json_get(params, "executionContextId"), 0, 0);
   const lap_str payload = lap_json_str(lap_json_get(params, "payload"), &realms->payload);
   lap_realm *realm = find_realm(realms, session, context_id);
@@ -122,7 +162,7 @@ void lap_realms_receive(lap_realms *realms, const char *session, lap_json_value 
   lap_json_fault fault;
   if (!lap_str_starts_with(payload, "{") || !lap_json_parse(payload, &message, &fault)) {
     if (realm) receive_chunk(realms, realm, payload);
-    return;
+    return (lap_json_value){0};
   }
   const lap_json_value type = lap_json_get(message, "type");
   const uint32_t device = (uint32_t)lap_json_scaled(lap_json_get(message, "id"), 0, 0);
@@ -131,10 +171,12 @@ void lap_realms_receive(lap_realms *realms, const char *session, lap_json_value 
   realms->got_no_adapter |= lap_json_is(type, "no_adapter");
   if (lap_json_is(type, "device") && device == 1)
     realm = add_realm(realms, session, context_id, message);
-  if (!realm) return;
+  if (!realm) return message;
+  if (lap_json_is(type, "graph")) receive_graph(realms, realm, message);
   if (lap_json_is(type, "device")) add_device(realms, realm, device, message);
   if (lap_json_is(type, "lost") && !realm->is_finished) lose_device(realms, realm, message);
   if (lap_json_is(type, "drained")) realm->is_finished = true;
+  return message;
 }
 
 void lap_realms_mark_gone(lap_realms *realms, const char *session, int64_t context_id) {
@@ -142,15 +184,34 @@ void lap_realms_mark_gone(lap_realms *realms, const char *session, int64_t conte
     realm->is_finished |= is_in(realm, session, context_id);
 }
 
-void lap_realms_command(const lap_realms *realms, lap_cdp *cdp, const char *method) {
+void lap_agent_call(lap_cdp *cdp, const char *session, int64_t context_id, const char *method,
+                    lap_str argument) {
+  char context[48];
+  snprintf(context, sizeof context, "\"contextId\":%" PRId64, context_id);
+  lap_text call = {0};
+  lap_text_printf(&call, "this[Symbol.for('gpulap.agent')].%s(", method);
+  lap_json_put_str(&(lap_json_writer){.out = &call}, NULL, argument);
+  lap_text_put_char(&call, ')');
+  lap_cdp_send_string(cdp, session, "Runtime.evaluate", "expression", lap_text_view(&call),
+                      context);
+  lap_text_free(&call);
+}
+
+void lap_realms_command(const lap_realms *realms, lap_cdp *cdp, const char *method,
+                        const char *argument) {
   LAP_EACH (const lap_realm, realm, realms->realms) {
-    if (realm->is_finished) continue;
-    char params[160];
-    snprintf(params, sizeof params,
-             "{\"expression\":\"this[Symbol.for('gpulap.agent')].%s()\",\"contextId\":%" PRId64 "}",
-             method, realm->context_id);
-    lap_cdp_send(cdp, lap_text_c_string(&realm->session), "Runtime.evaluate", params);
+    if (!realm->is_finished)
+      lap_agent_call(cdp, lap_text_c_string(&realm->session), realm->context_id, method,
+                     lap_str_of(argument));
   }
+}
+
+const lap_realm *lap_realms_busiest(const lap_realms *realms) {
+  for (uint32_t i = 0; i < realms->realms.count; i++) {
+    const lap_realm *realm = &realms->realms.items[(realms->busiest + i) % realms->realms.count];
+    if (!realm->is_finished) return realm;
+  }
+  return NULL;
 }
 
 bool lap_realms_are_finished(const lap_realms *realms) {

@@ -5,6 +5,7 @@
 
 #include "capture/packed.h"
 #include "cdp/connection.h"
+#include "live/live.h"
 #include "session/capture_writer.h"
 
 typedef struct {
@@ -15,6 +16,8 @@ typedef struct {
   uint32_t live_devices;
   bool is_finished; // it has sent its last frame, or is gone
   bool is_damaged;
+  uint32_t graph_count;
+  lap_text graph; // the first captured frame, until a later one or the end
   lap_unpacker unpacker;
 } lap_realm;
 
@@ -27,19 +30,34 @@ typedef struct {
   bool got_adapter;
   bool got_no_adapter;
   bool has_lost_device;
+  uint32_t busiest; // the index of the realm whose GPU work came last
+  lap_live *live;   // if set, it is given every frame
   lap_text payload;
   lap_text chunk;
 } lap_realms;
 
 void lap_realms_free(lap_realms *realms);
-// For the params of Runtime.bindingCalled.
-void lap_realms_receive(lap_realms *realms, const char *session, lap_json_value params);
+// For the params of Runtime.bindingCalled. Returns the message if it is JSON, for others to look
+// at until the next call.
+lap_json_value lap_realms_receive(lap_realms *realms, const char *session, lap_json_value params);
+// Writes the captured frames that still wait.
+void lap_realms_write_graphs(lap_realms *realms);
 // A negative `context_id` stands for all of the session's.
 void lap_realms_mark_gone(lap_realms *realms, const char *session, int64_t context_id);
-// Calls a method of the agent in each unfinished realm.
-void lap_realms_command(const lap_realms *realms, lap_cdp *cdp, const char *method);
+// Calls a method of the agent in one context. Its argument is a string.
+void lap_agent_call(lap_cdp *cdp, const char *session, int64_t context_id, const char *method,
+                    lap_str argument);
+// The same in each unfinished realm.
+void lap_realms_command(const lap_realms *realms, lap_cdp *cdp, const char *method,
+                        const char *argument);
+// The unfinished realm that did GPU work last, else any unfinished one, else NULL.
+const lap_realm *lap_realms_busiest(const lap_realms *realms);
 bool lap_realms_are_finished(const lap_realms *realms);
 bool lap_realms_have_device(const lap_realms *realms);
+
+// Appends the row {"type": `type`, "segment", `key`: `value`} to the capture.
+void lap_realms_write_row(lap_realms *realms, uint32_t segment, const char *type, const char *key,
+                          lap_str value);
 
 // Views into `texts`, which has room for four.
 lap_adapter_facts lap_adapter_from_json(lap_json_value adapter, lap_text *texts);

@@ -38,3 +38,7 @@ LAP_EXPORT(const char *, outputAddress)(void) {
 LAP_EXPORT(size_t, outputSize)(void) {
   return output.size;
 }
+
+int64_t lap_js_ms_to_ns(double ms) {
+  return (int64_t)(ms * 1e6 + 0.5);
+}

@@ -14,8 +14,6 @@ lap_str lap_js_input_text(uint32_t unit_count);
 // The emptied buffer that the host reads after a call.
 lap_text *lap_js_output(void);
 
-static inline int64_t lap_js_ms_to_ns(double ms) {
-  return (int64_t)(ms * 1e6 + 0.5);
-}
+int64_t lap_js_ms_to_ns(double ms);
 
 #endif

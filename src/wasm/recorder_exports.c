@@ -1,18 +1,14 @@
 // record/recorder.h for a JavaScript host. Each instance of the module holds one recorder.
-#include "base/base64.h"
-#include "capture/packed.h"
-#include "record/recorder.h"
 #include "record/wgsl.h"
-#include "wasm/bridge.h"
+#include "wasm/instance.h"
 
-static lap_recorder *recorder;
-static lap_packer packer;
+lap_recorder *lap_js_recorder;
 
 LAP_EXPORT(bool, create)(void) {
-  return (recorder = lap_recorder_create()) != NULL;
+  return (lap_js_recorder = lap_recorder_create()) != NULL;
 }
 LAP_EXPORT(double, pollIntervalMs)(void) {
-  return lap_ns_to_ms(lap_recorder_poll_interval_ns(recorder));
+  return lap_ns_to_ms(lap_recorder_poll_interval_ns(lap_js_recorder));
 }
 LAP_EXPORT(uint32_t, setQueries)(void) {
   return LAP_SET_QUERIES;
@@ -22,136 +18,128 @@ LAP_EXPORT(uint32_t, setBufferBytes)(void) {
 }
 
 LAP_EXPORT(void, setDetail)(lap_detail detail) {
-  lap_recorder_set_detail(recorder, detail);
+  lap_recorder_set_detail(lap_js_recorder, detail);
 }
-LAP_EXPORT(void, start)(void) {
-  lap_recorder_start(recorder);
+LAP_EXPORT(void, start)(bool is_watched) {
+  lap_recorder_set_watched(lap_js_recorder, is_watched);
+  lap_recorder_start(lap_js_recorder);
 }
 LAP_EXPORT(void, stop)(double now_ms) {
-  lap_recorder_stop(recorder, lap_js_ms_to_ns(now_ms));
+  lap_recorder_stop(lap_js_recorder, lap_js_ms_to_ns(now_ms));
 }
 LAP_EXPORT(void, giveUp)(void) {
-  lap_recorder_give_up(recorder);
+  lap_recorder_give_up(lap_js_recorder);
 }
 LAP_EXPORT(bool, isBusy)(void) {
-  return lap_recorder_is_busy(recorder);
+  return lap_recorder_is_busy(lap_js_recorder);
 }
 LAP_EXPORT(uint32_t, pendingFrames)(void) {
-  return lap_recorder_pending_frames(recorder);
+  return lap_recorder_pending_frames(lap_js_recorder);
 }
 
 LAP_EXPORT(lap_string_id, name)(uint32_t unit_count) {
-  return lap_recorder_name(recorder, lap_js_input_text(unit_count));
+  return lap_recorder_name(lap_js_recorder, lap_js_input_text(unit_count));
 }
 LAP_EXPORT(lap_string_id, entryPoint)(uint32_t unit_count, lap_shader_stage stage) {
-  return lap_recorder_name(recorder, lap_wgsl_entry_point(lap_js_input_text(unit_count), stage));
+  return lap_recorder_name(lap_js_recorder,
+                           lap_wgsl_entry_point(lap_js_input_text(unit_count), stage));
 }
 LAP_EXPORT(lap_string_id, pipelineName)
 (lap_string_id label, lap_string_id first, lap_string_id second) {
-  return lap_recorder_pipeline_name(recorder, label, first, second);
+  return lap_recorder_pipeline_name(lap_js_recorder, label, first, second);
 }
 LAP_EXPORT(uint32_t, nameEpoch)(void) {
-  return lap_recorder_name_epoch(recorder);
+  return lap_recorder_name_epoch(lap_js_recorder);
 }
 
 LAP_EXPORT(lap_device_id, deviceAdd)(bool has_timestamps) {
-  return lap_device_add(recorder, has_timestamps, 1);
+  return lap_device_add(lap_js_recorder, has_timestamps, 1);
 }
 LAP_EXPORT(void, deviceLost)(lap_device_id device) {
-  lap_device_lost(recorder, device);
+  lap_device_lost(lap_js_recorder, device);
 }
 
 LAP_EXPORT(void, callbacksWaiting)(bool waiting) {
-  lap_callbacks_waiting(recorder, waiting);
+  lap_callbacks_waiting(lap_js_recorder, waiting);
 }
 LAP_EXPORT(void, callbackBegin)(double now_ms, double tick, lap_string_id name) {
-  lap_callback_begin(recorder, lap_js_ms_to_ns(now_ms), tick, name);
+  lap_callback_begin(lap_js_recorder, lap_js_ms_to_ns(now_ms), tick, name);
 }
 LAP_EXPORT(bool, callbackEnd)(double now_ms) {
-  return lap_callback_end(recorder, lap_js_ms_to_ns(now_ms));
+  return lap_callback_end(lap_js_recorder, lap_js_ms_to_ns(now_ms));
+}
+LAP_EXPORT(bool, callbackExtend)(double now_ms) {
+  return lap_callback_extend(lap_js_recorder, lap_js_ms_to_ns(now_ms));
 }
 LAP_EXPORT(bool, programWaits)(void) {
-  return lap_program_waits(recorder);
+  return lap_program_waits(lap_js_recorder);
 }
 LAP_EXPORT(void, framesInterrupted)(double now_ms) {
-  lap_frames_interrupted(recorder, lap_js_ms_to_ns(now_ms));
+  lap_frames_interrupted(lap_js_recorder, lap_js_ms_to_ns(now_ms));
 }
 
 LAP_EXPORT(lap_encoder_id, encoderBegin)(lap_device_id device) {
-  return lap_encoder_begin(recorder, device);
+  return lap_encoder_begin(lap_js_recorder, device);
 }
 LAP_EXPORT(void, groupPush)(lap_encoder_id encoder, lap_string_id name) {
-  lap_group_push(recorder, encoder, name);
+  lap_group_push(lap_js_recorder, encoder, name);
 }
 LAP_EXPORT(void, groupPop)(lap_encoder_id encoder) {
-  lap_group_pop(recorder, encoder);
+  lap_group_pop(lap_js_recorder, encoder);
 }
 LAP_EXPORT(lap_slot, passBegin)
 (lap_encoder_id encoder, lap_command_kind kind, lap_string_id label) {
-  return lap_pass_begin(recorder, encoder, kind, label);
+  return lap_pass_begin(lap_js_recorder, encoder, kind, label);
 }
 LAP_EXPORT(void, passBeginBorrowing)
 (lap_encoder_id encoder, lap_command_kind kind, lap_string_id label, uint32_t source,
  int32_t begin_index, int32_t end_index) {
-  lap_pass_begin_borrowing(recorder, encoder, kind, label, source, begin_index, end_index);
+  lap_pass_begin_borrowing(lap_js_recorder, encoder, kind, label, source, begin_index, end_index);
 }
 LAP_EXPORT(void, passCancel)(lap_encoder_id encoder) {
-  lap_pass_cancel(recorder, encoder);
+  lap_pass_cancel(lap_js_recorder, encoder);
 }
 LAP_EXPORT(bool, passMaySplit)(lap_encoder_id encoder) {
-  return lap_pass_may_split(recorder, encoder);
+  return lap_pass_may_split(lap_js_recorder, encoder);
 }
 LAP_EXPORT(void, passKeepWhole)(lap_encoder_id encoder) {
-  lap_pass_keep_whole(recorder, encoder);
+  lap_pass_keep_whole(lap_js_recorder, encoder);
 }
 LAP_EXPORT(void, passPipeline)(lap_encoder_id encoder, lap_string_id name) {
-  lap_pass_pipeline(recorder, encoder, name);
+  lap_pass_pipeline(lap_js_recorder, encoder, name);
 }
 LAP_EXPORT(lap_slot, passDispatch)(lap_encoder_id encoder) {
-  return lap_pass_dispatch(recorder, encoder);
+  return lap_pass_dispatch(lap_js_recorder, encoder);
 }
 LAP_EXPORT(void, passEnd)(lap_encoder_id encoder) {
-  lap_pass_end(recorder, encoder);
+  lap_pass_end(lap_js_recorder, encoder);
 }
 
 LAP_EXPORT(void, submitBegin)(lap_device_id device, double now_ms) {
-  lap_submit_begin(recorder, device, lap_js_ms_to_ns(now_ms));
+  lap_submit_begin(lap_js_recorder, device, lap_js_ms_to_ns(now_ms));
 }
 LAP_EXPORT(void, submitEncoder)(lap_encoder_id encoder) {
-  lap_submit_encoder(recorder, encoder);
+  lap_submit_encoder(lap_js_recorder, encoder);
 }
 LAP_EXPORT(bool, submitEnd)(void) {
-  return lap_submit_end(recorder);
+  return lap_submit_end(lap_js_recorder);
 }
 
 LAP_EXPORT(void, poll)(double now_ms) {
-  lap_recorder_poll(recorder, lap_js_ms_to_ns(now_ms));
+  lap_recorder_poll(lap_js_recorder, lap_js_ms_to_ns(now_ms));
 }
 LAP_EXPORT(void, setCreated)(lap_set_id set, bool is_valid) {
-  lap_set_created(recorder, set, is_valid);
+  lap_set_created(lap_js_recorder, set, is_valid);
 }
 
 LAP_EXPORT(const lap_action *, nextAction)(void) {
   static lap_action action;
-  return lap_recorder_next_action(recorder, &action) ? &action : NULL;
+  return lap_recorder_next_action(lap_js_recorder, &action) ? &action : NULL;
 }
 
 // The stamps are in the input.
 LAP_EXPORT(void, readbackDone)(lap_set_id set, bool worked, double now_ms) {
-  lap_readback_done(recorder, set, worked ? (const uint64_t *)lap_js_input_bytes(0).data : NULL,
+  lap_readback_done(lap_js_recorder, set,
+                    worked ? (const uint64_t *)lap_js_input_bytes(0).data : NULL,
                     lap_js_ms_to_ns(now_ms));
-}
-
-// Outputs the finished frames and changed clocks, packed and in base64. False if there are none.
-LAP_EXPORT(bool, takeChunk)(void) {
-  for (const lap_frame *frame; (frame = lap_recorder_next_frame(recorder));)
-    lap_pack_frame(&packer, frame, lap_recorder_strings(recorder));
-  for (const lap_clock_facts *clock; (clock = lap_recorder_next_clock(recorder));)
-    lap_pack_clock(&packer, clock);
-  if (packer.chunk.size == 0) return false;
-  lap_text *output = lap_js_output();
-  lap_base64_encode(output, lap_text_view(&packer.chunk));
-  if (output->failed) return false;
-  lap_text_clear(&packer.chunk);
-  return true;
 }

@@ -74,7 +74,9 @@ static void run_action(fake_gpu *gpu, const lap_action *action) {
 
 static void take_frames(fake_gpu *gpu) {
   for (const lap_frame *frame; (frame = lap_recorder_next_frame(gpu->recorder));)
-    assert_true(lap_pack_frame(&gpu->packer, frame, lap_recorder_strings(gpu->recorder)));
+    if (!gpu->measure ||
+        !lap_measure_take(gpu->measure, frame, lap_recorder_strings(gpu->recorder)))
+      assert_true(lap_pack_frame(&gpu->packer, frame, lap_recorder_strings(gpu->recorder)));
   for (const lap_clock_facts *clock; (clock = lap_recorder_next_clock(gpu->recorder));)
     assert_true(lap_pack_clock(&gpu->packer, clock));
   lap_str chunk = lap_text_view(&gpu->packer.chunk);

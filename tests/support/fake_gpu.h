@@ -4,7 +4,7 @@
 #define LAP_TESTS_FAKE_GPU_H
 
 #include "capture/packed.h"
-#include "record/recorder.h"
+#include "live/measure.h"
 #include "support/testing.h"
 
 #define FAKE_FRAME_NS (16 * LAP_MS_NS)
@@ -36,7 +36,8 @@ typedef struct {
 typedef struct {
   lap_recorder *recorder;
   int64_t now_ns;
-  uint64_t ticks; // where the next pass begins
+  uint64_t ticks;       // where the next pass begins
+  lap_measure *measure; // if set, it is offered every frame
   bool refuses_sets;
   bool holds_readbacks;
   bool fails_readbacks;

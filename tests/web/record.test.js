@@ -132,6 +132,39 @@ test('a file, a folder and a page below --root are served, whatever their names'
   }
 });
 
+test('each segment stores one captured frame', async () => {
+  const rows = rowsOf(
+    await bench.record('loop?label=first&then=navigate', '--frames', '200'),
+  ).filter((row) => row.type === 'frame_capture');
+  const labels = rows.map(({ segment, capture }) => [
+    segment,
+    capture.timings,
+    capture.commands.map((command) => command.label),
+  ]);
+  expect(labels.sort()).toEqual([
+    [1, 'complete', ['first']],
+    [2, 'complete', ['second']],
+  ]);
+});
+
+test('--measure prints a measurement, whose frames stay out of the capture', async () => {
+  const recording = bench.start(bench.site.url('loop'), ['--measure', '--frames', '5']);
+  expect((await recording).stdout).toMatch(
+    /^measured \d+ frames back to back.*\ngpu .*\ngpu \S+ work$/m,
+  );
+  expect(
+    rowsOf(recording.file).find((row) => row.type === 'measurement').measurement.parts[0].name,
+  ).toBe('work');
+  const { stdout } = await bench.start(bench.site.url('loop?timer'), ['--measure', '--json']);
+  const { measurement, frames } = JSON.parse(stdout);
+  expect([measurement.dt, measurement.gpu.median > 0, measurement.wall > 19, frames > 0]).toEqual([
+    undefined,
+    true,
+    true,
+    true,
+  ]);
+});
+
 test('Ctrl-C ends a recording with all of its frames', async () => {
   const recording = bench.start(bench.site.url('loop'));
   await until(() => framesOf(recording.file).length > 10);

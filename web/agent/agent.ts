@@ -1,15 +1,23 @@
 // What `gpulap record` injects into every page, frame and worker, before their own scripts.
 // It records from the start, and talks to src/session/realms.c through a CDP binding: a message
-// is a JSON object, or else a chunk of packed frames.
-import type { Detail } from '../core/exports.js';
+// is a JSON object, or else a chunk of packed frames. The command calls the methods of `control`.
+import { messageOf, remoteProfile } from '../api/remote_profile.js';
+import type { Detail } from '../api/types.js';
+import { PanelModel } from '../panel/model.js';
+import { mountPanel } from '../panel/panel.js';
+import { measurementText, NoFrameError } from '../probe/measuring.js';
 import { hasWebGpu } from '../probe/native.js';
 import { forward, Patches, prototypeOf } from '../probe/patches.js';
 import { Probe } from '../probe/probe.js';
 
 /** Set in the scope that the command wraps around this script. */
-declare const gpulapOptions: { binding: string; detail: Detail };
+declare const gpulapOptions: { binding: string; detail: Detail; panel?: boolean };
+
+type Send = (message: string) => void;
 
 const CONTROL = Symbol.for('gpulap.agent');
+/** The first frame is often set-up work, so a later one is captured too. */
+const SECOND_CAPTURE_MS = 1000;
 const scope = globalThis as Record<PropertyKey, unknown>;
 const { stringify } = JSON;
 
@@ -19,7 +27,65 @@ function contextOf(): string {
   return 'ServiceWorkerGlobalScope' in scope ? 'service_worker' : 'worker';
 }
 
-function run(send: (message: string) => void): void {
+function describeDevice(
+  id: number,
+  { label, adapterInfo }: GPUDevice,
+  hasTimestamps: boolean,
+): object {
+  const { vendor, architecture, device, description, isFallbackAdapter } = adapterInfo;
+  return {
+    id,
+    label,
+    adapter: {
+      vendor,
+      architecture,
+      device,
+      description,
+      fallback: isFallbackAdapter,
+      timestamp_query: hasTimestamps,
+    },
+    context: contextOf(),
+    url: location.href,
+    time_origin_ms: performance.timeOrigin,
+  };
+}
+
+/** The command has the frames of every realm, so the panel asks it. Returns where its replies go. */
+function showPanel(probe: Probe, send: Send): Send {
+  const listeners = new Set<Send>();
+  const profile = remoteProfile({
+    send,
+    listen(receive) {
+      listeners.add(receive);
+      return () => listeners.delete(receive);
+    },
+  });
+  // The page's storage is the program's, and a throw-away profile would not keep a place anyway.
+  addEventListener(
+    'DOMContentLoaded',
+    () => mountPanel(new PanelModel(profile, probe.clock), { remembersPlace: false }),
+    { once: true },
+  );
+  return (reply) => {
+    listeners.forEach((receive) => {
+      receive(reply);
+    });
+  };
+}
+
+async function measure(probe: Probe): Promise<object> {
+  try {
+    const measurement = await probe.measure({}).catch((error: unknown) => {
+      if (error instanceof NoFrameError) return probe.measure({}, true);
+      throw error;
+    });
+    return { answer: { measurement, text: measurementText(probe.session.core, measurement) } };
+  } catch (error) {
+    return { error: messageOf(error) };
+  }
+}
+
+function run(send: Send): void {
   const tell = (type: string, facts?: object): void => {
     send(stringify({ type, ...facts }));
   };
@@ -29,25 +95,21 @@ function run(send: (message: string) => void): void {
     return;
   }
 
-  const probe = new Probe({
-    chunk: send,
-    device(id, device, adapter, hasTimestamps) {
-      const { vendor, architecture, device: model, description, isFallbackAdapter } = adapter.info;
-      tell('device', {
-        id,
-        label: device.label,
-        adapter: {
-          vendor,
-          architecture,
-          device: model,
-          description,
-          fallback: isFallbackAdapter,
-          timestamp_query: hasTimestamps,
-        },
-        context: contextOf(),
-        url: location.href,
-        time_origin_ms: performance.timeOrigin,
-      });
+  let graphCount = 0;
+  const probe: Probe = new Probe({
+    takeFrames({ c, core }) {
+      if (c.takeChunk()) send(core.takeText());
+    },
+    graph(json) {
+      send(`{"type":"graph","answer":${json}}`);
+      if (++graphCount === 1)
+        probe.clock.after(SECOND_CAPTURE_MS, () => {
+          probe.requestGraph(false);
+        });
+    },
+    device(id, device, hasTimestamps) {
+      tell('device', describeDevice(id, device, hasTimestamps));
+      if (id === 1) probe.requestGraph(false);
     },
     deviceLost(id, { reason, message }) {
       tell('lost', { id, reason, message });
@@ -89,18 +151,31 @@ function run(send: (message: string) => void): void {
       true,
     );
   }
-  Object.defineProperty(scope, CONTROL, {
-    value: {
-      stop: () => {
-        probe.stop();
-      },
-      abandon: () => {
-        probe.abandon();
-      },
+  const control = {
+    stop: () => {
+      probe.stop();
     },
-  });
+    abandon: () => {
+      probe.abandon();
+    },
+    detail: (detail: Detail) => {
+      probe.setDetail(detail);
+    },
+    capture: () => {
+      probe.requestGraph(true);
+    },
+    measure: () =>
+      void measure(probe).then((outcome) => {
+        tell('measured', outcome);
+      }),
+    reply:
+      gpulapOptions.panel && contextOf() === 'page' && location.href !== 'about:blank'
+        ? showPanel(probe, send)
+        : undefined,
+  };
+  Object.defineProperty(scope, CONTROL, { value: control });
 }
 
 const binding = scope[gpulapOptions.binding];
 Reflect.deleteProperty(scope, gpulapOptions.binding);
-if (typeof binding === 'function' && !(CONTROL in scope)) run(binding as (message: string) => void);
+if (typeof binding === 'function' && !(CONTROL in scope)) run(binding as Send);

@@ -18,7 +18,7 @@ interface RecorderExports {
   setQueries(): number;
   setBufferBytes(): number;
   setDetail(detail: number): void;
-  start(): void;
+  start(isWatched: Bool): void;
   stop(nowMs: number): void;
   giveUp(): void;
   isBusy(): Bool;
@@ -32,6 +32,7 @@ interface RecorderExports {
   callbacksWaiting(waiting: Bool): void;
   callbackBegin(nowMs: number, tick: number, name: number): void;
   callbackEnd(nowMs: number): Bool;
+  callbackExtend(nowMs: number): Bool;
   programWaits(): Bool;
   framesInterrupted(nowMs: number): void;
   encoderBegin(device: number): number;
@@ -59,10 +60,64 @@ interface RecorderExports {
   nextAction(): number;
   setCreated(set: number, isValid: Bool): void;
   readbackDone(set: number, worked: Bool, nowMs: number): void;
+}
+
+/** src/wasm/graph_exports.c, for src/record/graph.h */
+interface GraphExports {
+  graphRequest(mayBeEmpty: Bool): void;
+  graphCancel(): void;
+  graphIsListening(): Bool;
+  graphTransfer(encoder: number, name: number): void;
+  graphUse(encoder: number, resource: number, kind: number, label: number, access: number): void;
+  graphTake(): Bool;
+  shaderAccesses(unitCount: number, entryPoint: number): void;
+}
+
+/** src/wasm/measure_exports.c, for src/live/measure.h */
+interface MeasureExports {
+  measureBegin(
+    seconds: number,
+    dtSeconds: number,
+    detail: number,
+    isPassive: Bool,
+    nowMs: number,
+  ): number;
+  measureStep(hasFrame: Bool, nowMs: number): number;
+  measureFrameDone(nowMs: number): void;
+  measureJson(): void;
+  measureEnd(nowMs: number): void;
+  measureTextTotals(
+    frames: number,
+    dtMs: number,
+    medianMs: number,
+    p10Ms: number,
+    p90Ms: number,
+    wallMs: number,
+    cpuMs: number,
+  ): void;
+  measureTextPart(unitCount: number, ms: number, calls: number): void;
+}
+
+/** src/wasm/agent: only in the agent's build. */
+interface AgentExports {
   takeChunk(): Bool;
 }
 
-export type CoreExports = BridgeExports & RecorderExports;
+/** src/wasm/library, for src/live/live.h: only in the library's build. */
+interface LibraryExports {
+  liveReset(): void;
+  liveTakeFrame(wantsJson: Bool): Bool;
+  liveView(sinceColumn: number, bySpan: Bool, detail: number): void;
+  liveSummary(): void;
+  liveTrace(): void;
+}
+
+export type CoreExports = BridgeExports &
+  RecorderExports &
+  GraphExports &
+  MeasureExports &
+  AgentExports &
+  LibraryExports;
 
 // The C enums, in their order.
 export const DETAILS = ['pass', 'group', 'dispatch'] as const;
@@ -86,5 +141,27 @@ export const enum ActionKind {
   Read,
 }
 
-/** What GPU time is divided into: passes, the debug groups around them, or single dispatches. */
-export type Detail = (typeof DETAILS)[number];
+export const enum AccessBits {
+  Read = 1,
+  Write,
+  ReadWrite,
+}
+export const enum ResourceKind {
+  Buffer,
+  Texture,
+  Canvas,
+  External,
+}
+export const enum MeasureAction {
+  RunFrame,
+  Wait,
+  Finished,
+  NoFrame,
+}
+
+/** Throws for a value that is no detail. */
+export function detailIndex(detail: (typeof DETAILS)[number]): number {
+  const index = DETAILS.indexOf(detail);
+  if (index < 0) throw new TypeError("detail must be 'pass', 'group' or 'dispatch'.");
+  return index;
+}

@@ -6,11 +6,7 @@ const QUERIES_IN_PASSES = 'chromium-experimental-timestamp-query-inside-passes';
 
 export interface DeviceWatcher {
   /** The device goes to the program once the returned promise, which never rejects, has settled. */
-  deviceCreated(
-    device: GPUDevice,
-    adapter: GPUAdapter,
-    hasTimestamps: boolean,
-  ): Promise<void> | undefined;
+  deviceCreated(device: GPUDevice, hasTimestamps: boolean): Promise<unknown> | undefined;
 }
 
 /** A copy of the descriptor with the feature added, or undefined if it needs no change. */
@@ -61,7 +57,7 @@ export function patchDevices(patches: Patches, watcher: DeviceWatcher): void {
           try {
             const hasTimestamps = device.features.has(TIMESTAMP_QUERY) || changed !== undefined;
             if (changed?.[1]) hideTimestamps(device);
-            await watcher.deviceCreated(device, this, hasTimestamps);
+            await watcher.deviceCreated(device, hasTimestamps);
           } catch {
             // The program gets its device, recorded or not.
           }

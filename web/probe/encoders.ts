@@ -34,7 +34,7 @@ export function patchEncoders(patches: Patches, activity: Activity): Encoders {
         const encoder = forward(original, this, arguments);
         const { session } = activity;
         if (session) {
-          const id = session.c.encoderBegin(session.deviceIds.get(this) ?? 0);
+          const id = session.c.encoderBegin(session.idOf(this));
           if (id) encoders.set(encoder, { id, session, pass: undefined, borrowed: undefined });
         }
         return encoder;

@@ -1,8 +1,12 @@
 // What only the creation of an object tells. It is kept even while idle, and dies with the object.
-import { Stage } from '../core/exports.js';
+import { AccessBits, Stage } from '../core/exports.js';
 import { forward, prototypeOf, type Patches } from './patches.js';
+import { patchUsage, Usage } from './usage.js';
 
 export type Pipeline = GPURenderPipeline | GPUComputePipeline;
+
+/** By binding. */
+export type GroupAccess = Map<number, AccessBits>;
 
 export interface StageFacts {
   stage: Stage;
@@ -11,7 +15,12 @@ export interface StageFacts {
 }
 
 export interface PipelineFacts {
+  /** None for a pipeline that was made before the probe was installed. */
   stages: StageFacts[];
+  /** By group index; undefined under `layout: 'auto'`. */
+  layout: (GroupAccess | undefined)[] | undefined;
+  /** What its WGSL does, once a capture has asked. */
+  shaderAccess: (GroupAccess | undefined)[] | undefined;
   /** Its name in a recorder. It holds while `nameCache` is that recorder's current cache. */
   nameId: number;
   nameCache: object | undefined;
@@ -19,21 +28,49 @@ export interface PipelineFacts {
 
 type PipelineDescriptor = Partial<GPURenderPipelineDescriptor & GPUComputePipelineDescriptor>;
 
+function accessOfEntry({ buffer, storageTexture }: GPUBindGroupLayoutEntry): AccessBits {
+  const access = storageTexture && (storageTexture.access ?? 'write-only');
+  if (buffer?.type === 'storage' || access === 'read-write') return AccessBits.ReadWrite;
+  return access === 'write-only' ? AccessBits.Write : AccessBits.Read;
+}
+
+function newFacts(): PipelineFacts {
+  return {
+    stages: [],
+    layout: undefined,
+    shaderAccess: undefined,
+    nameId: 0,
+    nameCache: undefined,
+  };
+}
+
 export class Metadata {
   readonly pipelines = new WeakMap<Pipeline, PipelineFacts>();
   /** For a bundle's encoder, and then for the bundle. */
-  readonly bundlePipelines = new WeakMap<object, Set<Pipeline>>();
+  readonly bundles = new WeakMap<object, Usage>();
+  readonly groups = new WeakMap<GPUBindGroup, [binding: number, resource: object][]>();
+  readonly viewTextures = new WeakMap<object, GPUTexture>();
+  readonly canvasTextures = new WeakSet<object>();
   private readonly shaderCode = new WeakMap<GPUShaderModule, string>();
+  private readonly groupLayouts = new WeakMap<object, GroupAccess>();
+  private readonly pipelineLayouts = new WeakMap<object, PipelineFacts['layout']>();
+  private readonly configurations = new WeakMap<GPUCanvasContext, GPUCanvasConfiguration | null>();
 
-  /** A pipeline made before the probe was installed has no stages. */
-  factsOf(pipeline: Pipeline, stages: StageFacts[] = []): PipelineFacts {
+  factsOf(pipeline: Pipeline): PipelineFacts {
     let facts = this.pipelines.get(pipeline);
-    if (!facts) this.pipelines.set(pipeline, (facts = { stages, nameId: 0, nameCache: undefined }));
+    if (!facts) this.pipelines.set(pipeline, (facts = newFacts()));
     return facts;
   }
 
-  private stagesOf(descriptor: PipelineDescriptor): StageFacts[] {
-    const stages: StageFacts[] = [];
+  /** The same object until the canvas is configured again. */
+  configurationOf(context: GPUCanvasContext): GPUCanvasConfiguration | null | undefined {
+    if (!this.configurations.has(context))
+      this.configurations.set(context, context.getConfiguration?.());
+    return this.configurations.get(context);
+  }
+
+  private describe(descriptor: PipelineDescriptor): PipelineFacts {
+    const facts = newFacts();
     try {
       const described = [
         [Stage.Vertex, descriptor.vertex],
@@ -42,45 +79,86 @@ export class Metadata {
       ] as const;
       for (const [stage, state] of described) {
         if (state)
-          stages.push({
+          facts.stages.push({
             stage,
             entryPoint: state.entryPoint,
             code: this.shaderCode.get(state.module),
           });
       }
+      facts.layout = this.pipelineLayouts.get(descriptor.layout as object);
     } catch {
       // WebGPU rejects such a descriptor itself.
     }
-    return stages;
+    return facts;
   }
 
   patch(patches: Patches): void {
-    const { shaderCode, bundlePipelines } = this;
-    const remember = (pipeline: Pipeline, stages: StageFacts[]): Pipeline => {
-      this.factsOf(pipeline, stages);
-      return pipeline;
-    };
-    const stagesOf = this.stagesOf.bind(this);
-    const device = prototypeOf('GPUDevice');
-
-    patches.method<GPUDevice, GPUShaderModule>(
-      device,
-      'createShaderModule',
-      (original) =>
-        function (descriptor: GPUShaderModuleDescriptor) {
-          const module = forward(original, this, arguments);
-          if (typeof descriptor.code === 'string') shaderCode.set(module, descriptor.code);
-          return module;
-        },
-    );
-    for (const key of ['createRenderPipeline', 'createComputePipeline']) {
-      patches.method<GPUDevice, Pipeline>(
-        device,
+    function follow<This extends object, Result, Descriptor>(
+      prototype: This | undefined,
+      key: string,
+      note: (result: Result, descriptor: Descriptor, self: This) => unknown,
+    ): void {
+      patches.method<This, Result>(
+        prototype,
         key,
         (original) =>
-          function (descriptor: PipelineDescriptor) {
-            return remember(forward(original, this, arguments), stagesOf(descriptor));
+          function (descriptor: Descriptor) {
+            const result = forward(original, this, arguments);
+            try {
+              note(result, descriptor, this);
+            } catch {
+              // The object goes without metadata.
+            }
+            return result;
           },
+      );
+    }
+
+    const device = prototypeOf('GPUDevice');
+    follow(
+      device,
+      'createShaderModule',
+      (module: GPUShaderModule, { code }: GPUShaderModuleDescriptor) =>
+        this.shaderCode.set(module, String(code)),
+    );
+    follow(
+      device,
+      'createBindGroupLayout',
+      (layout: object, { entries }: GPUBindGroupLayoutDescriptor) =>
+        this.groupLayouts.set(
+          layout,
+          new Map(Array.from(entries, (entry) => [entry.binding, accessOfEntry(entry)])),
+        ),
+    );
+    follow(
+      device,
+      'createPipelineLayout',
+      (layout: object, { bindGroupLayouts }: GPUPipelineLayoutDescriptor) =>
+        this.pipelineLayouts.set(
+          layout,
+          Array.from(bindGroupLayouts, (group) =>
+            group ? this.groupLayouts.get(group) : new Map(),
+          ),
+        ),
+    );
+    follow(device, 'createBindGroup', (group: GPUBindGroup, { entries }: GPUBindGroupDescriptor) =>
+      this.groups.set(
+        group,
+        Array.from(entries, ({ binding, resource }) => [
+          binding,
+          (resource as GPUBufferBinding).buffer ?? resource,
+        ]),
+      ),
+    );
+    follow(prototypeOf('GPUTexture'), 'createView', (view: object, _, texture) =>
+      this.viewTextures.set(view, texture),
+    );
+
+    const { pipelines } = this;
+    const describe = this.describe.bind(this);
+    for (const key of ['createRenderPipeline', 'createComputePipeline']) {
+      follow(device, key, (pipeline: Pipeline, descriptor: PipelineDescriptor) =>
+        pipelines.set(pipeline, describe(descriptor)),
       );
       patches.method<GPUDevice, Promise<Pipeline>>(
         device,
@@ -88,36 +166,37 @@ export class Metadata {
         (original) =>
           function (descriptor: PipelineDescriptor) {
             const created = forward(original, this, arguments);
-            const stages = stagesOf(descriptor);
-            return created.then((pipeline) => remember(pipeline, stages));
+            const facts = describe(descriptor);
+            return created.then((pipeline) => {
+              pipelines.set(pipeline, facts);
+              return pipeline;
+            });
           },
       );
     }
 
-    const bundleEncoder = prototypeOf('GPURenderBundleEncoder');
-    patches.method(
-      bundleEncoder,
-      'setPipeline',
-      (original) =>
-        function (pipeline: Pipeline) {
-          const result = forward(original, this, arguments);
-          bundlePipelines.set(
-            this,
-            (bundlePipelines.get(this) ?? new Set<Pipeline>()).add(pipeline),
-          );
-          return result;
-        },
+    const canvas = prototypeOf('GPUCanvasContext');
+    follow(canvas, 'getCurrentTexture', (texture: object) => this.canvasTextures.add(texture));
+    follow(canvas, 'unconfigure', (_, __, context) => this.configurations.set(context, null));
+    follow(
+      canvas,
+      'configure',
+      (_, { device, format, usage, viewFormats = [] }: GPUCanvasConfiguration, context) =>
+        this.configurations.set(context, {
+          device,
+          format,
+          usage,
+          viewFormats: Array.from(viewFormats),
+        }),
     );
-    patches.method<GPURenderBundleEncoder, GPURenderBundle>(
-      bundleEncoder,
-      'finish',
-      (original) =>
-        function () {
-          const bundle = forward(original, this, arguments);
-          const pipelines = bundlePipelines.get(this);
-          if (pipelines) bundlePipelines.set(bundle, pipelines);
-          return bundle;
-        },
+
+    const bundleEncoder = prototypeOf('GPURenderBundleEncoder');
+    follow(device, 'createRenderBundleEncoder', (encoder: object) =>
+      this.bundles.set(encoder, new Usage()),
+    );
+    patchUsage(patches, bundleEncoder, (encoder) => this.bundles.get(encoder));
+    follow(bundleEncoder, 'finish', (bundle: object, _, encoder) =>
+      this.bundles.set(bundle, this.bundles.get(encoder) ?? new Usage()),
     );
   }
 }

@@ -29,7 +29,7 @@ export class Names {
   }
 
   ofPipeline(pipeline: Pipeline): number {
-    const facts = this.metadata.pipelines.get(pipeline) ?? this.metadata.factsOf(pipeline);
+    const facts = this.metadata.factsOf(pipeline);
     if (facts.nameCache !== this.ids) {
       const label = this.ofText(pipeline.label);
       const [first = 0, second = 0] = label
@@ -41,7 +41,7 @@ export class Names {
     return facts.nameId;
   }
 
-  private ofEntryPoint({ stage, entryPoint, code }: StageFacts): number {
+  ofEntryPoint({ stage, entryPoint, code }: StageFacts): number {
     return entryPoint === undefined && code
       ? this.core.c.entryPoint(this.core.putText(code), stage)
       : this.ofText(entryPoint);

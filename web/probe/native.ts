@@ -1,8 +1,9 @@
 // The platform as it was before the program and the probe could patch it. The probe's own calls
 // go through these, so they are never recorded and never meet a program's fake timers.
+import { prototypeOf } from './patches.js';
 
 export function saveClock() {
-  const { setTimeout, clearTimeout, performance } = globalThis;
+  const { setTimeout, clearTimeout, performance = Date } = globalThis;
   return {
     nowMs: performance.now.bind(performance),
     /** Runs `work` later, without keeping a Node process alive. Returns a function that cancels it. */
@@ -16,10 +17,10 @@ export function saveClock() {
   };
 }
 
-function methodsOf<Prototype extends object>(prototype: Prototype): Prototype {
+function methodsOf<Prototype extends object>(prototype: Prototype | undefined): Prototype {
   const methods: Record<string, unknown> = {};
   for (const [key, { value }] of Object.entries<{ value?: unknown }>(
-    Object.getOwnPropertyDescriptors(prototype),
+    Object.getOwnPropertyDescriptors(prototype ?? {}),
   ))
     methods[key] = value;
   return methods as Prototype;
@@ -28,11 +29,12 @@ function methodsOf<Prototype extends object>(prototype: Prototype): Prototype {
 /** Use as `native.queue.submit.call(queue, ...)`. */
 export function saveWebGpu() {
   return {
-    device: methodsOf(GPUDevice.prototype),
-    queue: methodsOf(GPUQueue.prototype),
-    buffer: methodsOf(GPUBuffer.prototype),
-    querySet: methodsOf(GPUQuerySet.prototype),
-    encoder: methodsOf(GPUCommandEncoder.prototype),
+    device: methodsOf(prototypeOf('GPUDevice')),
+    queue: methodsOf(prototypeOf('GPUQueue')),
+    buffer: methodsOf(prototypeOf('GPUBuffer')),
+    texture: methodsOf(prototypeOf('GPUTexture')),
+    querySet: methodsOf(prototypeOf('GPUQuerySet')),
+    encoder: methodsOf(prototypeOf('GPUCommandEncoder')),
   };
 }
 
@@ -40,12 +42,7 @@ export type Clock = ReturnType<typeof saveClock>;
 export type NativeWebGpu = ReturnType<typeof saveWebGpu>;
 
 export function hasWebGpu(): boolean {
-  return [
-    'GPUAdapter',
-    'GPUDevice',
-    'GPUQueue',
-    'GPUBuffer',
-    'GPUQuerySet',
-    'GPUCommandEncoder',
-  ].every((name) => name in globalThis && (globalThis as Record<string, unknown>)[name]);
+  // A page that takes `navigator.gpu` away has no WebGPU, whatever classes are left.
+  const isHidden = typeof document === 'object' && !(navigator as Partial<Navigator>).gpu;
+  return !isHidden && !!prototypeOf('GPUDevice') && !!prototypeOf('GPUCommandEncoder');
 }

@@ -194,7 +194,7 @@ export function patchPasses(
         const bundles = listOf(given);
         forward(original, this, arguments.length ? [bundles] : []);
         for (const bundle of bundles)
-          metadata.bundlePipelines.get(bundle)?.forEach((pipeline) => {
+          metadata.bundles.get(bundle)?.groupsByPipeline.forEach((_, pipeline) => {
             notePipeline(this, pipeline);
           });
       },

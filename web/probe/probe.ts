@@ -1,131 +1,204 @@
 // The web probe: installs the patches, and moves between idle and recording.
-import { DETAILS, type Detail } from '../core/exports.js';
+import type { Detail, InstrumentOptions, Measurement, MeasureOptions } from '../api/types.js';
+import { detailIndex } from '../core/exports.js';
+import { releaseWatch, watchFrames } from './animate.js';
 import { patchDevices } from './devices.js';
-import { patchEncoders, patchWaits, type Activity } from './encoders.js';
-import { patchFrames } from './frames.js';
+import { patchEncoders, patchWaits, type Activity, type Encoders } from './encoders.js';
+import { Frames } from './frames.js';
+import { Inspection } from './inspection.js';
+import { startMeasuring, type Measuring } from './measuring.js';
 import { Metadata } from './metadata.js';
-import { saveClock, saveWebGpu } from './native.js';
+import { hasWebGpu, saveClock, saveWebGpu } from './native.js';
 import { patchPasses, type PassPatches } from './passes.js';
 import { Patches } from './patches.js';
 import { Session } from './session.js';
+import { StandIns } from './stand_ins.js';
 
 export interface ProbeListener {
-  /** Finished frames as packed records in base64, which make one stream for the probe's life. */
-  chunk(packed: string): void;
-  device?(id: number, device: GPUDevice, adapter: GPUAdapter, hasTimestamps: boolean): void;
+  /** Takes the finished frames out of the session's core. */
+  takeFrames(session: Session): void;
+  /** The JSON text that src/record/graph.h describes. */
+  graph(json: string): void;
+  device?(id: number, device: GPUDevice, hasTimestamps: boolean): void;
   deviceLost?(id: number, info: GPUDeviceLostInfo): void;
   /** After a stop, the last frame has been passed on. */
   drained?(): void;
 }
 
-/** Needs WebGPU: see hasWebGpu. */
+export interface ProbeOptions extends InstrumentOptions {
+  /** Frames are shown as they come. Otherwise there are none before the first device. */
+  isWatched?: boolean;
+}
+
+/** Without WebGPU it patches nothing, and records nothing. */
 export class Probe {
-  private readonly clock = saveClock();
+  readonly clock = saveClock();
   private readonly native = saveWebGpu();
   private readonly metadata = new Metadata();
   private readonly idlePatches = new Patches();
   private readonly activePatches = new Patches();
   private readonly activity: Activity = { session: undefined, isRecording: false };
+  private readonly frames = new Frames(this.activity);
+  private readonly encoders: Encoders;
   private readonly passes: PassPatches;
-  private session: Session | undefined;
+  private madeSession: Session | undefined;
+  private inspection: Inspection | undefined;
+  private measuring: Measuring | undefined;
   private detail: Detail = 'dispatch';
   private isDraining = false;
+  private isDestroyed = false;
 
-  constructor(private readonly listener: ProbeListener) {
+  constructor(
+    private readonly listener: ProbeListener,
+    private readonly options: ProbeOptions = {},
+  ) {
     const { idlePatches, activePatches, activity, metadata } = this;
-    patchDevices(idlePatches, { deviceCreated: (...facts) => this.addDevice(...facts) });
+    patchDevices(idlePatches, {
+      deviceCreated: (device, hasTimestamps) => this.addNewDevice(device, hasTimestamps),
+    });
     metadata.patch(idlePatches);
-    patchFrames(idlePatches, activity);
-    this.passes = patchPasses(activePatches, patchEncoders(idlePatches, activity), metadata, () => {
+    if (options.frames === 'animate') watchFrames(this.frames.watch);
+    else this.frames.patch(idlePatches);
+    this.encoders = patchEncoders(idlePatches, activity);
+    this.passes = patchPasses(activePatches, this.encoders, metadata, () => {
       this.settle();
     });
     patchWaits(activePatches, activity);
-    idlePatches.apply();
+    if (hasWebGpu()) idlePatches.apply();
+  }
+
+  /** Made on first use, so a realm that never makes a device never pays for a recorder. */
+  get session(): Session {
+    if (this.madeSession) return this.madeSession;
+    const session = (this.madeSession = new Session(this.clock, this.native, this.metadata, {
+      takeResults: () => {
+        this.listener.takeFrames(session);
+        if (session.c.graphTake()) this.listener.graph(session.core.takeText());
+      },
+      serviced: () => {
+        this.settle();
+      },
+      unknownDevice: (device) => this.addDevice(device, device.features.has('timestamp-query')),
+    }));
+    this.setDetail(this.detail);
+    return session;
   }
 
   setDetail(detail: Detail): void {
+    const index = detailIndex(detail);
     this.detail = detail;
-    this.session?.c.setDetail(DETAILS.indexOf(detail));
+    if (!this.measuring) this.madeSession?.c.setDetail(index);
   }
 
   start(): void {
     this.activity.isRecording = true;
     this.isDraining = false;
-    if (this.session) this.activate(this.session);
+    if (this.madeSession ?? this.options.isWatched) this.activate();
   }
 
   /** Frames still in flight follow, and then `drained`. */
   stop(): void {
     if (!this.activity.isRecording) return;
+    this.abortMeasuring();
     this.activity.isRecording = false;
     this.isDraining = true;
-    this.session?.c.stop(this.clock.nowMs());
-    if (this.session) this.session.service();
+    this.madeSession?.c.stop(this.clock.nowMs());
+    if (this.madeSession) this.madeSession.service();
     else this.settle();
   }
 
   /** Stops, and passes on every frame now, with the times that it has. */
   abandon(): void {
     this.stop();
-    this.session?.c.giveUp();
-    this.session?.service();
+    this.madeSession?.c.giveUp();
+    this.madeSession?.service();
+  }
+
+  /** Takes the patches out. Query sets go once nothing can refer to them. */
+  destroy(): void {
+    this.isDestroyed = true;
+    this.stop();
+    this.settle();
+    releaseWatch(this.frames.watch);
+    this.idlePatches.remove();
   }
 
   /** Ends the open frame as partial, for a pause that is not the program's doing. */
   interrupt(): void {
-    this.session?.c.framesInterrupted(this.clock.nowMs());
+    this.madeSession?.c.framesInterrupted(this.clock.nowMs());
   }
 
-  private activate(session: Session): void {
-    this.activity.session = session;
-    this.activePatches.apply();
-    session.c.start();
+  /** While recording. The result goes to the listener. */
+  requestGraph(mayBeEmpty: boolean): void {
+    const { session } = this;
+    if (!this.activity.isRecording || session.c.graphIsListening()) return;
+    (this.inspection ??= new Inspection(session, this.metadata, this.encoders)).apply();
+    session.c.graphRequest(+mayBeEmpty);
+  }
+
+  /** While recording. */
+  measure(options: MeasureOptions, isPassive = false): Promise<Measurement> {
+    const { session, frames, clock } = this;
+    this.measuring ??= startMeasuring(
+      {
+        session,
+        frames,
+        clock,
+        standIns: new StandIns(this.native, this.metadata),
+        ended: () => {
+          this.measuring = undefined;
+          this.setDetail(this.detail);
+        },
+      },
+      { ...options, detail: options.detail ?? this.detail },
+      isPassive,
+    );
+    return this.measuring.result;
+  }
+
+  abortMeasuring(): void {
+    this.measuring?.abort(new Error('Recording stopped before the measurement was done.'));
+  }
+
+  private activate(): void {
+    const session = (this.activity.session = this.session);
+    if (hasWebGpu()) this.activePatches.apply();
+    session.c.start(+!!this.options.isWatched);
     session.service();
   }
 
   private settle(): void {
+    const c = this.madeSession?.c;
+    if (!c?.graphIsListening()) this.inspection?.remove();
     if (this.activity.isRecording) return;
-    if (this.isDraining && !this.session?.c.pendingFrames()) {
+    if (this.isDraining && !c?.pendingFrames()) {
       this.isDraining = false;
       this.listener.drained?.();
     }
-    if (this.session?.c.isBusy() || this.passes.hasOpenSplits()) return;
+    if ((c?.isBusy() && !this.isDestroyed) || this.passes.hasOpenSplits()) return;
     this.activity.session = undefined;
     this.activePatches.remove();
   }
 
-  /** A realm that never makes a device never pays for a recorder. */
-  private createSession(): Session {
-    this.session = new Session(this.clock, this.native, this.metadata, {
-      chunk: (packed) => {
-        this.listener.chunk(packed);
-      },
-      serviced: () => {
-        this.settle();
-      },
-    });
-    this.setDetail(this.detail);
-    return this.session;
+  private addDevice(device: GPUDevice, hasTimestamps: boolean): number {
+    const id = this.session.addDevice(device, hasTimestamps);
+    this.watchLoss(id, device.lost);
+    this.listener.device?.(id, device, hasTimestamps);
+    if (this.activity.isRecording) this.activate();
+    return id;
   }
 
-  private addDevice(
-    device: GPUDevice,
-    adapter: GPUAdapter,
-    hasTimestamps: boolean,
-  ): Promise<void> | undefined {
-    const session = this.session ?? this.createSession();
-    const id = session.addDevice(device, hasTimestamps);
-    this.watchLoss(session, id, device.lost);
-    this.listener.device?.(id, device, adapter, hasTimestamps);
-    if (!this.activity.isRecording) return undefined;
-    this.activate(session);
+  private addNewDevice(device: GPUDevice, hasTimestamps: boolean): Promise<unknown> | undefined {
+    if (this.isDestroyed) return undefined;
+    this.addDevice(device, hasTimestamps);
     // With its query sets confirmed first, even the program's first submit is timed.
-    return session.querySets.creation.then(() => undefined);
+    return this.session.querySets.creation;
   }
 
-  private watchLoss(session: Session, id: number, lost: Promise<GPUDeviceLostInfo>): void {
+  /** Apart from addDevice, so that the callback does not keep the device alive. */
+  private watchLoss(id: number, lost: Promise<GPUDeviceLostInfo>): void {
     void lost.then((info) => {
-      session.loseDevice(id);
+      this.session.loseDevice(id);
       this.listener.deviceLost?.(id, info);
     });
   }

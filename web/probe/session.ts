@@ -6,8 +6,9 @@ import type { Clock, NativeWebGpu } from './native.js';
 import { QuerySets } from './query_sets.js';
 
 export interface SessionWatcher {
-  /** Finished frames as packed records in base64. Chunks make one stream, and need all before them. */
-  chunk(packed: string): void;
+  takeResults(): void;
+  /** Adds a device that was made before the probe was installed, and returns its id. */
+  unknownDevice(device: GPUDevice): number;
   /** After each round of service. */
   serviced(): void;
 }
@@ -26,7 +27,7 @@ export class Session {
 
   constructor(
     private readonly clock: Clock,
-    native: NativeWebGpu,
+    private readonly native: NativeWebGpu,
     metadata: Metadata,
     private readonly watcher: SessionWatcher,
   ) {
@@ -50,6 +51,21 @@ export class Session {
     return id;
   }
 
+  idOf(device: GPUDevice): number {
+    return this.deviceIds.get(device) ?? this.watcher.unknownDevice(device);
+  }
+
+  /** Never rejects. */
+  whenGpuIsDone(): Promise<unknown> {
+    const queues = Array.from(this.devices.values(), (device) => device()?.queue);
+    return Promise.all(
+      queues.map(
+        async (queue) =>
+          queue && this.native.queue.onSubmittedWorkDone.call(queue).catch(() => undefined),
+      ),
+    );
+  }
+
   loseDevice(id: number): void {
     this.c.deviceLost(id);
     this.devices.delete(id);
@@ -63,7 +79,7 @@ export class Session {
       this.c.poll(this.nowMs());
       this.names.dropStale();
       this.querySets.runActions();
-      if (this.c.takeChunk()) this.watcher.chunk(this.core.takeText());
+      this.watcher.takeResults();
     } catch {
       // This may run inside one of the program's calls, which must not fail.
     }

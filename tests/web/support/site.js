@@ -17,8 +17,10 @@ async function bundle(file) {
     bundle: true,
     format: 'esm',
     write: false,
-    external: ['/gpulap.js'],
+    external: ['/gpulap.js', '/galaxy.js'],
     logLevel: 'silent',
+    alias: { 'react-native': 'react-native-web' },
+    jsx: 'automatic',
   });
   return outputFiles[0].text;
 }
@@ -26,6 +28,11 @@ async function bundle(file) {
 async function contentOf(path) {
   if (path.startsWith('/gpulap.'))
     return ['text/javascript', await readFile(join(root, 'build/web', path))];
+  if (path.startsWith('/galaxy.'))
+    return [
+      path.endsWith('.js') ? 'text/javascript' : 'text/plain',
+      await readFile(join(root, 'examples/demo', path)),
+    ];
   if (extname(path) === '.js') return ['text/javascript', await bundle(path)];
   if (extname(path)) return ['text/plain', await readFile(join(pages, path))];
   await readFile(join(pages, `${path}.js`));
@@ -35,11 +42,11 @@ async function contentOf(path) {
   ];
 }
 
-/** Everything is served under a strict content security policy. Pages post what they saw to /tell. */
+/** Without ?lax, all is served under a strict content security policy. Pages post what they saw to /tell. */
 export async function startSite() {
   const told = [];
   const server = createServer(async (request, response) => {
-    const { pathname } = new URL(request.url, 'http://localhost');
+    const { pathname, searchParams } = new URL(request.url, 'http://localhost');
     if (pathname === '/silent') return;
     if (pathname === '/tell') {
       told.push(JSON.parse(await text(request)));
@@ -49,7 +56,9 @@ export async function startSite() {
     const [type, content] = await contentOf(pathname).catch(() => []);
     response.writeHead(content ? 200 : 404, {
       'content-type': type ?? 'text/html',
-      'content-security-policy': STRICT_POLICY,
+      'content-security-policy': searchParams.has('lax')
+        ? "default-src * blob: 'unsafe-inline'"
+        : STRICT_POLICY,
     });
     response.end(content ?? '<p>There is no such page');
   });

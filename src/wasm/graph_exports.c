@@ -1,0 +1,38 @@
+// record/graph.h for a JavaScript host.
+#include "record/wgsl.h"
+#include "wasm/instance.h"
+
+LAP_EXPORT(void, graphRequest)(bool may_be_empty) {
+  lap_graph_request(lap_js_recorder, may_be_empty);
+}
+LAP_EXPORT(void, graphCancel)(void) {
+  lap_graph_cancel(lap_js_recorder);
+}
+LAP_EXPORT(bool, graphIsListening)(void) {
+  return lap_graph_is_listening(lap_js_recorder);
+}
+LAP_EXPORT(void, graphTransfer)(lap_encoder_id encoder, lap_string_id name) {
+  lap_graph_transfer(lap_js_recorder, encoder, name);
+}
+LAP_EXPORT(void, graphUse)
+(lap_encoder_id encoder, uint32_t resource, lap_resource_kind kind, lap_string_id label,
+ lap_access access) {
+  lap_graph_use(lap_js_recorder, encoder, resource, kind, label, access);
+}
+
+// Whether there is a result, which is then the output.
+LAP_EXPORT(bool, graphTake)(void) {
+  const lap_str result = lap_graph_take(lap_js_recorder);
+  if (result.size) lap_text_append(lap_js_output(), result);
+  return result.size > 0;
+}
+
+// The input is WGSL. Outputs a group, a binding and an access, as 32-bit words, for each binding.
+LAP_EXPORT(void, shaderAccesses)(uint32_t unit_count, lap_string_id entry_point) {
+  lap_binding_accesses accesses = {0};
+  lap_wgsl_accesses(lap_js_input_text(unit_count),
+                    lap_strings_get(lap_recorder_strings(lap_js_recorder), entry_point), &accesses);
+  lap_text_append(lap_js_output(),
+                  (lap_str){(const char *)accesses.items, accesses.count * sizeof *accesses.items});
+  LAP_RELEASE(accesses);
+}

@@ -1,0 +1,48 @@
+// live/measure.h for a JavaScript host.
+#include "wasm/instance.h"
+
+static lap_measure measure;
+static lap_text *text;
+
+const lap_frame *lap_js_next_live_frame(void) {
+  const lap_frame *frame;
+  while ((frame = lap_recorder_next_frame(lap_js_recorder)) &&
+         lap_measure_take(&measure, frame, lap_recorder_strings(lap_js_recorder)))
+    continue;
+  return frame;
+}
+
+// Returns the scene time between frames, in milliseconds.
+LAP_EXPORT(double, measureBegin)
+(double seconds, double dt_seconds, lap_detail detail, bool is_passive, double now_ms) {
+  lap_measure_begin(&measure, lap_js_recorder,
+                    &(lap_measure_options){seconds * 1e9, dt_seconds * 1e9, detail, is_passive},
+                    now_ms * 1e6);
+  return measure.options.dt_ns / 1e6;
+}
+
+LAP_EXPORT(lap_measure_action, measureStep)(bool has_frame, double now_ms) {
+  return lap_measure_step(&measure, has_frame, now_ms * 1e6);
+}
+LAP_EXPORT(void, measureFrameDone)(double now_ms) {
+  lap_measure_frame_done(&measure, now_ms * 1e6);
+}
+LAP_EXPORT(void, measureJson)(void) {
+  lap_measure_json(&measure, lap_js_output());
+}
+LAP_EXPORT(void, measureEnd)(double now_ms) {
+  lap_measure_end(&measure, now_ms * 1e6);
+}
+
+// Starts the output, to which measureTextPart adds.
+LAP_EXPORT(void, measureTextTotals)
+(double frames, double dt_ms, double median_ms, double p10_ms, double p90_ms, double wall_ms,
+ double cpu_ms) {
+  lap_measure_put_totals(
+      text = lap_js_output(),
+      &(lap_measured_totals){frames, dt_ms, median_ms, p10_ms, p90_ms, wall_ms, cpu_ms});
+}
+
+LAP_EXPORT(void, measureTextPart)(uint32_t unit_count, double ms, double calls) {
+  lap_put_part_line(text, LAP_LIVE_GPU, lap_js_input_text(unit_count), ms, calls);
+}

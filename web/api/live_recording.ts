@@ -1,0 +1,114 @@
+// Reads one recording out of the probe.
+import { detailIndex } from '../core/exports.js';
+import { hasWebGpu } from '../probe/native.js';
+import type { Probe } from '../probe/probe.js';
+import type {
+  ChromeTrace,
+  Detail,
+  FrameCapture,
+  LiveRecording,
+  Measurement,
+  MeasureOptions,
+  PanelView,
+} from './types.js';
+
+const NO_WEBGPU =
+  'WebGPU is not available here, so there is nothing to time. It needs a secure context, and a runtime that has it.';
+
+/** A line for each command. */
+export const captureTexts = new WeakMap<FrameCapture, string>();
+
+interface PendingCapture {
+  promise: Promise<FrameCapture>;
+  resolve(capture: FrameCapture): void;
+  reject(reason: Error): void;
+}
+
+export class ProbeRecording implements LiveRecording {
+  private currentDetail: Detail = 'dispatch';
+  private pending: PendingCapture | undefined;
+  private measuring: Promise<unknown> | undefined;
+
+  constructor(
+    private readonly probe: Probe,
+    private readonly isRecording: () => boolean,
+  ) {
+    probe.session.c.liveReset();
+    probe.setDetail(this.currentDetail);
+  }
+
+  get detail(): Detail {
+    return this.currentDetail;
+  }
+
+  set detail(detail: Detail) {
+    this.probe.setDetail(detail);
+    this.currentDetail = detail;
+  }
+
+  private refusal(): Promise<never> | undefined {
+    if (!hasWebGpu()) return Promise.reject(new Error(NO_WEBGPU));
+    return this.isRecording() ? undefined : Promise.reject(new Error('Recording has stopped.'));
+  }
+
+  capture(): Promise<FrameCapture> {
+    const known = this.pending?.promise ?? this.refusal();
+    if (known) return known;
+    const pending = (this.pending = {} as PendingCapture);
+    pending.promise = new Promise((resolve, reject) => Object.assign(pending, { resolve, reject }));
+    const request = (): void => {
+      if (this.pending === pending) this.probe.requestGraph(true);
+    };
+    // Measured frames are not live ones, so a capture waits for the next of those.
+    if (this.measuring) void this.measuring.then(request);
+    else request();
+    return pending.promise;
+  }
+
+  receiveGraph(json: string): void {
+    const { capture, text } = JSON.parse(json) as { capture: FrameCapture; text: string };
+    captureTexts.set(capture, text);
+    this.pending?.resolve(capture);
+    this.pending = undefined;
+  }
+
+  measure(options: MeasureOptions = {}): Promise<Measurement> {
+    const wrong = (['seconds', 'dt'] as const).find(
+      (key) => options[key] !== undefined && !(Number.isFinite(options[key]) && options[key] > 0),
+    );
+    if (wrong)
+      return Promise.reject(new RangeError(`${wrong} must be a number of seconds above 0.`));
+    detailIndex(options.detail ?? this.detail);
+    const result = this.refusal() ?? this.probe.measure(options);
+    const forget = (): undefined => (this.measuring = undefined);
+    this.measuring = result.then(forget, forget);
+    return result;
+  }
+
+  trace(): ChromeTrace {
+    const { c, core } = this.probe.session;
+    c.liveTrace();
+    return JSON.parse(core.takeText()) as ChromeTrace;
+  }
+
+  summary(): string {
+    const { c, core } = this.probe.session;
+    c.liveSummary();
+    return core.takeText();
+  }
+
+  view(sinceColumn = 0, spans = false): PanelView {
+    const { c, core } = this.probe.session;
+    c.liveView(sinceColumn, +spans, detailIndex(this.detail));
+    const view = JSON.parse(core.takeText()) as PanelView;
+    if (!hasWebGpu()) view.notice = NO_WEBGPU;
+    return view;
+  }
+
+  stop(): void {
+    this.probe.abortMeasuring();
+    this.probe.session.c.graphCancel();
+    this.pending?.reject(new Error('Recording stopped before the capture was done.'));
+    this.pending = undefined;
+  }
+}

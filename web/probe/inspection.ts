@@ -1,0 +1,211 @@
+// Tells the recorder what each command reads and writes (src/record/graph.h). These patches are in
+// place only while a capture waits for its frame.
+import { AccessBits, ResourceKind } from '../core/exports.js';
+import type { Encoders } from './encoders.js';
+import type { GroupAccess, Metadata, Pipeline, PipelineFacts } from './metadata.js';
+import { forward, listOf, Patches, prototypeOf } from './patches.js';
+import type { Session } from './session.js';
+import { patchUsage, Usage } from './usage.js';
+
+const COPIES = [
+  'copyBufferToBuffer',
+  'copyBufferToTexture',
+  'copyTextureToBuffer',
+  'copyTextureToTexture',
+  'clearBuffer',
+  'resolveQuerySet',
+];
+const UPLOADS = ['writeBuffer', 'writeTexture', 'copyExternalImageToTexture'];
+const QUEUE = 0;
+
+function isA(value: unknown, name: keyof typeof globalThis): value is object {
+  const prototype = prototypeOf(name) as object | undefined;
+  return prototype !== undefined && Object.prototype.isPrototypeOf.call(prototype, value as object);
+}
+
+export class Inspection {
+  private readonly patches = new Patches();
+  private readonly passes = new WeakMap<object, { encoder: number; usage: Usage }>();
+  private resourceIds = new WeakMap<object, number>();
+  private resourceCount = 0;
+
+  constructor(
+    private readonly session: Session,
+    private readonly metadata: Metadata,
+    private readonly encoders: Encoders,
+  ) {
+    const { patches } = this;
+    const encoder = prototypeOf('GPUCommandEncoder');
+    for (const key of COPIES)
+      this.follow(encoder, key, (self, args) => {
+        this.transfer(encoders.get(self)?.id, key, args);
+      });
+    for (const key of UPLOADS)
+      this.follow(prototypeOf('GPUQueue'), key, (_, args) => {
+        this.transfer(QUEUE, key, args);
+      });
+    this.follow(encoder, 'beginComputePass', (self, _, pass) => this.beginPass(self, pass));
+    this.follow(encoder, 'beginRenderPass', (self, [descriptor], pass) => {
+      this.useAttachments(this.beginPass(self, pass), descriptor as GPURenderPassDescriptor);
+    });
+
+    const render = prototypeOf('GPURenderPassEncoder');
+    const usageOf = (pass: object): Usage | undefined => this.passes.get(pass)?.usage;
+    patchUsage(patches, prototypeOf('GPUComputePassEncoder'), usageOf, (pass, usage) => {
+      this.report(pass, usage);
+      usage.groupsByPipeline.clear();
+      usage.buffers.clear();
+    });
+    patchUsage(patches, render, usageOf);
+    this.follow(render, 'end', (pass) => {
+      this.report(pass, usageOf(pass));
+    });
+    this.follow(render, 'executeBundles', (pass, [bundles]) => {
+      for (const bundle of listOf(bundles as object[]))
+        this.report(pass, metadata.bundles.get(bundle));
+      Object.assign(usageOf(pass) ?? {}, { pipeline: undefined, groups: [] });
+    });
+  }
+
+  /** Call before each request. */
+  apply(): void {
+    this.resourceIds = new WeakMap();
+    this.resourceCount = 0;
+    this.patches.apply();
+  }
+
+  remove(): void {
+    this.patches.remove();
+  }
+
+  private follow<This extends object>(
+    prototype: This | undefined,
+    key: string,
+    note: (self: This, args: unknown[], result: object) => unknown,
+  ): void {
+    const { c } = this.session;
+    this.patches.method<This, object>(
+      prototype,
+      key,
+      (original) =>
+        function (...args: unknown[]) {
+          if (key === 'executeBundles' && args.length) args[0] = listOf(args[0] as object[]);
+          const result = forward(original, this, args);
+          try {
+            if (c.graphIsListening()) note(this, args, result);
+          } catch {
+            // The capture goes without these uses.
+          }
+          return result;
+        },
+    );
+  }
+
+  private use(
+    encoder: number | undefined,
+    used: object | null | undefined,
+    access: AccessBits | undefined,
+  ): void {
+    if (encoder === undefined || !used || !access || isA(used, 'GPUSampler')) return;
+    const resource = this.metadata.viewTextures.get(used) ?? used;
+    const id = this.resourceIds.get(resource) ?? ++this.resourceCount;
+    this.resourceIds.set(resource, id);
+    let kind = isA(resource, 'GPUBuffer') ? ResourceKind.Buffer : ResourceKind.Texture;
+    if (isA(resource, 'GPUExternalTexture')) kind = ResourceKind.External;
+    if (this.metadata.canvasTextures.has(resource)) kind = ResourceKind.Canvas;
+    this.session.c.graphUse(
+      encoder,
+      id,
+      kind,
+      this.session.names.ofText((resource as GPUObjectBase).label),
+      access,
+    );
+  }
+
+  /** Each such method writes the last buffer or texture among its arguments, and reads any other. */
+  private transfer(encoder: number | undefined, key: string, args: unknown[]): void {
+    if (encoder === undefined) return;
+    const candidates = (args as ({ buffer?: unknown; texture?: unknown } | undefined)[]).map(
+      (arg) => arg?.texture ?? arg?.buffer ?? arg,
+    );
+    const resources = candidates.filter(
+      (each) => isA(each, 'GPUBuffer') || isA(each, 'GPUTexture'),
+    );
+    this.session.c.graphTransfer(encoder, this.session.names.ofText(key));
+    resources.forEach((resource, index) => {
+      this.use(
+        encoder,
+        resource,
+        index === resources.length - 1 ? AccessBits.Write : AccessBits.Read,
+      );
+    });
+  }
+
+  private beginPass(encoder: GPUCommandEncoder, pass: object): number | undefined {
+    const id = this.encoders.get(encoder)?.id;
+    if (id) this.passes.set(pass, { encoder: id, usage: new Usage() });
+    return id;
+  }
+
+  private useAttachments(
+    encoder: number | undefined,
+    { colorAttachments, depthStencilAttachment: depth }: GPURenderPassDescriptor,
+  ): void {
+    for (const colour of colorAttachments) {
+      this.use(
+        encoder,
+        colour?.view,
+        colour?.loadOp === 'load' ? AccessBits.ReadWrite : AccessBits.Write,
+      );
+      this.use(encoder, colour?.resolveTarget, AccessBits.Write);
+    }
+    if (
+      depth?.depthLoadOp === 'load' ||
+      depth?.stencilLoadOp === 'load' ||
+      depth?.depthReadOnly ||
+      depth?.stencilReadOnly
+    )
+      this.use(encoder, depth.view, AccessBits.Read);
+    if (depth?.depthLoadOp ?? depth?.stencilLoadOp) this.use(encoder, depth.view, AccessBits.Write);
+  }
+
+  private report(pass: object, usage: Usage | undefined): void {
+    const encoder = this.passes.get(pass)?.encoder;
+    usage?.groupsByPipeline.forEach((groupsByIndex, pipeline) => {
+      groupsByIndex.forEach((groups, index) => {
+        for (const group of groups) {
+          for (const [binding, resource] of this.metadata.groups.get(group) ?? [])
+            this.use(encoder, resource, this.accessOf(pipeline, index, binding));
+        }
+      });
+    });
+    usage?.buffers.forEach((buffer) => {
+      this.use(encoder, buffer, AccessBits.Read);
+    });
+  }
+
+  /** Undefined for a binding that is not in the pipeline's layout. */
+  private accessOf(pipeline: Pipeline, group: number, binding: number): AccessBits | undefined {
+    const facts = this.metadata.factsOf(pipeline);
+    if (facts.layout && (facts.layout[group] || group >= facts.layout.length))
+      return facts.layout[group]?.get(binding);
+    if (!facts.stages.some((stage) => stage.code)) return AccessBits.Read;
+    return (facts.shaderAccess ??= this.readShaders(facts))[group]?.get(binding);
+  }
+
+  private readShaders({ stages }: PipelineFacts): GroupAccess[] {
+    const { core, c, names } = this.session;
+    const groups: GroupAccess[] = [];
+    for (const stage of stages) {
+      const entryPoint = names.ofEntryPoint(stage);
+      c.shaderAccesses(core.putText(stage.code ?? ''), entryPoint);
+      const words = core.words(c.outputAddress(), c.outputSize() / 4);
+      for (let at = 0; at < words.length; at += 3) {
+        const [group = 0, binding = 0, access = 0] = words.subarray(at);
+        const bindings = (groups[group] ??= new Map<number, AccessBits>());
+        bindings.set(binding, access | (bindings.get(binding) ?? 0));
+      }
+    }
+    return groups;
+  }
+}
