@@ -29,10 +29,12 @@ int lap_print_page_outcome(const lap_recording *recording, bool as_json) {
     lap_json_open_object(&json, NULL);
     lap_put_capture_json(&json, &recording->writer);
     lap_json_put_string(&json, "reason", recording->reason);
+    lap_recording_put_measurement(recording, &json);
     lap_json_close_object(&json);
   } else {
     lap_describe_capture(&out, &recording->writer);
   }
   lap_text_put_char(&out, '\n');
+  if (!as_json) lap_recording_put_measurement_text(recording, &out);
   return lap_print_result(&out);
 }

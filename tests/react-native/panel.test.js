@@ -13,7 +13,7 @@ const scene = localProfile({ frames: 'animate' });
 let tree, stopScene;
 
 const textOf = (node) =>
-  typeof node === 'string' ? node : (node?.children ?? []).map(textOf).join('|');
+  typeof node === 'string' ? node : (node?.children ?? []).map(textOf).filter(Boolean).join('|');
 const shown = () => textOf(tree.toJSON());
 const press = (label) =>
   act(async () =>

@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process';
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
+import { chromium } from 'playwright-core';
 import { expect, onTestFinished, test } from 'vitest';
 import {
   binary,
@@ -141,7 +142,7 @@ test('even when it is killed, it leaves no process or folder, and a capture that
   expect((await reportOf(recording.file)).frames.total).toBeGreaterThan(5);
 });
 
-test('with a display it shows a window, and stops when that closes', async () => {
+test('with a display it shows a window with the panel, and stops when that closes', async () => {
   const display = spawn('Xvfb', [
     '-displayfd',
     '1',
@@ -149,21 +150,33 @@ test('with a display it shows a window, and stops when that closes', async () =>
     'tcp',
     '-screen',
     '0',
-    '640x480x24',
+    '1280x800x24',
   ]);
   onTestFinished(() => display.kill());
   const number = await new Promise((resolve) =>
     display.stdout.once('data', (line) => resolve(parseInt(line))),
   );
-  const { recording, processes, hasFrames, leftovers } = startMarked('loop', [], {
-    DISPLAY: `:${number}`,
-  });
+  const { recording, processes, hasFrames, leftovers } = startMarked(
+    'realms',
+    ['--browser-arg=--remote-debugging-port=0'],
+    { DISPLAY: `:${number}` },
+  );
   await hasFrames();
   const browser = processes().find(
     ({ command }) => command.includes('--remote-debugging-pipe') && !command.includes('--type='),
   );
   expect(browser.command).not.toContain('--headless');
-  process.kill(browser.id, 'SIGINT'); // which makes it close its windows in order
+  // The top page has no device: all that the panel shows comes from its frame and workers.
+  const profile = browser.command.match(/--user-data-dir=([^\0 ]+)/)[1];
+  const port = parseInt(readFileSync(join(profile, 'DevToolsActivePort'), 'utf8'));
+  const [page] = (await chromium.connectOverCDP(`http://127.0.0.1:${port}`)).contexts()[0].pages();
+  await page.getByText('shared worker', { exact: true }).waitFor();
+  await page.getByRole('button', { name: 'Capture' }).click();
+  await page.locator('.timeline').waitFor();
+  await page.getByRole('button', { name: 'Per dispatch' }).click();
+  await page.getByRole('button', { name: 'Measure' }).click();
+  await page.getByText(/^measured \d+ frames/).waitFor();
+  await page.close();
   const { status, stderr } = await recording;
   expect(status, stderr).toBe(0);
   expect(rowsOf(recording.file).at(-1).reason).toBe('closed');

@@ -22,7 +22,7 @@ export function disposable<Target extends { destroy(): void }>(
     [Symbol.dispose ?? Symbol.for('Symbol.dispose')]: () => {
       target.destroy();
     },
-  }) as Target & Disposable;
+  });
 }
 
 /** Patches WebGPU, and stays idle until `start`. Throws while another installation exists. */

@@ -1,5 +1,4 @@
 // Runs on the Hermes command line, which has no WebAssembly, TextDecoder, WeakRef or DOM.
-/* global print */
 import { animate, createRecorder, gpuDebug, instrument } from '../../../build/web/gpulap.js';
 import { createFakeScene, installFakeWebGpu } from '../support/fake_webgpu.js';
 
