@@ -1,7 +1,7 @@
 // The recorder's lifetime, its devices, and the poll that drives its other files.
 #include "record/state.h"
 
-enum { LEAST_POLL_INTERVAL_MS = 50, WATCHED_POLL_INTERVAL_MS = 100, MOST_POLL_INTERVAL_MS = 200 };
+enum { LEAST_POLL_INTERVAL_MS = 50, MOST_POLL_INTERVAL_MS = 200 };
 
 lap_recorder *lap_recorder_create(void) {
   lap_recorder *recorder = calloc(1, sizeof *recorder);
@@ -60,10 +60,6 @@ void lap_recorder_set_splitting(lap_recorder *recorder, lap_splitting splitting)
   recorder->splitting = splitting;
 }
 
-void lap_recorder_set_watched(lap_recorder *recorder, bool is_watched) {
-  recorder->is_watched = is_watched;
-}
-
 void lap_recorder_hurry(lap_recorder *recorder) {
   recorder->wants_stamps_now = true;
 }
@@ -95,9 +91,7 @@ uint32_t lap_recorder_pending_frames(const lap_recorder *recorder) {
 
 int64_t lap_recorder_poll_interval_ns(const lap_recorder *recorder) {
   const uint32_t interval_ms = recorder->is_recording ? recorder->frames_opened / 2 : 0;
-  return LAP_MIN(LAP_MAX(interval_ms, LEAST_POLL_INTERVAL_MS),
-                 recorder->is_watched ? WATCHED_POLL_INTERVAL_MS : MOST_POLL_INTERVAL_MS) *
-         LAP_MS_NS;
+  return LAP_MIN(LAP_MAX(interval_ms, LEAST_POLL_INTERVAL_MS), MOST_POLL_INTERVAL_MS) * LAP_MS_NS;
 }
 
 bool lap_recorder_is_busy(const lap_recorder *recorder) {

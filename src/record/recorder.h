@@ -44,8 +44,7 @@ void lap_recorder_set_detail(lap_recorder *recorder, lap_detail detail);
 // Which frames are split, where the detail calls for it. The default is every eighth.
 typedef enum { LAP_SPLIT_SOMETIMES, LAP_SPLIT_ALWAYS, LAP_SPLIT_NEVER } lap_splitting;
 void lap_recorder_set_splitting(lap_recorder *recorder, lap_splitting splitting);
-// Someone looks at the frames as they come, so they should come sooner.
-void lap_recorder_set_watched(lap_recorder *recorder, bool is_watched);
+
 // Makes the next poll read back all that it can.
 void lap_recorder_hurry(lap_recorder *recorder);
 void lap_recorder_start(lap_recorder *recorder);

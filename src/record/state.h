@@ -197,7 +197,7 @@ typedef struct {
 struct lap_recorder {
   bool is_recording;
   bool has_given_up;
-  bool is_watched;
+
   bool wants_stamps_now;
   bool needs_service;
   lap_detail detail;

@@ -20,8 +20,7 @@ LAP_EXPORT(uint32_t, setBufferBytes)(void) {
 LAP_EXPORT(void, setDetail)(lap_detail detail) {
   lap_recorder_set_detail(lap_js_recorder, detail);
 }
-LAP_EXPORT(void, start)(bool is_watched) {
-  lap_recorder_set_watched(lap_js_recorder, is_watched);
+LAP_EXPORT(void, start)(void) {
   lap_recorder_start(lap_js_recorder);
 }
 LAP_EXPORT(void, stop)(double now_ms) {

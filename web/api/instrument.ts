@@ -49,7 +49,7 @@ export function instrument({
       },
       graph: (json) => recording?.receiveGraph(json),
     },
-    { frames, isWatched: true },
+    { frames, recordsWithoutDevice: true },
   ));
 
   function stop(): void {

@@ -18,7 +18,7 @@ interface RecorderExports {
   setQueries(): number;
   setBufferBytes(): number;
   setDetail(detail: number): void;
-  start(isWatched: Bool): void;
+  start(): void;
   stop(nowMs: number): void;
   giveUp(): void;
   isBusy(): Bool;

@@ -31,7 +31,8 @@ export function svg(
 
 /** Leaves unchanged text alone, which spares the layout and the user's selection. */
 export function setText(element: Element, text: string): void {
-  if (element.textContent !== text) element.textContent = text;
+  const node = (element.firstChild ?? element.appendChild(new Text())) as Text;
+  if (node.data !== text) node.data = text;
 }
 
 /** A step on each axis for an arrow key. */

@@ -33,7 +33,11 @@ export function createGraph(model: PanelModel, side: Side): Graph {
   });
   const legend = html('ul');
   const paint = canvas.getContext('2d');
+  const lines = REFERENCE_LINES_MS.map((ms) =>
+    html('div', { class: 'line' }, html('small', {}, String(ms))),
+  );
   let columnCount = 0;
+  let drawnScaleMs = 0;
 
   function freezeAt({ offsetX }: PointerEvent): void {
     model.freeze(
@@ -76,7 +80,6 @@ export function createGraph(model: PanelModel, side: Side): Graph {
     if (canvas.width !== width || canvas.height !== height) {
       Object.assign(canvas, { width, height });
       canvas.style.height = `${heightPx}px`;
-      paint.font = `${9 * density}px system-ui, sans-serif`;
     }
     const { bars, scaleMs } = model.graph(side, (columnCount = Math.ceil(widthPx / COLUMN_PX)));
     const yOf = (ms: number): number => Math.round(height * (1 - ms / scaleMs));
@@ -108,15 +111,14 @@ export function createGraph(model: PanelModel, side: Side): Graph {
           boxes[at + 2] ?? 0,
         );
     });
-    for (const ms of REFERENCE_LINES_MS) {
-      paint.fillStyle = '#fff5';
-      paint.fillRect(0, yOf(ms), width, line);
-      if (heightPx * (ms / scaleMs) < (ms < 10 ? 11 : 8)) continue;
-      paint.fillStyle = '#11141cd0';
-      paint.fillRect(0, yOf(ms) + line, 30 * density, 10 * density);
-      paint.fillStyle = '#c3c9d6';
-      paint.fillText(String(ms), 2 * density, yOf(ms) + 9 * density);
-    }
+    if (scaleMs === drawnScaleMs) return;
+    drawnScaleMs = scaleMs;
+    REFERENCE_LINES_MS.forEach((ms, index) => {
+      (lines[index] as HTMLElement).style.top = `${100 - (100 * ms) / scaleMs}%`;
+    });
   }
-  return { element: html('section', { class: side }, title, canvas, legend), draw };
+  return {
+    element: html('section', { class: side }, title, html('figure', {}, canvas, ...lines), legend),
+    draw,
+  };
 }

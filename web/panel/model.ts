@@ -11,7 +11,7 @@ import type {
 import { DETAILS } from '../core/exports.js';
 import { saveClock, type Clock } from '../probe/native.js';
 
-const REFRESH_MS = 125;
+const REFRESH_MS = 300;
 const KEPT_COLUMNS = 160;
 const LEAST_SCALE_MS = 19;
 const PALETTE = [

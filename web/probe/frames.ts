@@ -27,6 +27,8 @@ export class Frames {
   private readonly loops = new Set<RunFrame>();
   private nativeRequest: Method<unknown, number> | undefined;
   private nativeCancel: Method<unknown> | undefined;
+  private lastCallback: FrameCallback | undefined;
+  private lastName = '';
   private isHolding = false;
   /** Scene time less the platform's. It stays after a measurement, so that time never jumps. */
   private offsetMs = 0;
@@ -80,11 +82,8 @@ export class Frames {
   private run(callback: FrameCallback, args: unknown[]): unknown {
     const { session } = this.activity;
     if (!session) return forward(callback, undefined, args);
-    session.c.callbackBegin(
-      session.nowMs(),
-      Number(args[0]),
-      session.names.ofText(nameOf(callback)),
-    );
+    if (callback !== this.lastCallback) this.lastName = nameOf((this.lastCallback = callback));
+    session.c.callbackBegin(session.nowMs(), Number(args[0]), session.names.ofText(this.lastName));
     try {
       return forward(callback, undefined, args);
     } finally {

@@ -2,6 +2,7 @@
 import type { Detail, InstrumentOptions, Measurement, MeasureOptions } from '../api/types.js';
 import { detailIndex } from '../core/exports.js';
 import { releaseWatch, watchFrames } from './animate.js';
+
 import { patchDevices } from './devices.js';
 import { patchEncoders, patchWaits, type Activity, type Encoders } from './encoders.js';
 import { Frames } from './frames.js';
@@ -26,8 +27,8 @@ export interface ProbeListener {
 }
 
 export interface ProbeOptions extends InstrumentOptions {
-  /** Frames are shown as they come. Otherwise there are none before the first device. */
-  isWatched?: boolean;
+  /** Otherwise there are no frames before the first device. */
+  recordsWithoutDevice?: boolean;
 }
 
 /** Without WebGPU it patches nothing, and records nothing. */
@@ -93,7 +94,7 @@ export class Probe {
   start(): void {
     this.activity.isRecording = true;
     this.isDraining = false;
-    if (this.madeSession ?? this.options.isWatched) this.activate();
+    if (this.madeSession ?? this.options.recordsWithoutDevice) this.activate();
   }
 
   /** Frames still in flight follow, and then `drained`. */
@@ -163,7 +164,7 @@ export class Probe {
   private activate(): void {
     const session = (this.activity.session = this.session);
     if (hasWebGpu()) this.activePatches.apply();
-    session.c.start(+!!this.options.isWatched);
+    session.c.start();
     session.service();
   }
 
