@@ -88,3 +88,10 @@ bool lap_lines_next(lap_lines *lines, lap_str *line) {
   lines->line_number++;
   return true;
 }
+
+lap_str lap_lines_take_all(lap_lines *lines) {
+  const lap_str rest = {lap_text_c_string(&lines->text) + lines->taken_bytes,
+                        lap_lines_waiting_bytes(lines)};
+  lines->searched_bytes = lines->taken_bytes = lines->text.size;
+  return rest;
+}

@@ -29,6 +29,8 @@ void lap_lines_free(lap_lines *lines);
 void lap_lines_feed(lap_lines *lines, lap_str bytes);
 // The next line without its end. Once the stream has ended, also a last one that has no end.
 bool lap_lines_next(lap_lines *lines, lap_str *line);
+// All the text that has not been taken, whether or not it is whole lines.
+lap_str lap_lines_take_all(lap_lines *lines);
 
 static inline size_t lap_lines_waiting_bytes(const lap_lines *lines) {
   return lines->text.size - lines->taken_bytes;

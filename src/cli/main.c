@@ -13,6 +13,9 @@ static const struct {
     {"demo", lap_demo_command, "Record a bundled scene and print its report"},
     {"record", lap_record_command, "Record a page's frames to a capture"},
     {"report", lap_report_command, "Say where a capture's frame time goes"},
+    {"stats", lap_stats_command, "Total the spans of a trace, profile or capture"},
+    {"buckets", lap_buckets_command, "Say how busy a trace is over time"},
+    {"convert", lap_convert_command, "Write a trace in another format"},
     {"doctor", lap_doctor_command, "Say what this machine has and lacks"},
 };
 

@@ -3,29 +3,25 @@
 #include "cli/terminal.h"
 #include "frames/log_reader.h"
 #include "frames/report.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
+#include "load/stream.h"
 
 enum { MOST_REPORT_COLUMNS = 120 };
 
 bool lap_load_frame_log(lap_frame_log *log, const char *path, lap_detail detail, lap_error *error) {
-  const bool is_input = strcmp(path, "-") == 0;
-  const int fd = is_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
-  if (fd < 0) return LAP_FAIL(error, "cannot read %s: %s", path, strerror(errno));
-  lap_log_reader reader = {
-      .log = log, .file_name = is_input ? "standard input" : path, .detail = detail};
+  lap_stream stream;
+  lap_stream_open(&stream, path);
+  lap_log_reader reader = {.log = log, .file_name = stream.name, .detail = detail};
   char bytes[1 << 16];
-  ssize_t size;
-  while ((size = read(fd, bytes, sizeof bytes)) >= 0 &&
-         lap_log_reader_feed(&reader, (lap_str){bytes, (size_t)size}, error) && size)
-    continue;
-  if (size < 0)
-    lap_error_set(error, "cannot read %s: %s", path,
-                  errno == EISDIR ? "it is a folder" : strerror(errno));
+  for (size_t size = 1; size && !lap_error_is_set(&stream.error);) {
+    size = lap_stream_read(&stream, bytes, sizeof bytes);
+    if (!lap_log_reader_feed(&reader, (lap_str){bytes, size}, error)) break;
+  }
+  if (lap_error_is_set(&stream.error)) *error = stream.error;
+  if (stream.is_cut && !reader.is_cut)
+    lap_warn(&log->warnings, "truncated", 1,
+             "The compressed data is cut short. Every whole row was read.");
   lap_log_reader_free(&reader);
-  if (!is_input) close(fd);
+  lap_stream_close(&stream);
   return !lap_error_is_set(error);
 }
 

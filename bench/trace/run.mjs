@@ -1,0 +1,133 @@
+// Usage: node run.mjs BUILD_FOLDER DATA_FOLDER [load|scale|aggregate]...
+import { strict as assert } from 'node:assert';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { existsSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+
+const [build, data, ...parts] = process.argv.slice(2);
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+const verdict = (isMet) => (isMet ? 'met' : 'MISSED');
+const linesOf = (text) => text.trimEnd().split('\n');
+
+function runOnce(command) {
+  const start = performance.now();
+  const { status, stdout, stderr } = spawnSync('/usr/bin/time', ['-f', '%M', ...command], {
+    encoding: 'utf8',
+    maxBuffer: 1 << 28,
+  });
+  assert.equal(status, 0, stderr);
+  return {
+    seconds: (performance.now() - start) / 1000,
+    mib: Number(linesOf(stderr).at(-1)) / 1024,
+    stdout,
+  };
+}
+
+/** Whole processes, taking turns. The first turn only fills the page cache. */
+function race(commands, turns) {
+  const runs = Array.from({ length: turns + 1 }, () => commands.map(runOnce)).slice(1);
+  return commands.map((_, i) => ({
+    seconds: median(runs.map((turn) => turn[i].seconds)),
+    mib: Math.max(...runs.map((turn) => turn[i].mib)),
+    stdout: runs[0][i].stdout,
+  }));
+}
+
+const stats = (file) => [join(build, 'gpulap'), 'stats', file, '--json'];
+const totalsOf = ({ stdout }) =>
+  JSON.parse(stdout)
+    .groups.map((group) =>
+      [group.key, group.count, group.sum_ns, group.min_ns, group.max_ns].join('\t'),
+    )
+    .sort();
+
+function generate(megabytes) {
+  const file = join(data, `generated-${megabytes}.json`);
+  execFileSync(join(build, 'bench_generate'), [`${megabytes}`, file, `${file}.tsv`], {
+    stdio: 'ignore',
+  });
+  const rows = linesOf(readFileSync(`${file}.tsv`, 'utf8'))
+    .slice(1)
+    .map((line) => line.split('\t'));
+  return {
+    file,
+    totals: rows
+      .filter((row) => row[1] !== 'async')
+      .map((row) => row.toSpliced(1, 1).join('\t'))
+      .sort(),
+  };
+}
+
+function load() {
+  const real = join(data, 'chromium.json');
+  if (!existsSync(real)) {
+    execFileSync('node', [join(import.meta.dirname, 'record_chrome.mjs'), '300', `${real}.part`]);
+    renameSync(`${real}.part`, real);
+  }
+  for (const { file, totals } of [generate(300), { file: real }]) {
+    const [ours, peer] = race([stats(file), [join(data, 'simdjson_totals'), file]], 7);
+    assert.deepEqual(totalsOf(ours), totals ?? linesOf(peer.stdout).sort());
+    const [ratio, share] = [
+      peer.seconds / ours.seconds,
+      (ours.mib * 2 ** 20) / statSync(file).size,
+    ];
+    console.log(
+      `${totals ? 'generated' : 'Chromium'}, ${(statSync(file).size / 1e6).toFixed(0)} MB: gpulap ${ours.seconds.toFixed(3)} s, ${ours.mib.toFixed(0)} MiB; simdjson ${peer.seconds.toFixed(3)} s, ${peer.mib.toFixed(0)} MiB`,
+    );
+    console.log(
+      `  ${ratio.toFixed(1)} times as fast (2: ${verdict(ratio >= 2)}), in ${share.toFixed(2)} of the file's size (0.5: ${verdict(share < 0.5)})`,
+    );
+  }
+}
+
+function scale() {
+  const small = generate(300);
+  for (const megabytes of [3000, 4400]) {
+    const large = generate(megabytes);
+    const [base, ours] = race([stats(small.file), stats(large.file)], 3);
+    rmSync(large.file);
+    assert.deepEqual(totalsOf(ours), large.totals);
+    const ratios = [ours.seconds / base.seconds, ours.mib / base.mib];
+    console.log(
+      `generated, ${megabytes} MB: exact in ${ours.seconds.toFixed(2)} s, ${ours.mib.toFixed(0)} MiB; ${ratios.map((ratio) => ratio.toFixed(1)).join(' and ')} times those of 300 MB` +
+        (megabytes === 3000 ? ` (11: ${verdict(Math.max(...ratios) <= 11)})` : ''),
+    );
+  }
+}
+
+function aggregate() {
+  const rows = 100_000_000;
+  for (const keys of [64, 4096]) {
+    const [seconds, readSeconds, bytes, checksum] = execFileSync(
+      join(build, 'bench_aggregate'),
+      [`${rows}`, `${keys}`],
+      { encoding: 'utf8' },
+    )
+      .trim()
+      .split(' ');
+    const query =
+      'SELECT sum((k % 7 + 1) * (c + s + lo + hi)) FROM (SELECT k, count(*) c, sum(d) s, min(d) lo, max(d) hi FROM t GROUP BY k);\n';
+    const input = `SET threads = ${availableParallelism()};
+      CREATE TABLE t AS SELECT (r % ${keys})::USMALLINT k, (r // 4096)::UINTEGER d FROM
+        (SELECT m * m % 4294967291::UBIGINT r FROM (SELECT (range * 2654435761 % 4294967291)::UBIGINT m FROM range(${rows})));\n.timer on\n${query.repeat(7)}`;
+    const output = execFileSync(join(build, '../.deps/duckdb/bin/duckdb'), ['-csv', '-noheader'], {
+      input,
+      encoding: 'utf8',
+    });
+    assert.equal(linesOf(output)[0], checksum);
+    const peerSeconds = median(
+      [...output.matchAll(/real ([\d.]+)/g)].map((match) => Number(match[1])),
+    );
+    const ratio = peerSeconds / seconds;
+    console.log(
+      `100 million rows, ${keys} keys: gpulap ${Number(seconds).toFixed(3)} s, DuckDB ${peerSeconds.toFixed(3)} s`,
+    );
+    console.log(
+      `  ${ratio.toFixed(1)} times as fast (5: ${verdict(ratio >= 5)}), at ${(readSeconds / seconds).toFixed(2)} of a plain read's ${(bytes / readSeconds / 1e9).toFixed(1)} GB/s`,
+    );
+  }
+}
+
+for (const part of parts.length ? parts : ['load', 'aggregate', 'scale'])
+  ({ load, scale, aggregate })[part]();

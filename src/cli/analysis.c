@@ -1,0 +1,180 @@
+#include "cli/analysis.h"
+
+#include "base/decimal.h"
+#include "cli/table.h"
+#include "cli/terminal.h"
+#include "os/clock.h"
+
+#define QUIET_START_NS (300 * LAP_MS_NS)
+
+static bool show_progress(void *context, uint64_t done_bytes, uint64_t total_bytes) {
+  if (lap_monotonic_ns() - *(const int64_t *)context < QUIET_START_NS) return true;
+  lap_text bar = {0};
+  if (total_bytes) lap_text_printf(&bar, " of %.0f MB ▕", (double)total_bytes / 1e6);
+  if (total_bytes)
+    lap_text_repeat(&bar, " ",
+                    24 - lap_put_bar(&bar, (double)done_bytes / (double)total_bytes, 24));
+  lap_show_progress("Reading %.0f%s%s", (double)done_bytes / 1e6, lap_text_c_string(&bar),
+                    total_bytes ? "▏" : " MB");
+  lap_text_free(&bar);
+  return true;
+}
+
+int lap_analysis_load(lap_analysis *analysis, const char *path,
+                      const lap_analysis_settings *settings, bool keep_arguments) {
+  int64_t began_ns = lap_monotonic_ns();
+  analysis->workers = lap_workers_create((uint32_t)LAP_MIN(settings->thread_count, UINT16_MAX));
+  const lap_trace_options options = {
+      .workers = analysis->workers,
+      .keep_arguments = keep_arguments,
+      .on_progress = show_progress,
+      .progress_context = &began_ns,
+      .memory_limit_bytes = (uint64_t)LAP_MIN(settings->memory_limit_mib, INT32_MAX) << 20};
+  lap_trace_error error;
+  analysis->trace = lap_trace_open(path, &options, &error);
+  if (!analysis->trace) return lap_complain("%s", error.message);
+  analysis->kind =
+      settings->kind < 0 ? lap_trace_default_kind(analysis->trace) : (lap_kind)settings->kind;
+  return LAP_GO_ON;
+}
+
+typedef struct {
+  lap_dimension by;
+  bool is_negated, is_partial;
+  const char *value;
+} condition;
+
+static bool parse_condition(const char *text, condition *parsed) {
+  const lap_str key = {text, strcspn(text, "!=~")};
+  const char *sign = text + key.size + (text[key.size] == '!');
+  for (int by = 0; by < LAP_DIMENSION_COUNT && (*sign == '=' || *sign == '~'); by++) {
+    *parsed = (condition){(lap_dimension)by, text[key.size] == '!', *sign == '~', sign + 1};
+    if (lap_str_is(key, lap_dimension_name(parsed->by))) return true;
+  }
+  return false;
+}
+
+static uint32_t find_keys(const lap_trace *trace, const condition *wanted, uint8_t *found) {
+  if (!wanted->is_partial) return lap_trace_find_keys(trace, wanted->by, wanted->value, found);
+  lap_text label = {0};
+  uint32_t count = 0;
+  for (uint32_t key = 0; key < lap_trace_key_count(trace, wanted->by); key++) {
+    lap_text_clear(&label);
+    lap_trace_put_label(trace, wanted->by, key, &label);
+    if (strstr(lap_text_c_string(&label), wanted->value)) found[key] = 1, count++;
+  }
+  lap_text_free(&label);
+  return count;
+}
+
+// A row needs one of the values given for each dimension, and none of those that are ruled out.
+static bool add_filter(lap_analysis *analysis, lap_dimension by, const lap_words *where) {
+  const uint32_t key_count = lap_trace_key_count(analysis->trace, by);
+  uint8_t *allowed = NULL;
+  bool has_wanted = false;
+  LAP_EACH (const char *, text, *where) {
+    condition each;
+    if (!parse_condition(*text, &each) || each.by != by) continue;
+    if (!allowed) allowed = calloc(2, (size_t)key_count + 1);
+    if (!allowed) return false;
+    has_wanted |= !each.is_negated;
+    if (!find_keys(analysis->trace, &each, allowed + (each.is_negated ? key_count : 0)))
+      lap_warn(&analysis->trace->warnings, "unknown_key", 1, "No %s in the trace matches '%s'.",
+               lap_dimension_name(by), each.value);
+  }
+  if (!allowed) return true;
+  for (uint32_t key = 0; key < key_count; key++)
+    allowed[key] = (allowed[key] || !has_wanted) && !allowed[key_count + key];
+  analysis->filters[analysis->selection.filter_count++] =
+      (lap_filter){lap_trace_keys(analysis->trace, by), allowed, key_count};
+  return true;
+}
+
+static int parse_time(const char *option, const char *text, int64_t *time_ns) {
+  if (!text || lap_parse_time_ns(text, -1, time_ns) ||
+      (lap_parse_time_ns(text, 9, time_ns) && !*time_ns))
+    return LAP_GO_ON;
+  return lap_complain("%s takes a time with a unit, such as 1.5s or 20ms, not '%s'", option, text);
+}
+
+static int64_t on_trace_clock(const lap_trace *trace, int64_t time_ns) {
+  int64_t sum_ns;
+  return __builtin_add_overflow(trace->origin_ns, time_ns, &sum_ns)
+             ? time_ns < 0 ? INT64_MIN : INT64_MAX
+             : sum_ns;
+}
+
+int lap_analysis_open(lap_analysis *analysis, const char *path,
+                      const lap_analysis_settings *settings) {
+  int64_t from_ns = 0, to_ns = 0;
+  if (settings->json && settings->csv) return lap_complain("choose one of --json and --csv");
+  if (parse_time("--from", settings->from, &from_ns) != LAP_GO_ON ||
+      parse_time("--to", settings->to, &to_ns) != LAP_GO_ON)
+    return LAP_EXIT_BAD_INPUT;
+  if (settings->from && settings->to && from_ns > to_ns)
+    return lap_complain("--from %s is after --to %s", settings->from, settings->to);
+  LAP_EACH (const char *, text, settings->where)
+    if (!parse_condition(*text, &(condition){0}))
+      return lap_complain("--where takes KEY=VALUE, where KEY is " LAP_DIMENSION_WORDS ", not '%s'",
+                          *text);
+  if (settings->backend == 2)
+    return lap_complain("this gpulap has no GPU back end. Use --backend cpu");
+  const int status = lap_analysis_load(analysis, path, settings, false);
+  if (status != LAP_GO_ON) return status;
+  analysis->backend = "cpu";
+  analysis->has_from = settings->from;
+  analysis->has_to = settings->to;
+  analysis->from_ns = settings->from ? on_trace_clock(analysis->trace, from_ns) : INT64_MIN;
+  analysis->to_ns = settings->to ? on_trace_clock(analysis->trace, to_ns) : INT64_MAX;
+  analysis->selection = (lap_selection){.rows = lap_trace_rows(analysis->trace, analysis->kind),
+                                        .filters = analysis->filters};
+  for (int by = 0; by < LAP_DIMENSION_COUNT; by++)
+    if (!add_filter(analysis, (lap_dimension)by, &settings->where))
+      return lap_complain("out of memory");
+  return LAP_GO_ON;
+}
+
+int lap_analysis_check(lap_analysis *analysis, lap_query_status status) {
+  if (status.flags & LAP_STATUS_FAILED)
+    return lap_complain("%s", status.flags & LAP_STATUS_OUT_OF_MEMORY ? "out of memory"
+                                                                      : "the query is malformed");
+  lap_warnings *warnings = &analysis->trace->warnings;
+  lap_warn(warnings, "overflow", !!(status.flags & LAP_STATUS_OVERFLOW),
+           "A sum overflows 64 bits of nanoseconds (292 years), and is given as unknown.");
+  lap_warn(warnings, "bad_rows", status.bad_rows + status.ignored_rows,
+           "A row with a negative time or an unknown key was left out.");
+  return LAP_GO_ON;
+}
+
+void lap_analysis_close(lap_analysis *analysis) {
+  for (uint32_t i = 0; i < analysis->selection.filter_count; i++)
+    free((void *)analysis->filters[i].allowed);
+  lap_trace_close(analysis->trace);
+  lap_workers_destroy(analysis->workers);
+}
+
+void lap_analysis_end_json(const lap_analysis *analysis, lap_json_writer *json,
+                           lap_query_status status) {
+  lap_json_put_string(json, "status",
+                      status.flags & LAP_STATUS_OVERFLOW ? "overflow"
+                      : status.flags                     ? "rows_left_out"
+                                                         : "ok");
+  lap_warnings_put_json(json, &analysis->trace->warnings);
+  lap_json_close_object(json);
+  lap_json_end_line(json);
+}
+
+int lap_analysis_print(const lap_analysis *analysis, lap_text *out, bool is_json) {
+  const int status = lap_print_result(out);
+  if (!is_json) lap_print_warnings(&analysis->trace->warnings);
+  return status;
+}
+
+int64_t lap_known_sum(int64_t sum_ns) {
+  return sum_ns == INT64_MAX ? LAP_UNKNOWN_NS : sum_ns;
+}
+
+void lap_csv_put_number(lap_text *out, int64_t number) {
+  lap_text_put_char(out, ',');
+  if (number != LAP_UNKNOWN_NS) lap_decimal_append(out, number, 0);
+}

@@ -1,0 +1,72 @@
+// What stats, buckets and convert share: loading a trace, and choosing its rows.
+#ifndef LAP_CLI_ANALYSIS_H
+#define LAP_CLI_ANALYSIS_H
+
+#include "cli/arguments.h"
+#include "gpulap/query.h"
+#include "trace/store.h"
+
+typedef struct {
+  int64_t thread_count, memory_limit_mib;
+  int kind; // negative for the trace's default
+  const char *from, *to;
+  lap_words where;
+  int backend; // of "auto|cpu|gpu"
+  bool json, csv;
+} lap_analysis_settings;
+
+#define LAP_LOAD_OPTIONS(settings)                                                                 \
+  {"--threads", "N", LAP_OPTION_COUNT, &(settings).thread_count,                                   \
+   "Use this many threads (one for each core)"},                                                   \
+  {                                                                                                \
+    "--memory-limit", "MIB", LAP_OPTION_COUNT, &(settings).memory_limit_mib,                       \
+        "Refuse a trace that needs more (3/4 of the machine's)"                                    \
+  }
+
+#define LAP_ANALYSIS_OPTIONS(settings)                                                             \
+  {"--kind", LAP_KIND_WORDS, LAP_OPTION_CHOICE, &(settings).kind,                                  \
+   "The rows to take (sync, or samples if there are only those)"},                                 \
+      {"--from", "T", LAP_OPTION_TEXT, &(settings).from,                                           \
+       "Start here, such as 1.5s or 20ms after the first event"},                                  \
+      {"--to", "T", LAP_OPTION_TEXT, &(settings).to, "End here"},                                  \
+      {"--where", "KEY=VALUE", LAP_OPTION_LIST, &(settings).where,                                 \
+       "Keep rows with this key; != leaves them out, ~ matches a part"},                           \
+      {"--backend", "auto|cpu|gpu", LAP_OPTION_CHOICE, &(settings).backend,                        \
+       "Where to add up (auto)"},                                                                  \
+      {"--json", NULL, LAP_OPTION_FLAG, &(settings).json, "Print JSON"},                           \
+      {"--csv", NULL, LAP_OPTION_FLAG, &(settings).csv, "Print CSV"}, LAP_LOAD_OPTIONS(settings)
+
+typedef struct {
+  lap_workers *workers;
+  lap_trace *trace;
+  lap_kind kind;
+  lap_selection selection; // with the filters, and no range
+  bool has_from, has_to;
+  int64_t from_ns, to_ns; // on the trace's clock
+  lap_filter filters[LAP_DIMENSION_COUNT];
+  const char *backend; // the one that did the work
+} lap_analysis;
+
+// Each returns LAP_GO_ON, or the exit status after a complaint. Close the analysis whatever the
+// result.
+int lap_analysis_load(lap_analysis *analysis, const char *path,
+                      const lap_analysis_settings *settings, bool keep_arguments);
+// Loads, and applies the settings.
+int lap_analysis_open(lap_analysis *analysis, const char *path,
+                      const lap_analysis_settings *settings);
+// Turns a status into warnings or a complaint.
+int lap_analysis_check(lap_analysis *analysis, lap_query_status status);
+void lap_analysis_close(lap_analysis *analysis);
+
+// Writes "status" and "warnings", and closes the result's object.
+void lap_analysis_end_json(const lap_analysis *analysis, lap_json_writer *json,
+                           lap_query_status status);
+// Prints and frees a result, and unless it is JSON, the warnings. Returns the exit status.
+int lap_analysis_print(const lap_analysis *analysis, lap_text *out, bool is_json);
+
+// A sum, or LAP_UNKNOWN_NS if it overflowed.
+int64_t lap_known_sum(int64_t sum_ns);
+// Appends a comma and a number, or nothing after the comma for LAP_UNKNOWN_NS.
+void lap_csv_put_number(lap_text *out, int64_t number);
+
+#endif
