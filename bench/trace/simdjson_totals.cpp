@@ -12,15 +12,15 @@
 namespace {
 struct Total {
   int64_t count = 0, sum_ns = 0, min_ns = INT64_MAX, max_ns = 0;
-
-  void add(double duration_us) {
-    const int64_t duration_ns = std::llround(duration_us * 1000);
-    count++;
-    sum_ns += duration_ns;
-    min_ns = std::min(min_ns, duration_ns);
-    max_ns = std::max(max_ns, duration_ns);
-  }
 };
+
+void add(Total &total, double duration_us) {
+  const int64_t duration_ns = std::llround(duration_us * 1000);
+  total.count++;
+  total.sum_ns += duration_ns;
+  total.min_ns = std::min(total.min_ns, duration_ns);
+  total.max_ns = std::max(total.max_ns, duration_ns);
+}
 
 struct Begin {
   Total *total;
@@ -28,7 +28,7 @@ struct Begin {
 };
 } // namespace
 
-int main(int argc, char **argv) {
+int main(int argc, char **argv) try {
   if (argc != 2) return 2;
   const simdjson::padded_string text = simdjson::padded_string::load(argv[1]);
   simdjson::ondemand::parser parser;
@@ -55,13 +55,13 @@ int main(int argc, char **argv) {
         thread = field.value();
     }
     if (phase == "X" && duration_us >= 0) {
-      totals[name].add(duration_us);
+      add(totals[name], duration_us);
     } else if (phase == "B") {
       open_by_thread[process << 32 | thread].push_back({&totals[name], time_us});
     } else if (phase == "E") {
       std::vector<Begin> &open = open_by_thread[process << 32 | thread];
       if (open.empty()) continue;
-      open.back().total->add(time_us - open.back().time_us);
+      add(*open.back().total, time_us - open.back().time_us);
       open.pop_back();
     }
   }
@@ -69,4 +69,7 @@ int main(int argc, char **argv) {
     if (total.count)
       std::printf("%.*s\t%ld\t%ld\t%ld\t%ld\n", static_cast<int>(name.size()), name.data(),
                   total.count, total.sum_ns, total.min_ns, total.max_ns);
+} catch (const std::exception &error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 2;
 }

@@ -6,6 +6,7 @@
 #include "query/scan.h"
 
 #define ONE_ROW (UINT64_C(1) << 48)
+enum { STEP_ROWS = 8 };
 
 // `packed` has the count above bit 48 and the sum below. It is emptied when the count reaches bit
 // 63, long before the sum can carry into it.
@@ -65,40 +66,51 @@ __attribute__((noinline)) static void empty_total(const grouping *work, partial 
   total->packed = into->self_ns[code] = 0;
 }
 
-// Out of line, so that the compiler keeps the branch and does not store on every row.
-__attribute__((noinline, cold)) static void note_extreme(narrow_total *total,
-                                                         uint32_t duration_ns) {
-  total->min_ns = LAP_MIN(total->min_ns, duration_ns);
-  total->max_ns = LAP_MAX(total->max_ns, duration_ns);
-}
-
 typedef struct {
   const char *codes, *durations, *selves;
-  size_t count, base;
+  size_t count, most_code;
+  narrow_total *totals; // from the column's base on, as is the next
+  uint64_t *self_ns;
 } narrow_rows;
+
+// Every row of a step is loaded before any total is stored. A load that follows a store waits for
+// that store's address on many machines, which would chain each row to the one before.
+__attribute__((always_inline)) static inline void add_step(const grouping *work, partial *into,
+                                                           narrow_rows rows, size_t first,
+                                                           size_t count, size_t code_bytes,
+                                                           bool has_self) {
+  size_t codes[STEP_ROWS];
+#pragma GCC unroll 8
+  for (size_t i = 0; i < count; i++) {
+    uint32_t raw = 0;
+    memcpy(&raw, rows.codes + (first + i) * code_bytes, code_bytes);
+    codes[i] = LAP_MIN(raw, rows.most_code);
+  }
+#pragma GCC unroll 8
+  for (size_t i = 0; i < count; i++) {
+    uint32_t duration_ns, own_ns;
+    memcpy(&duration_ns, rows.durations + (first + i) * 4, 4);
+    narrow_total *total = &rows.totals[codes[i]];
+    if (has_self) {
+      memcpy(&own_ns, rows.selves + (first + i) * 4, 4);
+      rows.self_ns[codes[i]] += own_ns;
+    }
+    if (__builtin_expect(duration_ns < total->min_ns, 0))
+      *(volatile uint32_t *)&total->min_ns = duration_ns;
+    if (__builtin_expect(duration_ns > total->max_ns, 0))
+      *(volatile uint32_t *)&total->max_ns = duration_ns;
+    if (__builtin_expect((int64_t)(total->packed += ONE_ROW + duration_ns) < 0, 0))
+      empty_total(work, into, (size_t)(total - into->totals));
+  }
+}
 
 __attribute__((always_inline)) static inline void add_narrow(const grouping *work, partial *into,
                                                              narrow_rows rows, size_t code_bytes,
                                                              bool has_self) {
-  narrow_total *const totals = into->totals + rows.base;
-  uint64_t *const self_ns = into->self_ns + rows.base;
-  const size_t most_code = work->code_count - rows.base;
-#pragma GCC unroll 4
-  for (size_t i = 0; i < rows.count; i++) {
-    uint32_t raw = 0, duration_ns, own_ns;
-    memcpy(&raw, rows.codes + i * code_bytes, code_bytes);
-    memcpy(&duration_ns, rows.durations + i * 4, 4);
-    const size_t code = LAP_MIN(raw, most_code);
-    narrow_total *total = &totals[code];
-    if (has_self) {
-      memcpy(&own_ns, rows.selves + i * 4, 4);
-      self_ns[code] += own_ns;
-    }
-    if (__builtin_expect(duration_ns < total->min_ns || duration_ns > total->max_ns, 0))
-      note_extreme(total, duration_ns);
-    if (__builtin_expect((int64_t)(total->packed += ONE_ROW + duration_ns) < 0, 0))
-      empty_total(work, into, code + rows.base);
-  }
+  size_t done = 0;
+  for (; done + STEP_ROWS <= rows.count; done += STEP_ROWS)
+    add_step(work, into, rows, done, STEP_ROWS, code_bytes, has_self);
+  for (; done < rows.count; done++) add_step(work, into, rows, done, 1, code_bytes, has_self);
 }
 
 static bool is_packed(const lap_column *column) {
@@ -121,8 +133,11 @@ static bool add_whole(void *context, uint32_t worker, lap_stretch stretch) {
     return false;
   const narrow_rows rows = {(const char *)codes->data + (size_t)stretch.first * codes->width_bytes,
                             narrow_times(&columns[LAP_FIELD_DURATION], stretch.first),
-                            narrow_times(selves, stretch.first), stretch.count,
-                            (size_t)codes->base};
+                            narrow_times(selves, stretch.first),
+                            stretch.count,
+                            work->code_count - (size_t)codes->base,
+                            into->totals + codes->base,
+                            into->self_ns + codes->base};
   if (!rows.durations || (!rows.selves && (selves->width_bytes || selves->base))) return false;
   switch (codes->width_bytes + (rows.selves ? 16 : 0)) {
   case 1: add_narrow(work, into, rows, 1, false); return true;
