@@ -94,6 +94,7 @@ static void list_arguments(string_list *list, const lap_browser *browser,
     add(list, "--use-angle=vulkan");
     add(list, "--disable-vulkan-surface");
   }
+  if (options->outlives_windows) add(list, "--keep-alive-for-test");
   if (geteuid() == 0) add(list, "--no-sandbox"); // it refuses to run as root otherwise
 
   // Only the last list of features counts, so the user's are joined to this one.

@@ -10,6 +10,7 @@ typedef struct {
   const char *const *extra_arguments;
   size_t extra_argument_count;
   bool headless;
+  bool outlives_windows;
   bool software; // SwiftShader in place of the GPU
 } lap_browser_options;
 

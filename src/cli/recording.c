@@ -1,6 +1,7 @@
 #include "cli/recording.h"
 
 #include "base/utf8.h"
+#include "cdp/tracing.h"
 #include "cli/embedded.h"
 #include "cli/terminal.h"
 #include "os/clock.h"
@@ -57,18 +58,27 @@ static void show_progress(const lap_capture_writer *writer) {
                       (double)(writer->last_frame_ns - writer->first_frame_ns) / 1e9);
 }
 
+static void show_trace_progress(uint64_t saved_bytes) {
+  lap_show_progress("Saving the Chrome trace: %.1f MB. Ctrl-C skips it.",
+                    (double)saved_bytes / 1e6);
+}
+
 int lap_recording_run_page(lap_recording *recording, const lap_recording_settings *settings,
                            const char *url) {
-  const lap_page_options options = {.url = url,
-                                    .agent_script = lap_embedded_agent(),
-                                    .browser = lap_browser_options_of(settings),
-                                    .duration_ns = settings->duration_ns || settings->frame_count ||
-                                                           !settings->measures
-                                                       ? settings->duration_ns
-                                                       : LEAD_IN_NS,
-                                    .measured = settings->measures ? &recording->measured : NULL,
-                                    .patience_ns = settings->patience_ns,
-                                    .on_progress = show_progress};
+  const lap_page_options options = {
+      .url = url,
+      .agent_script = lap_embedded_agent(),
+      .browser = lap_browser_options_of(settings),
+      .duration_ns = settings->duration_ns || settings->frame_count || !settings->measures
+                         ? settings->duration_ns
+                         : LEAD_IN_NS,
+      .measured = settings->measures ? &recording->measured : NULL,
+      .patience_ns = settings->patience_ns,
+      .trace_categories = settings->trace_categories || !settings->traces
+                              ? settings->trace_categories
+                              : LAP_DEFAULT_TRACE_CATEGORIES,
+      .on_trace_progress = show_trace_progress,
+      .on_progress = show_progress};
   lap_capture_writer *writer = &recording->writer;
   lap_error error = {0};
   lap_catch_interrupts();

@@ -10,6 +10,8 @@ typedef struct {
   bool force;
   bool json;
   bool measures;
+  bool traces;
+  const char *trace_categories;
   int64_t duration_ns;
   int64_t frame_count;
   int64_t budget_ns;
@@ -39,6 +41,8 @@ typedef struct {
   {"--budget", "MS", LAP_OPTION_MILLISECONDS, &(settings).budget_ns, "Mark frames that are longer (25)"}, \
   {"--detail", "pass|group|dispatch", LAP_OPTION_CHOICE, &(settings).detail, "What GPU time is divided into (dispatch)"}, \
   {"--measure", NULL, LAP_OPTION_FLAG, &(settings).measures, "At the end, run frames back to back and time them"}, \
+  {"--trace", NULL, LAP_OPTION_FLAG, &(settings).traces, "Also store a Chrome trace of the page beside the capture"}, \
+  {"--categories", "LIST", LAP_OPTION_TEXT, &(settings).trace_categories, "Trace these categories, separated by commas"}, \
   {"--json", NULL, LAP_OPTION_FLAG, &(settings).json, "Print the result as JSON"}, \
   {"--headless", NULL, LAP_OPTION_FLAG, &(settings).headless, "Show no window, even with a display"}, \
   LAP_BROWSER_OPTIONS(settings)

@@ -14,6 +14,10 @@ typedef struct {
   // If set, frames are measured once a limit is reached, and this gets the JSON text of
   // {"measurement", "text"}.
   lap_text *measured;
+  // If set, a Chrome trace of these categories is stored beside the capture.
+  const char *trace_categories;
+  // Called while that is saved. May be NULL.
+  void (*on_trace_progress)(uint64_t saved_bytes);
   // Called a few times a second. May be NULL.
   void (*on_progress)(const lap_capture_writer *writer);
 } lap_page_options;

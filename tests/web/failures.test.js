@@ -158,7 +158,7 @@ test('with a display it shows a window with the panel, and stops when that close
   );
   const { recording, processes, hasFrames, leftovers } = startMarked(
     'realms',
-    ['--browser-arg=--remote-debugging-port=0'],
+    ['--trace', '--browser-arg=--remote-debugging-port=0'],
     { DISPLAY: `:${number}` },
   );
   await hasFrames();
@@ -179,7 +179,10 @@ test('with a display it shows a window with the panel, and stops when that close
   await page.close();
   const { status, stderr } = await recording;
   expect(status, stderr).toBe(0);
-  expect(rowsOf(recording.file).at(-1).reason).toBe('closed');
+  expect(rowsOf(recording.file).slice(-2)).toMatchObject([
+    { type: 'side_file' },
+    { reason: 'closed' },
+  ]);
   expect(leftovers()).toEqual([]);
 });
 

@@ -1,5 +1,6 @@
 // `gpulap record` and `gpulap report` on pages that work.
-import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { expect, test } from 'vitest';
@@ -163,6 +164,24 @@ test('--measure prints a measurement, whose frames stay out of the capture', asy
     true,
     true,
   ]);
+});
+
+test('--trace stores a Chrome trace with tasks and samples, which the capture names', async () => {
+  async function traceOf(...args) {
+    const file = await bench.record('loop?spin=5', '--frames', '20', ...args);
+    const { kind, name } = rowsOf(file).find((row) => row.type === 'side_file');
+    expect(kind).toBe('chrome_trace');
+    return JSON.parse(gunzipSync(readFileSync(join(bench.folder, name)))).traceEvents;
+  }
+  const events = await traceOf('--trace');
+  expect(
+    events.filter((event) => event.name === 'FireAnimationFrame').length,
+  ).toBeGreaterThanOrEqual(20);
+  expect(JSON.stringify(events.filter((event) => event.name === 'ProfileChunk'))).toContain(
+    '"onFrame"',
+  );
+  const categories = new Set((await traceOf('--categories', 'gpu.dawn')).map((event) => event.cat));
+  expect([...categories].filter((name) => !/__metadata|gpu\.dawn/.test(name))).toEqual([]);
 });
 
 test('Ctrl-C ends a recording with all of its frames', async () => {

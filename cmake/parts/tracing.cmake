@@ -1,0 +1,1 @@
+target_link_libraries(lap_cdp PUBLIC isal)
