@@ -17,7 +17,7 @@ typedef enum {
   LAP_KIND_ASYNC,    // closed async spans: a hash of the id
   LAP_KIND_SAMPLES,  // each lasts for its weight: the stack, for lap_trace_frame
   LAP_KIND_UNCLOSED, // spans with no end, which are given the trace's
-  LAP_KIND_INSTANTS,
+  LAP_KIND_INSTANTS, // for a step of an async span, a hash of its id
   LAP_KIND_COUNTERS, // the bits of a double
   LAP_KIND_FLOWS,    // a hash of the id
   LAP_KIND_COUNT

@@ -11,6 +11,7 @@ typedef struct {
   lap_builder *builder;
   lap_text scratch;
   uint32_t run_count;
+  bool lacks_end;
   int64_t run_budget_ns;
   LAP_ARRAY(int64_t) clock_offsets_ns; // by thread, for those of a GPU; LAP_UNKNOWN_NS at first
   lap_index viewport_names;            // by process and viewport id
@@ -187,6 +188,8 @@ static void read_frame_member(reading *work, lap_json_value key, lap_json_value 
   lap_json_value name, item;
   lap_json_iterator items = lap_json_items(value), members = lap_json_members(value);
   if (lap_json_is(key, "gpu")) {
+    if (lap_json_is(lap_json_get(value, "status"), "dropped"))
+      warn(work, "dropped_frames", "A frame's GPU timing was dropped while it was recorded.");
     for (items = lap_json_items(lap_json_get(value, "commands"));
          lap_json_next_item(&items, &item);)
       read_command(work, item);
@@ -207,7 +210,7 @@ static void read_frame_member(reading *work, lap_json_value key, lap_json_value 
       lap_builder_add(
           work->builder, LAP_KIND_INSTANTS, work->frame_thread,
           (lap_row){.start_ns = work->frame_start_ns,
-                    .site = site(work, text_of(work, item), "frame", 0, string(work, "mark"))});
+                    .site = site(work, text_of(work, item), "frame", 0, string(work, "marker"))});
   }
 }
 
@@ -242,9 +245,23 @@ static void read_frame(reading *work, lap_json_value row) {
     read_frame_member(work, key, value);
 }
 
+static void read_other_row(const reading *work, lap_json_value row, lap_json_value type) {
+  static const char *const WITHOUT_TIMES[] = {"device", "clock", "capture_end", "frame_capture",
+                                              "measurement"};
+  if (lap_json_scaled(lap_json_get(row, "resets"), 0, 0) > 0 ||
+      lap_json_is_true(lap_json_get(row, "wrong_rate")))
+    warn(work, "gpu_clock",
+         "The GPU's clock jumped, or disagrees with the CPU's, so its spans may be misplaced.");
+  for (size_t i = 0; i < LAP_COUNT_OF(WITHOUT_TIMES); i++)
+    if (lap_json_is(type, WITHOUT_TIMES[i])) return;
+  warn(work, "unknown_rows", "A row of an unknown type was skipped.");
+}
+
 static void read_row(reading *work, lap_json_value row, const char *name, lap_error *error) {
   const lap_json_value type = lap_json_get(row, "type");
+  if (lap_json_is(type, "capture_end")) work->lacks_end = false;
   if (lap_json_is(type, "frame")) {
+    work->lacks_end = true;
     read_frame(work, row);
   } else if (lap_json_is(type, "segment")) {
     read_segment(work, row);
@@ -261,6 +278,8 @@ static void read_row(reading *work, lap_json_value row, const char *name, lap_er
     const lap_texts *strings = &work->builder->trace->strings;
     if (code && !work->builder->failed)
       warn(work, lap_texts_get(strings, code).data, lap_texts_get(strings, text).data);
+  } else {
+    read_other_row(work, row, type);
   }
 }
 
@@ -295,6 +314,9 @@ void lap_read_capture(lap_builder *builder, lap_cursor *cursor, const char *name
         !lap_input_release(cursor->input, offset))
       cursor->stop = LAP_STOP_ABORTED;
   }
+  if (work.lacks_end && !cursor->stop)
+    warn(&work, "unfinished",
+         "The file has no closing row: the recording is still running, or was cut short.");
   lap_lines_free(&lines);
   lap_text_free(&work.scratch);
   lap_index_free(&work.viewport_names);

@@ -88,12 +88,12 @@ lap_query_status lap_query_percentiles(const lap_selection *selection, const lap
   if (work.places && status.rows < SIZE_MAX / 8)
     work.durations_ns = malloc(((size_t)status.rows + 1) * sizeof(int64_t));
   if (!work.durations_ns) status.flags |= LAP_STATUS_OUT_OF_MEMORY;
-  if (!(status.flags & LAP_STATUS_FAILED)) {
+  if (work.places && work.durations_ns && !(status.flags & LAP_STATUS_FAILED)) {
     for (uint32_t key = 0; key < key_count; key++) work.places[key + 1] += work.places[key];
     scan.visit = deal_batch;
     status = lap_scan_run(&scan, NULL);
+    if (!(status.flags & LAP_STATUS_FAILED)) lap_run_tasks(workers, rank_key, &work, key_count);
   }
-  if (!(status.flags & LAP_STATUS_FAILED)) lap_run_tasks(workers, rank_key, &work, key_count);
   free(work.places);
   free(work.durations_ns);
   return lap_status_settled(status);

@@ -77,6 +77,7 @@ static inline void lap_builder_see_time(lap_builder *builder, int64_t from_ns, i
 bool lap_row_list_grow(lap_row_list *list);
 static inline bool lap_row_list_add(lap_row_list *list, lap_row row) {
   if (list->count == list->capacity && !lap_row_list_grow(list)) return false;
+  __builtin_prefetch(&list->items[LAP_MIN(list->count + 8, list->capacity)], 1);
   list->items[list->count++] = row;
   return true;
 }

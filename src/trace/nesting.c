@@ -61,17 +61,16 @@ static uint32_t take_tier(layout *lanes, int64_t start_ns, int64_t end_ns) {
   return taken.top_lane;
 }
 
-bool lap_nest_spans(lap_track *track) {
+static void place_spans(layout *lanes, open_span *stack) {
+  lap_track *track = lanes->track;
   const lap_row *rows = track->rows->items;
   const uint32_t count = track->rows->count;
-  int64_t *self_ns = track->self_ns = malloc(((size_t)count + 1) * sizeof *self_ns);
-  uint32_t *lane_ids = track->lane_ids = malloc(((size_t)count + 1) * sizeof *lane_ids);
-  open_span *stack = malloc(((size_t)count + 1) * sizeof *stack);
-  layout lanes = {.track = track, .failed = !self_ns || !lane_ids || !stack};
-  add_lane(&lanes, 0, 0);
-  if (stack) stack[0] = (open_span){.busy_until_ns = INT64_MIN}; // stands for the thread
+  int64_t *self_ns = track->self_ns;
+  uint32_t *lane_ids = track->lane_ids;
+  add_lane(lanes, 0, 0);
+  stack[0] = (open_span){.busy_until_ns = INT64_MIN}; // stands for the thread
   open_span *top = stack;
-  for (uint32_t i = 0; i < count && !lanes.failed; i++) {
+  for (uint32_t i = 0; i < count && !lanes->failed; i++) {
     const int64_t start_ns = rows[i].start_ns, end_ns = start_ns + rows[i].duration_ns;
     if (i && (rows[i].value != rows[i - 1].value || start_ns < rows[i - 1].start_ns)) top = stack;
     const int64_t held_until_ns = end_ns + (end_ns == start_ns && end_ns < INT64_MAX);
@@ -80,13 +79,25 @@ bool lap_nest_spans(lap_track *track) {
     self_ns[i] = rows[i].duration_ns;
     if (top->busy_until_ns <= start_ns) {
       top->busy_until_ns = end_ns;
-      lane_ids[i] = top > stack ? lane_below(&lanes, top->lane) : 0;
+      lane_ids[i] = top > stack ? lane_below(lanes, top->lane) : 0;
     } else {
-      lane_ids[i] = take_tier(&lanes, start_ns, end_ns);
+      lane_ids[i] = take_tier(lanes, start_ns, end_ns);
       track->faults.partial_overlaps++;
     }
     *++top = (open_span){end_ns, INT64_MIN, i, lane_ids[i]};
   }
+}
+
+bool lap_nest_spans(lap_track *track) {
+  const size_t room = (size_t)track->rows->count + 1;
+  track->self_ns = malloc(room * sizeof *track->self_ns);
+  track->lane_ids = malloc(room * sizeof *track->lane_ids);
+  open_span *stack = malloc(room * sizeof *stack);
+  layout lanes = {.track = track};
+  if (track->self_ns && track->lane_ids && stack)
+    place_spans(&lanes, stack);
+  else
+    lanes.failed = true;
   free(stack);
   free(lanes.lanes_below.items);
   free(lanes.tiers.items);

@@ -96,11 +96,30 @@ static bool pack_chunk(lap_track *track, uint32_t first) {
   }
   fill(track, first, &chunk);
   if (!track->self_ns) chunk.columns[LAP_FIELD_SELF] = chunk.columns[LAP_FIELD_DURATION];
-  return LAP_APPEND(track->chunks, chunk);
+  track->chunks.items[first / LAP_CHUNK_ROWS] = chunk;
+  return true;
 }
 
+static void *shrunk(void *memory, size_t size) {
+  void *smaller = memory ? realloc(memory, size) : NULL;
+  return smaller ? smaller : memory;
+}
+
+// From the last chunk to the first, so that a large track gives memory back as it takes it.
 bool lap_pack_track(lap_track *track) {
-  for (uint64_t first = 0; first < track->rows->count; first += LAP_CHUNK_ROWS)
-    if (!pack_chunk(track, (uint32_t)first)) return false;
+  enum { CHUNKS_PER_RETURN = 8 };
+  const uint32_t count =
+      (uint32_t)(((uint64_t)track->rows->count + LAP_CHUNK_ROWS - 1) / LAP_CHUNK_ROWS);
+  if (!LAP_RESERVE(track->chunks, count)) return false;
+  track->chunks.count = count;
+  for (uint32_t chunk = count; chunk-- > 0;) {
+    const uint32_t first = chunk * LAP_CHUNK_ROWS;
+    if (!pack_chunk(track, first)) return false;
+    if (!chunk || chunk % CHUNKS_PER_RETURN) continue;
+    track->rows->items = shrunk(track->rows->items, first * sizeof(lap_row));
+    track->self_ns = shrunk(track->self_ns, first * sizeof *track->self_ns);
+    track->lane_ids = shrunk(track->lane_ids, first * sizeof *track->lane_ids);
+    track->rows->count = track->rows->capacity = first;
+  }
   return true;
 }

@@ -15,7 +15,7 @@
     if (count <= 16) {                                                                             \
       for (size_t i = 1; i < count; i++) {                                                         \
         if (!is_before(&items[i], &items[i - 1])) continue;                                        \
-        const type moved = items[i];                                                               \
+        type moved = items[i];                                                                     \
         size_t at = i;                                                                             \
         do items[at] = items[at - 1];                                                              \
         while (--at && is_before(&moved, &items[at - 1]));                                         \

@@ -21,6 +21,8 @@ TEST(chrome_json_is_strict_nested_and_reads_back) {
     parse_json(lap_text_view(&out));
     lap_trace *again = load_text(lap_text_view(&out), NULL);
     assert_int_equal(warning_count(again, "partial_overlap"), 0);
+    assert_int_equal(warning_count(again, "unclosed_async"),
+                     warning_count(trace, "unclosed_async"));
     lap_text before = {0}, after = {0};
     for (int kind = 0; kind < LAP_KIND_COUNT; kind++) {
       assert_int_equal(lap_trace_row_count(again, (lap_kind)kind),

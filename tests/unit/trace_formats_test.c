@@ -170,6 +170,8 @@ TEST(what_is_skipped_is_counted_by_reason) {
     const char *quoted, *code;
   } CASES[] = {
       {"[{'ph':'I','ts':0},5]", "not_an_event"},
+      {"{'type':'run'}\n{'type':'Frame'}", "unknown_rows"},
+      {"{'type':'clock','resets':1}", "gpu_clock"},
       {"[{'ph':'X','dur':1,'ts':'soon'}]", "no_timestamp"},
       {"[{'ph':'X','ts':1e30,'dur':1}]", "time_out_of_range"},
       {"[{'ph':'X','ts':9e15,'dur':9e15}]", "time_out_of_range"},

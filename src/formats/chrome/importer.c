@@ -199,7 +199,8 @@ static void add_other(lap_importer *importer, const lap_event *event, lap_str ar
   case 'n':
   case 'T':
   case 'p':
-    add_row(importer, event, LAP_KIND_INSTANTS, LAP_CLASS_ASYNC_STEP, 0, 0, arguments);
+    add_row(importer, event, LAP_KIND_INSTANTS, LAP_CLASS_ASYNC_STEP, 0,
+            scoped_id(importer, event, site_of(importer, event, LAP_CLASS_ASYNC_STEP)), arguments);
     break;
   case 'R': add_row(importer, event, LAP_KIND_INSTANTS, LAP_CLASS_MARK, 0, 0, arguments); break;
   case 'i':
@@ -241,9 +242,9 @@ void lap_import_events(lap_importer *importer, const lap_event_batch *batch) {
   importer->event_count += batch->events.count;
   LAP_EACH (const lap_event, event, batch->events) {
     // Another core wrote these, so they are asked for early.
-    const lap_event *coming =
-        event + LAP_MIN(8, batch->events.items + batch->events.count - 1 - event);
-    __builtin_prefetch(coming->site);
+    const ptrdiff_t left = batch->events.items + batch->events.count - 1 - event;
+    __builtin_prefetch(event + LAP_MIN(40, left));
+    __builtin_prefetch(event[LAP_MIN(8, left)].site);
     const lap_str arguments = {lap_text_c_string(&batch->arguments) + event->arguments_offset,
                                event->arguments_size};
     const bool has_time =

@@ -13,6 +13,7 @@ typedef struct {
   lap_cursor arguments;
   int64_t *process_ids, *thread_ids;
   int64_t next_id;
+  uint64_t unclosed_count;
   lap_index further_threads; // by thread, kind and tier: the id less `first_further_id`
   int64_t first_further_id;
   uint32_t *stack_owners; // by stack: 1 more than the last thread whose profile lists it
@@ -120,21 +121,34 @@ static void put_id(writing *work, uint64_t id) {
   lap_json_put_str(work->json, "id", lap_text_view(&work->exporter->scratch));
 }
 
+static const char *phase_of(lap_kind kind, lap_str classification) {
+  static const struct {
+    lap_kind kind;
+    const char *classification, *phase;
+  } SPECIAL[] = {{LAP_KIND_UNCLOSED, "async", "b"},      {LAP_KIND_UNCLOSED, "legacy_async", "b"},
+                 {LAP_KIND_INSTANTS, "async_step", "n"}, {LAP_KIND_INSTANTS, "mark", "R"},
+                 {LAP_KIND_FLOWS, "flow_start", "s"},    {LAP_KIND_FLOWS, "flow_step", "t"}};
+  static const char *const USUAL[LAP_KIND_COUNT] = {"X", "b", "P", "B", "I", "C", "f"};
+  for (size_t i = 0; i < LAP_COUNT_OF(SPECIAL); i++)
+    if (kind == SPECIAL[i].kind && lap_str_is(classification, SPECIAL[i].classification))
+      return SPECIAL[i].phase;
+  return USUAL[kind];
+}
+
 static void put_row(writing *work, lap_kind kind, const lap_exported_row *row) {
   lap_json_writer *json = work->json;
   const lap_str classification = lap_site_text(work->trace, row->site, LAP_BY_CLASSIFICATION);
-  const char *const flow_phase = lap_str_is(classification, "flow_start")  ? "s"
-                                 : lap_str_is(classification, "flow_step") ? "t"
-                                                                           : "f";
-  const char *const phases[LAP_KIND_COUNT] = {"X", "b", "", "B", "I", "C", flow_phase};
-  const uint64_t async_id = lap_hash_mix((uint64_t)row->value, row->lane->thread);
-  open_row(work, phases[kind], kind, row, row->start_ns);
-  if (kind == LAP_KIND_SYNC) lap_json_put_scaled(json, "dur", row->end_ns - row->start_ns, 3);
-  if (kind == LAP_KIND_ASYNC || kind == LAP_KIND_FLOWS)
-    put_id(work, kind == LAP_KIND_ASYNC ? async_id : (uint64_t)row->value);
-  if (kind == LAP_KIND_FLOWS && lap_str_is(classification, "flow_end"))
-    lap_json_put_string(json, "bp", "e");
-  if (kind == LAP_KIND_INSTANTS)
+  const char *phase = phase_of(kind, classification);
+  // An async span with no end gets an id of its own, so that no end closes it.
+  const uint64_t async_id = kind == LAP_KIND_UNCLOSED
+                                ? ++work->unclosed_count
+                                : lap_hash_mix((uint64_t)row->value, row->lane->thread);
+  open_row(work, phase, *phase == 'b' ? LAP_KIND_ASYNC : kind, row, row->start_ns);
+  if (*phase == 'X') lap_json_put_scaled(json, "dur", row->end_ns - row->start_ns, 3);
+  if (*phase == 'b' || *phase == 'n') put_id(work, async_id);
+  if (kind == LAP_KIND_FLOWS) put_id(work, (uint64_t)row->value);
+  if (*phase == 'f' && lap_str_is(classification, "flow_end")) lap_json_put_string(json, "bp", "e");
+  if (*phase == 'I')
     lap_json_put_string(json, "s",
                         lap_str_is(classification, "global")    ? "g"
                         : lap_str_is(classification, "process") ? "p"
