@@ -21,7 +21,12 @@ typedef struct {
 // A mark as itself; a word gives its first byte, and the end 0.
 static char next_mark(lap_str *rest) {
   const lap_str token = lap_wgsl_next_token(rest);
-  return token.size ? token.data[0] : '\0';
+  return *(token.size ? token.data : "");
+}
+
+static bool is_one_of(char mark, const char *marks) {
+  while (*marks && *marks != mark) marks++;
+  return *marks;
 }
 
 static char peek_mark(lap_str rest) {
@@ -97,9 +102,9 @@ static uint32_t access_by_what_follows(lap_str rest) {
     if (mark == '.') next_mark(&rest);
     if (mark == '[') skip_to_close(&rest, '[', ']');
   }
-  const char second = rest.size > 1 ? rest.data[0] : '\0';
+  const char second = *(rest.size > 1 ? rest.data : "");
   if (mark == '=') return second == '=' ? LAP_ACCESS_READ : LAP_ACCESS_WRITE;
-  const bool is_compound = second == '=' && memchr("+-*/%&|^", mark, 8);
+  const bool is_compound = second == '=' && is_one_of(mark, "+-*/%&|^");
   const bool is_doubled = second == mark && (mark == '+' || mark == '-' ||
                                              ((mark == '<' || mark == '>') && rest.data[1] == '='));
   return is_compound || is_doubled ? LAP_ACCESS_READ_WRITE : LAP_ACCESS_READ;
@@ -108,7 +113,7 @@ static uint32_t access_by_what_follows(lap_str rest) {
 // `before` holds the three tokens before the variable, nearest first.
 static uint32_t access_at(const symbol *variable, const lap_str *before, lap_str rest) {
   const bool is_pointer =
-      lap_str_is(before[0], "&") && before[1].size && memchr("(,=*", before[1].data[0], 4);
+      lap_str_is(before[0], "&") && before[1].size && is_one_of(before[1].data[0], "(,=*");
   const lap_str callee = lap_str_is(before[is_pointer], "(") ? before[is_pointer + 1] : LAP_STR("");
   if (lap_str_is(callee, "arrayLength") || lap_str_is(callee, "textureDimensions")) return 0;
   if (variable->binding.access != LAP_ACCESS_READ_WRITE) return variable->binding.access;

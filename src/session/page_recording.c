@@ -1,13 +1,12 @@
 #include "session/page_recording.h"
 
-#include "cdp/tracing.h"
 #include "os/clock.h"
 #include "os/interrupts.h"
 #include "os/machine.h"
 #include "session/adapter_check.h"
 #include "session/page_faults.h"
+#include "session/page_trace.h"
 #include "session/panel_server.h"
-#include "session/side_file.h"
 #include "session/targets.h"
 
 #define TICK_NS (50 * LAP_MS_NS)
@@ -16,8 +15,6 @@
 #define LONG_PATIENCE_NS (30 * LAP_SECOND_NS)
 #define NEW_DEVICE_WAIT_NS (5 * LAP_SECOND_NS)
 #define MEASURE_WAIT_NS (90 * LAP_SECOND_NS)
-// The browser is silent while it turns its buffer into JSON.
-#define TRACE_SILENCE_NS (180 * LAP_SECOND_NS)
 #define DRAIN_WAIT_NS (5 * LAP_SECOND_NS)
 #define ABANDON_WAIT_NS (2 * LAP_SECOND_NS)
 
@@ -30,8 +27,7 @@ typedef struct {
   lap_realms realms;
   lap_page_faults faults;
   lap_panel_server panel;
-  lap_tracing tracing;
-  lap_side_file trace_file;
+  lap_page_trace trace;
   bool is_measuring;
   lap_text script;
   lap_text session; // of the message in hand
@@ -130,27 +126,28 @@ static void pump(recording *run) {
   lap_cdp_wait(cdp, TICK_NS);
   for (lap_cdp_message message; lap_cdp_next(cdp, &message);) {
     lap_page_faults_handle(&run->faults, &message);
-    lap_tracing_handle(&run->tracing, &message);
+    lap_tracing_handle(&run->trace.tracing, &message);
     if (message.id == 0)
       handle_event(run, &message);
     else if (message.id == run->navigation_id)
       handle_navigation(run, &message);
   }
   if (!lap_capture_writer_flush(run->writer)) stop(run, "failed");
-  if (run->options->on_progress && run->tracing.phase < LAP_TRACING_FLUSHING)
+  if (run->options->on_progress && run->trace.tracing.phase < LAP_TRACING_FLUSHING)
     run->options->on_progress(run->writer);
 }
 
 static void navigate_first_page(recording *run) {
   const char *session = lap_targets_first_page(&run->targets);
   if (run->navigation_id || !session) return;
-  if (run->options->trace_categories && run->tracing.phase == LAP_TRACING_OFF)
-    lap_tracing_start(&run->tracing, &run->browser.cdp, NULL, run->options->trace_categories);
-  if (lap_error_is_set(&run->tracing.error)) {
-    lap_error_set(run->error, "cannot trace: %s", run->tracing.error.message);
+  if (run->options->trace_categories && run->trace.tracing.phase == LAP_TRACING_OFF)
+    lap_tracing_start(&run->trace.tracing, &run->browser.cdp, NULL, run->options->trace_categories);
+  if (lap_error_is_set(&run->trace.tracing.error)) {
+    lap_error_set(run->error, "cannot trace: %s", run->trace.tracing.error.message);
     stop(run, "failed");
   }
-  if (run->tracing.phase != LAP_TRACING_OFF && run->tracing.phase != LAP_TRACING_ON) return;
+  if (run->trace.tracing.phase != LAP_TRACING_OFF && run->trace.tracing.phase != LAP_TRACING_ON)
+    return;
   lap_text_put(&run->page_session, session);
   run->navigation_id = lap_cdp_send_string(&run->browser.cdp, session, "Page.navigate", "url",
                                            lap_str_of(run->options->url), NULL);
@@ -230,36 +227,14 @@ static void measure(recording *run) {
   run->is_measuring = false;
 }
 
-// The frames are whole without it, so what goes wrong here is a notice, not a failed recording.
 static void save_trace(recording *run) {
-  lap_tracing *tracing = &run->tracing;
-  const int interrupts = lap_interrupt_count();
-  if (!lap_side_file_create(&run->trace_file, &tracing->error))
-    tracing->phase = LAP_TRACING_ENDED;
-  else
-    lap_tracing_end(tracing, run->trace_file.fd);
-  for (int64_t heard_ns = lap_monotonic_ns();
-       tracing->phase != LAP_TRACING_ENDED && !lap_error_is_set(&tracing->error);) {
-    const uint64_t size_bytes = tracing->size_bytes;
+  lap_page_trace_begin_saving(&run->trace);
+  while (lap_page_trace_is_saving(&run->trace)) {
     pump(run);
-    if (tracing->size_bytes != size_bytes) heard_ns = lap_monotonic_ns();
-    if (run->options->on_trace_progress) run->options->on_trace_progress(tracing->size_bytes);
-    if (tracing->phase == LAP_TRACING_ENDED) break;
-    if (run->browser.cdp.is_closed) lap_error_set(&tracing->error, "the browser ended first");
-    if (lap_interrupt_count() != interrupts) lap_error_set(&tracing->error, "interrupted");
-    if (lap_monotonic_ns() - heard_ns > TRACE_SILENCE_NS)
-      lap_error_set(&tracing->error, "the browser stopped answering");
+    if (run->options->on_trace_progress)
+      run->options->on_trace_progress(run->trace.tracing.size_bytes);
   }
-  if (tracing->size_bytes)
-    lap_side_file_keep(&run->trace_file, run->writer, "chrome_trace", &tracing->error);
-  if (lap_error_is_set(&tracing->error))
-    lap_capture_writer_notice(run->writer, 0, "trace_failed", "The Chrome trace is %s: %s.",
-                              tracing->size_bytes ? "cut short" : "missing",
-                              tracing->error.message);
-  if (tracing->lost_data)
-    lap_capture_writer_notice(run->writer, 0, "trace_data_loss",
-                              "Chrome lost trace events, as when its buffer is full. Record for "
-                              "less time, or fewer categories.");
+  lap_page_trace_finish(&run->trace, run->writer);
 }
 
 static bool has_hardware_adapter(const lap_browser_options *options) {
@@ -275,7 +250,7 @@ static bool has_hardware_adapter(const lap_browser_options *options) {
 static bool launch(recording *run) {
   lap_browser_options browser = run->options->browser;
   if (run->options->trace_categories &&
-      !lap_side_file_prepare(&run->trace_file, run->writer, ".trace.json.gz", run->error))
+      !lap_side_file_prepare(&run->trace.file, run->writer, ".trace.json.gz", run->error))
     return false;
   if (!lap_browser_find(browser.program, &run->browser.program, run->error)) return false;
   browser.software = browser.software || !has_hardware_adapter(&browser);
@@ -314,7 +289,7 @@ static void record(recording *run) {
   drain(run, "stop", DRAIN_WAIT_NS);
   drain(run, "abandon", ABANDON_WAIT_NS);
   lap_realms_write_graphs(&run->realms);
-  if (run->tracing.phase == LAP_TRACING_ON && run->writer->frame_count &&
+  if (run->trace.tracing.phase == LAP_TRACING_ON && run->writer->frame_count &&
       !(run->writer->file.replaces && lap_error_is_set(run->error)))
     save_trace(run);
   if (lap_error_is_set(&run->writer->error) || run->writer->frame_count) return;
@@ -342,8 +317,7 @@ bool lap_record_page(const lap_page_options *options, lap_capture_writer *writer
   lap_realms_free(&run.realms);
   lap_page_faults_free(&run.faults);
   lap_panel_server_free(&run.panel);
-  lap_tracing_free(&run.tracing);
-  lap_side_file_free(&run.trace_file);
+  lap_page_trace_free(&run.trace);
   lap_text_free(&run.script);
   lap_text_free(&run.session);
   lap_text_free(&run.page_session);

@@ -50,7 +50,7 @@ void free(void *memory) {
 }
 
 void *calloc(size_t count, size_t size) {
-  void *memory = size && count > SIZE_MAX / size ? NULL : malloc(count * size);
+  void *memory = size && count > SIZE_MAX / size ? NULL : malloc(count * size + !size);
   return memory ? memset(memory, 0, count * size) : NULL;
 }
 
