@@ -53,7 +53,13 @@ static int64_t value_of(const stats *work, uint32_t key, metric which) {
                        : 0;
 }
 
+// Instants, counters and flows have only a count.
+static bool has_durations(const stats *work) {
+  return work->analysis.kind < LAP_KIND_INSTANTS;
+}
+
 static int64_t shown_value(const stats *work, uint32_t key, metric which) {
+  if (which != COUNT && !has_durations(work)) return LAP_UNKNOWN_NS;
   const int64_t value = value_of(work, key, which);
   return which == SUM || which == SELF || which == MEAN ? lap_known_sum(value) : value;
 }
@@ -93,6 +99,7 @@ static int compute(stats *work) {
   work->groups = calloc((size_t)key_count + 1, sizeof *work->groups);
   work->percentiles_ns = calloc((size_t)key_count + 1, sizeof(int64_t[KEY - P50]));
   if (!work->groups || !work->percentiles_ns) return lap_complain("out of memory");
+  if (!has_durations(work) && work->sort != KEY) work->sort = COUNT;
   lap_decade_edges(work->edges_ns);
   work->status = lap_query_groups(&selection, &keys, work->groups, key_count, analysis->workers);
   if (work->wants_histogram)
@@ -200,16 +207,17 @@ static void put_table(const stats *work, lap_text *out) {
                   work->status.rows == 1 ? "" : "s");
   lap_put_count(out, work->lines.count);
   lap_text_put(out, work->lines.count == 1 ? " group\n\n" : " groups\n\n");
+  const metric shown_metrics = has_durations(work) ? work->metric_count : SUM;
   lap_table table = {0};
   lap_table_text(&table, lap_str_of(lap_dimension_name((lap_dimension)work->by)));
-  for (metric which = COUNT; which < work->metric_count; which++)
+  for (metric which = COUNT; which < shown_metrics; which++)
     lap_table_text(&table, (lap_str){METRIC_KEYS[which], strcspn(METRIC_KEYS[which], "_")});
   lap_table_end_row(&table, 0);
   for (uint32_t i = 0; i < work->shown_count; i++) {
     const line *each = &work->lines.items[i];
     lap_table_text(&table, each->label.size ? each->label : LAP_STR("(none)"));
     lap_table_count(&table, work->groups[each->key].count);
-    for (metric which = SUM; which < work->metric_count; which++)
+    for (metric which = SUM; which < shown_metrics; which++)
       lap_table_time(&table, shown_value(work, each->key, which));
     lap_table_end_row(
         &table, (double)value_of(work, each->key, work->sort == KEY ? SUM : (metric)work->sort));

@@ -42,6 +42,27 @@ static uint32_t first_text(reading *work, lap_json_value object, const char *con
   return text;
 }
 
+// Other writers choose their own names: the first text under a key that contains `part`, or with
+// `at_end` ends in it.
+static uint32_t text_by_part(reading *work, lap_json_value object, const char *part, bool at_end) {
+  const size_t size = strlen(part);
+  uint32_t text = 0;
+  lap_json_value key, value;
+  for (lap_json_iterator members = lap_json_members(object);
+       !text && lap_json_next_member(&members, &key, &value);) {
+    const lap_str name = lap_raw_text(key.source);
+    for (size_t at = at_end && name.size > size ? name.size - size : 0;
+         !text && at + size <= name.size; at++)
+      if (memcmp(name.data + at, part, size) == 0) text = text_of(work, value);
+  }
+  return text;
+}
+
+static uint32_t id_of(reading *work, lap_json_value object, const char *const *keys) {
+  const uint32_t id = first_text(work, object, keys);
+  return id ? id : text_by_part(work, object, "id", true);
+}
+
 // Times are bounded so that no sum of three overflows.
 static int64_t time_at(lap_json_value object, const char *key, int scale) {
   const int64_t time_ns = lap_json_scaled(lap_json_get(object, key), scale, LAP_UNKNOWN_NS);
@@ -57,7 +78,7 @@ static uint32_t joined(reading *work, uint32_t first, const char *between, uint3
 }
 
 static void choose_segment(reading *work, lap_json_value row) {
-  const uint32_t id = first_text(work, row, (const char *[]){"segment", "segment_id", "id", NULL});
+  const uint32_t id = id_of(work, row, (const char *[]){"segment", "segment_id", "id", NULL});
   lap_text_clear(&work->scratch);
   if (work->run_count > 1) lap_text_printf(&work->scratch, "run %u", work->run_count);
   work->process_id = joined(work, lap_builder_string(work->builder, lap_text_view(&work->scratch)),
@@ -83,14 +104,13 @@ static uint64_t viewport_key(const reading *work, uint32_t id) {
 }
 
 static uint32_t viewport_id(reading *work, lap_json_value object) {
-  return first_text(work, object,
-                    (const char *[]){"viewport_id", "instance_id", "id", "viewport", NULL});
+  return id_of(work, object,
+               (const char *[]){"viewport_id", "instance_id", "id", "viewport", NULL});
 }
 
 static void read_viewport(reading *work, lap_json_value viewport, uint32_t id) {
-  const uint32_t name =
-      first_text(work, viewport,
-                 (const char *[]){"path", "registration_path", "name", "registration_name", NULL});
+  uint32_t name = text_by_part(work, viewport, "path", false);
+  if (!name) name = text_by_part(work, viewport, "name", false);
   if (name && id && lap_builder_charge(work->builder, 4 * sizeof(lap_index_slot)))
     lap_builder_check(work->builder,
                       lap_index_add(&work->viewport_names, viewport_key(work, id), name));
@@ -100,7 +120,8 @@ static void read_segment(reading *work, lap_json_value row) {
   lap_trace *trace = work->builder->trace;
   choose_segment(work, row);
   const uint32_t process = lap_builder_process(work->builder, work->process_id);
-  const uint32_t name = first_text(work, row, (const char *[]){"url", "scene", "context", NULL});
+  uint32_t name = text_by_part(work, row, "scene", false);
+  if (!name) name = first_text(work, row, (const char *[]){"url", "context", NULL});
   if (!work->builder->failed) trace->processes.items[process].name = name;
   lap_json_value key, list, item;
   for (lap_json_iterator members = lap_json_members(row);
@@ -271,6 +292,8 @@ static void read_row(reading *work, lap_json_value row, const char *name, lap_er
     if (version != LAP_SCHEMA_VERSION)
       lap_error_set(error, "%s has schema_version %lld, and this gpulap reads version %d", name,
                     (long long)version, LAP_SCHEMA_VERSION);
+    if (lap_json_is_true(lap_json_get(lap_json_get(row, "adapter"), "software")))
+      warn(work, "software_adapter", LAP_SOFTWARE_ADAPTER_TEXT);
     work->run_count++;
     work->run_budget_ns = time_at(row, "budget_ms", 6);
   } else if (lap_json_is(type, "notice")) {

@@ -165,12 +165,23 @@ TEST(a_capture_has_spans_and_keeps_totals_apart) {
   lap_trace_close(trace);
 }
 
+TEST(a_game_log_may_use_its_own_key_names) {
+  lap_trace *trace = load_quoted("{'type':'segment','cycle_id':4,'opening_scene':'cave','views':[{'"
+                                 "object_id':'9','node_path':'/root/Lens'}]}\n"
+                                 "{'type':'frame','segment':4,'start_usec':0,'frame_ms':1,'render_"
+                                 "passes':[{'viewport_id':9,'gpu':{'ms':2}}]}");
+  assert_totals(trace, COUNTERS, NAME, "/root/Lens 1 0 0");
+  assert_totals(trace, SYNC, PROCESS, "cave (4) 1 1000000 1000000");
+  lap_trace_close(trace);
+}
+
 TEST(what_is_skipped_is_counted_by_reason) {
   static const struct {
     const char *quoted, *code;
   } CASES[] = {
       {"[{'ph':'I','ts':0},5]", "not_an_event"},
       {"{'type':'run'}\n{'type':'Frame'}", "unknown_rows"},
+      {"{'type':'run','adapter':{'software':true}}", "software_adapter"},
       {"{'type':'clock','resets':1}", "gpu_clock"},
       {"[{'ph':'X','dur':1,'ts':'soon'}]", "no_timestamp"},
       {"[{'ph':'X','ts':1e30,'dur':1}]", "time_out_of_range"},
@@ -271,6 +282,7 @@ int main(void) {
       cmocka_unit_test(counters_flows_instants_and_arguments_are_kept),
       cmocka_unit_test(samples_come_in_every_layout),
       cmocka_unit_test(a_capture_has_spans_and_keeps_totals_apart),
+      cmocka_unit_test(a_game_log_may_use_its_own_key_names),
       cmocka_unit_test(what_is_skipped_is_counted_by_reason),
       cmocka_unit_test(a_refusal_says_what_the_file_is_or_where_it_is_damaged),
       cmocka_unit_test(limits_hold_and_depth_costs_no_stack),

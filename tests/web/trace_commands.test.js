@@ -117,6 +117,14 @@ test('buckets clip spans, and hold a span of no length at the end', async () => 
   );
 });
 
+test('rows with no duration have only a count', async () => {
+  const file = fileOf(JSON.stringify([{ ph: 'C', name: 'heap', ts: 0, args: { used: 5 } }]));
+  expect((await json('stats', file, '--kind', 'counters')).groups).toMatchObject([
+    { key: 'heap', count: 1, sum_ns: null, max_ns: null },
+  ]);
+  expect((await gpulap(['stats', file, '--kind', 'counters'])).stdout).toContain('name  count\n');
+});
+
 test('a sum that overflows is unknown, and says so', async () => {
   const file = fileOf(JSON.stringify([span('a', 0, 5e15), span('a', 0, 5e15, 2)]));
   expect(await json('stats', file)).toMatchObject({
