@@ -4,7 +4,7 @@ lap_layer(game lap_channel lap_capture)
 target_link_libraries(lap_session PUBLIC lap_game)
 
 # What runs inside other people's programs is compiled again: hidden, and with no library but libc.
-file(GLOB guest_sources CONFIGURE_DEPENDS src/game/*.c)
+set(guest_sources)
 foreach(name base/array base/decimal base/error base/json_writer base/string_table base/text base/utf8
     capture/frame capture/rows channel/sender channel/spool os/clock os/files os/machine)
   list(APPEND guest_sources src/${name}.c)
@@ -16,14 +16,18 @@ function(lap_guest_target target)
   target_compile_options(${target} PRIVATE -fvisibility=hidden -ffunction-sections -fdata-sections)
 endfunction()
 
-file(GLOB sdk_sources CONFIGURE_DEPENDS probes/sdk/*.c)
-add_library(lap_sdk_objects OBJECT ${sdk_sources} ${guest_sources})
+add_library(lap_guest_objects OBJECT ${guest_sources})
+lap_guest_target(lap_guest_objects)
+
+file(GLOB sdk_sources CONFIGURE_DEPENDS probes/sdk/*.c src/game/*.c)
+add_library(lap_sdk_objects OBJECT ${sdk_sources})
 lap_guest_target(lap_sdk_objects)
+set(sdk_objects $<TARGET_OBJECTS:lap_sdk_objects> $<TARGET_OBJECTS:lap_guest_objects>)
 
 add_library(lap_sdk STATIC)
 add_library(lap_sdk_shared SHARED)
 foreach(target lap_sdk lap_sdk_shared)
-  target_sources(${target} PRIVATE $<TARGET_OBJECTS:lap_sdk_objects>)
+  target_sources(${target} PRIVATE ${sdk_objects})
   target_include_directories(${target} PUBLIC include)
   target_link_libraries(${target} PUBLIC Threads::Threads)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME gpulap)

@@ -3,7 +3,7 @@ set(godot_project ${CMAKE_BINARY_DIR}/godot)
 set(godot_addon ${godot_project}/addons/gpulap)
 
 file(GLOB godot_sources CONFIGURE_DEPENDS probes/godot/*.c)
-add_library(gpulap_godot MODULE ${godot_sources} $<TARGET_OBJECTS:lap_sdk_objects>)
+add_library(gpulap_godot MODULE ${godot_sources} ${sdk_objects})
 lap_guest_target(gpulap_godot)
 target_link_libraries(gpulap_godot PRIVATE Threads::Threads)
 target_link_options(gpulap_godot PRIVATE ${guest_link_options})

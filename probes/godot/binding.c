@@ -30,6 +30,7 @@ typedef struct {
   int32_t error, argument, expected;
 } call_error;
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order is Godot's
 typedef struct {
   variant_type type;
   native_value *name, *class_name;
@@ -160,11 +161,10 @@ static void call_with_variants(void *data, void *instance, const void *const *va
   *error = check_arguments(&list, variants, count);
   if (error->error) return;
   native_value natives[LAP_GODOT_MOST_ARGUMENTS] = {0};
-  const void *pointers[LAP_GODOT_MOST_ARGUMENTS] = {0};
-  for (uint32_t i = 0; i < list.count; i++) {
+  const void *pointers[LAP_GODOT_MOST_ARGUMENTS];
+  for (uint32_t i = 0; i < LAP_GODOT_MOST_ARGUMENTS; i++) pointers[i] = &natives[i];
+  for (uint32_t i = 0; i < list.count; i++)
     godot.from_variant(list.types[i])(&natives[i], variants[i]);
-    pointers[i] = &natives[i];
-  }
   native_value returned = {0}; // also an empty String
   call_typed(data, instance, pointers, &returned);
   if (function->result) godot.to_variant(type_of_letter(function->result))(result, &returned);

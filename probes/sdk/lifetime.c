@@ -41,6 +41,7 @@ static void start_forked_child(void) {
   __atomic_store_n(&lap_sdk_recording_flag, 0, __ATOMIC_RELAXED);
   lap_sdk.lost_records = lap_sdk.segment = lap_sdk.own_segment_count = lap_sdk.counters.count = 0;
   lap_sdk.sender.ring = NULL;
+  lap_sdk.gpu_frame = 0;
   lap_spool_free(&lap_sdk.records);
   lap_scopes_forget_other_threads();
   lap_saving_forget();
@@ -57,6 +58,7 @@ __attribute__((constructor(101))) static void start(void) {
   if (lap_sdk_has_command) lap_sdk_keeps_starts = lap_sdk.sender.settings->keeps_starts;
   lap_sdk_follow_command();
   lap_sdk_unlock();
+  if (lap_sdk_has_command) lap_sdk_find_probe();
 }
 
 // After the program's own exit handlers and destructors.

@@ -2,11 +2,14 @@
 #include "capture/frame.h"
 #include "sdk/state.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 
 int lap_sdk_recording_flag;
 atomic_bool lap_sdk_has_command;
 _Atomic int64_t lap_sdk_engine_frame;
+
+static const lap_probe_link *_Atomic probe;
 
 // Rows give borders in microseconds, and a frame's length must be their difference.
 static int64_t whole_us_ns(int64_t ns) {
@@ -31,7 +34,8 @@ static void end_frame(lap_moment end, bool partial) {
                                              : lap_sdk.budget_ns ? lap_sdk.budget_ns
                                                                  : LAP_DEFAULT_BUDGET_NS,
                                 .recorder_ns = lap_sdk.recorder_ns,
-                                .partial = partial || lap_sdk.frame_is_partial};
+                                .partial = partial || lap_sdk.frame_is_partial,
+                                .gpu_frame = lap_sdk.gpu_frame};
   lap_scopes_collect(end, frame.end_ns - frame.start_ns);
   lap_sdk_record_counters();
   if (lap_sdk_record(LAP_GAME_FRAME, &frame, sizeof frame))
@@ -68,8 +72,8 @@ static void leave_command(const char *why) {
   lap_sdk_has_command = false;
 }
 
-void lap_sdk_follow_command(void) {
-  if (!lap_sdk_has_command || lap_sdk.has_exited) return;
+static void follow_segment(uint32_t wanted) {
+
   if (!lap_sdk.sender.ring) {
     lap_error error = {0};
     if (!lap_sender_connect(&lap_sdk.sender, LAP_RING_SDK, &error)) {
@@ -77,7 +81,6 @@ void lap_sdk_follow_command(void) {
       return;
     }
   }
-  const uint32_t wanted = lap_segment_of_switch(lap_sdk.sender.settings->switch_count);
   if (wanted != lap_sdk.segment) {
     lap_sdk_close_segment();
     if (wanted) open_segment(wanted);
@@ -86,9 +89,36 @@ void lap_sdk_follow_command(void) {
     leave_command("gpulap record has gone, so recording stops");
 }
 
+void lap_sdk_follow_command(void) {
+  if (lap_sdk_has_command && !lap_sdk.has_exited)
+    follow_segment(lap_segment_of_switch(lap_sdk.sender.settings->switch_count));
+}
+
+static void cut_frame(int64_t now_ns, uint32_t gpu_frame, uint32_t segment) {
+  lap_sdk_lock();
+  if (lap_sdk_has_command && !lap_sdk.has_exited) {
+    const lap_moment end = {LAP_MAX(now_ns, lap_sdk.frame_start.ns), lap_ticks_now()};
+    if (segment && segment == lap_sdk.segment) end_frame(end, !lap_sdk.gpu_frame);
+    follow_segment(segment);
+    lap_sdk.gpu_frame = gpu_frame;
+  }
+  lap_sdk_unlock();
+}
+
+void lap_sdk_find_probe(void) {
+  const lap_probe_link *found = dlsym(RTLD_DEFAULT, LAP_PROBE_LINK_NAME);
+  if (found)
+    found->attach(cut_frame);
+  else
+    dlerror();
+  probe = found;
+}
+
 void lap_frame_mark_numbered(int64_t engine_frame) {
   atomic_store_explicit(&lap_sdk_engine_frame, engine_frame, memory_order_relaxed);
   if (!lap_segment_is_open() && !lap_sdk_has_command) return;
+  const lap_probe_link *link = probe;
+  if (link && link->mark()) return;
   lap_sdk_lock();
   if (lap_sdk.segment) end_frame(lap_moment_now(), false);
   lap_sdk_follow_command();

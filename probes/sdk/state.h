@@ -5,6 +5,7 @@
 #define LAP_SDK_STATE_H
 
 #include "base/string_table.h"
+#include "channel/link.h"
 #include "channel/sender.h"
 #include "game/records.h"
 #include "gpulap/sdk.h"
@@ -51,6 +52,7 @@ typedef struct {
   int64_t frame_number; // of the frame being recorded
   int64_t recorder_ns;
   bool frame_is_partial;
+  uint32_t gpu_frame; // as in lap_game_frame
 
   lap_sender sender;
   bool has_exited;
@@ -92,6 +94,8 @@ void lap_scopes_forget_other_threads(void);
 // Whether the command is in charge. Needs no lock.
 extern atomic_bool lap_sdk_has_command;
 
+// Lets the WebGPU probe decide frame borders, if it is in the process. Needs no lock.
+void lap_sdk_find_probe(void);
 void lap_sdk_close_segment(void);
 // Opens or closes a segment as the command wishes, and sends it what is ready.
 void lap_sdk_follow_command(void);

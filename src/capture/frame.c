@@ -5,7 +5,7 @@ const char *const lap_command_kind_names[] = {"render", "compute", "copy", "uplo
 const char *const lap_timing_names[] = {"timed",     "no_timer", "no_slot", "own_queries",
                                         "bad_stamp", "lost",     "late"};
 const char *const lap_gpu_status_names[] = {"none", "complete", "dropped", "late", "lost"};
-const char *const lap_frame_source_names[] = {"callback", "burst"};
+const char *const lap_frame_source_names[] = {"callback", "burst", "present", "mark"};
 
 void lap_frame_clear(lap_frame *frame) {
   *frame = (lap_frame){

@@ -49,7 +49,13 @@ typedef enum {
 } lap_gpu_status;
 
 // What set a frame's borders.
-typedef enum { LAP_FRAME_CALLBACK, LAP_FRAME_BURST, LAP_FRAME_SOURCE_COUNT } lap_frame_source;
+typedef enum {
+  LAP_FRAME_CALLBACK,
+  LAP_FRAME_BURST,
+  LAP_FRAME_PRESENT,
+  LAP_FRAME_MARK,
+  LAP_FRAME_SOURCE_COUNT
+} lap_frame_source;
 
 // The names that files and flags use for the enums above.
 extern const char *const lap_detail_names[LAP_DETAIL_COUNT];

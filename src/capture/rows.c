@@ -218,7 +218,7 @@ static void put_command(lap_json_writer *json, const lap_frame *frame, const lap
   lap_json_close_object(json);
 }
 
-void lap_row_put_gpu(lap_json_writer *json, const lap_frame *frame, const lap_strings *strings) {
+void lap_row_open_gpu(lap_json_writer *json, const lap_frame *frame, const lap_strings *strings) {
   lap_json_open_object(json, "gpu");
   lap_json_put_string(json, "status", lap_gpu_status_names[frame->gpu_status]);
   lap_json_put_ms(json, "busy_ms", lap_frame_busy_ns(frame));
@@ -230,7 +230,6 @@ void lap_row_put_gpu(lap_json_writer *json, const lap_frame *frame, const lap_st
   lap_json_open_array(json, "commands");
   LAP_EACH (const lap_command, command, frame->commands) put_command(json, frame, command, strings);
   lap_json_close_array(json);
-  lap_json_close_object(json);
 }
 
 lap_json_writer lap_row_open_frame(lap_text *out, const lap_frame_head *head) {
@@ -271,6 +270,7 @@ void lap_row_frame(lap_text *out, uint32_t segment, const lap_frame *frame,
   lap_json_put_ms(&json, "cpu_ms",
                   frame->callbacks.count ? lap_parts_total_ns(&frame->callbacks) : LAP_UNKNOWN_NS);
   lap_row_put_cpu(&json, &frame->callbacks, strings, frame->end_ns - frame->start_ns, budget_ns);
-  lap_row_put_gpu(&json, frame, strings);
+  lap_row_open_gpu(&json, frame, strings);
+  lap_json_close_object(&json);
   lap_row_close(&json);
 }

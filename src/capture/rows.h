@@ -80,6 +80,7 @@ void lap_row_put_gpu_semantics(lap_json_writer *json);
 void lap_row_put_percent(lap_json_writer *json, const char *key, int64_t part_ns, int64_t whole_ns);
 void lap_row_put_cpu(lap_json_writer *json, const lap_parts *parts, const lap_strings *strings,
                      int64_t frame_ns, int64_t budget_ns);
-void lap_row_put_gpu(lap_json_writer *json, const lap_frame *frame, const lap_strings *strings);
+// Leaves the object open.
+void lap_row_open_gpu(lap_json_writer *json, const lap_frame *frame, const lap_strings *strings);
 
 #endif

@@ -26,7 +26,7 @@ typedef struct {
   int64_t budget_ns;             // 0 leaves it to the program
   uint32_t detail;               // a lap_detail
   uint32_t keeps_starts;
-  uint32_t measures;
+  int64_t measure_ns; // how long to measure for, or 0
 } lap_channel_settings;
 
 // The id of the open segment, or 0.

@@ -1,9 +1,12 @@
 #include "cli/record_program.h"
 
+#include "base/json_value.h"
 #include "cli/record_outcome.h"
 #include "cli/terminal.h"
+#include "live/measure.h"
 #include "session/command_recording.h"
 
+#include <math.h>
 #include <unistd.h>
 
 static void tell_of_switch(bool is_open) {
@@ -22,6 +25,34 @@ static bool tell_of_capture(const lap_capture_writer *writer, bool as_json) {
   return !lap_error_is_set(&writer->error);
 }
 
+static double number_in(lap_json_value object, const char *key) {
+  const int64_t millionths = lap_json_scaled(lap_json_get(object, key), 6, INT64_MIN);
+  return millionths == INT64_MIN ? NAN : (double)millionths / 1e6;
+}
+
+static void tell_of_measurement(lap_str json) {
+  lap_json_value measurement;
+  lap_json_fault fault;
+  if (!lap_json_parse(json, &measurement, &fault)) return;
+  const lap_json_value gpu = lap_json_get(measurement, "gpu");
+  lap_text text = {0};
+  lap_text name = {0};
+  lap_measure_put_totals(&text, &(lap_measured_totals){number_in(measurement, "frames"), NAN,
+                                                       number_in(gpu, "median"),
+                                                       number_in(gpu, "p10"), number_in(gpu, "p90"),
+                                                       number_in(measurement, "wall"), NAN});
+  lap_json_iterator parts = lap_json_items(lap_json_get(measurement, "parts"));
+  for (lap_json_value part; lap_json_next_item(&parts, &part);)
+    lap_put_part_line(&text, LAP_LIVE_GPU, lap_json_str(lap_json_get(part, "name"), &name),
+                      number_in(part, "ms"), number_in(part, "calls"));
+  for (const char *line = lap_text_c_string(&text); *line; line += *line == '\n') {
+    lap_print_note("%.*s", (int)strcspn(line, "\n"), line);
+    line += strcspn(line, "\n");
+  }
+  lap_text_free(&text);
+  lap_text_free(&name);
+}
+
 static int print_json(const lap_capture_writer *writer, const lap_command_outcome *outcome) {
   lap_text out = {0};
   lap_json_writer json = {.out = &out};
@@ -29,6 +60,8 @@ static int print_json(const lap_capture_writer *writer, const lap_command_outcom
   lap_put_capture_json(&json, writer);
   lap_json_put_string(&json, "reason", outcome->reason);
   lap_json_put_int(&json, "exit_status", outcome->exit_status);
+  if (outcome->measurement.size)
+    lap_json_put_raw(&json, "measurement", lap_text_view(&outcome->measurement));
   lap_json_open_array(&json, "other_processes");
   LAP_EACH (lap_capture_writer *const, other, outcome->others) {
     lap_json_open_object(&json, NULL);
@@ -46,7 +79,13 @@ static int tell_of_outcome(const lap_capture_writer *writer, const lap_command_o
   bool is_written = tell_of_capture(writer, as_json);
   LAP_EACH (lap_capture_writer *const, other, outcome->others)
     is_written &= tell_of_capture(*other, as_json);
-  if (as_json) is_written &= print_json(writer, outcome) == LAP_EXIT_OK;
+  if (outcome->measurement.size)
+    lap_print_warning("Scene time is not under gpulap's control: a program that animates by the "
+                      "clock drew other frames than it does when paced.");
+  if (as_json)
+    is_written &= print_json(writer, outcome) == LAP_EXIT_OK;
+  else
+    tell_of_measurement(lap_text_view(&outcome->measurement));
   return outcome->exit_status || is_written ? outcome->exit_status : LAP_EXIT_BAD_INPUT;
 }
 
@@ -56,7 +95,11 @@ int lap_record_program_command(const lap_recording_settings *settings,
   for (char *const *word = arguments; *word; word++)
     lap_text_printf(&target, "%s%s", word == arguments ? "" : " ", *word);
   const lap_command_options options = {.arguments = arguments,
-                                       .duration_ns = settings->duration_ns,
+                                       .duration_ns =
+                                           settings->measures ? 0 : settings->duration_ns,
+                                       .measure_ns = !settings->measures     ? 0
+                                                     : settings->duration_ns ? settings->duration_ns
+                                                                             : LAP_SECOND_NS,
                                        .budget_ns = settings->budget_ns,
                                        .keeps_starts = program->keeps_starts,
                                        .starts_paused = program->starts_paused,

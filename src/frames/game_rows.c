@@ -4,8 +4,8 @@
 #include "capture/rows.h"
 #include "frames/log_reader.h"
 
-static char lower(char c) {
-  return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
+static int lower(char c) {
+  return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
 }
 
 // `word` is in lower case. The source of a key has its quotes, so `id"` finds an ending.
@@ -178,6 +178,18 @@ static void read_observation(lap_log_reader *reader, uint32_t segment, lap_json_
   viewport->draws_requested += was_requested;
   for (lap_side side = 0; side < LAP_SIDE_COUNT; side++)
     add_reading(&viewport->readings[side], timings[side], was_requested);
+}
+
+void lap_log_check_batch(lap_log_reader *reader, lap_json_value row) {
+  const int64_t promised =
+      lap_json_scaled(FIND(row, is_scalar, "\"frames\"", "frame_count", "frames"), 0, 0);
+  if (promised > reader->batch_frame_rows)
+    lap_warn(&reader->log->warnings, "missing_frames",
+             (uint64_t)(promised - reader->batch_frame_rows),
+             "The file has fewer frame rows than its closing rows count. The first such row is "
+             "line %llu.",
+             (unsigned long long)reader->lines.line_number);
+  reader->batch_frame_rows = 0;
 }
 
 void lap_log_read_observations(lap_log_reader *reader, uint32_t segment, lap_json_value passes) {

@@ -97,6 +97,7 @@ static bool read_row(lap_log_reader *reader, lap_json_value row, lap_error *erro
   const lap_json_value type = lap_json_get(row, "type");
   if (lap_json_is(type, "frame")) {
     reader->lacks_end = true;
+    reader->batch_frame_rows++;
     lap_log_read_frame(reader, row);
   } else if (lap_json_is(type, "run")) {
     reader->lacks_end = true;
@@ -111,6 +112,7 @@ static bool read_row(lap_log_reader *reader, lap_json_value row, lap_error *erro
     read_notice(reader, row);
   } else if (lap_json_is(type, "capture_end")) {
     reader->lacks_end = false;
+    lap_log_check_batch(reader, row);
   }
   return true;
 }

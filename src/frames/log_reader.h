@@ -23,6 +23,7 @@ typedef struct {
   viewport_places; // by the string id of a viewport's id: its latest entry, plus 1
   uint32_t run_count;
   int64_t run_budget_ns;
+  int64_t batch_frame_rows; // since the last closing row
   bool has_rows;
   bool lacks_end;
   bool is_cut;
@@ -42,6 +43,8 @@ void lap_log_read_game_run(lap_log_reader *reader, lap_json_value row);
 // Returns the segment's index.
 uint32_t lap_log_read_game_segment(lap_log_reader *reader, lap_json_value row);
 void lap_log_read_observations(lap_log_reader *reader, uint32_t segment, lap_json_value passes);
+// Holds a `capture_end` row to the frame rows before it.
+void lap_log_check_batch(lap_log_reader *reader, lap_json_value row);
 // A whole number, also as a string; else 0.
 int64_t lap_log_segment_id(lap_log_reader *reader, lap_json_value id);
 // log_reader.c:

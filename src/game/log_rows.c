@@ -144,6 +144,20 @@ void lap_row_game_losses(lap_text *out, const lap_game_reader *reader) {
   lap_row_notice(out, reader->segment.id, "lost_records", text);
 }
 
+void lap_row_clock_sync(lap_text *out, uint32_t segment, const lap_clock_sync *sync,
+                        int64_t clock_offset_ns) {
+  lap_json_writer json = lap_row_open(out, "clock_sync", segment);
+  lap_json_put_int(&json, "device", sync->device);
+  lap_json_put_int(&json, "from_ns", sync->from_ns);
+  lap_json_put_int(&json, "to_ns", sync->to_ns);
+  lap_json_put_int(&json, "offset_ns",
+                   (int64_t)((uint64_t)sync->offset_ns + (uint64_t)clock_offset_ns));
+  lap_json_put_double(&json, "drift_ppm", sync->drift * 1e6, 9);
+  lap_json_put_int(&json, "uncertainty_ns", sync->uncertainty_ns);
+  lap_json_put_double(&json, "drift_uncertainty_ppm", sync->drift_uncertainty * 1e6, 3);
+  lap_row_close(&json);
+}
+
 // ---- The frame row ----
 
 static bool is_still_counter(const lap_game_row *row, const lap_game_counter *counter) {
@@ -221,26 +235,38 @@ static void put_spans(lap_json_writer *json, const lap_game_row *row) {
   lap_json_close_array(json);
 }
 
+static void put_gpu(lap_json_writer *json, const lap_game_row *row) {
+  lap_row_open_gpu(json, row->gpu_frame, row->gpu_strings);
+  lap_json_open_array(json, "submit_ns");
+  for (size_t at = 0; at + sizeof(int64_t) <= row->submits.size; at += sizeof(int64_t)) {
+    uint64_t submit_ns;
+    memcpy(&submit_ns, row->submits.data + at, sizeof submit_ns);
+    lap_json_put_int(json, NULL, (int64_t)(submit_ns + (uint64_t)row->clock_offset_ns));
+  }
+  lap_json_close_array(json);
+  lap_json_close_object(json);
+}
+
 void lap_row_game_frame(lap_text *out, const lap_game_row *row) {
   const lap_game_frame *frame = &row->interval->frame;
   const lap_frame *gpu_frame = row->gpu_frame;
   const int64_t frame_ns = frame->end_ns - frame->start_ns;
   lap_json_writer json = lap_row_open_frame(
-      out,
-      &(lap_frame_head){.segment = row->segment,
-                        .engine_frame = frame->engine_frame,
-                        .start_ns = frame->start_ns + row->clock_offset_ns,
-                        .end_ns = frame->end_ns + row->clock_offset_ns,
-                        .budget_ns = frame->budget_ns,
-                        .partial = frame->partial,
-                        .split = gpu_frame && gpu_frame->split,
-                        .source = gpu_frame ? lap_frame_source_names[gpu_frame->source] : "mark"});
+      out, &(lap_frame_head){.segment = row->segment,
+                             .engine_frame = frame->engine_frame,
+                             .start_ns = frame->start_ns + row->clock_offset_ns,
+                             .end_ns = frame->end_ns + row->clock_offset_ns,
+                             .budget_ns = frame->budget_ns,
+                             .partial = frame->partial,
+                             .split = gpu_frame && gpu_frame->split,
+                             .source = gpu_frame ? lap_frame_source_names[gpu_frame->source]
+                                                 : lap_frame_source_names[LAP_FRAME_MARK]});
   put_events(&json, row);
   lap_json_put_null(&json, "cpu_ms");
   lap_row_put_cpu(&json, &row->interval->scopes, row->interval_strings, frame_ns, frame->budget_ns);
   put_spans(&json, row);
   put_observations(&json, row, frame_ns);
   lap_json_put_ms(&json, "recorder_cpu_ms", frame->recorder_ns);
-  if (gpu_frame) lap_row_put_gpu(&json, gpu_frame, row->gpu_strings);
+  if (gpu_frame) put_gpu(&json, row);
   lap_row_close(&json);
 }

@@ -3,6 +3,7 @@
 #ifndef LAP_GAME_LOG_ROWS_H
 #define LAP_GAME_LOG_ROWS_H
 
+#include "capture/clock_sync.h"
 #include "capture/rows.h"
 #include "game/reader.h"
 
@@ -23,6 +24,9 @@ void lap_row_game_segment(lap_text *out, uint32_t segment, const lap_game_reader
 // A notice if the reader's segment has lost records, else nothing.
 void lap_row_game_losses(lap_text *out, const lap_game_reader *reader);
 
+void lap_row_clock_sync(lap_text *out, uint32_t segment, const lap_clock_sync *sync,
+                        int64_t clock_offset_ns);
+
 // One frame, from the SDK, the WebGPU probe or both.
 typedef struct {
   uint32_t segment;
@@ -30,6 +34,7 @@ typedef struct {
   const lap_strings *interval_strings;
   const lap_frame *gpu_frame; // or NULL
   const lap_strings *gpu_strings;
+  lap_str submits;         // an int64_t time for each of that frame's
   int64_t clock_offset_ns; // from the program's clock to the capture's; whole microseconds
 } lap_game_row;
 

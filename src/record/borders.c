@@ -44,7 +44,7 @@ void lap_borders_close(lap_recorder *recorder, int64_t end_ns, bool partial) {
   if (pending->frame.commands.count) plan_next_frame(recorder);
 }
 
-static void open_frame(lap_recorder *recorder, lap_frame_source source, bool partial) {
+void lap_borders_open(lap_recorder *recorder, lap_frame_source source, bool partial) {
   const uint32_t pending_count = lap_recorder_pending_frames(recorder);
   recorder->needs_service |= pending_count > LAP_MOST_PENDING_FRAMES / 2;
   // The index is spent only on a frame that exists, as the ring has no holes.
@@ -87,7 +87,7 @@ void lap_callback_begin(lap_recorder *recorder, int64_t now_ns, double tick, lap
   if (follows_callback && !is_new_tick) return;
   // A burst that ends in a callback was set-up work, not a frame of the loop.
   lap_borders_close(recorder, now_ns, !follows_callback);
-  open_frame(recorder, LAP_FRAME_CALLBACK, !is_new_tick);
+  lap_borders_open(recorder, LAP_FRAME_CALLBACK, !is_new_tick);
 }
 
 static void charge_callback(lap_recorder *recorder, int64_t since_ns, int64_t now_ns,
@@ -147,13 +147,13 @@ void lap_borders_submit(lap_recorder *recorder) {
       lap_borders_close(recorder, now_ns, by_callbacks);
     else if (now_ns - recorder->open_frame->frame.start_ns > LONGEST_BURST_NS) {
       lap_borders_close(recorder, now_ns, true);
-      open_frame(recorder, LAP_FRAME_BURST, true);
+      lap_borders_open(recorder, LAP_FRAME_BURST, true);
     }
   } else if (!by_callbacks) {
     lap_borders_close(recorder, now_ns, true);
   }
   if (!recorder->open_frame)
-    open_frame(recorder, by_callbacks ? LAP_FRAME_CALLBACK : LAP_FRAME_BURST, by_callbacks);
+    lap_borders_open(recorder, by_callbacks ? LAP_FRAME_CALLBACK : LAP_FRAME_BURST, by_callbacks);
   if (recorder->open_frame) recorder->open_frame->frame.submits++;
   borders->last_submit_ns = now_ns;
   note_activity(recorder);

@@ -297,6 +297,7 @@ void lap_graph_write(lap_recorder *recorder, const lap_frame *frame, bool is_fin
 // borders.c
 // Makes sure that a frame is open for a submit. It stays NULL only without memory.
 void lap_borders_submit(lap_recorder *recorder);
+void lap_borders_open(lap_recorder *recorder, lap_frame_source source, bool partial);
 void lap_borders_close(lap_recorder *recorder, int64_t end_ns, bool partial);
 void lap_borders_poll(lap_recorder *recorder, int64_t elapsed_ns);
 

@@ -2,6 +2,7 @@
 
 #include "os/child.h"
 #include "os/clock.h"
+#include "session/preload.h"
 #include "session/process_capture.h"
 
 #include <unistd.h>
@@ -23,6 +24,7 @@ typedef struct {
   lap_command_outcome *outcome;
   lap_capture_writer *first_writer;
   bool first_is_taken;
+  bool has_seen_webgpu;
   lap_receiver receiver;
   lap_child child;
   pid_t child_pid;
@@ -42,6 +44,7 @@ void lap_command_outcome_free(lap_command_outcome *outcome) {
     free(other);
   }
   LAP_RELEASE(outcome->others);
+  lap_text_free(&outcome->measurement);
 }
 
 // run.jsonl gives run.PID.jsonl, and run.PID-2.jsonl for the next program with that id.
@@ -56,6 +59,13 @@ static void name_other_file(const session *self, int pid, lap_text *path) {
     lap_text_printf(path, attempt == 1 ? ".%d" : ".%d-%d", pid, attempt);
     lap_text_put(path, first_path + stem_size);
   }
+}
+
+static void tell(lap_process_capture *process, const char *code, const char *text) {
+  session *self = process->owner;
+  lap_capture_writer *writer = self->first_writer;
+  if (lap_warn(&writer->notices, code, 1, "%s", text) && writer->options.on_notice)
+    writer->options.on_notice(text);
 }
 
 static lap_capture_writer *open_writer(lap_process_capture *process) {
@@ -123,6 +133,8 @@ static lap_process_capture *process_for(session *self, const lap_inbox *inbox) {
   *process = (lap_process_capture){.pid = inbox->pid,
                                    .clock_offset_ns = -self->started_ns,
                                    .open_writer = open_writer,
+                                   .tell = tell,
+                                   .budget_ns = self->options->budget_ns,
                                    .owner = self};
   lap_text_set(
       &process->program,
@@ -133,6 +145,7 @@ static lap_process_capture *process_for(session *self, const lap_inbox *inbox) {
 // Returns how many bytes came.
 static size_t pump(session *self) {
   for (lap_inbox inbox; lap_receiver_accept(&self->receiver, &inbox);) {
+    self->has_seen_webgpu |= inbox.kind == LAP_RING_WEBGPU;
     lap_process_capture *process = process_for(self, &inbox);
     if (process)
       process->inboxes[inbox.kind] = inbox;
@@ -144,6 +157,8 @@ static size_t pump(session *self) {
     lap_process_capture *process = self->processes.items[i];
     const bool has_gone = process->pid != self->child_pid && lap_process_has_gone(process);
     size += lap_process_capture_pump(process);
+    if (process->measurement.size && !self->outcome->measurement.size)
+      lap_text_set(&self->outcome->measurement, lap_text_view(&process->measurement));
     if (!has_gone || process->writer == self->first_writer) continue;
     const lap_process_end end = end_of(self, process, true);
     finish_process(self, i--, &end);
@@ -175,9 +190,12 @@ static void follow_limits(session *self) {
   const bool is_late =
       self->options->duration_ns && self->first_is_taken &&
       now_ns - self->started_ns - writer->first_frame_ns >= self->options->duration_ns;
-  if (!self->limit_reached_ns && (is_late || lap_capture_writer_is_full(writer))) {
+  if (!self->limit_reached_ns &&
+      (is_late || self->outcome->measurement.size || lap_capture_writer_is_full(writer))) {
     self->limit_reached_ns = now_ns;
-    self->outcome->reason = is_late ? "seconds" : "frames";
+    self->outcome->reason = is_late                           ? "seconds"
+                            : self->outcome->measurement.size ? "measured"
+                                                              : "frames";
     set_open(self, false);
   }
   const int64_t waited_ns = self->limit_reached_ns ? now_ns - self->limit_reached_ns : 0;
@@ -197,10 +215,15 @@ static void explain_silence(session *self) {
   if (self->receiver.settings->switch_count == 0)
     lap_capture_writer_notice(self->first_writer, 0, "no_frames",
                               "No segment was opened, so no file was written.");
+  else if (!self->has_seen_webgpu)
+    lap_capture_writer_notice(
+        self->first_writer, 0, "no_device",
+        "Saw no device of WebGPU and no frames from the SDK, so no file was written. If WebGPU is "
+        "linked in statically, link to libwgpu_native.so instead. For CPU times from any program, "
+        "add the gpulap SDK.");
   else
     lap_capture_writer_notice(self->first_writer, 0, "no_frames",
-                              "The program sent no frames, so no file was written. Link it with "
-                              "the gpulap SDK and mark its frames.");
+                              "The program sent no frames, so no file was written.");
 }
 
 static void run(session *self) {
@@ -225,7 +248,12 @@ static void run(session *self) {
     const lap_process_end end = end_of(self, process, has_gone);
     finish_process(self, 0, &end);
   }
-  if (!self->first_is_taken) explain_silence(self);
+  if (!self->first_is_taken)
+    explain_silence(self);
+  else if (self->options->measure_ns && !self->outcome->measurement.size)
+    lap_capture_writer_notice(self->first_writer, 0, "not_measured",
+                              "There is no measurement: that needs half a second of WebGPU frames "
+                              "to warm up, and then more.");
 }
 
 bool lap_record_program(const lap_command_options *options, lap_capture_writer *writer,
@@ -234,7 +262,7 @@ bool lap_record_program(const lap_command_options *options, lap_capture_writer *
                   .outcome = outcome,
                   .first_writer = writer,
                   .started_ns = lap_monotonic_ns() / LAP_US_NS * LAP_US_NS};
-  lap_text variable = {0};
+  lap_preload preload = {0};
   outcome->reason = "exited";
   outcome->exit_status = 2;
   bool has_started = lap_receiver_open(&self.receiver, error);
@@ -243,16 +271,19 @@ bool lap_record_program(const lap_command_options *options, lap_capture_writer *
     settings->budget_ns = options->budget_ns;
     settings->detail = writer->options.detail;
     settings->keeps_starts = options->keeps_starts;
+    settings->measure_ns = options->measure_ns;
     set_open(&self, !options->starts_paused);
-    lap_text_printf(&variable, LAP_CHANNEL_VARIABLE "=%s", self.receiver.folder.data);
-    has_started =
-        lap_child_start(&self.child, options->arguments, (char *[]){variable.data, NULL}, error);
+    lap_error missing = {0};
+    if (!lap_preload_prepare(&preload, self.receiver.folder.data, &missing) &&
+        writer->options.on_notice)
+      writer->options.on_notice(missing.message);
+    has_started = lap_child_start(&self.child, options->arguments, preload.environment, error);
     outcome->exit_status = self.child.exit_status;
     self.child_pid = self.child.pid;
   }
   if (has_started) run(&self);
   LAP_RELEASE(self.processes);
   lap_receiver_close(&self.receiver);
-  lap_text_free(&variable);
+  lap_preload_free(&preload);
   return has_started;
 }

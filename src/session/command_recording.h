@@ -8,6 +8,7 @@ typedef struct {
   char *const *arguments; // NULL-terminated
   int64_t duration_ns;    // from the first frame; 0 for no limit
   int64_t budget_ns;      // 0 leaves it to the program
+  int64_t measure_ns;     // how long to measure for before the program is ended, or 0
   bool keeps_starts;
   bool starts_paused;
   void (*on_switch)(bool is_open); // told when a signal opens or closes a segment
@@ -17,6 +18,7 @@ typedef struct {
 typedef struct {
   int exit_status; // the program's own, or 0 if it was ended at a limit
   const char *reason;
+  lap_text measurement; // as JSON, if there is one
 
   // The captures of further processes, beside the first file. Each has its path and its error.
   LAP_ARRAY(lap_capture_writer *) others;

@@ -42,6 +42,7 @@ TEST(markers_are_set_against_overruns) {
   add_frame(&log, 1, 10, "\"markers\":[]");
   add_frame(&log, 1, 30, "\"markers\":[\"frame_budget_exceeded\",\"save\"]");
   add_frame(&log, 2, 50, "\"markers\":[]");
+  lap_text_put(&log, "{\"type\":\"capture_end\",\"frame_count\":10}\n");
   test_report report = report_with(lap_text_view(&log), 7, LAP_DETAIL_DISPATCH,
                                    (lap_summary_options){.has_segment = true, .segment_id = 1});
   assert_json(
@@ -51,6 +52,7 @@ TEST(markers_are_set_against_overruns) {
   assert_json(report.json, "counters",
               "[{\"name\":\"n\",\"frames\":2,\"total\":-3.5,\"mean\":-1.75,\"max\":-1}]");
   assert_json(report.json, "segments.0.worst_engine_frame", "40");
+  assert_int_equal(report_warning_count(&report, "missing_frames"), 2);
   report_free(&report);
   lap_text_free(&log);
 }

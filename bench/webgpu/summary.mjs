@@ -1,0 +1,48 @@
+// Prints medians and ratios of the lines that overhead.sh gives on standard input.
+import { readFileSync } from 'node:fs';
+
+const runs = readFileSync(0, 'utf8')
+  .trim()
+  .split('\n')
+  .map((line) => JSON.parse(line));
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+console.log(runs.find((run) => run.report).report.adapter);
+for (const shape of new Set(runs.map((run) => run.shape))) {
+  const of = (variant, read) =>
+    median(runs.filter((run) => run.shape === shape && run.variant === variant).map(read));
+  const compare = (what, variant, value, peer, peerValue) =>
+    console.log(
+      `  ${what}: ${variant} ${value.toFixed(3)} ms, ${peer} ${peerValue.toFixed(3)} ms, ${(value / peerValue).toFixed(3)} x`,
+    );
+  console.log(
+    shape === 'dispatches'
+      ? '200 dispatches in one pass; by hand, in a pass each'
+      : `200 ${shape} passes`,
+  );
+  for (const [what, key] of [
+    ['CPU time', 'cpu_ms'],
+    ['encode and submit', 'encoding_ms'],
+    ['wall time', 'wall_ms'],
+  ])
+    for (const [variant, peer] of [
+      ['recording', 'hand'],
+      ['paused', 'bare'],
+      ['recording', 'bare'],
+    ])
+      compare(
+        what,
+        variant,
+        of(variant, (run) => run.result[key]),
+        peer,
+        of(peer, (run) => run.result[key]),
+      );
+  for (const name of Object.keys(runs[0].result.parts))
+    compare(
+      `GPU time of "${name}"`,
+      'recorded',
+      of('recording', (run) => run.report.gpu.parts.find((part) => part.name === name).ms),
+      'hand',
+      of('hand', (run) => run.result.parts[name]),
+    );
+}

@@ -1,0 +1,33 @@
+# The native WebGPU probe. Its entry points are x86-64 assembly.
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  return()
+endif()
+
+file(GLOB probe_sources CONFIGURE_DEPENDS probes/webgpu/*.c src/record/*.c)
+foreach(name base/statistics capture/packer live/measure live/tally)
+  list(APPEND probe_sources src/${name}.c)
+endforeach()
+add_library(gpulap_webgpu MODULE ${probe_sources} $<TARGET_OBJECTS:lap_guest_objects>)
+lap_guest_target(gpulap_webgpu)
+target_link_libraries(gpulap_webgpu PRIVATE Threads::Threads)
+target_link_options(gpulap_webgpu PRIVATE ${guest_link_options})
+install(TARGETS gpulap_webgpu DESTINATION lib/gpulap)
+
+# The programs of its tests and benchmark use the real headers and library.
+set(wgpu_dir ${CMAKE_SOURCE_DIR}/.deps/pygfx)
+if(NOT EXISTS ${wgpu_dir}/include/webgpu.h)
+  return()
+endif()
+add_library(lap_wgpu_helpers STATIC EXCLUDE_FROM_ALL examples/webgpu/helpers.c)
+target_include_directories(lap_wgpu_helpers SYSTEM PUBLIC ${wgpu_dir}/include)
+target_include_directories(lap_wgpu_helpers PUBLIC examples/webgpu)
+target_link_libraries(lap_wgpu_helpers PUBLIC ${wgpu_dir}/lib/libwgpu_native.so Threads::Threads)
+
+lap_native_program(webgpu_example examples/webgpu/particles.c lap_wgpu_helpers lap_sdk)
+lap_native_program(webgpu_guest tests/native/programs/webgpu_guest.c lap_wgpu_helpers)
+lap_native_program(webgpu_passes bench/webgpu/passes.c lap_wgpu_helpers)
+lap_native_program(abi_check tests/native/programs/abi_check.c lap_wgpu_helpers)
+target_include_directories(abi_check PRIVATE probes)
+add_custom_target(webgpu_guests)
+add_dependencies(webgpu_guests gpulap_webgpu webgpu_guest webgpu_example)
+add_dependencies(native_programs webgpu_guests webgpu_passes abi_check)

@@ -1,0 +1,298 @@
+// Devices from request to release, their surfaces, and the ways in which a program waits for one.
+#include "os/clock.h"
+#include "webgpu/probe.h"
+
+// ---- Request ----
+
+typedef struct {
+  wg_callback callback;
+  wg_handle adapter;
+  bool adds_timestamps;
+  lap_text label;
+} device_request;
+
+static void send_device(const lap_probed_device *device, lap_str label, bool has_timestamps) {
+  wg_adapter_info info = {0};
+  const bool has_info = wgpu.AdapterGetInfo(device->adapter, &info) == WG_SUCCESS;
+  // This library has the GPU's name in `device`, and the driver's version in `description`.
+  const lap_str parts[] = {label, lap_str_of_wg(info.vendor), lap_str_of_wg(info.architecture),
+                           lap_str_of_wg(info.description), lap_str_of_wg(info.device)};
+  lap_text texts = {0};
+  for (size_t i = 0; i < LAP_COUNT_OF(parts); i++) {
+    lap_text_append(&texts, (lap_str){parts[i].data, strnlen(parts[i].data, parts[i].size)});
+    lap_text_put_char(&texts, '\0');
+  }
+  const lap_probe_device head = {device->id, info.type == WG_ADAPTER_CPU, has_timestamps};
+  lap_probe_send(LAP_PROBE_DEVICE, &head, sizeof head, lap_text_view(&texts), (lap_str){0});
+  lap_text_free(&texts);
+  if (has_info) wgpu.AdapterInfoFreeMembers(info);
+}
+
+static void add_device(wg_handle handle, const device_request *request) {
+  if (!lap_probe_start() || !LAP_RESERVE(lap_probe.devices, lap_probe.devices.count + 1)) return;
+  lap_probed_device *device =
+      lap_object_hold(LAP_OBJECT_NEW(lap_probed_device, handle, LAP_OBJECT_DEVICE));
+  if (!device) return;
+  const bool has_timestamps = wgpu.DeviceHasFeature(handle, WG_FEATURE_TIMESTAMP_QUERY);
+  device->hides_timestamps = request->adds_timestamps;
+  device->queue = wgpu.DeviceGetQueue(handle);
+  wgpu.AdapterAddRef(device->adapter = request->adapter);
+  device->id = lap_device_add(lap_probe.recorder, has_timestamps,
+                              wgpu.QueueGetTimestampPeriod(device->queue));
+  device->used_ns = lap_monotonic_ns();
+  if (!device->id) return;
+  lap_probe.devices.items[lap_probe.devices.count++] = device;
+  send_device(device, lap_text_view(&request->label), has_timestamps);
+  lap_probe_follow_command(device->used_ns);
+  lap_probe_service(NULL, device->used_ns, true);
+}
+
+static void on_device(uint32_t status, wg_handle handle, wg_text message, void *data,
+                      void *unused) {
+  (void)unused;
+  device_request *request = data;
+  lap_probe_lock();
+  if (status == WG_SUCCESS) add_device(handle, request);
+  lap_probe_unlock();
+  const wg_callback callback = request->callback;
+  lap_text_free(&request->label);
+  free(request);
+  callback.on_device(status, handle, message, callback.first, callback.second);
+}
+
+uint64_t lap_hook_AdapterRequestDevice(wg_handle adapter, const wg_device_descriptor *given,
+                                       wg_callback callback) {
+  wg_device_descriptor descriptor = given ? *given : (wg_device_descriptor){0};
+  device_request *request = callback.on_device ? calloc(1, sizeof *request) : NULL;
+  uint32_t *features = request ? calloc(descriptor.feature_count + 1, sizeof *features) : NULL;
+  if (!features) {
+    free(request);
+    return wgpu.AdapterRequestDevice(adapter, given, callback);
+  }
+  bool adds = wgpu.AdapterHasFeature(adapter, WG_FEATURE_TIMESTAMP_QUERY);
+  for (size_t i = 0; i < descriptor.feature_count; i++)
+    adds &= (features[i] = descriptor.features[i]) != WG_FEATURE_TIMESTAMP_QUERY;
+  features[descriptor.feature_count++] = WG_FEATURE_TIMESTAMP_QUERY;
+  descriptor.features = features;
+  *request = (device_request){callback, adapter, adds, {0}};
+  lap_text_set(&request->label, lap_str_of_wg(descriptor.head.label));
+  const uint64_t future = wgpu.AdapterRequestDevice(
+      adapter, adds ? &descriptor : given,
+      (wg_callback){callback.chain, callback.mode, {.on_device = on_device}, request, NULL});
+  free(features);
+  return future;
+}
+
+// ---- The feature that the program did not ask for stays hidden, or engines would turn on timers
+// ----
+
+static bool hides_timestamps(wg_handle handle) {
+  lap_probe_lock();
+  const lap_probed_device *device = lap_object_find(handle, LAP_OBJECT_DEVICE);
+  const bool hides = device && device->hides_timestamps;
+  lap_probe_unlock();
+  return hides;
+}
+
+uint32_t lap_hook_DeviceHasFeature(wg_handle device, uint32_t feature) {
+  return feature == WG_FEATURE_TIMESTAMP_QUERY && hides_timestamps(device)
+             ? false
+             : wgpu.DeviceHasFeature(device, feature);
+}
+
+void lap_hook_DeviceGetFeatures(wg_handle device, wg_features *list) {
+  wgpu.DeviceGetFeatures(device, list);
+  if (!hides_timestamps(device)) return;
+  size_t kept = 0;
+  for (size_t i = 0; i < list->count; i++)
+    if (list->features[i] != WG_FEATURE_TIMESTAMP_QUERY) list->features[kept++] = list->features[i];
+  list->count = kept;
+}
+
+wg_handle lap_hook_DeviceCreateQuerySet(wg_handle device,
+                                        const wg_query_set_descriptor *descriptor) {
+  if (!descriptor || descriptor->type != WG_QUERY_TIMESTAMP)
+    return wgpu.DeviceCreateQuerySet(device, descriptor);
+  // Too many queries are a validation error, as the missing feature would have been.
+  if (hides_timestamps(device))
+    return wgpu.DeviceCreateQuerySet(
+        device, &(wg_query_set_descriptor){descriptor->head, descriptor->type, UINT32_MAX});
+  wg_handle handle = wgpu.DeviceCreateQuerySet(device, descriptor);
+  lap_probe_lock();
+  lap_probed_query_set *set = LAP_OBJECT_NEW(lap_probed_query_set, handle, LAP_OBJECT_QUERY_SET);
+  if (set)
+    *set = (lap_probed_query_set){set->object, lap_object_find(device, LAP_OBJECT_DEVICE),
+                                  ++lap_probe.query_set_count, descriptor->count};
+  lap_probe_unlock();
+  return handle;
+}
+
+void lap_hook_QuerySetDestroy(wg_handle handle) {
+  lap_probe_lock();
+  lap_probed_query_set *set = lap_object_find(handle, LAP_OBJECT_QUERY_SET);
+  if (set) set->timestamp_count = 0;
+  lap_probe_unlock();
+  wgpu.QuerySetDestroy(handle);
+}
+
+// ---- The end ----
+
+static void retire(lap_probed_device *device, bool may_run_callbacks) {
+  if (!device->id || device->is_retired) return;
+  if (may_run_callbacks || !device->awaited_callbacks) lap_probe_drain(device);
+  if (device->is_retired) return;
+  device->is_retired = true;
+  lap_device_lost(lap_probe.recorder, device->id);
+  wgpu.QueueRelease(device->queue);
+  wgpu.AdapterRelease(device->adapter);
+  device->queue = device->adapter = NULL;
+  lap_probe_service(NULL, lap_monotonic_ns(), true);
+}
+
+void lap_hook_DeviceDestroy(wg_handle handle) {
+  lap_probe_lock();
+  lap_probed_device *device = lap_object_find(handle, LAP_OBJECT_DEVICE);
+  if (device) retire(device, false);
+  lap_probe_unlock();
+  wgpu.DeviceDestroy(handle);
+}
+
+void lap_hook_DeviceRelease(wg_handle handle) {
+  lap_probe_lock();
+  lap_probed_device *device = lap_object_find(handle, LAP_OBJECT_DEVICE);
+  // The library's last release also waits for the GPU and runs callbacks.
+  if (device && device->object.references == 1) retire(device, true);
+  lap_object_release(handle);
+  lap_probe_unlock();
+  wgpu.DeviceRelease(handle);
+}
+
+// ---- Waiting ----
+
+typedef struct {
+  wg_callback callback;
+  lap_probed_device *device;
+  uint64_t submit_serial;
+} awaited_callback;
+
+// Needs the lock. Returns what to pass to the library.
+static wg_callback await(lap_probed_device *device, wg_callback callback, wg_callback wrapper,
+                         bool ends_burst) {
+  awaited_callback *awaited =
+      device && device->id && callback.on_map ? malloc(sizeof *awaited) : NULL;
+  if (!awaited) return callback;
+  *awaited = (awaited_callback){callback, device, lap_timeline_serial(&lap_probe.timeline)};
+  device->awaited_callbacks++;
+  if (ends_burst) lap_program_waits(lap_probe.recorder);
+  wrapper.chain = callback.chain;
+  wrapper.mode = callback.mode;
+  wrapper.first = awaited;
+  return wrapper;
+}
+
+// False while this thread collects stamps at exit, when the callback would never have run.
+static bool take_awaited(void *data, bool is_all_done, wg_callback *callback) {
+  awaited_callback *awaited = data;
+  *callback = awaited->callback;
+  lap_probe_lock();
+  awaited->device->awaited_callbacks--;
+  if (is_all_done)
+    lap_timeline_done(&lap_probe.timeline, awaited->device->id, awaited->submit_serial,
+                      lap_monotonic_ns());
+  const bool may_run = !lap_probe.is_exiting || lap_probe.has_left ||
+                       !pthread_equal(lap_probe.exiting_thread, pthread_self());
+  lap_probe_unlock();
+  free(awaited);
+  return may_run;
+}
+
+static void on_map(uint32_t status, wg_text message, void *data, void *unused) {
+  (void)unused;
+  wg_callback callback;
+  if (take_awaited(data, false, &callback))
+    callback.on_map(status, message, callback.first, callback.second);
+}
+
+static void on_done(uint32_t status, void *data, void *unused) {
+  (void)unused;
+  wg_callback callback;
+  if (take_awaited(data, status == WG_SUCCESS, &callback))
+    callback.on_done(status, callback.first, callback.second);
+}
+
+uint64_t lap_hook_BufferMapAsync(wg_handle handle, uint64_t mode, size_t offset, size_t size,
+                                 wg_callback callback) {
+  lap_probe_lock();
+  const lap_probed_resource *buffer = lap_object_find(handle, LAP_OBJECT_RESOURCE);
+  callback = await(buffer ? buffer->device : NULL, callback, (wg_callback){.on_map = on_map},
+                   mode & WG_MAP_READ);
+  lap_probe_unlock();
+  return wgpu.BufferMapAsync(handle, mode, offset, size, callback);
+}
+
+uint64_t lap_hook_QueueOnSubmittedWorkDone(wg_handle handle, wg_callback callback) {
+  lap_probe_lock();
+  const lap_probed_queue *queue = lap_object_find(handle, LAP_OBJECT_QUEUE);
+  callback = await(queue ? queue->device : NULL, callback, (wg_callback){.on_done = on_done}, true);
+  lap_probe_unlock();
+  return wgpu.QueueOnSubmittedWorkDone(handle, callback);
+}
+
+uint32_t lap_hook_DevicePoll(wg_handle handle, uint32_t waits, const uint64_t *submit_index) {
+  lap_probe_lock();
+  lap_probed_device *device = lap_object_find(handle, LAP_OBJECT_DEVICE);
+  const bool is_followed = device && device->id && lap_recorder_is_busy(lap_probe.recorder);
+  const uint64_t serial = lap_timeline_serial(&lap_probe.timeline);
+  if (is_followed && waits) lap_program_waits(lap_probe.recorder);
+  lap_probe_unlock();
+  const uint32_t is_idle = wgpu.DevicePoll(handle, waits, submit_index);
+  if (!is_followed) return is_idle;
+  lap_probe_lock();
+  device->used_ns = lap_monotonic_ns();
+  if (is_idle || (waits && !submit_index))
+    lap_timeline_done(&lap_probe.timeline, device->id, serial, device->used_ns);
+  lap_probe_service(device, device->used_ns, false);
+  lap_probe_unlock();
+  return is_idle;
+}
+
+wg_handle lap_hook_DeviceGetQueue(wg_handle device) {
+  wg_handle handle = wgpu.DeviceGetQueue(device);
+  lap_probe_lock();
+  lap_probed_queue *queue = LAP_OBJECT_NEW(lap_probed_queue, handle, LAP_OBJECT_QUEUE);
+  if (queue) queue->device = lap_object_find(device, LAP_OBJECT_DEVICE);
+  lap_probe_unlock();
+  return handle;
+}
+
+// ---- Surfaces ----
+
+// 0 if the surface has no mode that leaves frames unpaced.
+static uint32_t unpaced_mode(wg_handle surface, wg_handle adapter) {
+  wg_surface_capabilities offered = {0};
+  if (wgpu.SurfaceGetCapabilities(surface, adapter, &offered) != WG_SUCCESS) return 0;
+  uint32_t best = 0;
+  for (size_t i = 0; i < offered.present_mode_count; i++)
+    if (offered.present_modes[i] == WG_PRESENT_IMMEDIATE ||
+        (offered.present_modes[i] == WG_PRESENT_MAILBOX && !best))
+      best = offered.present_modes[i];
+  wgpu.SurfaceCapabilitiesFreeMembers(offered);
+  return best;
+}
+
+void lap_hook_SurfaceConfigure(wg_handle surface, const wg_surface_configuration *given) {
+  wg_surface_configuration unpaced = {0};
+  lap_probe_lock();
+  const lap_probed_device *device =
+      given ? lap_object_find(given->device, LAP_OBJECT_DEVICE) : NULL;
+  if (device && device->adapter && lap_probe.sender.settings->measure_ns) {
+    unpaced = *given;
+    unpaced.present_mode = unpaced_mode(surface, device->adapter);
+    if (!unpaced.present_mode)
+      lap_probe_notice(
+          "still_paced",
+          "The surface has no unpaced present mode, so the display paces the measured frames.");
+  }
+  lap_probe_unlock();
+  wgpu.SurfaceConfigure(surface, unpaced.present_mode ? &unpaced : given);
+}

@@ -1,0 +1,147 @@
+// What the probe remembers of the program's objects. The program keeps the library's own handles;
+// a record lives while the program has a reference or another record holds it. All need the lock.
+#ifndef LAP_WEBGPU_OBJECTS_H
+#define LAP_WEBGPU_OBJECTS_H
+
+#include "record/wgsl.h"
+#include "webgpu/abi.h"
+
+enum { LAP_MOST_BIND_GROUPS = 8 };
+
+typedef enum {
+  LAP_OBJECT_DEVICE,
+  LAP_OBJECT_QUEUE,
+  LAP_OBJECT_RESOURCE,
+  LAP_OBJECT_VIEW,
+  LAP_OBJECT_QUERY_SET,
+  LAP_OBJECT_MODULE,
+  LAP_OBJECT_PIPELINE,
+  LAP_OBJECT_LAYOUT,
+  LAP_OBJECT_GROUP,
+  LAP_OBJECT_BUNDLE,
+  LAP_OBJECT_ENCODER,
+  LAP_OBJECT_PASS,
+} lap_object_kind;
+
+// The first member of every record.
+typedef struct {
+  wg_handle handle;
+  lap_object_kind kind;
+  uint32_t references; // the program's
+  uint32_t holders;
+} lap_object;
+
+// It lasts for good.
+typedef struct lap_probed_device {
+  lap_object object;
+  lap_device_id id;
+  wg_handle adapter; // these two are references of the probe's own, until it is retired
+  wg_handle queue;
+  bool hides_timestamps;
+  bool is_retired;
+  uint32_t awaited_callbacks; // the program's
+  int64_t used_ns;            // when the program last submitted or polled
+  // The probe's own work.
+  wg_handle own_encoder;
+  bool has_error_scopes;
+  bool is_submitting;
+  LAP_ARRAY(struct lap_own_submit {
+    wg_handle commands;
+    struct lap_probe_set *set;
+  }) own_submits;
+} lap_probed_device;
+
+typedef struct {
+  lap_object object;
+  lap_probed_device *device;
+} lap_probed_queue;
+
+// A buffer or a texture.
+typedef struct {
+  lap_object object;
+  lap_probed_device *device;
+  lap_resource_kind kind;
+  bool is_storage;
+  lap_text label;
+  uint32_t graph_serial; // of the request in which it has `graph_id`
+  uint32_t graph_id;
+  uint64_t bundle_serial; // of the last bundle that used it, and how
+  uint32_t bundle_access;
+} lap_probed_resource;
+
+typedef struct {
+  lap_object object;
+  lap_probed_resource *texture;
+} lap_probed_view;
+
+typedef struct {
+  lap_object object;
+  lap_probed_device *device;
+  uint32_t serial;
+  uint32_t timestamp_count; // 0 once it is destroyed
+} lap_probed_query_set;
+
+typedef struct {
+  lap_object object;
+  lap_text code;
+} lap_probed_module;
+
+typedef struct {
+  lap_object object;
+  lap_text label;
+  uint32_t stage_count;
+  lap_probed_module *modules[2]; // NULL for one that is not WGSL
+  lap_text entry_points[2];
+  lap_string_id name; // good for `name_epoch`
+  uint32_t name_epoch;
+  bool is_analysed;
+  bool knows_accesses;
+  lap_binding_accesses accesses;
+} lap_probed_pipeline;
+
+typedef struct {
+  lap_probed_resource *resource; // NULL in a layout
+  uint32_t binding;
+  lap_access access; // the most that is allowed
+} lap_bound_resource;
+
+// A layout, a bind group, or all that a bundle uses.
+typedef struct {
+  lap_object object;
+  LAP_ARRAY(lap_bound_resource) entries;
+} lap_probed_bindings;
+
+// Also the command buffer that it becomes.
+typedef struct {
+  lap_object object;
+  lap_probed_device *device;
+  lap_encoder_id id;                          // 0 once it has been finished or submitted
+  LAP_ARRAY(lap_probed_query_set *) borrowed; // each with a reference of the probe's own
+} lap_probed_encoder;
+
+// A pass, or a bundle's encoder.
+typedef struct {
+  lap_object object;
+  lap_encoder_id encoder; // 0 once it has ended
+  bool is_watched;        // its bindings are followed
+  bool has_new_bindings;
+  lap_probed_pipeline *pipeline;
+  lap_probed_bindings *groups[LAP_MOST_BIND_GROUPS];
+  lap_probed_bindings *bundle; // being made
+  uint64_t bundle_serial;
+  struct lap_split_state *split; // NULL unless the pass may be split
+} lap_probed_pass;
+
+// A zeroed record with one reference, or NULL for no handle or no memory.
+void *lap_object_add(wg_handle handle, lap_object_kind kind, size_t bytes);
+// NULL unless the program has such an object.
+void *lap_object_find(wg_handle handle, lap_object_kind kind);
+// Both take NULL. The first returns its argument.
+void *lap_object_hold(void *object);
+void lap_object_let_go(void *object);
+// The program has released a reference.
+void lap_object_release(wg_handle handle);
+
+#define LAP_OBJECT_NEW(type, handle, kind) ((type *)lap_object_add(handle, kind, sizeof(type)))
+
+#endif

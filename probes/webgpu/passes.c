@@ -1,0 +1,175 @@
+// The begin and end of passes, and what names a render pass.
+#include "webgpu/probe.h"
+
+wg_timestamp_writes lap_writes_of_slot(lap_slot slot) {
+  if (slot == LAP_NO_SLOT) return (wg_timestamp_writes){0};
+  const uint32_t first = 2 * (uint32_t)(slot % LAP_SET_SLOTS);
+  return (wg_timestamp_writes){lap_probe.sets.items[slot / LAP_SET_SLOTS]->queries, first,
+                               first + 1};
+}
+
+// Keeps the program's set until it has been read, and returns its id; 0 if it cannot be read.
+static uint32_t borrow(lap_probed_encoder *encoder, const wg_timestamp_writes *writes) {
+  lap_probed_query_set *set = lap_object_find(writes->set, LAP_OBJECT_QUERY_SET);
+  if (!set || set->device != encoder->device ||
+      LAP_MAX(writes->begin_index, writes->end_index) >= set->timestamp_count)
+    return 0;
+  LAP_EACH (lap_probed_query_set *const, known, encoder->borrowed) {
+    if (*known == set) return set->serial;
+  }
+  if (!LAP_APPEND(encoder->borrowed, set)) return 0;
+  lap_object_hold(set);
+  wgpu.QuerySetAddRef(writes->set);
+  return set->serial;
+}
+
+typedef struct {
+  lap_encoder_id encoder;
+  wg_timestamp_writes writes; // to add to the descriptor, if it has a set
+} begun_pass;
+
+static begun_pass begin_pass(wg_handle encoder_handle, lap_command_kind kind, wg_text label,
+                             const wg_timestamp_writes *own) {
+  begun_pass begun = {0};
+  lap_probe_lock();
+  lap_probed_encoder *encoder = lap_object_find(encoder_handle, LAP_OBJECT_ENCODER);
+  if (encoder && encoder->id) {
+    const lap_string_id name = lap_probe_name(lap_str_of_wg(label));
+    begun.encoder = encoder->id;
+    if (own)
+      lap_pass_begin_borrowing(lap_probe.recorder, encoder->id, kind, name, borrow(encoder, own),
+                               (int32_t)own->begin_index, (int32_t)own->end_index);
+    else
+      begun.writes =
+          lap_writes_of_slot(lap_pass_begin(lap_probe.recorder, encoder->id, kind, name));
+  }
+  lap_probe_unlock();
+  return begun;
+}
+
+// Needs the lock.
+static lap_probed_pass *add_pass(wg_handle handle, lap_encoder_id encoder, bool may_split) {
+  if (!handle) lap_pass_cancel(lap_probe.recorder, encoder);
+  lap_probed_pass *pass = LAP_OBJECT_NEW(lap_probed_pass, handle, LAP_OBJECT_PASS);
+  if (!pass) return NULL;
+  pass->encoder = encoder;
+  pass->is_watched = may_split || lap_graph_is_listening(lap_probe.recorder);
+  lap_probe_count(&lap_probe.encoding_count, 1);
+  lap_probe_count(&lap_probe.watched_count, pass->is_watched);
+  return pass;
+}
+
+wg_handle lap_hook_CommandEncoderBeginComputePass(wg_handle encoder,
+                                                  const wg_compute_pass_descriptor *given) {
+  if (!lap_probe_is_encoding()) return wgpu.CommandEncoderBeginComputePass(encoder, given);
+  wg_compute_pass_descriptor descriptor = given ? *given : (wg_compute_pass_descriptor){0};
+  const begun_pass begun =
+      begin_pass(encoder, LAP_COMMAND_COMPUTE, descriptor.head.label, descriptor.writes);
+  descriptor.writes = &begun.writes;
+  wg_handle handle =
+      wgpu.CommandEncoderBeginComputePass(encoder, begun.writes.set ? &descriptor : given);
+  if (!begun.encoder) return handle;
+  lap_probe_lock();
+  // An extension of the descriptor could not be repeated.
+  const bool may_split =
+      !descriptor.head.chain && lap_pass_may_split(lap_probe.recorder, begun.encoder);
+  lap_probed_pass *pass = add_pass(handle, begun.encoder, may_split);
+  if (pass && may_split)
+    pass->split = lap_split_create(encoder, handle, lap_str_of_wg(descriptor.head.label));
+  if (!pass || !pass->split) lap_pass_keep_whole(lap_probe.recorder, begun.encoder);
+  lap_probe_unlock();
+  return handle;
+}
+
+wg_handle lap_hook_CommandEncoderBeginRenderPass(wg_handle encoder,
+                                                 const wg_render_pass_descriptor *given) {
+  if (!lap_probe_is_encoding() || !given) return wgpu.CommandEncoderBeginRenderPass(encoder, given);
+  wg_render_pass_descriptor descriptor = *given;
+  const begun_pass begun =
+      begin_pass(encoder, LAP_COMMAND_RENDER, descriptor.head.label, descriptor.writes);
+  descriptor.writes = &begun.writes;
+  wg_handle handle =
+      wgpu.CommandEncoderBeginRenderPass(encoder, begun.writes.set ? &descriptor : given);
+  if (!begun.encoder) return handle;
+  lap_probe_lock();
+  const lap_probed_pass *pass = add_pass(handle, begun.encoder, false);
+  if (pass && pass->is_watched) lap_use_attachments(pass, given);
+  lap_probe_unlock();
+  return handle;
+}
+
+lap_probed_pass *lap_open_pass_of(wg_handle handle) {
+  lap_probed_pass *pass = lap_object_find(handle, LAP_OBJECT_PASS);
+  return pass && (pass->encoder || pass->bundle_serial) ? pass : NULL;
+}
+
+void lap_pass_close(lap_probed_pass *pass) {
+  if (!pass) return;
+  lap_pass_end(lap_probe.recorder, pass->encoder);
+  pass->encoder = 0;
+}
+
+void lap_pass_forget(lap_probed_pass *pass) {
+  if (pass->is_watched) {
+    lap_object_let_go(pass->pipeline);
+    lap_object_let_go(pass->bundle);
+    for (uint32_t group = 0; group < LAP_MOST_BIND_GROUPS; group++)
+      lap_object_let_go(pass->groups[group]);
+    lap_split_free(pass->split);
+  }
+  if (pass->bundle_serial) return;
+  lap_probe_count(&lap_probe.encoding_count, -1);
+  lap_probe_count(&lap_probe.watched_count, -pass->is_watched);
+}
+
+void lap_pass_set_pipeline(lap_probed_pass *pass, wg_handle handle) {
+  if (!pass) return;
+  lap_probed_pipeline *pipeline = lap_object_find(handle, LAP_OBJECT_PIPELINE);
+  if (pass->encoder)
+    lap_pass_pipeline(lap_probe.recorder, pass->encoder, lap_pipeline_name(pipeline));
+  if (!pass->is_watched || pipeline == pass->pipeline) return;
+  lap_object_let_go(pass->pipeline);
+  pass->pipeline = lap_object_hold(pipeline);
+  pass->has_new_bindings = true;
+}
+
+// ---- Render passes ----
+
+void lap_hook_RenderPassEncoderSetPipeline(wg_handle handle, wg_handle pipeline) {
+  if (lap_probe_is_encoding()) {
+    lap_probe_lock();
+    lap_pass_set_pipeline(lap_open_pass_of(handle), pipeline);
+    lap_probe_unlock();
+  }
+  wgpu.RenderPassEncoderSetPipeline(handle, pipeline);
+}
+
+void lap_hook_RenderPassEncoderPushDebugGroup(wg_handle handle, wg_text label) {
+  if (lap_probe_is_encoding()) {
+    lap_probe_lock();
+    const lap_probed_pass *pass = lap_open_pass_of(handle);
+    if (pass)
+      lap_group_push(lap_probe.recorder, pass->encoder, lap_probe_name(lap_str_of_wg(label)));
+    lap_probe_unlock();
+  }
+  wgpu.RenderPassEncoderPushDebugGroup(handle, label);
+}
+
+void lap_hook_RenderPassEncoderPopDebugGroup(wg_handle handle) {
+  if (lap_probe_is_encoding()) {
+    lap_probe_lock();
+    const lap_probed_pass *pass = lap_open_pass_of(handle);
+    if (pass) lap_group_pop(lap_probe.recorder, pass->encoder);
+    lap_probe_unlock();
+  }
+  wgpu.RenderPassEncoderPopDebugGroup(handle);
+}
+
+void lap_hook_RenderPassEncoderEnd(wg_handle handle) {
+  if (lap_probe_is_encoding()) {
+    lap_probe_lock();
+    lap_pass_close(lap_open_pass_of(handle));
+    lap_probe_unlock();
+  }
+  wgpu.RenderPassEncoderEnd(handle);
+}

@@ -1,0 +1,173 @@
+// The WebGPU probe's state, which is the process's, and the calls between its files. It is a host
+// of the recorder: it holds API objects and makes calls, and decides nothing that src/record can.
+//
+// One lock guards it all, and functions here need it held unless they say otherwise. It is never
+// held during a call that can run the program's callbacks, since those may call WebGPU again.
+#ifndef LAP_WEBGPU_PROBE_H
+#define LAP_WEBGPU_PROBE_H
+
+#include "capture/packed.h"
+#include "channel/link.h"
+#include "channel/sender.h"
+#include "game/gpu_records.h"
+#include "live/measure.h"
+#include "record/native_host.h"
+#include "record/timeline.h"
+#include "webgpu/objects.h"
+#include "webgpu/routing.h"
+
+#include <pthread.h>
+
+typedef enum { LAP_MAP_IDLE, LAP_MAP_PENDING, LAP_MAP_DONE, LAP_MAP_FAILED } lap_map_state;
+
+// One of the recorder's query sets. It lasts for good, since a map's callback may come late.
+typedef struct lap_probe_set {
+  lap_probed_device *device;
+  wg_handle queries;
+  wg_handle resolved;
+  wg_handle mappable;
+  uint32_t read_bytes;
+  uint64_t submit_serial; // the program's submits before this one are done when the map is
+  int64_t mapped_ns;
+  _Atomic lap_map_state map_state;
+} lap_probe_set;
+
+typedef struct {
+  uint32_t first_frame;
+  uint32_t segment;
+} lap_segment_start;
+
+typedef struct {
+  lap_object **table; // by hash of the handle
+  size_t table_capacity;
+  size_t object_count;
+  LAP_ARRAY(lap_probed_device *) devices;     // by id, less one
+  LAP_ARRAY(lap_probe_set *) sets;            // by id
+  LAP_ARRAY(lap_probed_query_set *) borrowed; // by the submit in hand
+  uint32_t query_set_count;
+  uint64_t bundle_count;
+
+  lap_recorder *recorder; // from the first device on
+  lap_pacing pacing;
+  lap_timeline timeline;
+  lap_measure measure;
+  bool was_measured;
+  int64_t serviced_ns;
+  int64_t synced_ns;
+
+  uint32_t segment; // the open one, or 0
+  LAP_ARRAY(lap_segment_start) segment_starts;
+  uint32_t told_frame; // what the SDK was last told
+  uint32_t told_segment;
+  uint32_t graph_serial;
+  uint32_t graph_resource_count;
+  uint32_t graph_requests; // in this segment
+  int64_t graph_requested_ns;
+
+  lap_sender sender;
+  lap_spool records;
+  lap_packer packer;
+  bool has_left; // the command has gone, or the process is exiting
+  bool is_exiting;
+  pthread_t exiting_thread;
+
+  // These are read without the lock, so that calls of no interest go straight on.
+  _Atomic uint32_t encoding_count; // records of encoders, command buffers and passes
+  _Atomic uint32_t watched_count;  // passes whose bindings are followed
+  atomic_bool is_listening;        // to uses, for a frame capture
+
+} lap_probe_state;
+
+extern lap_probe_state lap_probe;
+extern pthread_mutex_t lap_probe_mutex;
+extern const lap_probe_link lap_link_to_probe;
+
+static inline void lap_probe_lock(void) {
+  pthread_mutex_lock(&lap_probe_mutex);
+}
+
+static inline void lap_probe_unlock(void) {
+  pthread_mutex_unlock(&lap_probe_mutex);
+}
+
+// For a count that changes only under the lock.
+static inline void lap_probe_count(_Atomic uint32_t *count, int change) {
+  atomic_store_explicit(count, atomic_load_explicit(count, memory_order_relaxed) + (uint32_t)change,
+                        memory_order_relaxed);
+}
+
+static inline bool lap_probe_is_encoding(void) {
+  return atomic_load_explicit(&lap_probe.encoding_count, memory_order_relaxed);
+}
+
+static inline bool lap_probe_is_watching(void) {
+  return atomic_load_explicit(&lap_probe.watched_count, memory_order_relaxed);
+}
+
+static inline lap_str lap_str_of_wg(wg_text text) {
+  return !text.data              ? LAP_STR("")
+         : text.size == SIZE_MAX ? lap_str_of(text.data)
+                                 : (lap_str){text.data, text.size};
+}
+
+static inline lap_string_id lap_probe_name(lap_str text) {
+  return text.size ? lap_recorder_name(lap_probe.recorder, text) : 0;
+}
+
+// ---- sending.c ----
+
+// Whether a command records this process. Needs no lock.
+bool lap_probe_is_wanted(void);
+void lap_probe_send(lap_probe_record_kind kind, const void *fixed, size_t fixed_bytes,
+                    lap_str first, lap_str second);
+void lap_probe_notice(const char *code, const char *text);
+// Sends all that the recorder has finished. `is_last` also sends what is otherwise sent seldom.
+void lap_probe_send_finished(int64_t now_ns, bool is_last);
+
+// ---- segments.c ----
+
+// At the first device. False without memory or a command.
+bool lap_probe_start(void);
+// Opens or closes a segment as the command wishes.
+void lap_probe_follow_command(int64_t now_ns);
+// After any call that may have opened or closed a frame.
+void lap_probe_follow_frames(int64_t now_ns);
+
+// ---- readback.c ----
+
+// Polls the recorder if that is due or `is_needed`, and carries out its actions. `device` is the
+// one whose callbacks the program has just allowed to run, or NULL. It lets go of the lock
+// meanwhile.
+void lap_probe_service(lap_probed_device *device, int64_t now_ns, bool is_needed);
+// Waits for the device's outstanding stamps. It lets go of the lock meanwhile.
+void lap_probe_drain(lap_probed_device *device);
+
+// ---- encoders.c, passes.c ----
+
+void lap_encoder_forget(lap_probed_encoder *encoder);
+void lap_pass_forget(lap_probed_pass *pass);
+wg_timestamp_writes lap_writes_of_slot(lap_slot slot);
+// The record of a pass that has not ended, or of a bundle's encoder; else NULL.
+lap_probed_pass *lap_open_pass_of(wg_handle handle);
+void lap_pass_set_pipeline(lap_probed_pass *pass, wg_handle pipeline);
+void lap_pass_close(lap_probed_pass *pass);
+
+// ---- compute_passes.c ----
+
+// NULL without memory.
+struct lap_split_state *lap_split_create(wg_handle encoder, wg_handle pass, lap_str label);
+void lap_split_free(struct lap_split_state *split);
+
+// ---- resources.c ----
+
+lap_string_id lap_pipeline_name(lap_probed_pipeline *pipeline);
+
+// ---- uses.c ----
+
+void lap_use_attachments(const lap_probed_pass *pass, const wg_render_pass_descriptor *descriptor);
+void lap_use_bind_group(lap_probed_pass *pass, uint32_t index, wg_handle group);
+// Of a draw or dispatch. `indirect` is its buffer of arguments, or NULL.
+void lap_use_bindings(lap_probed_pass *pass, wg_handle indirect);
+void lap_use_resource(lap_encoder_id encoder, lap_probed_resource *resource, lap_access access);
+
+#endif

@@ -1,0 +1,155 @@
+// Keeps what the API does not give back later: labels, shader source and what is bound to what.
+#include "webgpu/probe.h"
+
+static void add_resource(wg_handle device, wg_handle handle, lap_resource_kind kind, lap_str label,
+                         bool is_storage) {
+  lap_probe_lock();
+  lap_probed_resource *resource = LAP_OBJECT_NEW(lap_probed_resource, handle, LAP_OBJECT_RESOURCE);
+  if (resource) {
+    resource->device = lap_object_find(device, LAP_OBJECT_DEVICE);
+    resource->kind = kind;
+    resource->is_storage = is_storage;
+    if (label.size) lap_text_set(&resource->label, label);
+  }
+  lap_probe_unlock();
+}
+
+wg_handle lap_hook_DeviceCreateBuffer(wg_handle device, const wg_buffer_descriptor *descriptor) {
+  wg_handle handle = wgpu.DeviceCreateBuffer(device, descriptor);
+  add_resource(device, handle, LAP_RESOURCE_BUFFER, lap_str_of_wg(descriptor->head.label),
+               descriptor->usage & WG_BUFFER_STORAGE);
+  return handle;
+}
+
+wg_handle lap_hook_DeviceCreateTexture(wg_handle device, const wg_texture_descriptor *descriptor) {
+  wg_handle handle = wgpu.DeviceCreateTexture(device, descriptor);
+  add_resource(device, handle, LAP_RESOURCE_TEXTURE, lap_str_of_wg(descriptor->head.label),
+               descriptor->usage & WG_TEXTURE_STORAGE);
+  return handle;
+}
+
+void lap_hook_SurfaceGetCurrentTexture(wg_handle surface, wg_surface_texture *result) {
+  wgpu.SurfaceGetCurrentTexture(surface, result);
+  add_resource(NULL, result->texture, LAP_RESOURCE_CANVAS, LAP_STR(""), false);
+}
+
+wg_handle lap_hook_TextureCreateView(wg_handle texture, const wg_head *descriptor) {
+  wg_handle handle = wgpu.TextureCreateView(texture, descriptor);
+  lap_probe_lock();
+  lap_probed_view *view = LAP_OBJECT_NEW(lap_probed_view, handle, LAP_OBJECT_VIEW);
+  if (view) view->texture = lap_object_hold(lap_object_find(texture, LAP_OBJECT_RESOURCE));
+  lap_probe_unlock();
+  return handle;
+}
+
+// ---- Shaders and pipelines ----
+
+wg_handle lap_hook_DeviceCreateShaderModule(wg_handle device, const wg_head *descriptor) {
+  wg_handle handle = wgpu.DeviceCreateShaderModule(device, descriptor);
+  const wg_chain *source = descriptor->chain;
+  while (source && source->type != WG_SOURCE_WGSL) source = source->next;
+  lap_probe_lock();
+  lap_probed_module *module =
+      source ? LAP_OBJECT_NEW(lap_probed_module, handle, LAP_OBJECT_MODULE) : NULL;
+  if (module) lap_text_set(&module->code, lap_str_of_wg(((const wg_wgsl_source *)source)->code));
+  lap_probe_unlock();
+  return handle;
+}
+
+static void add_stage(lap_probed_pipeline *pipeline, const wg_stage *stage, lap_shader_stage kind) {
+  if (!stage) return;
+  const lap_probed_module *module = pipeline->modules[pipeline->stage_count] =
+      lap_object_hold(lap_object_find(stage->module, LAP_OBJECT_MODULE));
+  const lap_str named = lap_str_of_wg(stage->entry_point);
+  lap_text_set(&pipeline->entry_points[pipeline->stage_count++],
+               named.size || !module ? named
+                                     : lap_wgsl_entry_point(lap_text_view(&module->code), kind));
+}
+
+static wg_handle add_pipeline(wg_handle handle, wg_text label, const wg_stage *first,
+                              lap_shader_stage first_kind, const wg_stage *fragment) {
+  lap_probe_lock();
+  lap_probed_pipeline *pipeline = LAP_OBJECT_NEW(lap_probed_pipeline, handle, LAP_OBJECT_PIPELINE);
+  if (pipeline) {
+    lap_text_set(&pipeline->label, lap_str_of_wg(label));
+    add_stage(pipeline, first, first_kind);
+    add_stage(pipeline, fragment, LAP_STAGE_FRAGMENT);
+  }
+  lap_probe_unlock();
+  return handle;
+}
+
+wg_handle lap_hook_DeviceCreateComputePipeline(wg_handle device,
+                                               const wg_compute_pipeline_descriptor *descriptor) {
+  wg_handle handle = wgpu.DeviceCreateComputePipeline(device, descriptor);
+  return add_pipeline(handle, descriptor->head.label, &descriptor->compute, LAP_STAGE_COMPUTE,
+                      NULL);
+}
+
+wg_handle lap_hook_DeviceCreateRenderPipeline(wg_handle device,
+                                              const wg_render_pipeline_descriptor *descriptor) {
+  wg_handle handle = wgpu.DeviceCreateRenderPipeline(device, descriptor);
+  return add_pipeline(handle, descriptor->head.label, &descriptor->vertex, LAP_STAGE_VERTEX,
+                      descriptor->fragment);
+}
+
+lap_string_id lap_pipeline_name(lap_probed_pipeline *pipeline) {
+  if (!pipeline) return 0;
+  const uint32_t epoch = lap_recorder_name_epoch(lap_probe.recorder);
+  if (pipeline->name && pipeline->name_epoch == epoch) return pipeline->name;
+  pipeline->name_epoch = epoch;
+  return pipeline->name = lap_recorder_pipeline_name(
+             lap_probe.recorder, lap_probe_name(lap_text_view(&pipeline->label)),
+             lap_probe_name(lap_text_view(&pipeline->entry_points[0])),
+             lap_probe_name(lap_text_view(&pipeline->entry_points[1])));
+}
+
+// ---- Bind groups ----
+
+static lap_access most_access_of(const wg_layout_entry *entry) {
+  if (entry->buffer_type == WG_BINDING_STORAGE ||
+      entry->texture_access == WG_STORAGE_TEXTURE_READ_WRITE)
+    return LAP_ACCESS_READ_WRITE;
+  return entry->texture_access == WG_STORAGE_TEXTURE_WRITE ||
+                 entry->texture_access == WG_STORAGE_TEXTURE_UNDEFINED
+             ? LAP_ACCESS_WRITE
+             : LAP_ACCESS_READ;
+}
+
+wg_handle lap_hook_DeviceCreateBindGroupLayout(wg_handle device,
+                                               const wg_layout_descriptor *descriptor) {
+  wg_handle handle = wgpu.DeviceCreateBindGroupLayout(device, descriptor);
+  lap_probe_lock();
+  lap_probed_bindings *layout = LAP_OBJECT_NEW(lap_probed_bindings, handle, LAP_OBJECT_LAYOUT);
+  for (size_t i = 0; layout && i < descriptor->count; i++)
+    (void)LAP_APPEND(layout->entries,
+                     (lap_bound_resource){NULL, descriptor->entries[i].binding,
+                                          most_access_of(&descriptor->entries[i])});
+  lap_probe_unlock();
+  return handle;
+}
+
+static void bind(lap_probed_bindings *group, const lap_probed_bindings *layout,
+                 const wg_group_entry *entry) {
+  const lap_probed_view *view = entry->view ? lap_object_find(entry->view, LAP_OBJECT_VIEW) : NULL;
+  lap_bound_resource bound = {view ? view->texture
+                                   : lap_object_find(entry->buffer, LAP_OBJECT_RESOURCE),
+                              entry->binding, LAP_ACCESS_READ};
+  if (!bound.resource) return;
+  if (bound.resource->is_storage) bound.access = LAP_ACCESS_READ_WRITE;
+  for (uint32_t i = 0; layout && i < layout->entries.count; i++)
+    if (layout->entries.items[i].binding == entry->binding)
+      bound.access = layout->entries.items[i].access;
+  if (LAP_APPEND(group->entries, bound)) lap_object_hold(bound.resource);
+}
+
+wg_handle lap_hook_DeviceCreateBindGroup(wg_handle device, const wg_group_descriptor *descriptor) {
+  wg_handle handle = wgpu.DeviceCreateBindGroup(device, descriptor);
+  lap_probe_lock();
+  lap_probed_bindings *group = LAP_OBJECT_NEW(lap_probed_bindings, handle, LAP_OBJECT_GROUP);
+  const lap_probed_bindings *layout = lap_object_find(descriptor->layout, LAP_OBJECT_LAYOUT);
+  for (size_t i = 0; group && i < descriptor->count; i++)
+    bind(group, layout, &descriptor->entries[i]);
+  lap_probe_unlock();
+  return handle;
+}

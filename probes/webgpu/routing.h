@@ -1,0 +1,14 @@
+// How calls get to the probe, and on to the real library.
+#ifndef LAP_WEBGPU_ROUTING_H
+#define LAP_WEBGPU_ROUTING_H
+
+#include "webgpu/abi.h"
+
+// The library's own functions. They are set before any hook runs, and never change.
+extern wg_functions wgpu;
+
+// lap_hook_NAME runs in place of wgpuNAME, but only for a library whose interface is known.
+#define WG_DECLARE_HOOK(name, result, ...) result lap_hook_##name(__VA_ARGS__);
+WG_INTERCEPTED(WG_DECLARE_HOOK)
+
+#endif

@@ -1,0 +1,90 @@
+// What goes to the command: finished frames, and all that belongs with them.
+#include "webgpu/probe.h"
+
+#define SYNC_INTERVAL_NS LAP_SECOND_NS
+
+bool lap_probe_is_wanted(void) {
+  lap_error error = {0};
+  lap_probe_lock();
+  const bool is_wanted = lap_probe.sender.settings || lap_sender_find(&lap_probe.sender, &error);
+  lap_probe_unlock();
+  return is_wanted;
+}
+
+static void flush(void) {
+  lap_error error = {0};
+  if ((lap_probe.sender.ring || lap_sender_connect(&lap_probe.sender, LAP_RING_WEBGPU, &error)) &&
+      lap_sender_flush(&lap_probe.sender, &lap_probe.records))
+    return;
+  lap_probe.has_left = true;
+  lap_spool_free(&lap_probe.records);
+}
+
+void lap_probe_send(lap_probe_record_kind kind, const void *fixed, size_t fixed_bytes,
+                    lap_str first, lap_str second) {
+  if (lap_probe.has_left) return;
+  const bool is_added =
+      lap_spool_add_texts(&lap_probe.records, (uint8_t)kind, fixed, fixed_bytes, first, second);
+  flush();
+  // Packed frames build on each other, so none can follow a lost one.
+  lap_probe.has_left |= !is_added && kind == LAP_PROBE_FRAME;
+}
+
+void lap_probe_notice(const char *code, const char *text) {
+  lap_probe_send(LAP_PROBE_NOTICE, code, strlen(code) + 1, lap_str_of(text), (lap_str){0});
+}
+
+static void send_frame(lap_frame frame) {
+  uint32_t at = lap_probe.segment_starts.count - 1;
+  while (at && lap_probe.segment_starts.items[at].first_frame > frame.index) at--;
+  const lap_segment_start *start = &lap_probe.segment_starts.items[at];
+  // A burst that was under way when the segment opened is not whole.
+  frame.partial |= frame.index == start->first_frame && (at || start->segment > 1);
+  lap_timeline *timeline = &lap_probe.timeline;
+  lap_timeline_take_frame(timeline, lap_probe.recorder, &frame);
+  const lap_strings *strings = lap_recorder_strings(lap_probe.recorder);
+  if (lap_probe.measure.phase != LAP_PHASE_OFF)
+    lap_measure_take(&lap_probe.measure, &frame, strings);
+  if (!lap_pack_frame(&lap_probe.packer, &frame, strings)) return;
+  const lap_probe_frame head = {start->segment, timeline->frame_submits_ns.count};
+  lap_probe_send(LAP_PROBE_FRAME, &head, sizeof head,
+                 (lap_str){(const char *)timeline->frame_submits_ns.items,
+                           head.submit_count * sizeof(int64_t)},
+                 lap_text_view(&lap_probe.packer.chunk));
+  lap_text_clear(&lap_probe.packer.chunk);
+}
+
+static void send_text(lap_probe_record_kind kind, lap_str text) {
+  if (text.size) lap_probe_send(kind, NULL, 0, text, (lap_str){0});
+}
+
+static void send_measurement(int64_t now_ns, bool is_last) {
+  lap_measure *measure = &lap_probe.measure;
+  const bool is_finished = measure->phase == LAP_PHASE_DRAINING &&
+                           lap_measure_step(measure, true, (double)now_ns) == LAP_MEASURE_FINISHED;
+  if (!is_finished && !(is_last && measure->phase >= LAP_PHASE_MEASURING &&
+                        measure->run_count > measure->first_measured_run))
+    return;
+  lap_text json = {0};
+  lap_measure_json(measure, &json);
+  if (!json.failed) send_text(LAP_PROBE_MEASUREMENT, lap_text_view(&json));
+  lap_text_free(&json);
+  lap_measure_end(measure, (double)now_ns);
+}
+
+void lap_probe_send_finished(int64_t now_ns, bool is_last) {
+  lap_recorder *recorder = lap_probe.recorder;
+  for (const lap_frame *frame; (frame = lap_recorder_next_frame(recorder));) send_frame(*frame);
+  for (const lap_clock_facts *clock; (clock = lap_recorder_next_clock(recorder));)
+    lap_pack_clock(&lap_probe.packer, clock);
+  send_text(LAP_PROBE_CLOCKS, lap_text_view(&lap_probe.packer.chunk));
+  lap_text_clear(&lap_probe.packer.chunk);
+  send_text(LAP_PROBE_GRAPH, lap_graph_take(recorder));
+  if (is_last || !lap_probe.segment || now_ns - lap_probe.synced_ns >= SYNC_INTERVAL_NS) {
+    for (lap_clock_sync sync; lap_timeline_next_sync(&lap_probe.timeline, recorder, &sync);
+         lap_probe.synced_ns = now_ns)
+      lap_probe_send(LAP_PROBE_CLOCK_SYNC, &sync, sizeof sync, (lap_str){0}, (lap_str){0});
+  }
+  send_measurement(now_ns, is_last);
+  if (!lap_probe.has_left) flush();
+}

@@ -1,0 +1,271 @@
+// Tells a frame capture what passes, bundles, copies and uploads read and write.
+#include "webgpu/probe.h"
+
+void lap_use_resource(lap_encoder_id encoder, lap_probed_resource *resource, lap_access access) {
+  if (!resource || !lap_graph_is_listening(lap_probe.recorder)) return;
+  if (resource->graph_serial != lap_probe.graph_serial) {
+    resource->graph_serial = lap_probe.graph_serial;
+    resource->graph_id = ++lap_probe.graph_resource_count;
+  }
+  lap_graph_use(lap_probe.recorder, encoder, resource->graph_id, resource->kind,
+                lap_probe_name(lap_text_view(&resource->label)), access);
+}
+
+// A bundle keeps its uses for the passes that will run it.
+static void use(const lap_probed_pass *pass, lap_probed_resource *resource, lap_access access) {
+  if (!pass->bundle_serial) {
+    lap_use_resource(pass->encoder, resource, access);
+    return;
+  }
+  if (!resource || !pass->bundle) return;
+  if (resource->bundle_serial != pass->bundle_serial) resource->bundle_access = 0;
+  resource->bundle_serial = pass->bundle_serial;
+  if (access & ~resource->bundle_access &&
+      LAP_APPEND(pass->bundle->entries, (lap_bound_resource){resource, 0, access}))
+    lap_object_hold(resource);
+  resource->bundle_access |= access;
+}
+
+static void use_view(const lap_probed_pass *pass, wg_handle handle, unsigned access) {
+  const lap_probed_view *view = lap_object_find(handle, LAP_OBJECT_VIEW);
+  if (view && access) use(pass, view->texture, (lap_access)access);
+}
+
+static unsigned access_of_attachment(uint32_t load, bool is_read_only) {
+  return is_read_only      ? LAP_ACCESS_READ
+         : load == WG_LOAD ? LAP_ACCESS_READ_WRITE
+         : load            ? LAP_ACCESS_WRITE
+                           : 0;
+}
+
+void lap_use_attachments(const lap_probed_pass *pass, const wg_render_pass_descriptor *descriptor) {
+  for (size_t i = 0; i < descriptor->colour_count; i++) {
+    use_view(pass, descriptor->colours[i].view,
+             access_of_attachment(descriptor->colours[i].load, false));
+    use_view(pass, descriptor->colours[i].resolve_view, LAP_ACCESS_WRITE);
+  }
+  const wg_depth_attachment *depth = descriptor->depth;
+  if (depth)
+    use_view(pass, depth->view,
+             access_of_attachment(depth->depth_load, depth->depth_is_read_only) |
+                 access_of_attachment(depth->stencil_load,
+                                      depth->stencil_is_read_only && !depth->depth_load));
+}
+
+void lap_use_bind_group(lap_probed_pass *pass, uint32_t index, wg_handle handle) {
+  if (index >= LAP_MOST_BIND_GROUPS) return;
+  lap_probed_bindings *before = pass->groups[index];
+  pass->groups[index] = lap_object_hold(lap_object_find(handle, LAP_OBJECT_GROUP));
+  pass->has_new_bindings |= before != pass->groups[index];
+  lap_object_let_go(before);
+}
+
+static void analyse(lap_probed_pipeline *pipeline) {
+  pipeline->is_analysed = pipeline->knows_accesses = true;
+  for (uint32_t i = 0; i < pipeline->stage_count; i++)
+    pipeline->knows_accesses &=
+        pipeline->modules[i] &&
+        lap_wgsl_accesses(lap_text_view(&pipeline->modules[i]->code),
+                          lap_text_view(&pipeline->entry_points[i]), &pipeline->accesses);
+}
+
+// What the shaders do to a binding. For SPIR-V and GLSL, all that its layout allows.
+static unsigned access_of_binding(const lap_probed_pipeline *pipeline, uint32_t group,
+                                  const lap_bound_resource *bound) {
+  if (!pipeline || !pipeline->knows_accesses) return bound->access;
+  unsigned access = 0;
+  LAP_EACH (const lap_binding_access, known, pipeline->accesses) {
+    if (known->group == group && known->binding == bound->binding) access |= known->access;
+  }
+  return access;
+}
+
+void lap_use_bindings(lap_probed_pass *pass, wg_handle indirect) {
+  if (!pass->bundle_serial && !lap_graph_is_listening(lap_probe.recorder)) return;
+  use(pass, lap_object_find(indirect, LAP_OBJECT_RESOURCE), LAP_ACCESS_READ);
+  if (!pass->has_new_bindings) return;
+  pass->has_new_bindings = false;
+  if (pass->pipeline && !pass->pipeline->is_analysed) analyse(pass->pipeline);
+  for (uint32_t group = 0; group < LAP_MOST_BIND_GROUPS; group++) {
+    for (uint32_t i = 0; pass->groups[group] && i < pass->groups[group]->entries.count; i++) {
+      const lap_bound_resource *bound = &pass->groups[group]->entries.items[i];
+      const unsigned access = access_of_binding(pass->pipeline, group, bound);
+      if (access) use(pass, bound->resource, (lap_access)access);
+    }
+  }
+}
+
+// ---- Drawing, in passes and in bundles ----
+
+typedef enum { BINDS_GROUP, READS_BUFFER, DRAWS } drawing_step;
+
+static void note_step(wg_handle handle, drawing_step step, wg_handle object, uint32_t index) {
+  lap_probe_lock();
+  lap_probed_pass *pass = lap_open_pass_of(handle);
+  if (pass && pass->is_watched) {
+    if (step == BINDS_GROUP) lap_use_bind_group(pass, index, object);
+    if (step == READS_BUFFER)
+      use(pass, lap_object_find(object, LAP_OBJECT_RESOURCE), LAP_ACCESS_READ);
+    if (step == DRAWS) lap_use_bindings(pass, object);
+  }
+  lap_probe_unlock();
+}
+
+// clang-format off
+#define DRAWING_HOOK(name, is_wanted, step, object, index, parameters, arguments) \
+  void lap_hook_##name parameters { \
+    if (is_wanted) note_step(pass, step, object, index); \
+    wgpu.name arguments; \
+  }
+#define INDIRECT_HOOK(name, is_wanted) \
+  DRAWING_HOOK(name, is_wanted, DRAWS, buffer, 0, (wg_handle pass, wg_handle buffer, uint64_t offset), (pass, buffer, offset))
+#define DRAWING_HOOKS(type, is_wanted) \
+  DRAWING_HOOK(type##SetBindGroup, is_wanted, BINDS_GROUP, group, index, \
+    (wg_handle pass, uint32_t index, wg_handle group, size_t count, const uint32_t *offsets), (pass, index, group, count, offsets)) \
+  DRAWING_HOOK(type##SetVertexBuffer, is_wanted, READS_BUFFER, buffer, 0, \
+    (wg_handle pass, uint32_t slot, wg_handle buffer, uint64_t offset, uint64_t size), (pass, slot, buffer, offset, size)) \
+  DRAWING_HOOK(type##SetIndexBuffer, is_wanted, READS_BUFFER, buffer, 0, \
+    (wg_handle pass, wg_handle buffer, uint32_t format, uint64_t offset, uint64_t size), (pass, buffer, format, offset, size)) \
+  DRAWING_HOOK(type##Draw, is_wanted, DRAWS, NULL, 0, \
+    (wg_handle pass, uint32_t count, uint32_t instances, uint32_t first, uint32_t first_instance), (pass, count, instances, first, first_instance)) \
+  DRAWING_HOOK(type##DrawIndexed, is_wanted, DRAWS, NULL, 0, \
+    (wg_handle pass, uint32_t count, uint32_t instances, uint32_t first, int32_t base, uint32_t first_instance), (pass, count, instances, first, base, first_instance)) \
+  INDIRECT_HOOK(type##DrawIndirect, is_wanted) \
+  INDIRECT_HOOK(type##DrawIndexedIndirect, is_wanted)
+#define MULTI_DRAW_HOOKS(name) \
+  DRAWING_HOOK(name, lap_probe_is_watching(), DRAWS, buffer, 0, (wg_handle pass, wg_handle buffer, uint64_t offset, uint32_t count), (pass, buffer, offset, count)) \
+  void lap_hook_##name##Count(wg_handle pass, wg_handle buffer, uint64_t offset, wg_handle counts, uint64_t counts_offset, uint32_t most) { \
+    if (lap_probe_is_watching()) note_step(pass, DRAWS, buffer, 0), note_step(pass, READS_BUFFER, counts, 0); \
+    wgpu.name##Count(pass, buffer, offset, counts, counts_offset, most); \
+  }
+
+DRAWING_HOOKS(RenderPassEncoder, lap_probe_is_watching())
+DRAWING_HOOKS(RenderBundleEncoder, true)
+MULTI_DRAW_HOOKS(RenderPassEncoderMultiDrawIndirect)
+MULTI_DRAW_HOOKS(RenderPassEncoderMultiDrawIndexedIndirect)
+// clang-format on
+
+// Bundles are followed at all times, since a later capture may need one.
+wg_handle lap_hook_DeviceCreateRenderBundleEncoder(wg_handle device, const wg_head *descriptor) {
+  wg_handle handle = wgpu.DeviceCreateRenderBundleEncoder(device, descriptor);
+  lap_probe_lock();
+  lap_probed_pass *encoder = LAP_OBJECT_NEW(lap_probed_pass, handle, LAP_OBJECT_PASS);
+  if (encoder) {
+    encoder->is_watched = true;
+    encoder->bundle_serial = ++lap_probe.bundle_count;
+    encoder->bundle = lap_object_hold(calloc(1, sizeof *encoder->bundle));
+    if (encoder->bundle) encoder->bundle->object.kind = LAP_OBJECT_BUNDLE;
+  }
+  lap_probe_unlock();
+  return handle;
+}
+
+void lap_hook_RenderBundleEncoderSetPipeline(wg_handle handle, wg_handle pipeline) {
+  lap_probe_lock();
+  lap_pass_set_pipeline(lap_open_pass_of(handle), pipeline);
+  lap_probe_unlock();
+  wgpu.RenderBundleEncoderSetPipeline(handle, pipeline);
+}
+
+wg_handle lap_hook_RenderBundleEncoderFinish(wg_handle encoder_handle, const wg_head *descriptor) {
+  wg_handle handle = wgpu.RenderBundleEncoderFinish(encoder_handle, descriptor);
+  lap_probe_lock();
+  const lap_probed_pass *encoder = lap_open_pass_of(encoder_handle);
+  lap_probed_bindings *bundle = encoder && encoder->bundle
+                                    ? LAP_OBJECT_NEW(lap_probed_bindings, handle, LAP_OBJECT_BUNDLE)
+                                    : NULL;
+  if (bundle) {
+    bundle->entries = encoder->bundle->entries;
+    *encoder->bundle = (lap_probed_bindings){.object = encoder->bundle->object};
+  }
+  lap_probe_unlock();
+  return handle;
+}
+
+static void use_bundles(lap_probed_pass *pass, size_t count, const wg_handle *handles) {
+  for (size_t i = 0; i < count; i++) {
+    const lap_probed_bindings *bundle = lap_object_find(handles[i], LAP_OBJECT_BUNDLE);
+    for (uint32_t at = 0; bundle && at < bundle->entries.count; at++)
+      use(pass, bundle->entries.items[at].resource, bundle->entries.items[at].access);
+  }
+  for (uint32_t group = 0; group < LAP_MOST_BIND_GROUPS; group++)
+    lap_use_bind_group(pass, group, NULL);
+}
+
+void lap_hook_RenderPassEncoderExecuteBundles(wg_handle handle, size_t count,
+                                              const wg_handle *bundles) {
+  if (lap_probe_is_watching()) {
+    lap_probe_lock();
+    lap_probed_pass *pass = lap_open_pass_of(handle);
+    if (pass && pass->is_watched) use_bundles(pass, count, bundles);
+    lap_probe_unlock();
+  }
+  wgpu.RenderPassEncoderExecuteBundles(handle, count, bundles);
+}
+
+// ---- Copies and uploads, named as on the web ----
+
+// `encoder_handle` is NULL for an upload.
+static void note_transfer(wg_handle encoder_handle, const char *name, wg_handle source,
+                          wg_handle target) {
+  if (!atomic_load_explicit(&lap_probe.is_listening, memory_order_relaxed)) return;
+  lap_probe_lock();
+  const lap_probed_encoder *encoder = lap_object_find(encoder_handle, LAP_OBJECT_ENCODER);
+  const lap_encoder_id id = encoder ? encoder->id : 0;
+  if (id || !encoder_handle) {
+    lap_graph_transfer(lap_probe.recorder, id, lap_probe_name(lap_str_of(name)));
+    lap_use_resource(id, lap_object_find(source, LAP_OBJECT_RESOURCE), LAP_ACCESS_READ);
+    lap_use_resource(id, lap_object_find(target, LAP_OBJECT_RESOURCE), LAP_ACCESS_WRITE);
+  }
+  lap_probe_unlock();
+}
+
+void lap_hook_CommandEncoderClearBuffer(wg_handle encoder, wg_handle buffer, uint64_t offset,
+                                        uint64_t size) {
+  wgpu.CommandEncoderClearBuffer(encoder, buffer, offset, size);
+  note_transfer(encoder, "clearBuffer", NULL, buffer);
+}
+
+void lap_hook_CommandEncoderCopyBufferToBuffer(wg_handle encoder, wg_handle source,
+                                               uint64_t source_offset, wg_handle target,
+                                               uint64_t target_offset, uint64_t size) {
+  wgpu.CommandEncoderCopyBufferToBuffer(encoder, source, source_offset, target, target_offset,
+                                        size);
+  note_transfer(encoder, "copyBufferToBuffer", source, target);
+}
+
+void lap_hook_CommandEncoderCopyBufferToTexture(wg_handle encoder, const wg_buffer_copy *source,
+                                                const wg_texture_copy *target, const void *size) {
+  wgpu.CommandEncoderCopyBufferToTexture(encoder, source, target, size);
+  note_transfer(encoder, "copyBufferToTexture", source->buffer, target->texture);
+}
+
+void lap_hook_CommandEncoderCopyTextureToBuffer(wg_handle encoder, const wg_texture_copy *source,
+                                                const wg_buffer_copy *target, const void *size) {
+  wgpu.CommandEncoderCopyTextureToBuffer(encoder, source, target, size);
+  note_transfer(encoder, "copyTextureToBuffer", source->texture, target->buffer);
+}
+
+void lap_hook_CommandEncoderCopyTextureToTexture(wg_handle encoder, const wg_texture_copy *source,
+                                                 const wg_texture_copy *target, const void *size) {
+  wgpu.CommandEncoderCopyTextureToTexture(encoder, source, target, size);
+  note_transfer(encoder, "copyTextureToTexture", source->texture, target->texture);
+}
+
+void lap_hook_CommandEncoderResolveQuerySet(wg_handle encoder, wg_handle set, uint32_t first,
+                                            uint32_t count, wg_handle target, uint64_t offset) {
+  wgpu.CommandEncoderResolveQuerySet(encoder, set, first, count, target, offset);
+  note_transfer(encoder, "resolveQuerySet", NULL, target);
+}
+
+void lap_hook_QueueWriteBuffer(wg_handle queue, wg_handle buffer, uint64_t offset, const void *data,
+                               size_t size) {
+  wgpu.QueueWriteBuffer(queue, buffer, offset, data, size);
+  note_transfer(NULL, "writeBuffer", NULL, buffer);
+}
+
+void lap_hook_QueueWriteTexture(wg_handle queue, const wg_texture_copy *target, const void *data,
+                                size_t data_bytes, const void *layout, const void *size) {
+  wgpu.QueueWriteTexture(queue, target, data, data_bytes, layout, size);
+  note_transfer(NULL, "writeTexture", NULL, target->texture);
+}
