@@ -2,6 +2,9 @@
 .PHONY: build demo test test-c test-threads test-native test-web test-godot lint format bench clean
 .NOTPARALLEL:
 
+CONFIGURE_ASAN = cmake --preset asan --log-level=WARNING >/dev/null
+CONFIGURE_TSAN = $(CONFIGURE_ASAN) -B build-tsan -DLAP_SANITIZERS=thread
+
 build:
 	@scripts/setup.sh build
 	@cmake --preset release --log-level=WARNING >/dev/null
@@ -14,19 +17,22 @@ test: test-c test-threads test-native test-web
 
 test-c:
 	@scripts/setup.sh test
-	@cmake --preset asan --log-level=WARNING >/dev/null
+	@$(CONFIGURE_ASAN)
 	cmake --build build-asan --target unit_tests
 	ctest --test-dir build-asan --output-on-failure -j 2
 
 test-threads:
 	@scripts/setup.sh test
-	@cmake --preset asan -B build-tsan -DLAP_SANITIZERS=thread --log-level=WARNING >/dev/null
+	@$(CONFIGURE_TSAN)
 	cmake --build build-tsan --target thread_tests
 	ctest --test-dir build-tsan --output-on-failure -R _threads_
 
 test-native: build
 	@scripts/setup.sh test
+	@cmake --preset release --log-level=WARNING >/dev/null
 	@cmake --build build --target native_programs
+	@$(CONFIGURE_ASAN) && cmake --build build-asan --target webgpu_guests
+	@$(CONFIGURE_TSAN) && cmake --build build-tsan --target webgpu_guests
 	npx vitest run --config tests/native/vitest.config.mjs --dir tests/native
 
 # Not part of `test`, as it fetches Godot.

@@ -19,6 +19,9 @@ fi
 npx prettier --log-level warn --check .
 scripts/check-includes.sh
 { files '*.sh' && echo .ci/run; } | xargs shellcheck
+if [ -x .deps/pygfx/bin/ruff ]; then
+  files '*.py' | xargs .deps/pygfx/bin/ruff check --quiet --no-cache
+fi
 npx tsc --strict
 npx eslint --max-warnings 0 .
 

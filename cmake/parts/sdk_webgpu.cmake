@@ -1,4 +1,5 @@
 # The native WebGPU probe. Its entry points are x86-64 assembly.
+add_custom_target(webgpu_guests)
 if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   return()
 endif()
@@ -28,6 +29,5 @@ lap_native_program(webgpu_guest tests/native/programs/webgpu_guest.c lap_wgpu_he
 lap_native_program(webgpu_passes bench/webgpu/passes.c lap_wgpu_helpers)
 lap_native_program(abi_check tests/native/programs/abi_check.c lap_wgpu_helpers)
 target_include_directories(abi_check PRIVATE probes)
-add_custom_target(webgpu_guests)
 add_dependencies(webgpu_guests gpulap_webgpu webgpu_guest webgpu_example)
 add_dependencies(native_programs webgpu_guests webgpu_passes abi_check)

@@ -4,8 +4,9 @@
 wg_timestamp_writes lap_writes_of_slot(lap_slot slot) {
   if (slot == LAP_NO_SLOT) return (wg_timestamp_writes){0};
   const uint32_t first = 2 * (uint32_t)(slot % LAP_SET_SLOTS);
-  return (wg_timestamp_writes){lap_probe.sets.items[slot / LAP_SET_SLOTS]->queries, first,
-                               first + 1};
+  return (wg_timestamp_writes){
+      lap_probe.sets.items[slot / LAP_SET_SLOTS]->pieces[first / LAP_PIECE_QUERIES],
+      first % LAP_PIECE_QUERIES, first % LAP_PIECE_QUERIES + 1};
 }
 
 // Keeps the program's set until it has been read, and returns its id; 0 if it cannot be read.

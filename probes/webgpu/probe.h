@@ -20,10 +20,15 @@
 
 typedef enum { LAP_MAP_IDLE, LAP_MAP_PENDING, LAP_MAP_DONE, LAP_MAP_FAILED } lap_map_state;
 
+// The library walks all of a query set for each render pass that writes to it, so each of the
+// recorder's sets is made of small ones.
+enum { LAP_PIECE_QUERIES = 128, LAP_SET_PIECES = LAP_SET_QUERIES / LAP_PIECE_QUERIES };
+
 // One of the recorder's query sets. It lasts for good, since a map's callback may come late.
 typedef struct lap_probe_set {
   lap_probed_device *device;
-  wg_handle queries;
+  wg_handle pieces[LAP_SET_PIECES];
+  wg_handle scratch; // a piece is resolved here first, as its place in `resolved` may be unaligned
   wg_handle resolved;
   wg_handle mappable;
   uint32_t read_bytes;

@@ -51,8 +51,15 @@ static bool create_set(lap_probed_device *device, lap_set_id id) {
   wg_handle handle = device->object.handle;
   push_error_scopes(device);
   set->device = device;
-  set->queries = wgpu.DeviceCreateQuerySet(
-      handle, &(wg_query_set_descriptor){OWN_LABEL, WG_QUERY_TIMESTAMP, LAP_SET_QUERIES});
+  bool has_pieces = true;
+  for (size_t i = 0; i < LAP_SET_PIECES; i++) {
+    set->pieces[i] = wgpu.DeviceCreateQuerySet(
+        handle, &(wg_query_set_descriptor){OWN_LABEL, WG_QUERY_TIMESTAMP, LAP_PIECE_QUERIES});
+    has_pieces &= set->pieces[i] != NULL;
+  }
+  set->scratch = wgpu.DeviceCreateBuffer(
+      handle, &(wg_buffer_descriptor){OWN_LABEL, WG_BUFFER_QUERY_RESOLVE | WG_BUFFER_COPY_SOURCE,
+                                      LAP_PIECE_QUERIES * sizeof(uint64_t), 0});
   set->resolved = wgpu.DeviceCreateBuffer(
       handle, &(wg_buffer_descriptor){OWN_LABEL,
                                       WG_BUFFER_QUERY_RESOLVE | WG_BUFFER_COPY_SOURCE |
@@ -61,15 +68,19 @@ static bool create_set(lap_probed_device *device, lap_set_id id) {
   set->mappable = wgpu.DeviceCreateBuffer(
       handle, &(wg_buffer_descriptor){OWN_LABEL, WG_BUFFER_MAP_READ | WG_BUFFER_COPY_TARGET,
                                       LAP_SET_BUFFER_BYTES, 0});
-  return pop_error_scopes(device) && set->queries && set->resolved && set->mappable;
+  return pop_error_scopes(device) && has_pieces && set->scratch && set->resolved && set->mappable;
 }
 
 // It is never destroyed: the library keeps it for as long as any encoder refers to it.
 static void release_set(lap_probe_set *set) {
-  if (set->queries) wgpu.QuerySetRelease(set->queries);
+  for (size_t i = 0; i < LAP_SET_PIECES; i++) {
+    if (set->pieces[i]) wgpu.QuerySetRelease(set->pieces[i]);
+    set->pieces[i] = NULL;
+  }
+  if (set->scratch) wgpu.BufferRelease(set->scratch);
   if (set->resolved) wgpu.BufferRelease(set->resolved);
   if (set->mappable) wgpu.BufferRelease(set->mappable);
-  set->queries = set->resolved = set->mappable = NULL;
+  set->scratch = set->resolved = set->mappable = NULL;
 }
 
 static wg_handle own_encoder(lap_probed_device *device) {
@@ -79,14 +90,30 @@ static wg_handle own_encoder(lap_probed_device *device) {
   return device->own_encoder;
 }
 
+static void resolve_own(wg_handle encoder, const lap_probe_set *set, const lap_action *action) {
+  for (uint32_t done = 0, count; done < action->query_count; done += count) {
+    const uint32_t first = action->first_query + done;
+    count = LAP_MIN(action->query_count - done, LAP_PIECE_QUERIES - first % LAP_PIECE_QUERIES);
+    wgpu.CommandEncoderResolveQuerySet(encoder, set->pieces[first / LAP_PIECE_QUERIES],
+                                       first % LAP_PIECE_QUERIES, count, set->scratch, 0);
+    wgpu.CommandEncoderCopyBufferToBuffer(encoder, set->scratch, 0, set->resolved,
+                                          action->bytes + done * sizeof(uint64_t),
+                                          count * sizeof(uint64_t));
+  }
+}
+
 static void resolve(lap_probed_device *device, const lap_probe_set *set, const lap_action *action) {
-  wg_handle source = action->source ? NULL : set->queries;
+  if (!action->source) {
+    resolve_own(own_encoder(device), set, action);
+    return;
+  }
+  wg_handle source = NULL;
   LAP_EACH (lap_probed_query_set *const, borrowed, lap_probe.borrowed) {
     if ((*borrowed)->serial == action->source && (*borrowed)->timestamp_count)
       source = (*borrowed)->object.handle;
   }
   if (!source) return; // its stamps stay zero, and so untimed
-  if (action->source) push_error_scopes(device);
+  push_error_scopes(device);
   wgpu.CommandEncoderResolveQuerySet(own_encoder(device), source, action->first_query,
                                      action->query_count, set->resolved, action->bytes);
 }

@@ -44,6 +44,12 @@ void lap_judge_bound(lap_summary *summary) {
   if (rate_hz > 0 && is_steady && work_ns < HEADROOM * refresh_ns && (knows_gpu || rate_hz >= 60)) {
     summary->bound = LAP_BOUND_PACED;
     lap_text_printf(text, "Paced by the display at %.0f Hz", rate_hz);
+  } else if (by_largest_scope && gpu_ns >= LIMITING_SHARE * frame_ns && cpu_ns > gpu_ns) {
+    // A scope is wall time, so it may be the wait for that very GPU work.
+    summary->bound = gpu_ns >= HEADROOM * frame_ns ? LAP_BOUND_GPU : LAP_BOUND_UNKNOWN;
+    lap_text_put(text, summary->bound
+                           ? "GPU-bound"
+                           : "GPU-bound if the largest scope waits for the GPU, else CPU-bound");
   } else if (work_ns >= LIMITING_SHARE * frame_ns) {
     summary->bound = work_ns == gpu_ns ? LAP_BOUND_GPU : LAP_BOUND_CPU;
     lap_text_put(text, summary->bound == LAP_BOUND_GPU ? "GPU-bound" : "CPU-bound");

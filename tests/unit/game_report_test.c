@@ -57,6 +57,22 @@ TEST(markers_are_set_against_overruns) {
   lap_text_free(&log);
 }
 
+TEST(a_scope_that_may_wait_for_the_gpu_does_not_make_a_frame_cpu_bound) {
+  static const char *const CASES[][2] = {
+      {"10", "\"cpu\""}, {"25", "\"unknown\""}, {"37", "\"gpu\""}};
+  for (size_t i = 0; i < LAP_COUNT_OF(CASES); i++) {
+    lap_text log = {0};
+    lap_text_printf(&log,
+                    "{\"type\":\"frame\",\"frame_ms\":40,\"cpu\":{\"tick\":{\"ms\":39}},\"gpu\":{"
+                    "\"status\":\"complete\",\"busy_ms\":%s}}\n",
+                    CASES[i][0]);
+    test_report report = report_of(lap_text_view(&log));
+    assert_json(report.json, "bound", CASES[i][1]);
+    report_free(&report);
+    lap_text_free(&log);
+  }
+}
+
 TEST(other_writers_key_names_are_understood) {
   static const char *const STYLES[][2] = {
       {"\"id\":7,\"opening_scene\":\"main\",\"passes\":[{\"name\":\"Lens\",\"instance_id\":"
@@ -160,6 +176,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(case_22_has_observations_and_no_gpu_time),
       cmocka_unit_test(markers_are_set_against_overruns),
+      cmocka_unit_test(a_scope_that_may_wait_for_the_gpu_does_not_make_a_frame_cpu_bound),
       cmocka_unit_test(other_writers_key_names_are_understood),
       cmocka_unit_test(two_processes_are_never_joined_by_viewport_id_or_frame_number),
       cmocka_unit_test(damaged_records_give_whole_rows_or_an_error),

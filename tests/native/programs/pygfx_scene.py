@@ -1,5 +1,6 @@
 """A plain pygfx scene that prints a hash of its last picture. Usage: pygfx_scene.py KIND FRAMES"""
 
+import ctypes
 import hashlib
 import sys
 
@@ -25,12 +26,13 @@ frames_left = int(sys.argv[2])
 def draw():
     global frames_left
     if frames_left == 0:
-        return canvas.close()
+        # Closing this window crashes inside its libraries, with or without a probe.
+        ctypes.CDLL(None).exit(0)
     frames_left -= 1
     cube.local.euler_y = frames_left / 10
     renderer.render(scene, camera)
     if frames_left == 0:
-        print(hashlib.sha256(renderer.snapshot().tobytes()).hexdigest())
+        print(hashlib.sha256(renderer.snapshot().tobytes()).hexdigest(), flush=True)
 
 
 canvas.request_draw(draw)
