@@ -44,7 +44,7 @@ static void add_device(wg_handle handle, const device_request *request) {
   lap_probe.devices.items[lap_probe.devices.count++] = device;
   send_device(device, lap_text_view(&request->label), has_timestamps);
   lap_probe_follow_command(device->used_ns);
-  lap_probe_service(NULL, device->used_ns, true);
+  lap_probe_prepare_sets(device->used_ns);
 }
 
 static void on_device(uint32_t status, wg_handle handle, wg_text message, void *data,
@@ -193,8 +193,8 @@ static wg_callback await(lap_probed_device *device, wg_callback callback, wg_cal
 // False while this thread collects stamps at exit, when the callback would never have run.
 static bool take_awaited(void *data, bool is_all_done, wg_callback *callback) {
   awaited_callback *awaited = data;
-  *callback = awaited->callback;
   lap_probe_lock();
+  *callback = awaited->callback;
   awaited->device->awaited_callbacks--;
   if (is_all_done)
     lap_timeline_done(&lap_probe.timeline, awaited->device->id, awaited->submit_serial,

@@ -21,8 +21,8 @@
 typedef enum { LAP_MAP_IDLE, LAP_MAP_PENDING, LAP_MAP_DONE, LAP_MAP_FAILED } lap_map_state;
 
 // The library walks all of a query set for each render pass that writes to it, so each of the
-// recorder's sets is made of small ones.
-enum { LAP_PIECE_QUERIES = 128, LAP_SET_PIECES = LAP_SET_QUERIES / LAP_PIECE_QUERIES };
+// recorder's sets is made of smaller ones. Each costs the driver an allocation.
+enum { LAP_PIECE_QUERIES = 512, LAP_SET_PIECES = LAP_SET_QUERIES / LAP_PIECE_QUERIES };
 
 // One of the recorder's query sets. It lasts for good, since a map's callback may come late.
 typedef struct lap_probe_set {
@@ -33,7 +33,7 @@ typedef struct lap_probe_set {
   wg_handle mappable;
   uint32_t read_bytes;
   uint64_t submit_serial; // the program's submits before this one are done when the map is
-  int64_t mapped_ns;
+  _Atomic int64_t mapped_ns;
   _Atomic lap_map_state map_state;
 } lap_probe_set;
 
@@ -42,6 +42,7 @@ typedef struct {
   uint32_t segment;
 } lap_segment_start;
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is one, grouped by topic
 typedef struct {
   lap_object **table; // by hash of the handle
   size_t table_capacity;
@@ -144,6 +145,8 @@ void lap_probe_follow_frames(int64_t now_ns);
 // one whose callbacks the program has just allowed to run, or NULL. It lets go of the lock
 // meanwhile.
 void lap_probe_service(lap_probed_device *device, int64_t now_ns, bool is_needed);
+// Makes the query sets at the start of a segment or device, outside any whole frame.
+void lap_probe_prepare_sets(int64_t now_ns);
 // Waits for the device's outstanding stamps. It lets go of the lock meanwhile.
 void lap_probe_drain(lap_probed_device *device);
 

@@ -241,6 +241,12 @@ void lap_probe_service(lap_probed_device *device, int64_t now_ns, bool is_needed
   if (device) submit_own(device, true);
 }
 
+void lap_probe_prepare_sets(int64_t now_ns) {
+  lap_probe_service(NULL, now_ns, true);
+  for (int i = 0; i < LAP_AIMED_SETS && lap_recorder_fill_pools(lap_probe.recorder); i++)
+    lap_probe_service(NULL, now_ns, true);
+}
+
 void lap_probe_drain(lap_probed_device *device) {
   const int64_t began_ns = lap_monotonic_ns();
   for (int64_t now_ns = began_ns; !device->is_retired && !device->is_submitting &&

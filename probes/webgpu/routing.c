@@ -6,6 +6,14 @@
 #include <dlfcn.h>
 #include <link.h>
 
+// A sanitizer's runtime calls dlsym before it is ready, so that path may not rely on one.
+#if __has_attribute(disable_sanitizer_instrumentation)
+#define BEFORE_SANITIZERS                                                                          \
+  __attribute__((disable_sanitizer_instrumentation, no_sanitize("address", "undefined")))
+#else
+#define BEFORE_SANITIZERS __attribute__((no_sanitize("address", "thread", "undefined")))
+#endif
+
 typedef void (*procedure)(void);
 typedef void *(*lookup_function)(void *handle, const char *name);
 
@@ -134,9 +142,7 @@ static int list_object(struct dl_phdr_info *object, size_t size, void *paths) {
   return 0;
 }
 
-// A sanitizer's runtime calls this before it is ready, so nothing here may rely on one.
-__attribute__((no_sanitize("address", "thread", "undefined"))) static lookup_function
-find_real_dlsym(void) {
+BEFORE_SANITIZERS static lookup_function find_real_dlsym(void) {
   if (!real_dlsym) real_dlsym = (lookup_function)dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.2.5");
   return real_dlsym;
 }
@@ -178,14 +184,13 @@ static void *look_up_link(void *handle, const char *name) {
   return (void *)&lap_link_to_probe;
 }
 
-__attribute__((no_sanitize("address", "thread", "undefined"))) static bool
-is_same_text(const char *a, const char *b) {
+BEFORE_SANITIZERS static bool is_same_text(const char *a, const char *b) {
   while (*a && *a == *b) a++, b++;
   return *a == *b;
 }
 
-__attribute__((used, no_sanitize("address", "thread", "undefined"))) lookup_function
-lap_choose_lookup(void *handle, const char *name) {
+__attribute__((used)) BEFORE_SANITIZERS lookup_function lap_choose_lookup(void *handle,
+                                                                          const char *name) {
   const lookup_function real = find_real_dlsym();
   if (!name || handle == RTLD_NEXT) return real;
   for (size_t i = 0; *name == 'w' && i < LAP_COUNT_OF(FUNCTIONS) && FUNCTIONS[i].route; i++)

@@ -79,7 +79,7 @@ void lap_probe_follow_command(int64_t now_ns) {
   const uint32_t wanted = wanted_segment();
   if (wanted == lap_probe.segment) return;
   switch_to(wanted, now_ns);
-  lap_probe_service(NULL, now_ns, true);
+  lap_probe_prepare_sets(now_ns);
 }
 
 // ---- Borders ----

@@ -57,6 +57,19 @@ void lap_submit_resume(lap_recorder *recorder, lap_device_id device) {
   recorder->borrowings.count = 0;
 }
 
+bool lap_recorder_fill_pools(lap_recorder *recorder) {
+  bool is_short = false;
+  for (lap_device_id id = 1; id <= recorder->devices.count; id++) {
+    lap_device *device = lap_device_of(recorder, id);
+    uint32_t count = 0;
+    LAP_EACH (lap_query_set *const, set, recorder->sets)
+      count += (*set)->device == id && (*set)->phase != LAP_SET_UNUSED;
+    if (count < LAP_AIMED_SETS && device->has_timestamps && !device->is_lost)
+      is_short = device->ran_out = true;
+  }
+  return is_short && recorder->is_recording;
+}
+
 bool lap_device_owes_stamps(const lap_recorder *recorder, lap_device_id device) {
   LAP_EACH (lap_query_set *const, entry, recorder->sets) {
     const lap_query_set *set = *entry;

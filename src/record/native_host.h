@@ -31,6 +31,9 @@ uint32_t lap_recorder_open_frame(const lap_recorder *recorder);
 // For a host that calls lap_submit_begin before the program's submit, and lets other threads in
 // meanwhile: goes on with that submit, before its encoders.
 void lap_submit_resume(lap_recorder *recorder, lap_device_id device);
+// Makes the next poll add a query set to each device, if any has fewer than it will come to use.
+// Returns whether it will. Making one later could cost a frame milliseconds.
+bool lap_recorder_fill_pools(lap_recorder *recorder);
 // Whether stamps that the device has been asked to write are still to be read.
 bool lap_device_owes_stamps(const lap_recorder *recorder, lap_device_id device);
 

@@ -15,19 +15,18 @@ void lap_timeline_free(lap_timeline *timeline) {
 
 void lap_timeline_submit(lap_timeline *timeline, const lap_recorder *recorder, lap_device_id device,
                          int64_t began_ns) {
-  if (!recorder->open_frame || !LAP_RESERVE(timeline->devices, device + 1)) return;
+  if (!recorder->open_frame || recorder->open_frame->frame.submits > LAP_MOST_FRAME_ITEMS ||
+      !LAP_RESERVE(timeline->devices, device + 1))
+    return;
   timeline->devices.count = LAP_MAX(timeline->devices.count, device + 1);
   const lap_frame *frame = &recorder->open_frame->frame;
-  const lap_timed_submit *before =
-      timeline->submits.count ? &timeline->submits.items[timeline->submits.count - 1] : NULL;
-  const lap_timed_submit submit = {frame->index,
-                                   before && before->frame == frame->index ? before->end_command
-                                                                           : 0,
-                                   frame->commands.count,
-                                   device,
-                                   began_ns,
-                                   LAP_UNKNOWN_NS};
-  if (frame->submits <= LAP_MOST_FRAME_ITEMS) (void)LAP_APPEND(timeline->submits, submit);
+  uint32_t first_command = 0;
+  const uint32_t count = timeline->submits.count;
+  if (count && timeline->submits.items[count - 1].frame == frame->index)
+    first_command = timeline->submits.items[count - 1].end_command;
+  const lap_timed_submit submit = {frame->index, first_command, frame->commands.count,
+                                   device,       began_ns,      LAP_UNKNOWN_NS};
+  (void)LAP_APPEND(timeline->submits, submit);
 }
 
 void lap_timeline_done(lap_timeline *timeline, lap_device_id device, uint64_t serial,
