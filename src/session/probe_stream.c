@@ -114,6 +114,16 @@ void lap_process_write_graph(lap_process_capture *process) {
   lap_text_clear(&process->graph);
 }
 
+// A burst may be a lone copy, which is no better than the capture before it.
+static bool has_pass(lap_json_value capture) {
+  lap_json_iterator commands = lap_json_items(lap_json_get(capture, "commands"));
+  for (lap_json_value command; lap_json_next_item(&commands, &command);) {
+    const lap_json_value kind = lap_json_get(command, "kind");
+    if (lap_json_is(kind, "render") || lap_json_is(kind, "compute")) return true;
+  }
+  return false;
+}
+
 static bool read_result(lap_process_capture *process, const lap_spooled *record) {
   lap_json_value result;
   lap_json_fault fault;
@@ -124,7 +134,8 @@ static bool read_result(lap_process_capture *process, const lap_spooled *record)
     lap_text_set(&process->measurement, result.source);
     write_json_row(process, "measurement", "measurement", result.source);
   } else if (++process->graph_count <= GRAPHS_A_SEGMENT) {
-    lap_text_set(&process->graph, lap_json_get(result, "capture").source);
+    const lap_json_value capture = lap_json_get(result, "capture");
+    if (!process->graph.size || has_pass(capture)) lap_text_set(&process->graph, capture.source);
     if (process->graph_count == GRAPHS_A_SEGMENT) lap_process_write_graph(process);
   }
   return true;
