@@ -28,9 +28,10 @@ static int record(lap_recording_settings *settings, const lap_program_settings *
       return lap_complain("record takes a page or a command, not both '%s' and '%s'", first,
                           *arguments->after_dashes);
     if (root || settings->patience_ns || settings->headless || settings->software ||
-        settings->browser || settings->browser_arguments.count)
-      return lap_complain(
-          "--root, --wait, --headless, --software and --browser are for pages, not for a command");
+        settings->browser || settings->browser_arguments.count || settings->traces ||
+        settings->trace_categories)
+      return lap_complain("--root, --wait, --headless, --software, --trace and --browser are for "
+                          "pages, not for a command");
     return lap_record_program_command(settings, program, arguments->after_dashes);
   }
   if (arguments->operands.count > 1)
