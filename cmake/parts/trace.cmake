@@ -50,7 +50,8 @@ if(LAP_BUILD_TESTS AND LAP_SANITIZERS MATCHES address)
     set_target_properties(${reader}_fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY tests)
     add_dependencies(unit_tests ${reader}_fuzz)
     file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/corpus/${reader})
+    # A zstd header may ask for a window of 2 GiB, which costs nothing until it is filled.
     add_test(NAME ${reader}_fuzz COMMAND ${reader}_fuzz -seed=1 -max_total_time=4 -verbosity=0
-      corpus/${reader} ${CMAKE_SOURCE_DIR}/tests/fuzz/seeds/${reader})
+      -malloc_limit_mb=2200 corpus/${reader} ${CMAKE_SOURCE_DIR}/tests/fuzz/seeds/${reader})
   endforeach()
 endif()

@@ -127,7 +127,7 @@ static bool refuse(const lap_log_reader *reader, lap_str line, lap_error *error)
   const lap_str head = {line.data, LAP_MIN(line.size, 200)};
   const char *name = reader->file_name;
   if (lap_str_starts_with(head, "\x1F\x8B") || lap_str_starts_with(head, "\x28\xB5\x2F\xFD"))
-    return LAP_FAIL(error, "%s is compressed. Unpack it first", name);
+    return LAP_FAIL(error, "%s is compressed twice. Unpack it once first", name);
   if (lap_str_starts_with(head, "<"))
     return LAP_FAIL(
         error,

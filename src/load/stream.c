@@ -127,6 +127,9 @@ static size_t step_gzip(lap_stream *stream, char *bytes, size_t size) {
   state->next_out = (uint8_t *)bytes;
   state->avail_out = (uint32_t)size;
   const int result = isal_inflate(state);
+  // After damage, ISA-L's counts of what is left can have wrapped around.
+  if (state->avail_in > stream->pending.size) state->avail_in = 0;
+  if (state->avail_out > size) state->avail_out = (uint32_t)size;
   use_pending(stream, stream->pending.size - state->avail_in);
   if (result != ISAL_DECOMP_OK && result != ISAL_END_INPUT)
     note_damage(stream, "gzip",
