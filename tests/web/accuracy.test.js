@@ -3,26 +3,25 @@ import { framesOf, useWorkbench } from './support/gpulap.js';
 
 const bench = useWorkbench();
 const SIZES = ['small', 'medium', 'large'];
-let byHand, parts;
+let byHand, commands;
 
 beforeAll(async () => {
   const { file, told } = await bench.recordUntilTold('accuracy');
   [byHand] = told;
-  parts = framesOf(file).flatMap((frame) =>
-    frame.gpu.commands.flatMap(
-      (command) => command.shares ?? (frame.split && command.label === 'shared' ? [] : [command]),
-    ),
-  );
+  commands = framesOf(file).flatMap((frame) => frame.gpu.commands);
 });
 
-const timesOf = (name) => parts.filter((part) => part.name === name).map((part) => part.own_ns);
+const ownTimes = (parts, name) =>
+  parts.filter((part) => part.name === name).map((part) => part.own_ns);
+const timesOf = (name) => ownTimes(commands, name);
+const quantile = (samples, share) =>
+  [...samples].sort((a, b) => a - b)[Math.floor(samples.length * share)];
 
-// Medians, since another process can hold up a software GPU for any one pass.
+// From the faster samples: another process can hold up a software GPU in any pass, and more often
+// in a long one.
 function sharesOf(samplesOf) {
-  const medians = SIZES.map((size) => samplesOf(size).sort((a, b) => a - b)).map(
-    (sorted) => sorted[sorted.length >> 1],
-  );
-  return medians.map((median) => (100 * median) / medians.reduce((sum, each) => sum + each));
+  const times = SIZES.map((size) => quantile(samplesOf(size), 0.15));
+  return times.map((time) => (100 * time) / times.reduce((sum, each) => sum + each));
 }
 
 test.each(['pass', 'dispatch'])(
@@ -38,4 +37,10 @@ test.each(['pass', 'dispatch'])(
 
 test("passes with the program's own queries get exactly the program's times", () => {
   for (const size of SIZES) expect(timesOf(`own ${size}`)).toEqual(byHand[size]);
+});
+
+test('a shared pass is divided in the order of its work', () => {
+  const shares = commands.flatMap((command) => command.shares ?? []);
+  const [small, , large] = SIZES.map((size) => quantile(ownTimes(shares, `dispatch ${size}`), 0.5));
+  expect(large).toBeGreaterThan(1.5 * small);
 });

@@ -27,11 +27,11 @@ test('the graphs have titles, legends and steady colours, are sharp, and record 
   expect(
     await page.locator('.gpu canvas').evaluate((canvas) => canvas.width / canvas.clientWidth),
   ).toBe(2);
+  // In one step, since a row passes to another part when the order changes.
   const colour = () =>
     page
-      .locator('li', { hasText: 'project' })
-      .locator('i')
-      .evaluate((swatch) => swatch.style.background);
+      .locator('.gpu ul')
+      .evaluate((list) => list.querySelector('[title$=project] i').style.background);
   const [before, drawn] = [await colour(), await pixels()];
   await page.evaluate(() => (scene.label = '<img src=x onerror=alert(1)>'));
   await page.getByText('<img src=x onerror=alert(1)>').waitFor();

@@ -12,7 +12,7 @@ import {
 } from './common.js';
 
 const WORK = { small: 1, medium: 2, large: 5 };
-const FRAMES = 160;
+const FRAMES = 240;
 const device = await newDevice({ requiredFeatures: ['timestamp-query'] });
 const kernels = Object.entries(WORK).map(([name, work]) => [
   name,
