@@ -13,6 +13,7 @@ const [folder, binary = fileURLToPath(new URL('../build/gpulap', import.meta.url
   process.argv.slice(2);
 
 // Numbers stay text, since a double would round the large ones.
+/** @param {string} text */
 const parseExactly = (text) =>
   JSON.parse(
     text.replace(/"(?:[^"\\]|\\.)*"|(-?\d[\d.]*)/g, (all, number) =>
@@ -20,6 +21,7 @@ const parseExactly = (text) =>
     ),
   );
 
+/** @type {(file: string, expected: {kind: string, unmatched?: string, names: object, self_samples: object}) => string | null} */
 function findFault(file, expected) {
   const isProfile = expected.kind === 'cpuprofile';
   const run = spawnSync(
@@ -28,6 +30,7 @@ function findFault(file, expected) {
     { encoding: 'utf8', maxBuffer: 1 << 30 },
   );
   if (run.status !== 0) return run.error?.message ?? run.stderr.trim();
+  /** @type {{groups: (Record<string, string> & {key: string})[], warnings: Record<string, string>[]}} */
   const { groups, warnings } = parseExactly(run.stdout);
   const found = new Map(
     groups.map((group) => [

@@ -20,6 +20,7 @@ const PAGE = `<div id=list></div><script>
   channel.port2.postMessage(0);
 </script>`;
 
+/** @type {(seconds: number, path: string) => Promise<number>} */
 async function record(seconds, path) {
   const browser = await launchBrowser();
   const page = await browser.newPage();
@@ -45,6 +46,6 @@ async function record(seconds, path) {
 }
 
 // A short recording gives the rate, and so the length of the real one.
-const [megabytes, path] = [Number(process.argv[2]), process.argv[3]];
+const [megabytes, path] = [Number(process.argv[2]), process.argv[3] ?? 'trace.json'];
 for (let seconds = 2, size; (size = await record(seconds, path)) < megabytes * 0.85;)
   seconds *= megabytes / size;

@@ -5,11 +5,15 @@ import { existsSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs'
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 
-const [build, data, ...parts] = process.argv.slice(2);
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+const [build = 'build', data = '.', ...parts] = process.argv.slice(2);
+/** @param {number[]} values */
+const median = (values) => [...values].sort((a, b) => a - b)[values.length >> 1] ?? NaN;
+/** @param {boolean} isMet */
 const verdict = (isMet) => (isMet ? 'met' : 'MISSED');
+/** @param {string} text */
 const linesOf = (text) => text.trimEnd().split('\n');
 
+/** @param {string[]} command */
 function runOnce(command) {
   const start = performance.now();
   const { status, stdout, stderr } = spawnSync('/usr/bin/time', ['-f', '%M', ...command], {
@@ -24,24 +28,33 @@ function runOnce(command) {
   };
 }
 
-/** Whole processes, taking turns. The first turn only fills the page cache. */
+/**
+ * Two whole processes, taking turns. The first turn only fills the page cache.
+ * @param {[string[], string[]]} commands
+ * @param {number} turns
+ */
 function race(commands, turns) {
   const runs = Array.from({ length: turns + 1 }, () => commands.map(runOnce)).slice(1);
-  return commands.map((_, i) => ({
-    seconds: median(runs.map((turn) => turn[i].seconds)),
-    mib: Math.max(...runs.map((turn) => turn[i].mib)),
-    stdout: runs[0][i].stdout,
-  }));
+  /** @param {number} side */
+  const resultOf = (side) => ({
+    seconds: median(runs.map((turn) => turn[side]?.seconds ?? NaN)),
+    mib: Math.max(...runs.map((turn) => turn[side]?.mib ?? NaN)),
+    stdout: runs[0]?.[side]?.stdout ?? '',
+  });
+  return /** @type {const} */ ([resultOf(0), resultOf(1)]);
 }
 
+/** @param {string} file */
 const stats = (file) => [join(build, 'gpulap'), 'stats', file, '--json'];
+/** @param {{stdout: string}} run */
 const totalsOf = ({ stdout }) =>
   JSON.parse(stdout)
-    .groups.map((group) =>
+    .groups.map((/** @type {Record<string, unknown>} */ group) =>
       [group.key, group.count, group.sum_ns, group.min_ns, group.max_ns].join('\t'),
     )
     .sort();
 
+/** @param {number} megabytes */
 function generate(megabytes) {
   const file = join(data, `generated-${megabytes}.json`);
   execFileSync(join(build, 'bench_generate'), [`${megabytes}`, file, `${file}.tsv`], {
@@ -54,7 +67,7 @@ function generate(megabytes) {
     file,
     totals: rows
       .filter((row) => row[1] !== 'async')
-      .map((row) => row.toSpliced(1, 1).join('\t'))
+      .map((row) => row.filter((_, column) => column !== 1).join('\t'))
       .sort(),
   };
 }
@@ -65,7 +78,7 @@ function load() {
     execFileSync('node', [join(import.meta.dirname, 'record_chrome.mjs'), '300', `${real}.part`]);
     renameSync(`${real}.part`, real);
   }
-  for (const { file, totals } of [generate(300), { file: real }]) {
+  for (const { file, totals } of [generate(300), { file: real, totals: undefined }]) {
     const [ours, peer] = race([stats(file), [join(data, 'simdjson_totals'), file]], 7);
     assert.deepEqual(totalsOf(ours), totals ?? linesOf(peer.stdout).sort());
     const [ratio, share] = [
@@ -119,15 +132,15 @@ function aggregate() {
     const peerSeconds = median(
       [...output.matchAll(/real ([\d.]+)/g)].map((match) => Number(match[1])),
     );
-    const ratio = peerSeconds / seconds;
+    const ratio = peerSeconds / Number(seconds);
     console.log(
       `100 million rows, ${keys} keys: gpulap ${Number(seconds).toFixed(3)} s, DuckDB ${peerSeconds.toFixed(3)} s`,
     );
     console.log(
-      `  ${ratio.toFixed(1)} times as fast (5: ${verdict(ratio >= 5)}), at ${(readSeconds / seconds).toFixed(2)} of a plain read's ${(bytes / readSeconds / 1e9).toFixed(1)} GB/s`,
+      `  ${ratio.toFixed(1)} times as fast (5: ${verdict(ratio >= 5)}), at ${(Number(readSeconds) / Number(seconds)).toFixed(2)} of a plain read's ${(Number(bytes) / Number(readSeconds) / 1e9).toFixed(1)} GB/s`,
     );
   }
 }
 
-for (const part of parts.length ? parts : ['load', 'aggregate', 'scale'])
-  ({ load, scale, aggregate })[part]();
+for (const [name, run] of Object.entries({ load, aggregate, scale }))
+  if (parts.length === 0 || parts.includes(name)) run();

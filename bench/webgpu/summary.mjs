@@ -5,12 +5,15 @@ const runs = readFileSync(0, 'utf8')
   .trim()
   .split('\n')
   .map((line) => JSON.parse(line));
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+/** @param {number[]} values */
+const median = (values) => [...values].sort((a, b) => a - b)[values.length >> 1] ?? NaN;
 
 console.log(runs.find((run) => run.report).report.adapter);
 for (const shape of new Set(runs.map((run) => run.shape))) {
+  /** @type {(variant: string, read: (run: (typeof runs)[number]) => number) => number} */
   const of = (variant, read) =>
     median(runs.filter((run) => run.shape === shape && run.variant === variant).map(read));
+  /** @type {(what: string, variant: string, value: number, peer: string, peerValue: number) => void} */
   const compare = (what, variant, value, peer, peerValue) =>
     console.log(
       `  ${what}: ${variant} ${value.toFixed(3)} ms, ${peer} ${peerValue.toFixed(3)} ms, ${(value / peerValue).toFixed(3)} x`,
@@ -20,12 +23,12 @@ for (const shape of new Set(runs.map((run) => run.shape))) {
       ? '200 dispatches in one pass; by hand, in a pass each'
       : `200 ${shape} passes`,
   );
-  for (const [what, key] of [
+  for (const [what = '', key = ''] of [
     ['CPU time', 'cpu_ms'],
     ['encode and submit', 'encoding_ms'],
     ['wall time', 'wall_ms'],
   ])
-    for (const [variant, peer] of [
+    for (const [variant = '', peer = ''] of [
       ['recording', 'hand'],
       ['paused', 'bare'],
       ['recording', 'bare'],
@@ -41,7 +44,11 @@ for (const shape of new Set(runs.map((run) => run.shape))) {
     compare(
       `GPU time of "${name}"`,
       'recorded',
-      of('recording', (run) => run.report.gpu.parts.find((part) => part.name === name).ms),
+      of(
+        'recording',
+        (run) =>
+          run.report.gpu.parts.find((/** @type {{name: string}} */ part) => part.name === name).ms,
+      ),
       'hand',
       of('hand', (run) => run.result.parts[name]),
     );
