@@ -46,10 +46,9 @@ static void send_frame(lap_frame frame) {
   if (lap_probe.measure.phase != LAP_PHASE_OFF)
     lap_measure_take(&lap_probe.measure, &frame, strings);
   if (!lap_pack_frame(&lap_probe.packer, &frame, strings)) return;
-  const lap_probe_frame head = {start->segment, timeline->frame_submits_ns.count};
-  lap_probe_send(LAP_PROBE_FRAME, &head, sizeof head,
-                 (lap_str){(const char *)timeline->frame_submits_ns.items,
-                           head.submit_count * sizeof(int64_t)},
+  lap_pack_times(&lap_probe.packer, &frame, &timeline->times);
+  const lap_probe_frame head = {start->segment};
+  lap_probe_send(LAP_PROBE_FRAME, &head, sizeof head, (lap_str){0},
                  lap_text_view(&lap_probe.packer.chunk));
   lap_text_clear(&lap_probe.packer.chunk);
 }

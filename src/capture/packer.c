@@ -144,6 +144,37 @@ bool lap_pack_clock(lap_packer *packer, const lap_clock_facts *clock) {
   return true;
 }
 
+bool lap_pack_times(lap_packer *packer, const lap_frame *frame, const lap_frame_times *times) {
+  const size_t count = (size_t)times->submits.count + times->callbacks.count;
+  char *out = reserve(&packer->chunk, MOST_RECORD_HEAD_BYTES + 3 * count * MOST_VARINT_BYTES);
+  if (!out) return false;
+  out = put_u32(put_u32(out, LAP_PACKED_TIMES), times->submits.count);
+  LAP_EACH (const lap_submit_time, submit, times->submits)
+    out = put_u32(put_signed(out, submit->began_ns - frame->start_ns), submit->command_count);
+  out = put_u32(out, times->callbacks.count);
+  LAP_EACH (const lap_callback_time, callback, times->callbacks) {
+    out = put_signed(put_u32(out, callback->name), callback->start_ns - frame->start_ns);
+    out = put_u64(out, (uint64_t)LAP_MAX(callback->end_ns - callback->start_ns, 0));
+  }
+  commit_up_to(&packer->chunk, out);
+  return true;
+}
+
+bool lap_pack_clock_sync(lap_packer *packer, const lap_clock_sync *sync) {
+  char *out = reserve(&packer->chunk, MOST_RECORD_HEAD_BYTES);
+  if (!out) return false;
+  const int64_t fields[] = {sync->from_ns,
+                            sync->to_ns,
+                            sync->offset_ns,
+                            sync->uncertainty_ns,
+                            (int64_t)(sync->drift / LAP_PACKED_DRIFT_UNIT),
+                            (int64_t)(sync->drift_uncertainty / LAP_PACKED_DRIFT_UNIT)};
+  out = put_u32(put_u32(out, LAP_PACKED_CLOCK_SYNC), sync->device);
+  for (size_t i = 0; i < LAP_COUNT_OF(fields); i++) out = put_signed(out, fields[i]);
+  commit_up_to(&packer->chunk, out);
+  return true;
+}
+
 void lap_packer_free(lap_packer *packer) {
   lap_text_free(&packer->chunk);
   LAP_RELEASE(packer->sent_serials);

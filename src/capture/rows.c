@@ -89,6 +89,12 @@ void lap_row_segment(lap_text *out, const lap_segment_facts *segment) {
   lap_json_writer json = lap_row_open(out, "segment", segment->segment);
   lap_json_put_string(&json, "context", segment->context);
   lap_json_put_string(&json, "url", segment->url);
+  lap_json_open_array(&json, "threads");
+  lap_json_open_object(&json, NULL);
+  lap_json_put_int(&json, "thread", LAP_SCRIPT_THREAD);
+  lap_json_put_string(&json, "name", "JavaScript");
+  lap_json_close_object(&json);
+  lap_json_close_array(&json);
   lap_row_close(&json);
 }
 
@@ -115,6 +121,20 @@ void lap_row_clock(lap_text *out, uint32_t segment, const lap_clock_facts *clock
   lap_json_put_int(&json, "step_ns", clock->step_ns ? clock->step_ns : LAP_UNKNOWN_NS);
   lap_json_put_int(&json, "resets", clock->resets);
   lap_json_put_bool(&json, "wrong_rate", clock->wrong_rate);
+  lap_row_close(&json);
+}
+
+void lap_row_clock_sync(lap_text *out, uint32_t segment, const lap_clock_sync *sync,
+                        int64_t clock_offset_ns) {
+  lap_json_writer json = lap_row_open(out, "clock_sync", segment);
+  lap_json_put_int(&json, "device", sync->device);
+  lap_json_put_int(&json, "from_ns", sync->from_ns);
+  lap_json_put_int(&json, "to_ns", sync->to_ns);
+  lap_json_put_int(&json, "offset_ns",
+                   (int64_t)((uint64_t)sync->offset_ns + (uint64_t)clock_offset_ns));
+  lap_json_put_double(&json, "drift_ppm", sync->drift * 1e6, 9);
+  lap_json_put_int(&json, "uncertainty_ns", sync->uncertainty_ns);
+  lap_json_put_double(&json, "drift_uncertainty_ppm", sync->drift_uncertainty * 1e6, 3);
   lap_row_close(&json);
 }
 
@@ -154,6 +174,16 @@ void lap_row_put_cpu(lap_json_writer *json, const lap_parts *parts, const lap_st
     lap_row_put_percent(json, "percent_budget", part->duration_ns, frame_ns > 0 ? budget_ns : 0);
     lap_json_close_object(json);
   }
+  lap_json_close_object(json);
+}
+
+void lap_row_put_span(lap_json_writer *json, lap_str name, uint32_t thread, int64_t start_ns,
+                      int64_t duration_ns) {
+  lap_json_open_object(json, NULL);
+  lap_json_put_str(json, "name", name);
+  lap_json_put_int(json, "thread", thread);
+  lap_json_put_int(json, "start_ns", start_ns);
+  lap_json_put_int(json, "duration_ns", duration_ns);
   lap_json_close_object(json);
 }
 
@@ -251,8 +281,32 @@ lap_json_writer lap_row_open_frame(lap_text *out, const lap_frame_head *head) {
   return json;
 }
 
+void lap_row_put_submits(lap_json_writer *json, const lap_frame_times *times,
+                         int64_t clock_offset_ns) {
+  lap_json_open_array(json, "submit_ns");
+  LAP_EACH (const lap_submit_time, submit, times->submits)
+    lap_json_put_int(json, NULL, submit->began_ns + clock_offset_ns);
+  lap_json_close_array(json);
+  lap_json_open_array(json, "submit_commands");
+  LAP_EACH (const lap_submit_time, submit, times->submits)
+    lap_json_put_int(json, NULL, submit->command_count);
+  lap_json_close_array(json);
+}
+
+static void put_callback_spans(lap_json_writer *json, const lap_frame_times *times,
+                               const lap_strings *strings, int64_t clock_offset_ns) {
+  if (!times->callbacks.count) return;
+  lap_json_open_array(json, "spans");
+  LAP_EACH (const lap_callback_time, callback, times->callbacks) {
+    lap_row_put_span(json, lap_strings_get(strings, callback->name), LAP_SCRIPT_THREAD,
+                     callback->start_ns + clock_offset_ns, callback->end_ns - callback->start_ns);
+  }
+  lap_json_close_array(json);
+}
+
 void lap_row_frame(lap_text *out, uint32_t segment, const lap_frame *frame,
-                   const lap_strings *strings, int64_t clock_offset_ns, int64_t budget_ns) {
+                   const lap_frame_times *times, const lap_strings *strings,
+                   int64_t clock_offset_ns, int64_t budget_ns) {
   lap_json_writer json =
       lap_row_open_frame(out, &(lap_frame_head){.segment = segment,
                                                 .engine_frame = frame->index,
@@ -270,7 +324,9 @@ void lap_row_frame(lap_text *out, uint32_t segment, const lap_frame *frame,
   lap_json_put_ms(&json, "cpu_ms",
                   frame->callbacks.count ? lap_parts_total_ns(&frame->callbacks) : LAP_UNKNOWN_NS);
   lap_row_put_cpu(&json, &frame->callbacks, strings, frame->end_ns - frame->start_ns, budget_ns);
+  put_callback_spans(&json, times, strings, clock_offset_ns);
   lap_row_open_gpu(&json, frame, strings);
+  lap_row_put_submits(&json, times, clock_offset_ns);
   lap_json_close_object(&json);
   lap_row_close(&json);
 }

@@ -4,10 +4,14 @@
 #define LAP_CAPTURE_ROWS_H
 
 #include "base/json_writer.h"
+#include "capture/clock_sync.h"
 #include "capture/frame.h"
+#include "capture/frame_times.h"
 
 enum { LAP_SCHEMA_VERSION = 1 };
 
+// The id, in `spans`, of the one thread of a page, worker or script.
+enum { LAP_SCRIPT_THREAD = 1 };
 #define LAP_FRAME_ROW_START "{\"type\":\"frame\","
 #define LAP_OVER_BUDGET_MARKER "frame_budget_exceeded"
 #define LAP_SOFTWARE_ADAPTER_TEXT                                                                  \
@@ -45,11 +49,14 @@ void lap_row_segment(lap_text *out, const lap_segment_facts *segment);
 void lap_row_device(lap_text *out, uint32_t segment, uint32_t device, const char *label,
                     const lap_adapter_facts *adapter);
 void lap_row_clock(lap_text *out, uint32_t segment, const lap_clock_facts *clock);
+void lap_row_clock_sync(lap_text *out, uint32_t segment, const lap_clock_sync *sync,
+                        int64_t clock_offset_ns);
 // Something that the reader of a report should know, such as a lost device. Segment 0 is the run.
 void lap_row_notice(lap_text *out, uint32_t segment, const char *code, const char *text);
 // `clock_offset_ns` moves the frame from its host's clock to the capture's.
 void lap_row_frame(lap_text *out, uint32_t segment, const lap_frame *frame,
-                   const lap_strings *strings, int64_t clock_offset_ns, int64_t budget_ns);
+                   const lap_frame_times *times, const lap_strings *strings,
+                   int64_t clock_offset_ns, int64_t budget_ns);
 void lap_row_capture_end(lap_text *out, uint64_t frame_count, const char *reason);
 
 // ---- Pieces, for rows with more keys ----
@@ -80,7 +87,14 @@ void lap_row_put_gpu_semantics(lap_json_writer *json);
 void lap_row_put_percent(lap_json_writer *json, const char *key, int64_t part_ns, int64_t whole_ns);
 void lap_row_put_cpu(lap_json_writer *json, const lap_parts *parts, const lap_strings *strings,
                      int64_t frame_ns, int64_t budget_ns);
+// An item of `spans`.
+void lap_row_put_span(lap_json_writer *json, lap_str name, uint32_t thread, int64_t start_ns,
+                      int64_t duration_ns);
 // Leaves the object open.
 void lap_row_open_gpu(lap_json_writer *json, const lap_frame *frame, const lap_strings *strings);
+
+// Members of that object.
+void lap_row_put_submits(lap_json_writer *json, const lap_frame_times *times,
+                         int64_t clock_offset_ns);
 
 #endif

@@ -127,6 +127,33 @@ static void read_frame(reader *in, lap_frame *frame) {
   read_commands(in, frame, previous_count);
 }
 
+static void read_times(reader *in, int64_t frame_start_ns, lap_frame_times *times) {
+  times->submits.count = times->callbacks.count = 0;
+  if (!in->rest.size || *in->rest.data != LAP_PACKED_TIMES) return;
+  read_u32(in);
+  for (uint32_t left = read_below(in, MOST_ITEMS); left && !in->damaged; left--) {
+    lap_submit_time submit = {.began_ns = read_time_ns(in, frame_start_ns)};
+    submit.command_count = read_below(in, MOST_ITEMS);
+    in->damaged |= !LAP_APPEND(times->submits, submit);
+  }
+  for (uint32_t left = read_below(in, MOST_ITEMS); left && !in->damaged; left--) {
+    lap_callback_time callback = {.name = read_u32(in)};
+    callback.start_ns = read_time_ns(in, frame_start_ns);
+    callback.end_ns = callback.start_ns + read_duration_ns(in);
+    in->damaged |= !LAP_APPEND(times->callbacks, callback);
+  }
+}
+
+static void read_clock_sync(reader *in, lap_clock_sync *sync) {
+  sync->device = read_u32(in);
+  sync->from_ns = read_time_ns(in, 0);
+  sync->to_ns = read_time_ns(in, 0);
+  sync->offset_ns = read_time_ns(in, 0);
+  sync->uncertainty_ns = read_time_ns(in, 0);
+  sync->drift = (double)read_time_ns(in, 0) * LAP_PACKED_DRIFT_UNIT;
+  sync->drift_uncertainty = (double)read_time_ns(in, 0) * LAP_PACKED_DRIFT_UNIT;
+}
+
 static void read_clock(reader *in, lap_clock_facts *clock) {
   clock->device = read_u32(in);
   clock->resets = read_u32(in);
@@ -146,7 +173,11 @@ lap_packed_record lap_unpack(lap_unpacker *unpacker, lap_str *chunk) {
     record = (lap_packed_record)read_below(&in, LAP_PACKED_DAMAGED);
     switch (record) {
     case LAP_PACKED_STRING: read_string(&in, &unpacker->strings); break;
-    case LAP_PACKED_FRAME: read_frame(&in, &unpacker->frame); break;
+    case LAP_PACKED_FRAME:
+      read_frame(&in, &unpacker->frame);
+      read_times(&in, unpacker->frame.start_ns, &unpacker->times);
+      break;
+    case LAP_PACKED_CLOCK_SYNC: read_clock_sync(&in, &unpacker->sync); break;
     case LAP_PACKED_CLOCK: read_clock(&in, &unpacker->clock); break;
     default: in.damaged = true;
     }
@@ -158,4 +189,5 @@ lap_packed_record lap_unpack(lap_unpacker *unpacker, lap_str *chunk) {
 void lap_unpacker_free(lap_unpacker *unpacker) {
   lap_strings_free(&unpacker->strings);
   lap_frame_free(&unpacker->frame);
+  lap_frame_times_free(&unpacker->times);
 }

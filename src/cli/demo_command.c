@@ -29,10 +29,8 @@ static int run_demo(lap_recording_settings *settings) {
   int status = lap_recording_open(&recording, settings, "gpulap demo", false);
   if (status == LAP_EXIT_OK) status = record_scene(&recording, settings);
   const char *path = lap_text_c_string(&recording.writer.file.path);
+  report.measurement = lap_text_view(&recording.measured);
   if (status == LAP_EXIT_OK) status = lap_print_report(path, &report);
-  lap_text measured = {0};
-  if (!settings->json) lap_recording_put_measurement_text(&recording, &measured);
-  lap_print_result(&measured);
   if (status == LAP_EXIT_OK)
     lap_print_note("The capture is in %s. To record a page of your own: gpulap record URL", path);
   lap_recording_free(&recording);

@@ -2,14 +2,27 @@
 
 #include "base/utf8.h"
 #include "cli/terminal.h"
+#include "live/measure.h"
 
-static double seconds_of(const lap_capture_writer *writer) {
-  return (double)(writer->last_frame_ns - writer->first_frame_ns) / 1e9;
+void lap_put_measurement_json(lap_json_writer *json, lap_str measurement) {
+  if (measurement.size) lap_json_put_raw(json, "measurement", measurement);
+}
+
+void lap_put_measurement_text(lap_text *out, lap_str measurement) {
+  lap_text text = {0};
+  lap_measure_put_text(&text, measurement);
+  for (const char *line = lap_text_c_string(&text); *line; line += *line == '\n') {
+    const lap_str shown = {line, strcspn(line, "\n")};
+    lap_utf8_append_shown(out, shown, SIZE_MAX);
+    lap_text_put_char(out, '\n');
+    line += shown.size;
+  }
+  lap_text_free(&text);
 }
 
 void lap_describe_capture(lap_text *out, const lap_capture_writer *writer) {
   lap_text_printf(out, "Recorded %llu frames in %.1f s to ",
-                  (unsigned long long)writer->frame_count, seconds_of(writer));
+                  (unsigned long long)writer->frame_count, lap_capture_writer_seconds(writer));
   lap_utf8_append_shown(out, lap_text_view(&writer->file.path), SIZE_MAX);
 }
 
@@ -18,7 +31,7 @@ void lap_put_capture_json(lap_json_writer *json, const lap_capture_writer *write
   lap_json_put_int(json, "frames", (int64_t)writer->frame_count);
   lap_json_put_int(json, "complete", (int64_t)writer->complete_count);
   lap_json_put_int(json, "segments", writer->segment_count);
-  lap_json_put_double(json, "seconds", seconds_of(writer), 3);
+  lap_json_put_double(json, "seconds", lap_capture_writer_seconds(writer), 3);
   lap_warnings_put_json(json, &writer->notices);
 }
 
@@ -29,12 +42,12 @@ int lap_print_page_outcome(const lap_recording *recording, bool as_json) {
     lap_json_open_object(&json, NULL);
     lap_put_capture_json(&json, &recording->writer);
     lap_json_put_string(&json, "reason", recording->reason);
-    lap_recording_put_measurement(recording, &json);
+    lap_put_measurement_json(&json, lap_text_view(&recording->measured));
     lap_json_close_object(&json);
   } else {
     lap_describe_capture(&out, &recording->writer);
   }
   lap_text_put_char(&out, '\n');
-  if (!as_json) lap_recording_put_measurement_text(recording, &out);
+  if (!as_json) lap_put_measurement_text(&out, lap_text_view(&recording->measured));
   return lap_print_result(&out);
 }

@@ -1,12 +1,10 @@
 #include "cli/record_program.h"
 
-#include "base/json_value.h"
 #include "cli/record_outcome.h"
 #include "cli/terminal.h"
-#include "live/measure.h"
 #include "session/command_recording.h"
 
-#include <math.h>
+#include <stdio.h>
 #include <unistd.h>
 
 static void tell_of_switch(bool is_open) {
@@ -25,32 +23,11 @@ static bool tell_of_capture(const lap_capture_writer *writer, bool as_json) {
   return !lap_error_is_set(&writer->error);
 }
 
-static double number_in(lap_json_value object, const char *key) {
-  const int64_t millionths = lap_json_scaled(lap_json_get(object, key), 6, INT64_MIN);
-  return millionths == INT64_MIN ? NAN : (double)millionths / 1e6;
-}
-
 static void tell_of_measurement(lap_str json) {
-  lap_json_value measurement;
-  lap_json_fault fault;
-  if (!lap_json_parse(json, &measurement, &fault)) return;
-  const lap_json_value gpu = lap_json_get(measurement, "gpu");
   lap_text text = {0};
-  lap_text name = {0};
-  lap_measure_put_totals(&text, &(lap_measured_totals){number_in(measurement, "frames"), NAN,
-                                                       number_in(gpu, "median"),
-                                                       number_in(gpu, "p10"), number_in(gpu, "p90"),
-                                                       number_in(measurement, "wall"), NAN});
-  lap_json_iterator parts = lap_json_items(lap_json_get(measurement, "parts"));
-  for (lap_json_value part; lap_json_next_item(&parts, &part);)
-    lap_put_part_line(&text, LAP_LIVE_GPU, lap_json_str(lap_json_get(part, "name"), &name),
-                      number_in(part, "ms"), number_in(part, "calls"));
-  for (const char *line = lap_text_c_string(&text); *line; line += *line == '\n') {
-    lap_print_note("%.*s", (int)strcspn(line, "\n"), line);
-    line += strcspn(line, "\n");
-  }
+  lap_put_measurement_text(&text, json);
+  fputs(lap_text_c_string(&text), stderr);
   lap_text_free(&text);
-  lap_text_free(&name);
 }
 
 static int print_json(const lap_capture_writer *writer, const lap_command_outcome *outcome) {
@@ -60,8 +37,7 @@ static int print_json(const lap_capture_writer *writer, const lap_command_outcom
   lap_put_capture_json(&json, writer);
   lap_json_put_string(&json, "reason", outcome->reason);
   lap_json_put_int(&json, "exit_status", outcome->exit_status);
-  if (outcome->measurement.size)
-    lap_json_put_raw(&json, "measurement", lap_text_view(&outcome->measurement));
+  lap_put_measurement_json(&json, lap_text_view(&outcome->measurement));
   lap_json_open_array(&json, "other_processes");
   LAP_EACH (lap_capture_writer *const, other, outcome->others) {
     lap_json_open_object(&json, NULL);

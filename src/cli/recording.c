@@ -54,8 +54,7 @@ static void show_progress(const lap_capture_writer *writer) {
     lap_show_progress("Waiting for the first frame. Ctrl-C stops.");
   else
     lap_show_progress("Recording: %llu frames, %.1f s. Ctrl-C stops.",
-                      (unsigned long long)writer->frame_count,
-                      (double)(writer->last_frame_ns - writer->first_frame_ns) / 1e9);
+                      (unsigned long long)writer->frame_count, lap_capture_writer_seconds(writer));
 }
 
 static void show_trace_progress(uint64_t saved_bytes) {
@@ -87,31 +86,6 @@ int lap_recording_run_page(lap_recording *recording, const lap_recording_setting
   return lap_complain("%s. The %llu frames before that are in %s", error.message,
                       (unsigned long long)writer->frame_count,
                       lap_text_c_string(&writer->file.path));
-}
-
-static lap_json_value measured_member(const lap_recording *recording, const char *key) {
-  lap_json_value measured;
-  lap_json_fault fault;
-  return lap_json_parse(lap_text_view(&recording->measured), &measured, &fault)
-             ? lap_json_get(measured, key)
-             : (lap_json_value){0};
-}
-
-void lap_recording_put_measurement(const lap_recording *recording, lap_json_writer *json) {
-  const lap_json_value measurement = measured_member(recording, "measurement");
-  if (measurement.type) lap_json_put_raw(json, "measurement", measurement.source);
-}
-
-void lap_recording_put_measurement_text(const lap_recording *recording, lap_text *out) {
-  lap_text text = {0};
-  lap_json_copy_str(measured_member(recording, "text"), &text);
-  for (const char *line = lap_text_c_string(&text); *line; line += *line == '\n') {
-    const lap_str shown = {line, strcspn(line, "\n")};
-    lap_utf8_append_shown(out, shown, SIZE_MAX);
-    lap_text_put_char(out, '\n');
-    line += shown.size;
-  }
-  lap_text_free(&text);
 }
 
 void lap_recording_free(lap_recording *recording) {

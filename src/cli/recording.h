@@ -53,7 +53,7 @@ typedef struct {
   lap_capture_writer writer;
   lap_text default_output;
   const char *reason;
-  lap_text measured; // with --measure, the JSON text of {"measurement", "text"}
+  lap_text measured; // with --measure, the result as JSON
 } lap_recording;
 
 lap_browser_options lap_browser_options_of(const lap_recording_settings *settings);
@@ -63,9 +63,6 @@ int lap_recording_open(lap_recording *recording, const lap_recording_settings *s
                        const char *target, bool shows_notices);
 int lap_recording_run_page(lap_recording *recording, const lap_recording_settings *settings,
                            const char *url);
-// Each adds the measurement, if there is one, to a command's result.
-void lap_recording_put_measurement(const lap_recording *recording, lap_json_writer *json);
-void lap_recording_put_measurement_text(const lap_recording *recording, lap_text *out);
 void lap_recording_free(lap_recording *recording);
 
 #endif

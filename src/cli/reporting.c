@@ -1,5 +1,6 @@
 #include "cli/reporting.h"
 
+#include "cli/record_outcome.h"
 #include "cli/terminal.h"
 #include "frames/log_reader.h"
 #include "frames/report.h"
@@ -29,7 +30,12 @@ static int print_summary(const lap_summary *summary, const char *path,
                          const lap_report_settings *settings) {
   lap_text out = {0};
   if (settings->json) {
-    lap_report_json(&out, summary);
+    lap_json_writer json = {.out = &out};
+    lap_json_open_object(&json, NULL);
+    lap_report_put_members(&json, summary);
+    lap_put_measurement_json(&json, settings->measurement);
+    lap_json_close_object(&json);
+    lap_json_end_line(&json);
     return lap_print_result(&out);
   }
   const size_t columns = lap_output_columns();
@@ -37,6 +43,7 @@ static int print_summary(const lap_summary *summary, const char *path,
       path, LAP_MIN(LAP_MAX(columns, LAP_LEAST_REPORT_COLUMNS), MOST_REPORT_COLUMNS),
       (size_t)settings->most_parts, lap_output_has_colour()};
   lap_report_text(&out, summary, &style);
+  lap_put_measurement_text(&out, settings->measurement);
   const int status = lap_print_result(&out);
   lap_print_warnings(&summary->warnings);
   return status;

@@ -11,6 +11,7 @@ typedef struct {
   int64_t segment_id; // negative for all
   int64_t most_parts;
   int detail;
+  lap_str measurement; // as JSON, to go with the report; or empty
 } lap_report_settings;
 
 #define LAP_DEFAULT_REPORT_SETTINGS                                                                \

@@ -5,6 +5,7 @@
 #include "base/lines.h"
 #include "base/units.h"
 #include "capture/rows.h"
+#include "formats/gpu_placement.h"
 #include "formats/reader.h"
 
 typedef struct {
@@ -13,8 +14,9 @@ typedef struct {
   uint32_t run_count;
   bool lacks_end;
   int64_t run_budget_ns;
-  LAP_ARRAY(int64_t) clock_offsets_ns; // by thread, for those of a GPU; LAP_UNKNOWN_NS at first
-  lap_index viewport_names;            // by process and viewport id
+  lap_gpu_placement gpu;
+  lap_named_files *files;
+  lap_index viewport_names; // by process and viewport id
 
   uint32_t process_id; // of the row in hand
   int64_t frame_start_ns;
@@ -64,9 +66,13 @@ static uint32_t id_of(reading *work, lap_json_value object, const char *const *k
 }
 
 // Times are bounded so that no sum of three overflows.
-static int64_t time_at(lap_json_value object, const char *key, int scale) {
-  const int64_t time_ns = lap_json_scaled(lap_json_get(object, key), scale, LAP_UNKNOWN_NS);
+static int64_t time_of(lap_json_value number, int scale) {
+  const int64_t time_ns = lap_json_scaled(number, scale, LAP_UNKNOWN_NS);
   return time_ns > INT64_MAX / 4 || time_ns < INT64_MIN / 4 ? LAP_UNKNOWN_NS : time_ns;
+}
+
+static int64_t time_at(lap_json_value object, const char *key, int scale) {
+  return time_of(lap_json_get(object, key), scale);
 }
 
 static uint32_t joined(reading *work, uint32_t first, const char *between, uint32_t second) {
@@ -77,12 +83,15 @@ static uint32_t joined(reading *work, uint32_t first, const char *between, uint3
   return lap_builder_string(work->builder, lap_text_view(&work->scratch));
 }
 
-static void choose_segment(reading *work, lap_json_value row) {
-  const uint32_t id = id_of(work, row, (const char *[]){"segment", "segment_id", "id", NULL});
+static uint32_t run_prefix(reading *work) {
   lap_text_clear(&work->scratch);
   if (work->run_count > 1) lap_text_printf(&work->scratch, "run %u", work->run_count);
-  work->process_id = joined(work, lap_builder_string(work->builder, lap_text_view(&work->scratch)),
-                            " segment ", id);
+  return lap_builder_string(work->builder, lap_text_view(&work->scratch));
+}
+
+static void choose_segment(reading *work, lap_json_value row) {
+  const uint32_t id = id_of(work, row, (const char *[]){"segment", "segment_id", "id", NULL});
+  work->process_id = joined(work, run_prefix(work), " segment ", id);
 }
 
 static uint32_t thread(reading *work, uint32_t id) {
@@ -142,27 +151,75 @@ static void read_segment(reading *work, lap_json_value row) {
   }
 }
 
-// A GPU has a clock of its own. Its first timed command is put at the start of its frame.
-static void read_command(reading *work, lap_json_value command) {
+static uint32_t gpu_thread(reading *work, lap_json_value owner) {
+  const uint32_t device = text_at(work, owner, "device");
+  return thread(work, joined(work, string(work, "gpu"), " ", device ? device : string(work, "1")));
+}
+
+static void read_command(reading *work, lap_json_value command, int64_t submit_ns) {
   const int64_t begin_ns = time_at(command, "begin_ns", 0), end_ns = time_at(command, "end_ns", 0);
   if (begin_ns == LAP_UNKNOWN_NS || end_ns < begin_ns) {
     warn(work, "untimed", "A GPU command has no usable timestamps, and was skipped.");
     return;
   }
-  const uint32_t device = text_at(work, command, "device");
-  const uint32_t index =
-      thread(work, joined(work, string(work, "gpu"), " ", device ? device : string(work, "1")));
-  while (work->clock_offsets_ns.count <= index)
-    if (!lap_builder_check(work->builder, LAP_APPEND(work->clock_offsets_ns, LAP_UNKNOWN_NS)))
-      return;
-  int64_t *offset_ns = &work->clock_offsets_ns.items[index];
-  if (*offset_ns == LAP_UNKNOWN_NS) *offset_ns = work->frame_start_ns - begin_ns;
+  const uint32_t index = gpu_thread(work, command);
   const uint32_t name = text_at(work, command, "name"), group = text_at(work, command, "group"),
                  kind = text_at(work, command, "kind");
-  lap_builder_add(work->builder, LAP_KIND_SYNC, index,
-                  (lap_row){begin_ns + *offset_ns, end_ns - begin_ns, 0,
-                            site(work, name, "gpu", group, kind),
-                            lap_builder_arguments(work->builder, command.source)});
+  const lap_row row = {begin_ns, end_ns - begin_ns, 0, site(work, name, "gpu", group, kind),
+                       lap_builder_arguments(work->builder, command.source)};
+  lap_gpu_placement_add(
+      &work->gpu, (lap_gpu_span){row, submit_ns, work->frame_start_ns, index, work->frame_thread});
+}
+
+// Without counts, all that is known is that each command follows the first submit.
+static void read_commands(reading *work, lap_json_value gpu) {
+  lap_json_iterator commands = {0}, times = {0}, counts = {0}, members = lap_json_members(gpu);
+  for (lap_json_value key, value; lap_json_next_member(&members, &key, &value);) {
+    if (lap_json_is(key, "commands")) commands = lap_json_items(value);
+    if (lap_json_is(key, "submit_ns")) times = lap_json_items(value);
+    if (lap_json_is(key, "submit_commands")) counts = lap_json_items(value);
+  }
+  int64_t submit_ns = LAP_UNKNOWN_NS, left = 0;
+  for (lap_json_value command, item; lap_json_next_item(&commands, &command); left -= left > 0) {
+    while (left <= 0 && lap_json_next_item(&times, &item)) {
+      submit_ns = time_of(item, 0);
+      left = lap_json_next_item(&counts, &item) ? lap_json_scaled(item, 0, 0) : INT64_MAX;
+    }
+    read_command(work, command, submit_ns);
+  }
+}
+
+static void read_clock_sync(reading *work, lap_json_value row) {
+  choose_segment(work, row);
+  const lap_clock_sync sync = {
+      .device = gpu_thread(work, row),
+      .from_ns = time_at(row, "from_ns", 0),
+      .to_ns = time_at(row, "to_ns", 0),
+      .offset_ns = time_at(row, "offset_ns", 0),
+      .drift = (double)lap_json_scaled(lap_json_get(row, "drift_ppm"), 9, 0) / 1e15};
+  if (sync.from_ns != LAP_UNKNOWN_NS && sync.to_ns != LAP_UNKNOWN_NS &&
+      sync.offset_ns != LAP_UNKNOWN_NS && sync.drift > -0.1 && sync.drift < 0.1)
+    lap_gpu_placement_add_sync(&work->gpu, sync);
+}
+
+static void read_side_file(reading *work, lap_json_value row) {
+  enum { MOST_FILES = 1 << 14 };
+  lap_named_file file = {.name = text_at(work, row, "name"),
+                         .offset_ns = time_at(row, "offset_ns", 0),
+                         .run = run_prefix(work),
+                         .is_of_segment = lap_json_get(row, "segment").type};
+  if (file.is_of_segment) {
+    choose_segment(work, row);
+    file.process_id = work->process_id;
+    lap_text_clear(&work->scratch);
+    lap_text_printf(&work->scratch, "%d", LAP_SCRIPT_THREAD);
+    file.thread_id = lap_builder_string(work->builder, lap_text_view(&work->scratch));
+  } else {
+    file.process_id = joined(work, file.run, " ", string(work, "script"));
+    file.thread_id = text_at(work, row, "thread");
+  }
+  if (work->files->count < MOST_FILES)
+    lap_builder_check(work->builder, LAP_APPEND(*work->files, file));
 }
 
 static void read_scope(reading *work, lap_json_value scope) {
@@ -211,9 +268,7 @@ static void read_frame_member(reading *work, lap_json_value key, lap_json_value 
   if (lap_json_is(key, "gpu")) {
     if (lap_json_is(lap_json_get(value, "status"), "dropped"))
       warn(work, "dropped_frames", "A frame's GPU timing was dropped while it was recorded.");
-    for (items = lap_json_items(lap_json_get(value, "commands"));
-         lap_json_next_item(&items, &item);)
-      read_command(work, item);
+    read_commands(work, value);
     add_counter(work, string(work, "GPU busy"), "gpu", "ms", "total",
                 lap_json_get(value, "busy_ms"));
   } else if (lap_json_is(key, "spans")) {
@@ -267,8 +322,8 @@ static void read_frame(reading *work, lap_json_value row) {
 }
 
 static void read_other_row(const reading *work, lap_json_value row, lap_json_value type) {
-  static const char *const WITHOUT_TIMES[] = {"device",        "clock",       "capture_end",
-                                              "frame_capture", "measurement", "side_file"};
+  static const char *const WITHOUT_TIMES[] = {"device", "clock", "capture_end", "frame_capture",
+                                              "measurement"};
   if (lap_json_scaled(lap_json_get(row, "resets"), 0, 0) > 0 ||
       lap_json_is_true(lap_json_get(row, "wrong_rate")))
     warn(work, "gpu_clock",
@@ -286,6 +341,10 @@ static void read_row(reading *work, lap_json_value row, const char *name, lap_er
     read_frame(work, row);
   } else if (lap_json_is(type, "segment")) {
     read_segment(work, row);
+  } else if (lap_json_is(type, "clock_sync")) {
+    read_clock_sync(work, row);
+  } else if (lap_json_is(type, "side_file")) {
+    read_side_file(work, row);
   } else if (lap_json_is(type, "run")) {
     const int64_t version =
         lap_json_scaled(lap_json_get(row, "schema_version"), 0, LAP_SCHEMA_VERSION);
@@ -307,8 +366,8 @@ static void read_row(reading *work, lap_json_value row, const char *name, lap_er
 }
 
 void lap_read_capture(lap_builder *builder, lap_cursor *cursor, const char *name,
-                      lap_error *error) {
-  reading work = {.builder = builder};
+                      lap_named_files *files, lap_error *error) {
+  reading work = {.builder = builder, .gpu.builder = builder, .files = files};
   lap_lines lines = {.encoding = LAP_ENCODING_UTF8};
   char bytes[1 << 16];
   for (uint64_t offset = lap_cursor_offset(cursor);
@@ -343,5 +402,5 @@ void lap_read_capture(lap_builder *builder, lap_cursor *cursor, const char *name
   lap_lines_free(&lines);
   lap_text_free(&work.scratch);
   lap_index_free(&work.viewport_names);
-  free(work.clock_offsets_ns.items);
+  lap_gpu_placement_finish(&work.gpu);
 }

@@ -7,13 +7,17 @@
 
 // Both return fewer than `size` bytes only at the end of the text, or on a failure that the source
 // itself reports afterwards.
-typedef struct {
+typedef struct lap_source {
   void *context;
   size_t (*read_at)(void *context, uint64_t offset, char *bytes,
                     size_t size);                          // thread-safe, or NULL
   size_t (*read)(void *context, char *bytes, size_t size); // if there is no `read_at`
   // Told how far the text has been used. False cancels the load.
   bool (*on_progress)(void *context, uint64_t offset);
+  // For a file with a folder: opens another one there, and closes it. Both set `fault` for what
+  // went wrong.
+  bool (*open_beside)(void *context, const char *name, struct lap_source *other, lap_error *fault);
+  void (*close_beside)(struct lap_source *other, lap_error *fault);
 } lap_source;
 
 // Zeroed, with `source` set, is ready.

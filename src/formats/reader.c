@@ -7,6 +7,7 @@ typedef struct {
   lap_importer importer;
   const lap_trace_options *options;
   bool has_event_array;
+  lap_side_reading *side; // NULL unless it is a file beside a capture
 } document;
 
 static void read_event_array(document *doc, bool may_stay_open) {
@@ -61,7 +62,10 @@ static void read_events_and_profiles(document *doc, lap_content content, const c
     lap_read_events(importer, &doc->cursor, false, doc->options);
   read_documents(doc);
   lap_profile *profile = &importer->listed;
-  if (profile->sample_ids.count)
+  if (doc->side) doc->side->has_profile = profile->sample_ids.count;
+  if (profile->sample_ids.count && doc->side)
+    profile->thread = lap_builder_thread(builder, doc->side->process_id, doc->side->thread_id);
+  else if (profile->sample_ids.count)
     profile->thread = lap_builder_thread(builder, lap_builder_string(builder, LAP_STR("0")),
                                          lap_builder_string(builder, LAP_STR("0")));
   bool has_frames = profile->sample_ids.count || profile->listed.count;
@@ -90,6 +94,38 @@ static void explain(const document *doc, const lap_input *input, const char *nam
                   (unsigned long long)cursor->fault_offset, cursor->cause);
 }
 
+void lap_read_side_file(lap_builder *builder, const lap_source *source, const char *name,
+                        const lap_trace_options *options, lap_side_reading *side,
+                        lap_error *fault) {
+  lap_input input = {.source = *source};
+  document doc = {
+      .cursor.input = &input,
+      .importer = {.builder = builder, .listed.builder = builder, .marks = &side->marks},
+      .options = options,
+      .side = side};
+  const lap_content content = lap_tell_content(&doc.cursor, name, fault);
+  if (content == LAP_CONTENT_CAPTURE)
+    lap_error_set(fault, "%s is itself a capture", name);
+  else if (content != LAP_CONTENT_OTHER)
+    read_events_and_profiles(&doc, content, name, fault);
+  if (doc.cursor.stop == LAP_STOP_CUT) lap_error_set(fault, "%s is cut short", name);
+  explain(&doc, &input, name, fault);
+  lap_builder_check(builder, !input.is_cancelled);
+  lap_cursor_free(&doc.cursor);
+  lap_input_free(&input);
+}
+
+static void read_capture(document *doc, const char *name, lap_error *error) {
+  lap_named_files files = {0};
+  lap_input *input = doc->cursor.input;
+  lap_read_capture(doc->importer.builder, &doc->cursor, name, &files, error);
+  if (!lap_error_is_set(error) && !input->is_cancelled)
+    lap_merge_side_files(doc->importer.builder, &files, &input->source, doc->options);
+  // A cancel shows as a failed builder. Asking once more tells it from a lack of memory.
+  if (doc->importer.builder->failed) lap_input_release(input, input->window_offset);
+  free(files.items);
+}
+
 lap_trace *lap_read_trace(const lap_source *source, const char *name,
                           const lap_trace_options *options, lap_error *error) {
   lap_input input = {.source = *source};
@@ -100,7 +136,7 @@ lap_trace *lap_read_trace(const lap_source *source, const char *name,
   if (lap_builder_init(&builder, options->memory_limit_bytes, options->keep_arguments)) {
     const lap_content content = lap_tell_content(&doc.cursor, name, error);
     if (content == LAP_CONTENT_CAPTURE)
-      lap_read_capture(&builder, &doc.cursor, name, error);
+      read_capture(&doc, name, error);
     else if (content != LAP_CONTENT_OTHER)
       read_events_and_profiles(&doc, content, name, error);
     else if (doc.cursor.stop == LAP_STOP_CUT)

@@ -2,7 +2,9 @@
 #ifndef LAP_FORMATS_READER_H
 #define LAP_FORMATS_READER_H
 
+#include "formats/chrome/importer.h"
 #include "formats/json/cursor.h"
+#include "formats/side_files.h"
 #include "trace/builder.h"
 
 // The source gives UTF-8. `name` is for messages, and `memory_limit_bytes` must be set.
@@ -24,7 +26,18 @@ typedef enum {
 // content.c: looks at the start of the text and leaves the cursor there. For other content, `error`
 // says what it is instead, unless the cursor has stopped.
 lap_content lap_tell_content(lap_cursor *cursor, const char *name, lap_error *error);
-// capture.c: sets `error` if the capture is of a later version.
-void lap_read_capture(lap_builder *builder, lap_cursor *cursor, const char *name, lap_error *error);
+// capture.c: sets `error` if the capture is of a later version, and adds the files that it names.
+void lap_read_capture(lap_builder *builder, lap_cursor *cursor, const char *name,
+                      lap_named_files *files, lap_error *error);
+
+typedef struct {
+  uint32_t process_id, thread_id; // for the samples of a CPU profile
+  bool has_profile;               // it was one
+  lap_segment_marks marks;
+} lap_side_reading;
+
+// reader.c: adds a trace or a profile to a builder. What came before a fault stays.
+void lap_read_side_file(lap_builder *builder, const lap_source *source, const char *name,
+                        const lap_trace_options *options, lap_side_reading *side, lap_error *fault);
 
 #endif

@@ -16,6 +16,8 @@ typedef struct {
 // All but the warnings.
 void lap_report_text(lap_text *out, const lap_summary *summary, const lap_report_style *style);
 void lap_report_json(lap_text *out, const lap_summary *summary);
+// The same, into an object that is open.
+void lap_report_put_members(lap_json_writer *json, const lap_summary *summary);
 
 // A part of the text: frame times as a few lines of bars.
 void lap_report_plot(lap_text *out, const lap_summary *summary, const lap_report_style *style);

@@ -1,3 +1,4 @@
+#include "capture/rows.h"
 #include "frames/report.h"
 
 static const char *const SIDE_NAMES[LAP_SIDE_COUNT] = {"gpu", "cpu"};
@@ -101,26 +102,29 @@ static void put_segment(lap_json_writer *json, const lap_frame_log *log,
   lap_json_close_object(json);
 }
 
+void lap_report_put_members(lap_json_writer *json, const lap_summary *summary) {
+  put_name(json, "target", summary->log, summary->log->target);
+  put_name(json, "adapter", summary->log, summary->log->adapter);
+  put_frames(json, &summary->frames);
+  put_side(json, summary, LAP_SIDE_GPU);
+  put_side(json, summary, LAP_SIDE_CPU);
+  lap_json_put_string(json, "bound", BOUND_NAMES[summary->bound]);
+  lap_json_put_str(json, "verdict", lap_text_view(&summary->verdict));
+  lap_json_open_array(json, "worst_frames");
+  for (uint32_t i = 0; i < summary->worst_count; i++)
+    put_worst_frame(json, summary, &summary->worst[i]);
+  lap_json_close_array(json);
+  lap_json_open_array(json, "segments");
+  LAP_EACH (const lap_segment_summary, segment, summary->segments)
+    put_segment(json, summary->log, segment);
+  lap_json_close_array(json);
+  lap_report_game_json(json, summary);
+  lap_warnings_put_json(json, &summary->warnings);
+}
+
 void lap_report_json(lap_text *out, const lap_summary *summary) {
   lap_json_writer json = {.out = out};
   lap_json_open_object(&json, NULL);
-  put_name(&json, "target", summary->log, summary->log->target);
-  put_name(&json, "adapter", summary->log, summary->log->adapter);
-  put_frames(&json, &summary->frames);
-  put_side(&json, summary, LAP_SIDE_GPU);
-  put_side(&json, summary, LAP_SIDE_CPU);
-  lap_json_put_string(&json, "bound", BOUND_NAMES[summary->bound]);
-  lap_json_put_str(&json, "verdict", lap_text_view(&summary->verdict));
-  lap_json_open_array(&json, "worst_frames");
-  for (uint32_t i = 0; i < summary->worst_count; i++)
-    put_worst_frame(&json, summary, &summary->worst[i]);
-  lap_json_close_array(&json);
-  lap_json_open_array(&json, "segments");
-  LAP_EACH (const lap_segment_summary, segment, summary->segments)
-    put_segment(&json, summary->log, segment);
-  lap_json_close_array(&json);
-  lap_report_game_json(&json, summary);
-  lap_warnings_put_json(&json, &summary->warnings);
-  lap_json_close_object(&json);
-  lap_json_end_line(&json);
+  lap_report_put_members(&json, summary);
+  lap_row_close(&json);
 }

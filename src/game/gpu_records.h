@@ -10,7 +10,7 @@ typedef enum {
   LAP_PROBE_NOTICE = 1, // code, NUL, text
   LAP_PROBE_DEVICE, // lap_probe_device, then label, vendor, architecture, device and description,
                     // each with a NUL
-  LAP_PROBE_FRAME,  // lap_probe_frame, an int64_t time for each submit, then packed records
+  LAP_PROBE_FRAME,  // lap_probe_frame, then packed records
   LAP_PROBE_CLOCKS, // packed records
   LAP_PROBE_CLOCK_SYNC,  // lap_clock_sync
   LAP_PROBE_GRAPH,       // the text of lap_graph_take
@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
   uint32_t segment;
-  uint32_t submit_count;
+
 } lap_probe_frame;
 
 #endif

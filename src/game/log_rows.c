@@ -144,20 +144,6 @@ void lap_row_game_losses(lap_text *out, const lap_game_reader *reader) {
   lap_row_notice(out, reader->segment.id, "lost_records", text);
 }
 
-void lap_row_clock_sync(lap_text *out, uint32_t segment, const lap_clock_sync *sync,
-                        int64_t clock_offset_ns) {
-  lap_json_writer json = lap_row_open(out, "clock_sync", segment);
-  lap_json_put_int(&json, "device", sync->device);
-  lap_json_put_int(&json, "from_ns", sync->from_ns);
-  lap_json_put_int(&json, "to_ns", sync->to_ns);
-  lap_json_put_int(&json, "offset_ns",
-                   (int64_t)((uint64_t)sync->offset_ns + (uint64_t)clock_offset_ns));
-  lap_json_put_double(&json, "drift_ppm", sync->drift * 1e6, 9);
-  lap_json_put_int(&json, "uncertainty_ns", sync->uncertainty_ns);
-  lap_json_put_double(&json, "drift_uncertainty_ppm", sync->drift_uncertainty * 1e6, 3);
-  lap_row_close(&json);
-}
-
 // ---- The frame row ----
 
 static bool is_still_counter(const lap_game_row *row, const lap_game_counter *counter) {
@@ -224,26 +210,15 @@ static void put_observations(lap_json_writer *json, const lap_game_row *row, int
 static void put_spans(lap_json_writer *json, const lap_game_row *row) {
   if (row->interval->spans.count == 0) return;
   lap_json_open_array(json, "spans");
-  LAP_EACH (const lap_scope_span, span, row->interval->spans) {
-    lap_json_open_object(json, NULL);
-    lap_json_put_str(json, "name", lap_strings_get(row->interval_strings, span->name));
-    lap_json_put_int(json, "thread", span->thread);
-    lap_json_put_int(json, "start_ns", span->start_ns + row->clock_offset_ns);
-    lap_json_put_int(json, "duration_ns", span->duration_ns);
-    lap_json_close_object(json);
-  }
+  LAP_EACH (const lap_scope_span, span, row->interval->spans)
+    lap_row_put_span(json, lap_strings_get(row->interval_strings, span->name), span->thread,
+                     span->start_ns + row->clock_offset_ns, span->duration_ns);
   lap_json_close_array(json);
 }
 
 static void put_gpu(lap_json_writer *json, const lap_game_row *row) {
   lap_row_open_gpu(json, row->gpu_frame, row->gpu_strings);
-  lap_json_open_array(json, "submit_ns");
-  for (size_t at = 0; at + sizeof(int64_t) <= row->submits.size; at += sizeof(int64_t)) {
-    uint64_t submit_ns;
-    memcpy(&submit_ns, row->submits.data + at, sizeof submit_ns);
-    lap_json_put_int(json, NULL, (int64_t)(submit_ns + (uint64_t)row->clock_offset_ns));
-  }
-  lap_json_close_array(json);
+  lap_row_put_submits(json, row->times, row->clock_offset_ns);
   lap_json_close_object(json);
 }
 

@@ -24,9 +24,6 @@ void lap_row_game_segment(lap_text *out, uint32_t segment, const lap_game_reader
 // A notice if the reader's segment has lost records, else nothing.
 void lap_row_game_losses(lap_text *out, const lap_game_reader *reader);
 
-void lap_row_clock_sync(lap_text *out, uint32_t segment, const lap_clock_sync *sync,
-                        int64_t clock_offset_ns);
-
 // One frame, from the SDK, the WebGPU probe or both.
 typedef struct {
   uint32_t segment;
@@ -34,8 +31,8 @@ typedef struct {
   const lap_strings *interval_strings;
   const lap_frame *gpu_frame; // or NULL
   const lap_strings *gpu_strings;
-  lap_str submits;         // an int64_t time for each of that frame's
-  int64_t clock_offset_ns; // from the program's clock to the capture's; whole microseconds
+  const lap_frame_times *times; // of `gpu_frame`
+  int64_t clock_offset_ns;      // from the program's clock to the capture's; whole microseconds
 } lap_game_row;
 
 void lap_row_game_frame(lap_text *out, const lap_game_row *row);

@@ -69,4 +69,7 @@ typedef struct {
 // The head of a measurement's text. Its parts follow through lap_put_part_line.
 void lap_measure_put_totals(lap_text *text, const lap_measured_totals *totals);
 
+// measure_text.c: the whole text, for what lap_measure_json wrote. Nothing for other text.
+void lap_measure_put_text(lap_text *text, lap_str json);
+
 #endif

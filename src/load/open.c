@@ -5,9 +5,11 @@
 #include "trace/image.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { STEP_BYTES = 1 << 16 };
@@ -20,6 +22,7 @@ typedef struct {
   lap_lines utf16;
   lap_str decoded;
   atomic_int read_error;
+  char path[PATH_MAX]; // the real one of a regular file; else empty
 } loading;
 
 static size_t read_at(void *context, uint64_t offset, char *bytes, size_t size) {
@@ -68,13 +71,77 @@ static bool is_utf16(lap_str head) {
           !head.data[3] == !head.data[1]);
 }
 
+static lap_source source_of(loading *load) {
+  const bool needs_decoding = is_utf16(load->head);
+  load->stream.can_seek &= !needs_decoding;
+  return (lap_source){.context = load,
+                      .read_at = load->stream.can_seek ? read_at : NULL,
+                      .read = needs_decoding ? read_utf16 : read_on,
+                      .on_progress = load->options.on_progress ? tell_progress : NULL};
+}
+
+static void read_head(loading *load) {
+  load->head = (lap_str){load->head_bytes,
+                         lap_stream_read(&load->stream, load->head_bytes, sizeof load->head_bytes)};
+}
+
+static bool find_regular_file(const char *path, char real_path[PATH_MAX]) {
+  struct stat facts;
+  const bool is_found = realpath(path, real_path) && stat(real_path, &facts) == 0;
+  if (is_found && S_ISREG(facts.st_mode)) return true;
+  if (is_found) errno = EINVAL;
+  *real_path = '\0';
+  return false;
+}
+
+static size_t folder_size_of(const char *real_path) {
+  return (size_t)(strrchr(real_path, '/') - real_path) + 1;
+}
+
+static void close_beside(lap_source *other, lap_error *fault) {
+  loading *side = other->context;
+  if (lap_error_is_set(&side->stream.error)) *fault = side->stream.error;
+  if (side->read_error)
+    lap_error_set(fault, "cannot read %s: %s", side->path, strerror(side->read_error));
+  lap_lines_free(&side->utf16);
+  lap_stream_close(&side->stream);
+  free(side);
+}
+
+static bool open_beside(void *context, const char *name, lap_source *other, lap_error *fault) {
+  const loading *load = context;
+  const size_t folder_size = folder_size_of(load->path);
+  lap_text path = {0};
+  lap_text_printf(&path, "%.*s%s", (int)folder_size, load->path, name);
+  loading *side = calloc(1, sizeof *side);
+  const bool is_found = side && find_regular_file(lap_text_c_string(&path), side->path);
+  if (!is_found)
+    lap_error_set(fault, "cannot read %s: %s", name,
+                  errno == EINVAL ? "it is not a plain file" : strerror(errno));
+  else if (folder_size_of(side->path) != folder_size ||
+           memcmp(side->path, load->path, folder_size) != 0)
+    lap_error_set(fault, "%s is a link that leads out of the capture's folder", name);
+  lap_text_free(&path);
+  if (!is_found || lap_error_is_set(fault)) {
+    free(side);
+    return false;
+  }
+  side->options = load->options;
+  if (!lap_stream_open(&side->stream, side->path)) {
+    close_beside(&(lap_source){.context = side}, fault);
+    return false;
+  }
+  read_head(side);
+  *other = source_of(side);
+  return true;
+}
+
 static lap_trace *read_text(loading *load, lap_error *error) {
   lap_stream *stream = &load->stream;
   const bool needs_decoding = is_utf16(load->head);
-  stream->can_seek &= !needs_decoding;
-  const lap_source source = {load, stream->can_seek ? read_at : NULL,
-                             needs_decoding ? read_utf16 : read_on,
-                             load->options.on_progress ? tell_progress : NULL};
+  lap_source source = source_of(load);
+  source.open_beside = *load->path ? open_beside : NULL;
+  source.close_beside = close_beside;
   char name[600];
   snprintf(name, sizeof name, "%s%s", stream->name,
            stream->compression != LAP_PLAIN ? " (unpacked)"
@@ -144,8 +211,7 @@ static lap_trace *load_and_close(loading *load, const lap_trace_options *options
     load->options.memory_limit_bytes =
         (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE) / 4 * 3;
   if (!lap_error_is_set(&stream->error)) {
-    load->head = (lap_str){load->head_bytes,
-                           lap_stream_read(stream, load->head_bytes, sizeof load->head_bytes)};
+    read_head(load);
     trace = lap_str_starts_with(load->head, "\x89LAP") ? read_image(load, &error)
                                                        : read_text(load, &error);
   }
@@ -169,6 +235,7 @@ static lap_trace *load_and_close(loading *load, const lap_trace_options *options
 lap_trace *lap_trace_open(const char *path, const lap_trace_options *options,
                           lap_trace_error *error) {
   loading load = {0};
+  if (strcmp(path, "-") != 0) find_regular_file(path, load.path);
   lap_stream_open(&load.stream, path);
   return load_and_close(&load, options, error);
 }

@@ -107,11 +107,10 @@ static bool wants_service(const lap_recorder *recorder) {
           recorder->now_ns - recorder->polled_ns > 2 * lap_recorder_poll_interval_ns(recorder));
 }
 
-bool lap_callback_end(lap_recorder *recorder, int64_t now_ns) {
+void lap_callback_end(lap_recorder *recorder, int64_t now_ns) {
   lap_borders *borders = &recorder->borders;
-  if (borders->callback_depth == 0 || --borders->callback_depth) return false;
+  if (borders->callback_depth == 0 || --borders->callback_depth) return;
   charge_callback(recorder, borders->callback_began_ns, now_ns, 1);
-  return wants_service(recorder);
 }
 
 bool lap_callback_extend(lap_recorder *recorder, int64_t now_ns) {

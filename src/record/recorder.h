@@ -86,7 +86,8 @@ void lap_device_lost(lap_recorder *recorder, lap_device_id device);
 void lap_callbacks_waiting(lap_recorder *recorder, bool waiting);
 // Callbacks that follow each other with the same `tick` share a frame. `name` may be 0.
 void lap_callback_begin(lap_recorder *recorder, int64_t now_ns, double tick, lap_string_id name);
-bool lap_callback_end(lap_recorder *recorder, int64_t now_ns);
+// The host then calls lap_callback_extend, which says whether service is due.
+void lap_callback_end(lap_recorder *recorder, int64_t now_ns);
 // The time since the last callback's end went to work that it set off, and counts as its own.
 bool lap_callback_extend(lap_recorder *recorder, int64_t now_ns);
 // The usual step of `tick` in the latest frames; 0 before there are two.

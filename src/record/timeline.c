@@ -10,7 +10,7 @@ enum { BELOW, ABOVE };
 void lap_timeline_free(lap_timeline *timeline) {
   LAP_RELEASE(timeline->submits);
   LAP_RELEASE(timeline->devices);
-  LAP_RELEASE(timeline->frame_submits_ns);
+  lap_frame_times_free(&timeline->times);
 }
 
 void lap_timeline_submit(lap_timeline *timeline, const lap_recorder *recorder, lap_device_id device,
@@ -97,11 +97,13 @@ static void learn_from(lap_timeline *timeline, const lap_recorder *recorder, con
 
 void lap_timeline_take_frame(lap_timeline *timeline, const lap_recorder *recorder,
                              const lap_frame *frame) {
-  timeline->frame_submits_ns.count = 0;
+  timeline->times.submits.count = 0;
   for (; timeline->taken_count < timeline->submits.count; timeline->taken_count++) {
     const lap_timed_submit *submit = &timeline->submits.items[timeline->taken_count];
     if (submit->frame != frame->index) break;
-    (void)LAP_APPEND(timeline->frame_submits_ns, submit->began_ns);
+    (void)LAP_APPEND(
+        timeline->times.submits,
+        (lap_submit_time){submit->began_ns, submit->end_command - submit->first_command});
     learn_from(timeline, recorder, frame, submit);
   }
   if (timeline->taken_count <= timeline->submits.count / 2) return;
@@ -191,8 +193,9 @@ bool lap_timeline_next_sync(lap_timeline *timeline, const lap_recorder *recorder
     lap_device_sync *sync = &timeline->devices.items[device];
     if (!sync->has_changed) continue;
     sync->has_changed = false;
-    if (!estimate(sync, (double)lap_device_of(recorder, device)->clock.facts.step_ns, result))
-      continue;
+    const int64_t slack_ns =
+        lap_device_of(recorder, device)->clock.facts.step_ns + timeline->cpu_step_ns;
+    if (!estimate(sync, (double)slack_ns, result)) continue;
     result->device = device;
     return true;
   }

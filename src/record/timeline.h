@@ -7,6 +7,7 @@
 #define LAP_RECORD_TIMELINE_H
 
 #include "capture/clock_sync.h"
+#include "capture/frame_times.h"
 #include "record/recorder.h"
 
 enum { LAP_SYNC_BUCKETS = 32 };
@@ -43,9 +44,10 @@ typedef struct {
 typedef struct {
   LAP_ARRAY(lap_timed_submit) submits; // of frames that are not finished, from `taken_count` on
   uint32_t taken_count;
-  uint64_t first_serial;               // of the array's first
-  LAP_ARRAY(lap_device_sync) devices;  // by id
-  LAP_ARRAY(int64_t) frame_submits_ns; // after lap_timeline_take_frame
+  uint64_t first_serial;              // of the array's first
+  LAP_ARRAY(lap_device_sync) devices; // by id
+  lap_frame_times times;              // lap_timeline_take_frame sets its submits
+  int64_t cpu_step_ns;                // how far off a reading of the host's clock can be
 } lap_timeline;
 
 void lap_timeline_free(lap_timeline *timeline);

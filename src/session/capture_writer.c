@@ -5,7 +5,9 @@
 
 bool lap_capture_writer_open(lap_capture_writer *writer, const lap_capture_options *options,
                              lap_error *error) {
-  *writer = (lap_capture_writer){.options = *options, .started_wall_ns = lap_wall_ns()};
+  *writer = (lap_capture_writer){.options = *options,
+                                 .started_wall_ns = lap_wall_ns(),
+                                 .started_monotonic_ns = lap_monotonic_ns()};
   return lap_row_file_prepare(&writer->file, options->path, options->replace, error);
 }
 
@@ -98,12 +100,14 @@ bool lap_capture_writer_count_frame(lap_capture_writer *writer, int64_t start_ns
 }
 
 void lap_capture_writer_frame(lap_capture_writer *writer, uint32_t segment, const lap_frame *frame,
-                              const lap_strings *strings, int64_t clock_offset_ns) {
+                              const lap_frame_times *times, const lap_strings *strings,
+                              int64_t clock_offset_ns) {
   if (!lap_capture_writer_count_frame(writer, frame->start_ns + clock_offset_ns,
                                       frame->end_ns + clock_offset_ns, frame->partial))
     return;
   if (!writer->has_run_row) add_run_row(writer, &(lap_adapter_facts){0});
-  lap_row_frame(&writer->rows, segment, frame, strings, clock_offset_ns, writer->options.budget_ns);
+  lap_row_frame(&writer->rows, segment, frame, times, strings, clock_offset_ns,
+                writer->options.budget_ns);
   writer->has_gpu_work |= frame->commands.count > 0;
 }
 

@@ -23,7 +23,8 @@ typedef struct {
   lap_row_file file;
   lap_text browser; // for the run row; set them before the first device
   lap_text user_agent;
-  int64_t started_wall_ns; // time 0 of the capture
+  int64_t started_wall_ns;      // time 0 of the capture
+  int64_t started_monotonic_ns; // the same moment
   uint32_t segment_count;
   uint64_t frame_count;
   uint64_t complete_count;
@@ -53,12 +54,18 @@ void lap_capture_writer_notice(lap_capture_writer *writer, uint32_t segment, con
                                const char *format, ...) LAP_PRINTF(4, 5);
 // Does nothing once the writer has all the frames that it was asked for.
 void lap_capture_writer_frame(lap_capture_writer *writer, uint32_t segment, const lap_frame *frame,
-                              const lap_strings *strings, int64_t clock_offset_ns);
+                              const lap_frame_times *times, const lap_strings *strings,
+                              int64_t clock_offset_ns);
 // For a caller that appends its own rows to `rows`: counts a frame, unless no more are wanted.
 // Times are on the capture's clock.
 bool lap_capture_writer_count_frame(lap_capture_writer *writer, int64_t start_ns, int64_t end_ns,
                                     bool partial);
 bool lap_capture_writer_is_full(const lap_capture_writer *writer);
+
+// From the first frame to the last.
+static inline double lap_capture_writer_seconds(const lap_capture_writer *writer) {
+  return (double)(writer->last_frame_ns - writer->first_frame_ns) / 1e9;
+}
 
 // Each returns false once a write has failed.
 bool lap_capture_writer_flush(lap_capture_writer *writer);

@@ -88,6 +88,7 @@ static lap_capture_writer *open_writer(lap_process_capture *process) {
   lap_capture_writer_open(&other->writer, &options, &error);
   other->writer.error = error;
   other->writer.started_wall_ns = self->first_writer->started_wall_ns;
+  other->writer.started_monotonic_ns = self->first_writer->started_monotonic_ns;
   return &other->writer;
 }
 

@@ -73,7 +73,7 @@ static void handle_measurement(recording *run, lap_json_value message) {
   const lap_realm *realm = lap_realms_busiest(&run->realms);
   run->is_measuring = false;
   if (answer.type && realm) {
-    lap_text_set(run->options->measured, answer.source);
+    lap_text_set(run->options->measured, lap_json_get(answer, "measurement").source);
     lap_realms_write_row(&run->realms, realm->segment, "measurement", "measurement",
                          lap_json_get(answer, "measurement").source);
     return;
@@ -264,6 +264,7 @@ static bool launch(recording *run) {
                   "sourceURL=gpulap-agent.js",
                   LAP_STR_ARGS(run->options->agent_script), LAP_BINDING_NAME,
                   lap_detail_names[run->writer->options.detail], !browser.headless);
+  if (run->options->trace_categories) run->realms.traced = &run->browser.cdp;
   run->panel.realms = &run->realms;
   run->panel.cdp = &run->browser.cdp;
   run->panel.detail = run->writer->options.detail;

@@ -11,8 +11,7 @@ typedef struct {
   lap_browser_options browser;
   int64_t duration_ns; // from the first frame with GPU work; 0 for no limit
   int64_t patience_ns; // for a page to start using WebGPU; 0 for the default
-  // If set, frames are measured once a limit is reached, and this gets the JSON text of
-  // {"measurement", "text"}.
+  // If set, frames are measured once a limit is reached, and this gets the result as JSON.
   lap_text *measured;
   // If set, a Chrome trace of these categories is stored beside the capture.
   const char *trace_categories;

@@ -26,8 +26,14 @@ bool lap_page_trace_is_saving(lap_page_trace *trace) {
 
 void lap_page_trace_finish(lap_page_trace *trace, lap_capture_writer *writer) {
   lap_tracing *tracing = &trace->tracing;
-  const bool is_kept = tracing->size_bytes &&
-                       lap_side_file_keep(&trace->file, writer, "chrome_trace", &tracing->error);
+  const bool is_kept =
+      tracing->size_bytes &&
+      lap_side_file_keep(&trace->file, writer,
+                         &(lap_side_file_facts){.kind = "chrome_trace",
+                                                .offset_ns = trace->is_remote
+                                                                 ? LAP_UNKNOWN_NS
+                                                                 : -writer->started_monotonic_ns},
+                         &tracing->error);
   if (lap_error_is_set(&tracing->error))
     lap_capture_writer_notice(writer, 0, "trace_failed", "The Chrome trace is %s: %s.",
                               is_kept ? "cut short" : "missing", tracing->error.message);

@@ -9,6 +9,7 @@
 typedef struct {
   lap_tracing tracing;
   lap_side_file file;
+  bool is_remote;      // the browser may have the clock of another machine
   int interrupts;      // when saving began
   uint64_t seen_bytes; // of the file
   int64_t heard_ns;

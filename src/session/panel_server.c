@@ -1,4 +1,5 @@
 #include "session/panel_server.h"
+#include "live/measure.h"
 
 #define NO_REALM_TEXT "\"Nothing on this page is using WebGPU now.\""
 
@@ -61,13 +62,33 @@ static bool is_finished(const lap_realms *realms, uint32_t segment) {
   return true;
 }
 
-static void settle_questions(lap_panel_server *server, lap_json_value message) {
+static void pass_on(lap_panel_server *server, lap_panel_question *question,
+                    lap_json_value message) {
   const lap_json_value answer = lap_json_get(message, "answer");
+  const lap_json_value measurement = lap_json_get(answer, "measurement");
+  if (!measurement.type) {
+    reply(server, question, answer.type ? "answer" : "error",
+          answer.type ? answer.source : lap_json_get(message, "error").source);
+    return;
+  }
+  lap_text text = {0};
+  lap_text worded = {0};
+  lap_json_writer json = {.out = &worded};
+  lap_measure_put_text(&text, measurement.source);
+  lap_json_open_object(&json, NULL);
+  lap_json_put_raw(&json, "measurement", measurement.source);
+  lap_json_put_str(&json, "text", lap_text_view(&text));
+  lap_json_close_object(&json);
+  reply(server, question, "answer", lap_text_view(&worded));
+  lap_text_free(&text);
+  lap_text_free(&worded);
+}
+
+static void settle_questions(lap_panel_server *server, lap_json_value message) {
   uint32_t kept_count = 0;
   LAP_EACH (lap_panel_question, question, server->questions) {
     if (lap_json_is(lap_json_get(message, "type"), question->answer_type))
-      reply(server, question, answer.type ? "answer" : "error",
-            answer.type ? answer.source : lap_json_get(message, "error").source);
+      pass_on(server, question, message);
     else if (is_finished(server->realms, question->segment))
       reply(server, question, "error", LAP_STR(NO_REALM_TEXT));
     else

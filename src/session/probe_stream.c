@@ -68,7 +68,7 @@ static void read_device(lap_process_capture *process, lap_str payload) {
 
 // ---- Frames ----
 
-static void write_frame(lap_process_capture *process, uint32_t segment, lap_str submits) {
+static void write_frame(lap_process_capture *process, uint32_t segment) {
   const lap_frame *frame = &process->unpacker.frame;
   lap_interval interval = {
       .frame = {.start_ns = frame->start_ns / LAP_US_NS * LAP_US_NS,
@@ -80,19 +80,20 @@ static void write_frame(lap_process_capture *process, uint32_t segment, lap_str 
   if (!is_joined || !process->numbers_frames) interval.frame.engine_frame = frame->index;
   interval.frame.partial = frame->partial;
   interval.frame.recorder_ns = LAP_UNKNOWN_NS; // the probe's own time is spread over every call
-  lap_process_write_frame(process, &(lap_game_row){segment, &interval, &process->game.strings,
-                                                   frame, &process->unpacker.strings, submits,
-                                                   process->clock_offset_ns});
+  lap_process_write_frame(process,
+                          &(lap_game_row){segment, &interval, &process->game.strings, frame,
+                                          &process->unpacker.strings, &process->unpacker.times,
+                                          process->clock_offset_ns});
 }
 
 static bool read_packed(lap_process_capture *process, lap_spooled *record) {
   lap_probe_frame head = {0};
   if (record->kind == LAP_PROBE_FRAME) lap_spooled_take_fixed(record, &head, sizeof head);
-  const lap_str submits = lap_spooled_take_text(record, head.submit_count * sizeof(int64_t));
+
   for (lap_packed_record packed;
        (packed = lap_unpack(&process->unpacker, &record->payload)) != LAP_PACKED_END;) {
     if (packed == LAP_PACKED_DAMAGED) return false;
-    if (packed == LAP_PACKED_FRAME) write_frame(process, head.segment, submits);
+    if (packed == LAP_PACKED_FRAME) write_frame(process, head.segment);
     if (packed == LAP_PACKED_CLOCK)
       lap_row_clock(rows_of(process), process->written_segment, &process->unpacker.clock);
   }

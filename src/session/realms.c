@@ -1,6 +1,7 @@
 #include "session/realms.h"
 
 #include "base/base64.h"
+#include "base/decimal.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -48,6 +49,16 @@ lap_adapter_facts lap_adapter_from_json(lap_json_value adapter, lap_text *texts)
   return facts;
 }
 
+// The mark tells a reader of the trace which thread ran the segment, and how the clocks relate.
+static void ask_for_mark(lap_cdp *cdp, const lap_realm *realm) {
+  lap_text argument = {0};
+  lap_text_printf(&argument, "%u ", realm->segment);
+  lap_decimal_append(&argument, realm->clock_offset_ns, 6);
+  lap_agent_call(cdp, lap_text_c_string(&realm->session), realm->context_id, "mark",
+                 lap_text_view(&argument));
+  lap_text_free(&argument);
+}
+
 static lap_realm *add_realm(lap_realms *realms, const char *session, int64_t context_id,
                             lap_json_value message) {
   lap_realms_mark_gone(realms, session, context_id);
@@ -66,6 +77,7 @@ static lap_realm *add_realm(lap_realms *realms, const char *session, int64_t con
                          realms->writer->started_wall_ns,
   };
   lap_text_put(&realm->session, session);
+  if (realms->traced) ask_for_mark(realms->traced, realm);
   lap_text_free(&context);
   lap_text_free(&url);
   return realm;
@@ -96,8 +108,8 @@ static void lose_device(lap_realms *realms, lap_realm *realm, lap_json_value mes
 
 static void receive_frame(lap_realms *realms, const lap_realm *realm) {
   const lap_unpacker *unpacker = &realm->unpacker;
-  lap_capture_writer_frame(realms->writer, realm->segment, &unpacker->frame, &unpacker->strings,
-                           realm->clock_offset_ns);
+  lap_capture_writer_frame(realms->writer, realm->segment, &unpacker->frame, &unpacker->times,
+                           &unpacker->strings, realm->clock_offset_ns);
   if (realms->live)
     lap_live_add(realms->live, &unpacker->frame, &unpacker->strings,
                  (double)realm->clock_offset_ns);
@@ -106,13 +118,9 @@ static void receive_frame(lap_realms *realms, const lap_realm *realm) {
 
 void lap_realms_write_row(lap_realms *realms, uint32_t segment, const char *type, const char *key,
                           lap_str value) {
-  lap_json_writer json = {.out = &realms->writer->rows};
-  lap_json_open_object(&json, NULL);
-  lap_json_put_string(&json, "type", type);
-  lap_json_put_int(&json, "segment", segment);
+  lap_json_writer json = lap_row_open(&realms->writer->rows, type, segment);
   lap_json_put_raw(&json, key, value);
-  lap_json_close_object(&json);
-  lap_json_end_line(&json);
+  lap_row_close(&json);
 }
 
 static void write_graph(lap_realms *realms, lap_realm *realm) {
@@ -143,6 +151,9 @@ static void receive_chunk(lap_realms *realms, lap_realm *realm, lap_str base64) 
     while ((record = lap_unpack(unpacker, &chunk)) != LAP_PACKED_END &&
            record != LAP_PACKED_DAMAGED) {
       if (record == LAP_PACKED_FRAME) receive_frame(realms, realm);
+      if (record == LAP_PACKED_CLOCK_SYNC)
+        lap_row_clock_sync(&realms->writer->rows, realm->segment, &unpacker->sync,
+                           realm->clock_offset_ns);
       if (record == LAP_PACKED_CLOCK)
         lap_capture_writer_clock(realms->writer, realm->segment, &unpacker->clock);
     }

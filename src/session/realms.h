@@ -32,6 +32,7 @@ typedef struct {
   bool has_lost_device;
   uint32_t busiest; // the index of the realm whose GPU work came last
   lap_live *live;   // if set, it is given every frame
+  lap_cdp *traced;  // if set, each new realm is told to leave its mark in the Chrome trace
   lap_text payload;
   lap_text chunk;
 } lap_realms;

@@ -37,18 +37,17 @@ bool lap_side_file_create(lap_side_file *file, lap_error *error) {
   return false;
 }
 
-bool lap_side_file_keep(lap_side_file *file, lap_capture_writer *writer, const char *kind,
-                        lap_error *error) {
+bool lap_side_file_keep(lap_side_file *file, lap_capture_writer *writer,
+                        const lap_side_file_facts *facts, lap_error *error) {
   if (fsync(file->fd) != 0 || rename(file->part_path.data, file->path.data) != 0)
     return fail_to_write(file, error);
   const char *slash = strrchr(file->path.data, '/');
-  lap_json_writer json = {.out = &writer->rows};
-  lap_json_open_object(&json, NULL);
-  lap_json_put_string(&json, "type", "side_file");
-  lap_json_put_string(&json, "kind", kind);
+  lap_json_writer json = lap_row_open(&writer->rows, "side_file", facts->segment);
+  lap_json_put_string(&json, "kind", facts->kind);
   lap_json_put_string(&json, "name", slash ? slash + 1 : file->path.data);
-  lap_json_close_object(&json);
-  lap_json_end_line(&json);
+  lap_json_put_int(&json, "offset_ns", facts->offset_ns);
+  if (facts->thread) lap_json_put_string(&json, "thread", facts->thread);
+  lap_row_close(&json);
   return true;
 }
 

@@ -17,9 +17,17 @@ bool lap_side_file_prepare(lap_side_file *file, const lap_capture_writer *writer
                            const char *ending, lap_error *error);
 // Sets `fd`.
 bool lap_side_file_create(lap_side_file *file, lap_error *error);
-// Gives it its name, and adds the row {"type": "side_file", "kind", "name"} to the capture.
-bool lap_side_file_keep(lap_side_file *file, lap_capture_writer *writer, const char *kind,
-                        lap_error *error);
+// What its row in the capture says.
+typedef struct {
+  const char *kind;
+  int64_t offset_ns;  // from its clock to the capture's, or LAP_UNKNOWN_NS
+  uint32_t segment;   // that it belongs to, or 0
+  const char *thread; // or NULL
+} lap_side_file_facts;
+
+// Gives it its name, and adds its row to the capture.
+bool lap_side_file_keep(lap_side_file *file, lap_capture_writer *writer,
+                        const lap_side_file_facts *facts, lap_error *error);
 // Removes a file that was created and not kept.
 void lap_side_file_free(lap_side_file *file);
 

@@ -11,4 +11,11 @@ extern lap_recorder *lap_js_recorder;
 // The next finished frame that is not a measurement's, or NULL.
 const lap_frame *lap_js_next_live_frame(void);
 
+// Each build is told of these. Only the agent's keeps them, to put its frames on a timeline.
+void lap_js_saw_callback(bool is_extension);
+void lap_js_saw_submit(void);
+void lap_js_saw_action(const lap_action *action);
+void lap_js_saw_readback(lap_set_id set, double now_ms);
+void lap_js_saw_frame(const lap_frame *frame);
+
 #endif

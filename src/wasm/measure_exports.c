@@ -2,14 +2,13 @@
 #include "wasm/instance.h"
 
 static lap_measure measure;
-static lap_text *text;
 
 const lap_frame *lap_js_next_live_frame(void) {
-  const lap_frame *frame;
-  while ((frame = lap_recorder_next_frame(lap_js_recorder)) &&
-         lap_measure_take(&measure, frame, lap_recorder_strings(lap_js_recorder)))
-    continue;
-  return frame;
+  for (const lap_frame *frame; (frame = lap_recorder_next_frame(lap_js_recorder));) {
+    lap_js_saw_frame(frame);
+    if (!lap_measure_take(&measure, frame, lap_recorder_strings(lap_js_recorder))) return frame;
+  }
+  return NULL;
 }
 
 // Returns the scene time between frames, in milliseconds.
@@ -32,17 +31,4 @@ LAP_EXPORT(void, measureJson)(void) {
 }
 LAP_EXPORT(void, measureEnd)(double now_ms) {
   lap_measure_end(&measure, now_ms * 1e6);
-}
-
-// Starts the output, to which measureTextPart adds.
-LAP_EXPORT(void, measureTextTotals)
-(double frames, double dt_ms, double median_ms, double p10_ms, double p90_ms, double wall_ms,
- double cpu_ms) {
-  lap_measure_put_totals(
-      text = lap_js_output(),
-      &(lap_measured_totals){frames, dt_ms, median_ms, p10_ms, p90_ms, wall_ms, cpu_ms});
-}
-
-LAP_EXPORT(void, measureTextPart)(uint32_t unit_count, double ms, double calls) {
-  lap_put_part_line(text, LAP_LIVE_GPU, lap_js_input_text(unit_count), ms, calls);
 }

@@ -64,11 +64,14 @@ LAP_EXPORT(void, callbacksWaiting)(bool waiting) {
 LAP_EXPORT(void, callbackBegin)(double now_ms, double tick, lap_string_id name) {
   lap_callback_begin(lap_js_recorder, lap_js_ms_to_ns(now_ms), tick, name);
 }
-LAP_EXPORT(bool, callbackEnd)(double now_ms) {
-  return lap_callback_end(lap_js_recorder, lap_js_ms_to_ns(now_ms));
+LAP_EXPORT(void, callbackEnd)(double now_ms) {
+  lap_callback_end(lap_js_recorder, lap_js_ms_to_ns(now_ms));
+  lap_js_saw_callback(false);
 }
 LAP_EXPORT(bool, callbackExtend)(double now_ms) {
-  return lap_callback_extend(lap_js_recorder, lap_js_ms_to_ns(now_ms));
+  const bool needs_service = lap_callback_extend(lap_js_recorder, lap_js_ms_to_ns(now_ms));
+  lap_js_saw_callback(true);
+  return needs_service;
 }
 LAP_EXPORT(bool, programWaits)(void) {
   return lap_program_waits(lap_js_recorder);
@@ -121,6 +124,7 @@ LAP_EXPORT(void, submitEncoder)(lap_encoder_id encoder) {
   lap_submit_encoder(lap_js_recorder, encoder);
 }
 LAP_EXPORT(bool, submitEnd)(void) {
+  lap_js_saw_submit();
   return lap_submit_end(lap_js_recorder);
 }
 
@@ -133,11 +137,14 @@ LAP_EXPORT(void, setCreated)(lap_set_id set, bool is_valid) {
 
 LAP_EXPORT(const lap_action *, nextAction)(void) {
   static lap_action action;
-  return lap_recorder_next_action(lap_js_recorder, &action) ? &action : NULL;
+  if (!lap_recorder_next_action(lap_js_recorder, &action)) return NULL;
+  lap_js_saw_action(&action);
+  return &action;
 }
 
 // The stamps are in the input.
 LAP_EXPORT(void, readbackDone)(lap_set_id set, bool worked, double now_ms) {
+  if (worked) lap_js_saw_readback(set, now_ms);
   lap_readback_done(lap_js_recorder, set,
                     worked ? (const uint64_t *)lap_js_input_bytes(0).data : NULL,
                     lap_js_ms_to_ns(now_ms));

@@ -85,8 +85,8 @@ static void take_frames(fake_gpu *gpu) {
     if (record != LAP_PACKED_FRAME) continue;
     if (gpu->keeps_only_last_row) lap_text_truncate(&gpu->rows, gpu->row_starts.count = 0);
     assert_true(LAP_APPEND(gpu->row_starts, gpu->rows.size));
-    lap_row_frame(&gpu->rows, 1, &gpu->unpacker.frame, &gpu->unpacker.strings, 0,
-                  LAP_DEFAULT_BUDGET_NS);
+    lap_row_frame(&gpu->rows, 1, &gpu->unpacker.frame, &gpu->unpacker.times, &gpu->unpacker.strings,
+                  0, LAP_DEFAULT_BUDGET_NS);
   }
   lap_text_clear(&gpu->packer.chunk);
 }

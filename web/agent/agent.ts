@@ -5,7 +5,7 @@ import { messageOf, remoteProfile } from '../api/remote_profile.js';
 import type { Detail } from '../api/types.js';
 import { PanelModel } from '../panel/model.js';
 import { mountPanel } from '../panel/panel.js';
-import { measurementText, NoFrameError } from '../probe/measuring.js';
+import { NoFrameError } from '../probe/measuring.js';
 import { hasWebGpu } from '../probe/native.js';
 import { forward, Patches, prototypeOf } from '../probe/patches.js';
 import { Probe } from '../probe/probe.js';
@@ -20,6 +20,9 @@ const CONTROL = Symbol.for('gpulap.agent');
 const SECOND_CAPTURE_MS = 1000;
 const scope = globalThis as Record<PropertyKey, unknown>;
 const { stringify } = JSON;
+const timeStamp = (console as Partial<Console>).timeStamp?.bind(console);
+/** The reader takes the best: the first is slow, and any may be interrupted. */
+const MARK_COUNT = 5;
 
 function contextOf(): string {
   if (typeof window === 'object') return window === window.top ? 'page' : 'frame';
@@ -79,7 +82,7 @@ async function measure(probe: Probe): Promise<object> {
       if (error instanceof NoFrameError) return probe.measure({}, true);
       throw error;
     });
-    return { answer: { measurement, text: measurementText(probe.session.core, measurement) } };
+    return { answer: { measurement } };
   } catch (error) {
     return { error: messageOf(error) };
   }
@@ -160,6 +163,11 @@ function run(send: Send): void {
     },
     detail: (detail: Detail) => {
       probe.setDetail(detail);
+    },
+    mark: (segmentAndOffsetMs: string) => {
+      const [segment = '', offsetMs] = segmentAndOffsetMs.split(' ');
+      for (let i = 0; i < MARK_COUNT; i++)
+        timeStamp?.(`gpulap ${segment} ${String(probe.clock.nowMs() + Number(offsetMs))}`);
     },
     capture: () => {
       probe.requestGraph(true);

@@ -31,7 +31,7 @@ interface RecorderExports {
   deviceLost(device: number): void;
   callbacksWaiting(waiting: Bool): void;
   callbackBegin(nowMs: number, tick: number, name: number): void;
-  callbackEnd(nowMs: number): Bool;
+  callbackEnd(nowMs: number): void;
   callbackExtend(nowMs: number): Bool;
   programWaits(): Bool;
   framesInterrupted(nowMs: number): void;
@@ -86,16 +86,6 @@ interface MeasureExports {
   measureFrameDone(nowMs: number): void;
   measureJson(): void;
   measureEnd(nowMs: number): void;
-  measureTextTotals(
-    frames: number,
-    dtMs: number,
-    medianMs: number,
-    p10Ms: number,
-    p90Ms: number,
-    wallMs: number,
-    cpuMs: number,
-  ): void;
-  measureTextPart(unitCount: number, ms: number, calls: number): void;
 }
 
 /** src/wasm/agent: only in the agent's build. */
@@ -110,6 +100,16 @@ interface LibraryExports {
   liveView(sinceColumn: number, bySpan: Bool, detail: number): void;
   liveSummary(): void;
   liveTrace(): void;
+  measureTextTotals(
+    frames: number,
+    dtMs: number,
+    medianMs: number,
+    p10Ms: number,
+    p90Ms: number,
+    wallMs: number,
+    cpuMs: number,
+  ): void;
+  measureTextPart(unitCount: number, ms: number, calls: number): void;
 }
 
 export type CoreExports = BridgeExports &

@@ -65,8 +65,10 @@ export function patchEncoders(patches: Patches, activity: Activity): Encoders {
         const device = session?.deviceIds.get(this);
         if (!session || !device || !arguments.length) return forward(original, this, arguments);
         const list = listOf(submitted);
+        // The GPU may begin before the call returns.
+        const beganMs = session.nowMs();
         const result = original.call(this, list);
-        session.c.submitBegin(device, session.nowMs());
+        session.c.submitBegin(device, beganMs);
         for (const buffer of list) {
           const record = buffers.take(buffer);
           session.c.submitEncoder(record ? record.id : 0);

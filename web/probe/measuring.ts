@@ -1,6 +1,6 @@
 // Carries out a measurement (src/live/measure.h): runs held frames, on stand-in canvas textures.
 import type { Measurement, MeasureOptions } from '../api/types.js';
-import type { Core } from '../core/core.js';
+
 import { detailIndex, MeasureAction } from '../core/exports.js';
 import type { Frames } from './frames.js';
 import type { Clock } from './native.js';
@@ -107,21 +107,4 @@ export function startMeasuring(
     }, abort);
   });
   return { result, abort: (reason) => abort?.(reason) };
-}
-
-export function measurementText(
-  core: Core,
-  { frames, dt, gpu, wall, cpu, parts }: Measurement,
-): string {
-  core.c.measureTextTotals(
-    frames,
-    dt * 1000,
-    Number(gpu?.median),
-    Number(gpu?.p10),
-    Number(gpu?.p90),
-    wall,
-    Number(cpu),
-  );
-  for (const { name, ms, calls } of parts) core.c.measureTextPart(core.putText(name), ms, calls);
-  return core.takeText();
 }

@@ -190,7 +190,9 @@ LAP_INLINE bool needs_arguments(const lap_event *event, const common_members *co
   const unsigned letter = (unsigned)(unsigned char)event->phase - 'A';
   const uint64_t always = 1U << ('C' - 'A') | 1U << ('M' - 'A') | 1U << ('P' - 'A');
   return (always >> (letter & 63) & 1) ||
-         (common->name.size == 10 && memcmp(common->name.data, "CpuProfile", 10) == 0);
+         (common->name.size == 10 && memcmp(common->name.data, "CpuProfile", 10) == 0) ||
+         (event->phase == 'I' && common->name.size == 9 &&
+          memcmp(common->name.data, "TimeStamp", 9) == 0);
 }
 
 // `at` is the opening brace.

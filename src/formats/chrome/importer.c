@@ -1,4 +1,5 @@
 #include "formats/chrome/importer.h"
+#include "base/decimal.h"
 
 static const char *const CLASS_NAMES[LAP_CLASS_COUNT] = {
     "complete", "paired", "async",      "legacy_async", "async_step", "thread",       "process",
@@ -186,6 +187,27 @@ static void add_profile_part(lap_importer *importer, const lap_event *event, lap
     lap_profile_read_object(profile, &importer->arguments);
 }
 
+static bool take_segment_mark(lap_importer *importer, const lap_event *event, lap_str arguments) {
+  if (!importer->marks || !is_named(event, "TimeStamp")) return false;
+  lap_cursor *cursor = &importer->arguments;
+  lap_cursor_set_text(cursor, arguments);
+  if (!lap_cursor_find(cursor, "data") || !lap_cursor_find(cursor, "message")) return false;
+  const lap_str text = lap_cursor_text(cursor);
+  const lap_str lead = LAP_STR("gpulap ");
+  if (!lap_str_starts_with(text, lead.data)) return false;
+  const char *first = text.data + lead.size, *end = text.data + text.size;
+  const char *space = memchr(first, ' ', (size_t)(end - first));
+  int64_t segment, capture_ns;
+  if (!space || !lap_decimal_parse((lap_str){first, (size_t)(space - first)}, 0, &segment) ||
+      !lap_decimal_parse((lap_str){space + 1, (size_t)(end - space - 1)}, 6, &capture_ns))
+    return false;
+  const lap_segment_mark mark = {(uint32_t)segment, thread_of(importer, event), event->time_ns,
+                                 capture_ns};
+  if (lap_builder_charge(importer->builder, 2 * sizeof mark))
+    lap_builder_check(importer->builder, LAP_APPEND(*importer->marks, mark));
+  return true;
+}
+
 static void add_other(lap_importer *importer, const lap_event *event, lap_str arguments) {
   lap_builder_see_time(importer->builder, event->time_ns, event->time_ns);
   switch (event->phase) {
@@ -207,7 +229,7 @@ static void add_other(lap_importer *importer, const lap_event *event, lap_str ar
   case 'I':
     if (is_named(event, "CpuProfile"))
       add_profile_part(importer, event, arguments);
-    else
+    else if (!take_segment_mark(importer, event, arguments))
       add_row(importer, event, LAP_KIND_INSTANTS,
               event->scope == 'g'   ? LAP_CLASS_GLOBAL
               : event->scope == 'p' ? LAP_CLASS_PROCESS

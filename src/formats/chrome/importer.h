@@ -16,6 +16,13 @@ typedef enum {
   LAP_SKIP_COUNT
 } lap_skip_reason;
 
+// What gpulap's agent leaves in a trace through console.timeStamp: "gpulap SEGMENT MILLISECONDS".
+typedef struct {
+  uint32_t segment, thread;
+  int64_t time_ns, capture_ns; // one moment, on the trace's clock and on the capture's
+} lap_segment_mark;
+typedef LAP_ARRAY(lap_segment_mark) lap_segment_marks;
+
 // Zeroed, with `builder` set here and in `listed`, is ready.
 typedef struct {
   lap_builder *builder;
@@ -23,7 +30,8 @@ typedef struct {
   lap_text scratch;
   LAP_ARRAY(lap_profile) profiles;
   lap_index profile_index;
-  lap_profile listed; // `samples` and `stackFrames`
+  lap_profile listed;       // `samples` and `stackFrames`
+  lap_segment_marks *marks; // if set, they go here in place of the trace
   uint64_t event_count;
   uint64_t skipped[LAP_SKIP_COUNT];
 } lap_importer;

@@ -1,15 +1,85 @@
+// Packs frames for `gpulap record`, with what puts them on one timeline.
 #include "base/base64.h"
 #include "capture/packed.h"
+#include "record/state.h"
+#include "record/timeline.h"
 #include "wasm/instance.h"
 
+#define SYNC_INTERVAL_NS (2 * LAP_SECOND_NS)
+// Browsers round performance.now() to this, up or down.
+#define CPU_STEP_NS (100 * LAP_US_NS)
+
+typedef struct {
+  uint32_t frame;
+  lap_callback_time time;
+} waiting_callback;
+
+// A readback is done only when all that was submitted before it is.
+typedef struct {
+  lap_device_id device;
+  uint64_t submit_serial;
+} readback;
+
 static lap_packer packer;
+static lap_timeline timeline = {.cpu_step_ns = CPU_STEP_NS};
+static LAP_ARRAY(waiting_callback) callbacks; // of frames that are not finished
+static LAP_ARRAY(readback) readbacks;         // by set
+static int64_t sync_due_ns;
+
+void lap_js_saw_callback(bool is_extension) {
+  const lap_borders *borders = &lap_js_recorder->borders;
+  const lap_pending_frame *open = lap_js_recorder->open_frame;
+  if (borders->callback_depth || !open || !open->frame.callbacks.count) return;
+  waiting_callback *last = callbacks.count ? &callbacks.items[callbacks.count - 1] : NULL;
+  if (is_extension && last && last->frame == open->frame.index)
+    last->time.end_ns = borders->callback_ended_ns;
+  else if (!is_extension && callbacks.count < LAP_MOST_FRAME_ITEMS)
+    (void)LAP_APPEND(callbacks,
+                     (waiting_callback){open->frame.index,
+                                        {LAP_MAX(borders->callback_began_ns, open->frame.start_ns),
+                                         borders->callback_ended_ns, borders->callback_name}});
+}
+
+void lap_js_saw_submit(void) {
+  lap_timeline_submit(&timeline, lap_js_recorder, lap_js_recorder->submit_device,
+                      lap_js_recorder->now_ns);
+}
+
+void lap_js_saw_action(const lap_action *action) {
+  if (action->kind == LAP_ACTION_READ && LAP_RESERVE(readbacks, action->set + 1))
+    readbacks.items[action->set] = (readback){action->device, lap_timeline_serial(&timeline)};
+}
+
+void lap_js_saw_readback(lap_set_id set, double now_ms) {
+  if (set < readbacks.capacity)
+    lap_timeline_done(&timeline, readbacks.items[set].device, readbacks.items[set].submit_serial,
+                      lap_js_ms_to_ns(now_ms));
+}
+
+void lap_js_saw_frame(const lap_frame *frame) {
+  lap_timeline_take_frame(&timeline, lap_js_recorder, frame);
+  timeline.times.callbacks.count = 0;
+  uint32_t taken = 0;
+  for (; taken < callbacks.count && callbacks.items[taken].frame == frame->index; taken++)
+    (void)LAP_APPEND(timeline.times.callbacks, callbacks.items[taken].time);
+  callbacks.count -= taken;
+  if (taken)
+    memmove(callbacks.items, callbacks.items + taken, callbacks.count * sizeof *callbacks.items);
+}
 
 // Outputs the finished frames and changed clocks, packed and in base64. False if there are none.
 LAP_EXPORT(bool, takeChunk)(void) {
   for (const lap_frame *frame; (frame = lap_js_next_live_frame());)
-    lap_pack_frame(&packer, frame, lap_recorder_strings(lap_js_recorder));
+    if (lap_pack_frame(&packer, frame, lap_recorder_strings(lap_js_recorder)))
+      lap_pack_times(&packer, frame, &timeline.times);
   for (const lap_clock_facts *clock; (clock = lap_recorder_next_clock(lap_js_recorder));)
     lap_pack_clock(&packer, clock);
+  if (!lap_js_recorder->is_recording || lap_js_recorder->now_ns >= sync_due_ns) {
+    for (lap_clock_sync sync; lap_timeline_next_sync(&timeline, lap_js_recorder, &sync);) {
+      lap_pack_clock_sync(&packer, &sync);
+      sync_due_ns = lap_js_recorder->now_ns + SYNC_INTERVAL_NS;
+    }
+  }
   if (packer.chunk.size == 0) return false;
   lap_text *output = lap_js_output();
   lap_base64_encode(output, lap_text_view(&packer.chunk));

@@ -1,5 +1,6 @@
 // live/live.h for a JavaScript host. Results are in the output.
 #include "live/live.h"
+#include "live/measure.h"
 #include "wasm/instance.h"
 
 static lap_live live;
@@ -29,4 +30,34 @@ LAP_EXPORT(void, liveSummary)(void) {
 }
 LAP_EXPORT(void, liveTrace)(void) {
   lap_live_trace(&live, lap_js_output());
+}
+
+static lap_text *text;
+
+// Starts the output, to which measureTextPart adds.
+LAP_EXPORT(void, measureTextTotals)
+(double frames, double dt_ms, double median_ms, double p10_ms, double p90_ms, double wall_ms,
+ double cpu_ms) {
+  lap_measure_put_totals(
+      text = lap_js_output(),
+      &(lap_measured_totals){frames, dt_ms, median_ms, p10_ms, p90_ms, wall_ms, cpu_ms});
+}
+
+LAP_EXPORT(void, measureTextPart)(uint32_t unit_count, double ms, double calls) {
+  lap_put_part_line(text, LAP_LIVE_GPU, lap_js_input_text(unit_count), ms, calls);
+}
+
+// The panel has no timeline of the CPU and the GPU together.
+void lap_js_saw_callback(bool is_extension) {
+  (void)is_extension;
+}
+void lap_js_saw_submit(void) {}
+void lap_js_saw_action(const lap_action *action) {
+  (void)action;
+}
+void lap_js_saw_readback(lap_set_id set, double now_ms) {
+  (void)set, (void)now_ms;
+}
+void lap_js_saw_frame(const lap_frame *frame) {
+  (void)frame;
 }
