@@ -28,6 +28,6 @@ lap_native_program(webgpu_example examples/webgpu/particles.c lap_wgpu_helpers l
 lap_native_program(webgpu_guest tests/native/programs/webgpu_guest.c lap_wgpu_helpers)
 lap_native_program(webgpu_passes bench/webgpu/passes.c lap_wgpu_helpers)
 lap_native_program(abi_check tests/native/programs/abi_check.c lap_wgpu_helpers)
-target_include_directories(abi_check PRIVATE probes)
+target_include_directories(abi_check PRIVATE src)
 add_dependencies(webgpu_guests gpulap_webgpu webgpu_guest webgpu_example)
 add_dependencies(native_programs webgpu_guests webgpu_passes abi_check)

@@ -15,7 +15,9 @@ enum {
   LAP_STATUS_OVERFLOW = 4,      // a sum reached INT64_MAX, and stands at that
   LAP_STATUS_IGNORED_KEYS = 8,  // selected rows had keys past the output's length
   LAP_STATUS_BAD_ROWS = 16,     // selected rows had a negative time, and were left out
-  LAP_STATUS_FAILED = LAP_STATUS_BAD_REQUEST | LAP_STATUS_OUT_OF_MEMORY,
+  LAP_STATUS_NO_DEVICE = 32,    // the GPU is missing or was lost: there is no result
+  LAP_STATUS_CLIPPED = 64, // a value did not fit a GPU output of 32 bits, and stands at its most
+  LAP_STATUS_FAILED = LAP_STATUS_BAD_REQUEST | LAP_STATUS_OUT_OF_MEMORY | LAP_STATUS_NO_DEVICE,
 };
 
 typedef struct {

@@ -4,7 +4,7 @@
 #define LAP_WEBGPU_OBJECTS_H
 
 #include "record/wgsl.h"
-#include "webgpu/abi.h"
+#include "wgpu/abi.h"
 
 enum { LAP_MOST_BIND_GROUPS = 8 };
 

@@ -2,7 +2,7 @@
 #ifndef LAP_WEBGPU_ROUTING_H
 #define LAP_WEBGPU_ROUTING_H
 
-#include "webgpu/abi.h"
+#include "wgpu/abi.h"
 
 // The library's own functions. They are set before any hook runs, and never change.
 extern wg_functions wgpu;

@@ -4,6 +4,7 @@
 #include "cli/table.h"
 #include "cli/terminal.h"
 #include "os/clock.h"
+#include "wgpu/library.h"
 
 #define QUIET_START_NS (300 * LAP_MS_NS)
 
@@ -104,6 +105,11 @@ static int64_t on_trace_clock(const lap_trace *trace, int64_t time_ns) {
              : sum_ns;
 }
 
+lap_backend *lap_backend_for_command(int choice) {
+  if (choice == LAP_BACKEND_GPU) lap_wgpu_offer_software_driver();
+  return lap_backend_create(&(lap_backend_options){.choice = (lap_backend_choice)choice});
+}
+
 int lap_analysis_open(lap_analysis *analysis, const char *path,
                       const lap_analysis_settings *settings) {
   int64_t from_ns = 0, to_ns = 0;
@@ -117,11 +123,10 @@ int lap_analysis_open(lap_analysis *analysis, const char *path,
     if (!parse_condition(*text, &(condition){0}))
       return lap_complain("--where takes KEY=VALUE, where KEY is " LAP_DIMENSION_WORDS ", not '%s'",
                           *text);
-  if (settings->backend == 2)
-    return lap_complain("this gpulap has no GPU back end. Use --backend cpu");
+  analysis->backend = lap_backend_for_command(settings->backend);
+  if (!analysis->backend) return lap_complain("out of memory");
   const int status = lap_analysis_load(analysis, path, settings, false);
   if (status != LAP_GO_ON) return status;
-  analysis->backend = "cpu";
   analysis->has_from = settings->from;
   analysis->has_to = settings->to;
   analysis->from_ns = settings->from ? on_trace_clock(analysis->trace, from_ns) : INT64_MIN;
@@ -135,10 +140,14 @@ int lap_analysis_open(lap_analysis *analysis, const char *path,
 }
 
 int lap_analysis_check(lap_analysis *analysis, lap_query_status status) {
+  const char *problem = lap_backend_problem(analysis->backend);
+  if (problem && status.flags & LAP_STATUS_FAILED)
+    return lap_complain("%s. --backend cpu needs no GPU", problem);
   if (status.flags & LAP_STATUS_FAILED)
     return lap_complain("%s", status.flags & LAP_STATUS_OUT_OF_MEMORY ? "out of memory"
                                                                       : "the query is malformed");
   lap_warnings *warnings = &analysis->trace->warnings;
+  if (problem) lap_warn(warnings, "gpu_failed", 1, "The CPU did the work, as %s.", problem);
   lap_warn(warnings, "overflow", !!(status.flags & LAP_STATUS_OVERFLOW),
            "A sum overflows 64 bits of nanoseconds (292 years), and is given as unknown.");
   lap_warn(warnings, "bad_rows", status.bad_rows + status.ignored_rows,
@@ -149,6 +158,7 @@ int lap_analysis_check(lap_analysis *analysis, lap_query_status status) {
 void lap_analysis_close(lap_analysis *analysis) {
   for (uint32_t i = 0; i < analysis->selection.filter_count; i++)
     free((void *)analysis->filters[i].allowed);
+  lap_backend_destroy(analysis->backend);
   lap_trace_close(analysis->trace);
   lap_workers_destroy(analysis->workers);
 }

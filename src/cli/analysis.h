@@ -3,7 +3,7 @@
 #define LAP_CLI_ANALYSIS_H
 
 #include "cli/arguments.h"
-#include "gpulap/query.h"
+#include "gpulap/backend.h"
 #include "trace/store.h"
 
 typedef struct {
@@ -44,7 +44,7 @@ typedef struct {
   bool has_from, has_to;
   int64_t from_ns, to_ns; // on the trace's clock
   lap_filter filters[LAP_DIMENSION_COUNT];
-  const char *backend; // the one that did the work
+  lap_backend *backend;
 } lap_analysis;
 
 // Each returns LAP_GO_ON, or the exit status after a complaint. Close the analysis whatever the
@@ -54,6 +54,8 @@ int lap_analysis_load(lap_analysis *analysis, const char *path,
 // Loads, and applies the settings.
 int lap_analysis_open(lap_analysis *analysis, const char *path,
                       const lap_analysis_settings *settings);
+// For a choice of "auto|cpu|gpu". Call it before any thread starts. NULL without memory.
+lap_backend *lap_backend_for_command(int choice);
 // Turns a status into warnings or a complaint.
 int lap_analysis_check(lap_analysis *analysis, lap_query_status status);
 void lap_analysis_close(lap_analysis *analysis);

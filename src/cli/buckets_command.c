@@ -30,17 +30,22 @@ static double utilisation(const buckets *work, uint32_t index) {
   return (double)work->durations_ns[index] / ((double)width_ns * LAP_MAX(work->lane_count, 1));
 }
 
-static uint32_t count_lanes(buckets *work) {
+// The lanes are counted in the same run.
+static void fill_buckets(buckets *work) {
   const lap_analysis *analysis = &work->analysis;
   const uint32_t key_count = lap_trace_key_count(analysis->trace, LAP_BY_LANE);
   const lap_keys keys = lap_trace_keys(analysis->trace, LAP_BY_LANE);
   lap_group *lanes = calloc((size_t)key_count + 1, sizeof *lanes);
-  if (!lanes) return LAP_STATUS_OUT_OF_MEMORY;
-  const uint32_t flags =
-      lap_query_groups(&analysis->selection, &keys, lanes, key_count, analysis->workers).flags;
-  for (uint32_t lane = 0; lane < key_count; lane++) work->lane_count += lanes[lane].count > 0;
+  lap_query queries[] = {
+      {LAP_BUCKETS, &analysis->selection, work->range.count, .from_ns = work->range.from_ns,
+       .to_ns = work->range.to_ns, .counts = work->counts, .durations_ns = work->durations_ns,
+       .status.flags = LAP_STATUS_OUT_OF_MEMORY},
+      {LAP_GROUPS, &analysis->selection, key_count, .keys = &keys, .groups = lanes}};
+  if (lanes) lap_backend_run(analysis->backend, queries, LAP_COUNT_OF(queries), analysis->workers);
+  work->status = queries[0].status;
+  for (uint32_t lane = 0; lanes && lane < key_count; lane++)
+    work->lane_count += lanes[lane].count > 0;
   free(lanes);
-  return flags & LAP_STATUS_FAILED;
 }
 
 static int compute(buckets *work) {
@@ -57,9 +62,8 @@ static int compute(buckets *work) {
   work->counts = calloc(range->count, sizeof *work->counts);
   work->durations_ns = calloc(range->count, sizeof *work->durations_ns);
   if (!work->counts || !work->durations_ns) return lap_complain("out of memory");
-  work->status = lap_query_buckets(&analysis->selection, range, work->counts, work->durations_ns,
-                                   analysis->workers);
-  work->status.flags |= count_lanes(work) | (extent.flags & LAP_STATUS_FAILED);
+  fill_buckets(work);
+  work->status.flags |= extent.flags & LAP_STATUS_FAILED;
   return lap_analysis_check(analysis, work->status);
 }
 
@@ -72,7 +76,7 @@ static void put_json(const buckets *work, lap_text *out) {
   lap_json_put_int(&json, "origin_ns", work->analysis.trace->origin_ns);
   lap_json_put_int(&json, "rows", (int64_t)work->status.rows);
   lap_json_put_int(&json, "lanes", work->lane_count);
-  lap_json_put_string(&json, "backend", work->analysis.backend);
+  lap_json_put_string(&json, "backend", lap_backend_name(work->analysis.backend));
   lap_json_open_array(&json, "count");
   for (uint32_t i = 0; i < work->range.count; i++)
     lap_json_put_int(&json, NULL, (int64_t)work->counts[i]);

@@ -101,11 +101,12 @@ static int compute(stats *work) {
   if (!work->groups || !work->percentiles_ns) return lap_complain("out of memory");
   if (!has_durations(work) && work->sort != KEY) work->sort = COUNT;
   lap_decade_edges(work->edges_ns);
-  work->status = lap_query_groups(&selection, &keys, work->groups, key_count, analysis->workers);
-  if (work->wants_histogram)
-    work->status.flags |= lap_query_histogram(&selection, work->edges_ns, work->bins,
-                                              LAP_DECADE_BINS, analysis->workers)
-                              .flags;
+  lap_query queries[] = {{LAP_GROUPS, &selection, key_count, .keys = &keys, .groups = work->groups},
+                         {LAP_HISTOGRAM, &selection, LAP_DECADE_BINS, .edges_ns = work->edges_ns,
+                          .counts = work->bins}};
+  lap_backend_run(analysis->backend, queries, work->wants_histogram ? 2 : 1, analysis->workers);
+  work->status = queries[0].status;
+  work->status.flags |= queries[1].status.flags;
   if (work->metric_count == KEY)
     work->status.flags |= lap_query_percentiles(&selection, &keys, key_count, PERMILLES, KEY - P50,
                                                 work->percentiles_ns, analysis->workers)
@@ -124,7 +125,7 @@ static void put_json(const stats *work, lap_text *out) {
   lap_json_put_string(&json, "kind", lap_kind_name(work->analysis.kind));
   lap_json_put_string(&json, "by", lap_dimension_name((lap_dimension)work->by));
   lap_json_put_int(&json, "rows", (int64_t)work->status.rows);
-  lap_json_put_string(&json, "backend", work->analysis.backend);
+  lap_json_put_string(&json, "backend", lap_backend_name(work->analysis.backend));
   lap_json_open_array(&json, "groups");
   for (const line *each = work->lines.items;
        work->shown_count && each < work->lines.items + work->shown_count; each++) {

@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <libgen.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -61,4 +63,14 @@ bool lap_find_program(const char *name, lap_text *path) {
     folder += size + (folder[size] == ':');
   }
   return false;
+}
+
+bool lap_find_beside_program(const char *relative, char *path) {
+  char program[PATH_MAX];
+  if (!realpath("/proc/self/exe", program)) return false;
+  lap_text candidate = {0};
+  lap_text_printf(&candidate, "%s/%s", dirname(program), relative);
+  const bool is_found = realpath(lap_text_c_string(&candidate), path);
+  lap_text_free(&candidate);
+  return is_found;
 }

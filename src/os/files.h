@@ -13,5 +13,8 @@ bool lap_remove_tree(const char *path);
 // Replaces `path` with that of an executable file: `name` itself if it has a slash, else on the
 // PATH.
 bool lap_find_program(const char *name, lap_text *path);
+// Writes to `path`, of PATH_MAX bytes, the real path of what lies at `relative` from the folder of
+// this program.
+bool lap_find_beside_program(const char *relative, char *path);
 
 #endif

@@ -57,8 +57,8 @@ bool lap_selection_is_sound(const lap_selection *selection, const lap_keys *keys
     DECODE_AS(type, stride)                                                                        \
   }
 
-static void decode(const lap_column *column, uint32_t first, uint32_t count,
-                   int64_t *restrict out) {
+void lap_column_decode(const lap_column *column, uint32_t first, uint32_t count,
+                       int64_t *restrict out) {
   const size_t stride = column->stride_bytes ? column->stride_bytes : column->width_bytes;
   const char *data = column->width_bytes ? (const char *)column->data + first * stride : NULL;
   const uint64_t base = (uint64_t)column->base;
@@ -74,7 +74,7 @@ static void decode(const lap_column *column, uint32_t first, uint32_t count,
 
 // A row with no key gets -1.
 static void decode_keys(const lap_keys *keys, lap_rows rows, lap_stretch part, int64_t *out) {
-  decode(lap_key_column(keys, rows, part.chunk), part.first, part.count, out);
+  lap_column_decode(lap_key_column(keys, rows, part.chunk), part.first, part.count, out);
   const uint32_t *map = keys->map;
   const uint64_t map_count = keys->map_count;
   for (uint32_t i = 0; map && i < part.count; i++)
@@ -92,18 +92,23 @@ bool lap_range_covers(const lap_selection *selection, const lap_chunk *chunk) {
           chunk->last_start_ns < selection->to_ns);
 }
 
+bool lap_chunk_is_far(const lap_bucket_range *range, const lap_chunk *chunk) {
+  return chunk->has_bounds &&
+         (chunk->last_end_ns < range->from_ns || chunk->first_start_ns > range->to_ns);
+}
+
 static void choose_rows(const lap_selection *selection, lap_stretch part, scratch *work) {
   const lap_chunk *chunk = &selection->rows.chunks[part.chunk];
   uint8_t *restrict is_chosen = work->is_chosen;
   int64_t *codes = work->codes;
   memset(is_chosen, 1, part.count);
   if (!lap_range_covers(selection, chunk)) {
-    decode(&chunk->columns[LAP_FIELD_START], part.first, part.count, codes);
+    lap_column_decode(&chunk->columns[LAP_FIELD_START], part.first, part.count, codes);
     const uint64_t from = (uint64_t)selection->from_ns, width = (uint64_t)selection->to_ns - from;
     for (uint32_t i = 0; i < part.count; i++) is_chosen[i] = (uint64_t)codes[i] - from < width;
   }
   if (selection->masks) {
-    decode(&selection->masks[part.chunk], part.first, part.count, codes);
+    lap_column_decode(&selection->masks[part.chunk], part.first, part.count, codes);
     for (uint32_t i = 0; i < part.count; i++) is_chosen[i] &= codes[i] != 0;
   }
   for (uint32_t f = 0; f < selection->filter_count; f++) {
@@ -130,10 +135,11 @@ static void visit_batch(const lap_scan *scan, lap_stretch part, bool takes_all, 
     choose_rows(scan->selection, part, work);
     if (!memchr(work->is_chosen, 1, part.count)) return;
   }
-  decode(&columns[LAP_FIELD_DURATION], part.first, part.count, batch->durations_ns);
+  lap_column_decode(&columns[LAP_FIELD_DURATION], part.first, part.count, batch->durations_ns);
   if (scan->needs_starts)
-    decode(&columns[LAP_FIELD_START], part.first, part.count, batch->starts_ns);
-  if (scan->needs_self) decode(&columns[LAP_FIELD_SELF], part.first, part.count, batch->self_ns);
+    lap_column_decode(&columns[LAP_FIELD_START], part.first, part.count, batch->starts_ns);
+  if (scan->needs_self)
+    lap_column_decode(&columns[LAP_FIELD_SELF], part.first, part.count, batch->self_ns);
   if (scan->keys) decode_keys(scan->keys, scan->selection->rows, part, batch->keys);
   uint32_t kept = part.count;
   if (!takes_all || !is_all_sound(batch, part.count, scan->key_count)) {
@@ -187,9 +193,7 @@ lap_query_status lap_scan_run(const lap_scan *scan, const lap_workers *workers) 
   bool has_memory = work.by_worker;
   for (uint32_t i = 0; i < rows.chunk_count; i++) {
     const lap_chunk *chunk = &rows.chunks[i];
-    const bool is_far = scan->only_near && chunk->has_bounds &&
-                        (chunk->last_end_ns < scan->only_near->from_ns ||
-                         chunk->first_start_ns > scan->only_near->to_ns);
+    const bool is_far = scan->only_near && lap_chunk_is_far(scan->only_near, chunk);
     if (is_far || lap_range_misses(scan->selection, chunk)) continue;
     for (uint64_t first = 0; has_memory && first < chunk->row_count; first += STRETCH_ROWS)
       has_memory = LAP_APPEND(

@@ -33,6 +33,9 @@ typedef struct {
 } lap_scan;
 
 bool lap_column_is_sound(const lap_column *column);
+// Writes the values of rows [first, first + count).
+void lap_column_decode(const lap_column *column, uint32_t first, uint32_t count,
+                       int64_t *restrict out);
 // `keys` may be NULL.
 bool lap_selection_is_sound(const lap_selection *selection, const lap_keys *keys);
 static inline const lap_column *lap_key_column(const lap_keys *keys, lap_rows rows,
@@ -42,6 +45,8 @@ static inline const lap_column *lap_key_column(const lap_keys *keys, lap_rows ro
 // Whether the selection's range leaves none of a chunk's rows, or all.
 bool lap_range_misses(const lap_selection *selection, const lap_chunk *chunk);
 bool lap_range_covers(const lap_selection *selection, const lap_chunk *chunk);
+// Whether no row of a chunk can touch a bucket.
+bool lap_chunk_is_far(const lap_bucket_range *range, const lap_chunk *chunk);
 // Sets `flags` from the counts.
 lap_query_status lap_status_settled(lap_query_status status);
 // The status counts what went through `visit`, and not what `visit_whole` took.

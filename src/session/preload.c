@@ -2,8 +2,8 @@
 
 #include "base/array.h"
 #include "channel/layout.h"
+#include "os/files.h"
 
-#include <libgen.h>
 #include <limits.h>
 #include <unistd.h>
 
@@ -13,19 +13,8 @@
 static bool find_probe(char *path) {
   const char *named = getenv("GPULAP_PROBE");
   if (named && *named) return realpath(named, path);
-  char command[PATH_MAX];
-  if (!realpath("/proc/self/exe", command)) return false;
-  const char *folder = dirname(command);
-  static const char *const PLACES[] = {"", "/../lib/gpulap"};
-  lap_text candidate = {0};
-  bool is_found = false;
-  for (size_t i = 0; i < LAP_COUNT_OF(PLACES) && !is_found; i++) {
-    lap_text_clear(&candidate);
-    lap_text_printf(&candidate, "%s%s/" PROBE_FILE, folder, PLACES[i]);
-    is_found = realpath(lap_text_c_string(&candidate), path);
-  }
-  lap_text_free(&candidate);
-  return is_found;
+  return lap_find_beside_program(PROBE_FILE, path) ||
+         lap_find_beside_program("../lib/gpulap/" PROBE_FILE, path);
 }
 
 // What the user has set comes first.

@@ -1,5 +1,5 @@
-// Holds probes/webgpu/abi.h to wgpu-native's own headers. It fails by not compiling.
-#include "webgpu/abi.h"
+// Holds src/wgpu/abi.h to wgpu-native's own headers. It fails by not compiling.
+#include "wgpu/abi.h"
 
 #include <wgpu.h>
 
@@ -36,6 +36,17 @@ SIZE(wg_depth_attachment, WGPURenderPassDepthStencilAttachment) AT(wg_buffer_cop
 AT(wg_texture_copy, texture, WGPUTexelCopyTextureInfo, texture) SIZE(wg_surface_texture, WGPUSurfaceTexture)
 SIZE(wg_surface_configuration, WGPUSurfaceConfiguration) AT(wg_surface_configuration, present_mode, WGPUSurfaceConfiguration, presentMode)
 SIZE(wg_surface_capabilities, WGPUSurfaceCapabilities) AT(wg_surface_capabilities, present_modes, WGPUSurfaceCapabilities, presentModes)
+SAME(WG_ADAPTER_DISCRETE, WGPUAdapterType_DiscreteGPU) SAME(WG_HIGH_PERFORMANCE, WGPUPowerPreference_HighPerformance)
+SAME(WG_INSTANCE_EXTRAS, WGPUSType_InstanceExtras) SAME(WG_ERROR_OUT_OF_MEMORY, WGPUErrorType_OutOfMemory)
+SAME(WG_BINDING_UNIFORM, WGPUBufferBindingType_Uniform) SAME(WG_BINDING_READ_ONLY, WGPUBufferBindingType_ReadOnlyStorage)
+SIZE(wg_instance_extras, WGPUInstanceExtras) AT(wg_instance_extras, flags, WGPUInstanceExtras, flags)
+SIZE(wg_instance_descriptor, WGPUInstanceDescriptor) SIZE(wg_adapter_options, WGPURequestAdapterOptions)
+AT(wg_adapter_options, power, WGPURequestAdapterOptions, powerPreference) SIZE(wg_limits, WGPULimits)
+AT(wg_limits, storage_binding_bytes, WGPULimits, maxStorageBufferBindingSize) AT(wg_limits, buffer_bytes, WGPULimits, maxBufferSize)
+AT(wg_limits, workgroup_bytes, WGPULimits, maxComputeWorkgroupStorageSize) AT(wg_limits, workgroup_sizes, WGPULimits, maxComputeWorkgroupSizeX)
+AT(wg_device_descriptor, lost, WGPUDeviceDescriptor, deviceLostCallbackInfo)
+AT(wg_device_descriptor, uncaptured.on_error, WGPUDeviceDescriptor, uncapturedErrorCallbackInfo.callback)
+SIZE(wg_compute_pipeline_descriptor, WGPUComputePipelineDescriptor) SIZE(wg_pipeline_layout_descriptor, WGPUPipelineLayoutDescriptor)
     // clang-format on
 
     // The headers give flags as variables.
@@ -46,5 +57,10 @@ SIZE(wg_surface_capabilities, WGPUSurfaceCapabilities) AT(wg_surface_capabilitie
            WG_BUFFER_STORAGE == WGPUBufferUsage_Storage &&
            WG_BUFFER_QUERY_RESOLVE == WGPUBufferUsage_QueryResolve &&
            WG_TEXTURE_STORAGE == WGPUTextureUsage_StorageBinding &&
+           WG_BACKEND_PRIMARY == WGPUInstanceBackend_Primary &&
+           WG_INSTANCE_DISCARD_LABELS == WGPUInstanceFlag_DiscardHalLabels &&
+           WG_MAP_WRITE == WGPUMapMode_Write && WG_BUFFER_MAP_WRITE == WGPUBufferUsage_MapWrite &&
+           WG_BUFFER_UNIFORM == WGPUBufferUsage_Uniform &&
+           WG_STAGE_COMPUTE == WGPUShaderStage_Compute &&
            wgpuGetVersion() >> 24 == WG_MAJOR_VERSION);
 }

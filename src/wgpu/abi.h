@@ -1,7 +1,8 @@
-// The part of wgpu-native 27's binary interface that the probe uses, so that it builds without
-// that library. tests/native/programs/abi_check.c holds its types to the real headers.
-#ifndef LAP_WEBGPU_ABI_H
-#define LAP_WEBGPU_ABI_H
+// The part of wgpu-native 27's binary interface that the probe and the GPU back end use, so that
+// they build without that library. tests/native/programs/abi_check.c holds its types to the real
+// headers.
+#ifndef LAP_WGPU_ABI_H
+#define LAP_WGPU_ABI_H
 
 #include <stddef.h>
 #include <stdint.h>
@@ -32,6 +33,18 @@ enum {
   WG_STORAGE_TEXTURE_UNDEFINED = 1,
   WG_STORAGE_TEXTURE_WRITE = 2,
   WG_STORAGE_TEXTURE_READ_WRITE = 4,
+  WG_ADAPTER_DISCRETE = 1,
+  WG_HIGH_PERFORMANCE = 2,
+  WG_INSTANCE_EXTRAS = 0x30006,
+  WG_BACKEND_PRIMARY = 0x2D,
+  WG_INSTANCE_DISCARD_LABELS = 4,
+  WG_ERROR_OUT_OF_MEMORY = 3,
+  WG_MAP_WRITE = 2,
+  WG_BUFFER_MAP_WRITE = 2,
+  WG_BUFFER_UNIFORM = 0x40,
+  WG_BINDING_UNIFORM = 2,
+  WG_BINDING_READ_ONLY = 4,
+  WG_STAGE_COMPUTE = 4,
 };
 
 typedef void *wg_handle;
@@ -59,6 +72,8 @@ typedef struct {
   union {
     void (*on_device)(uint32_t status, wg_handle device, wg_text message, void *first,
                       void *second);
+    void (*on_lost)(const wg_handle *device, uint32_t reason, wg_text message, void *first,
+                    void *second);
     void (*on_map)(uint32_t status, wg_text message, void *first, void *second);
     void (*on_done)(uint32_t status, void *first, void *second);
     void (*on_scope)(uint32_t status, uint32_t error, wg_text message, void *first, void *second);
@@ -68,10 +83,42 @@ typedef struct {
 } wg_callback;
 
 typedef struct {
+  wg_chain chain;
+  uint64_t backends, flags;
+  const void *rest[7];
+} wg_instance_extras;
+typedef struct {
+  const wg_chain *chain;
+  const void *rest[3];
+} wg_instance_descriptor;
+typedef struct {
+  const wg_chain *chain;
+  uint32_t feature_level, power;
+  const void *rest[2];
+} wg_adapter_options;
+typedef struct {
+  wg_chain *chain;
+  uint32_t counts[14];
+  uint64_t uniform_binding_bytes, storage_binding_bytes;
+  uint32_t alignments[2], vertex_buffers;
+  uint64_t buffer_bytes;
+  uint32_t drawing[5];
+  uint32_t workgroup_bytes, workgroup_threads, workgroup_sizes[3], workgroups;
+} wg_limits;
+typedef struct {
   wg_head head;
   size_t feature_count;
   const uint32_t *features;
-  const void *rest[13];
+  const wg_limits *limits;
+  wg_head queue;
+  wg_callback lost;
+  struct {
+    const wg_chain *chain;
+    void (*on_error)(const wg_handle *device, uint32_t type, wg_text message, void *first,
+                     void *second);
+    void *first;
+    void *second;
+  } uncaptured;
 } wg_device_descriptor;
 typedef struct {
   const wg_chain *chain;
@@ -89,7 +136,7 @@ typedef struct {
   uint64_t size;
   uint32_t is_mapped;
 } wg_buffer_descriptor;
-// The next few end where the probe stops reading.
+// Some of the next few end where the probe stops reading.
 typedef struct {
   wg_head head;
   uint64_t usage;
@@ -112,6 +159,7 @@ typedef struct {
   wg_head head;
   wg_handle layout;
   wg_stage compute;
+  const void *constants[2];
 } wg_compute_pipeline_descriptor;
 typedef struct {
   wg_head head;
@@ -136,6 +184,11 @@ typedef struct {
   size_t count;
   const wg_layout_entry *entries;
 } wg_layout_descriptor;
+typedef struct {
+  wg_head head;
+  size_t count;
+  const wg_handle *layouts;
+} wg_pipeline_layout_descriptor;
 typedef struct {
   const wg_chain *chain;
   uint32_t binding;
@@ -304,6 +357,20 @@ typedef struct {
   X(QueueGetTimestampPeriod, float, wg_handle) \
   X(SurfaceCapabilitiesFreeMembers, void, wg_surface_capabilities) \
   X(SurfaceGetCapabilities, uint32_t, wg_handle, wg_handle, wg_surface_capabilities *)
+
+// What only the GPU back end calls.
+#define WG_FOR_AGGREGATION(X) \
+  X(AdapterGetLimits, uint32_t, wg_handle, wg_limits *) \
+  X(BufferDestroy, void, wg_handle) \
+  X(BufferGetMappedRange, void *, wg_handle, size_t, size_t) \
+  X(BufferGetSize, uint64_t, wg_handle) \
+  X(BufferGetUsage, uint64_t, wg_handle) \
+  X(CreateInstance, wg_handle, const wg_instance_descriptor *) \
+  X(DeviceCreatePipelineLayout, wg_handle, wg_handle, const wg_pipeline_layout_descriptor *) \
+  X(DeviceGetLimits, uint32_t, wg_handle, wg_limits *) \
+  X(InstanceRelease, void, wg_handle) \
+  X(InstanceRequestAdapter, uint64_t, wg_handle, const wg_adapter_options *, wg_callback) \
+  X(PipelineLayoutRelease, void, wg_handle)
 // clang-format on
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments form a declaration

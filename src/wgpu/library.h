@@ -1,0 +1,29 @@
+// Finds and loads wgpu-native.
+#ifndef LAP_WGPU_LIBRARY_H
+#define LAP_WGPU_LIBRARY_H
+
+#include "base/error.h"
+#include "wgpu/abi.h"
+
+#define LAP_WGPU_VARIABLE "GPULAP_WGPU"
+
+typedef struct {
+  WG_INTERCEPTED(WG_MEMBER)
+  WG_ONLY_CALLED(WG_MEMBER)
+  WG_FOR_AGGREGATION(WG_MEMBER)
+} lap_wgpu;
+
+// Takes `path`; if that is NULL, the copy that the program has loaded already, then the one named
+// by LAP_WGPU_VARIABLE, then one that set-up fetched, then the system's. It is never unloaded.
+bool lap_wgpu_load(lap_wgpu *wgpu, const char *path, lap_error *error);
+
+// Tells the Vulkan loader of the software driver that set-up fetched, if there is one and the user
+// has named none. It changes the environment, so call it before any thread starts.
+void lap_wgpu_offer_software_driver(void);
+
+// wgpu-native aborts the process when a submit or a wait finds the device lost. This makes such a
+// call, and is false if it aborted; nothing of that device may then be used or released. SIGABRT
+// has another handler for the length of the call, which passes on other threads' signals.
+bool lap_wgpu_survive(void (*call)(void *context), void *context);
+
+#endif

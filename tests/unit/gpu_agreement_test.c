@@ -1,0 +1,64 @@
+#include "support/lavapipe.h"
+
+static void check_on(lap_backend *backend, const random_rows *rows, const lap_workers *workers) {
+  chart_queries charts = make_chart_queries(rows);
+  if (lap_backend_run(backend, charts.queries, 3, workers))
+    fail_msg("%s", lap_backend_problem(backend));
+  assert_string_equal(lap_backend_name(backend), "gpu");
+  check_chart_queries(rows, &charts);
+  lap_backend_forget(backend);
+}
+
+static void check_seeds(lap_backend_options options, uint64_t first, uint64_t count,
+                        row_shape (*shape_of)(uint64_t)) {
+  options.choice = LAP_BACKEND_GPU;
+  lap_backend *backend = lap_backend_create(&options);
+  lap_workers *workers = lap_workers_create(2);
+  for (uint64_t seed = first; seed < first + count; seed++) {
+    random_rows rows;
+    make_random_rows(&rows, seed, shape_of(seed));
+    check_on(backend, &rows, seed % 2 ? workers : NULL);
+    free_random_rows(&rows);
+  }
+  lap_workers_destroy(workers);
+  lap_backend_destroy(backend);
+}
+
+TEST(gpu_cpu_and_the_plain_way_agree) {
+  check_seeds((lap_backend_options){0}, 0, 200, random_shape);
+}
+
+// Chunks of several tiles, with few keys, a slice's worth, several slices, and too many.
+static row_shape large_shape(uint64_t seed) {
+  const uint32_t key_counts[] = {3, 200, 5000, 40000};
+  return (row_shape){15000, key_counts[seed % 4],
+                     seed % 3 ? 3 * LAP_SECOND_NS : 3600 * LAP_SECOND_NS,
+                     seed % 5 ? UINT32_MAX : 50000};
+}
+
+TEST(chunks_of_many_tiles) {
+  check_seeds((lap_backend_options){0}, 0, 24, large_shape);
+}
+
+static row_shape few_keys_shape(uint64_t seed) {
+  return (row_shape){20000, 100, 3 * LAP_SECOND_NS, seed % 2 ? 50000 : 9 * LAP_SECOND_NS};
+}
+
+TEST(columns_larger_than_a_binding) {
+  check_seeds((lap_backend_options){.gpu.binding_limit_bytes = 1 << 16}, 0, 8, few_keys_shape);
+}
+
+TEST(columns_larger_than_the_memory) {
+  check_seeds((lap_backend_options){.gpu_memory_bytes = 200000}, 8, 8, few_keys_shape);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(gpu_cpu_and_the_plain_way_agree),
+      cmocka_unit_test(chunks_of_many_tiles),
+      cmocka_unit_test(columns_larger_than_a_binding),
+      cmocka_unit_test(columns_larger_than_the_memory),
+  };
+  use_lavapipe();
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
