@@ -12,6 +12,8 @@ enum { LAP_SCHEMA_VERSION = 1 };
 
 // The id, in `spans`, of the one thread of a page, worker or script.
 enum { LAP_SCRIPT_THREAD = 1 };
+// The address of gpulap's own code in a CPU profile.
+#define LAP_AGENT_URL "gpulap-agent.js"
 #define LAP_FRAME_ROW_START "{\"type\":\"frame\","
 #define LAP_OVER_BUDGET_MARKER "frame_budget_exceeded"
 #define LAP_SOFTWARE_ADAPTER_TEXT                                                                  \

@@ -1,5 +1,6 @@
 #include "cdp/tracing.h"
 
+#include "base/array.h"
 #include "base/json_writer.h"
 #include "os/files.h"
 
@@ -35,7 +36,9 @@ static const char *session_of(const lap_tracing *tracing) {
 
 void lap_tracing_start(lap_tracing *tracing, lap_cdp *cdp, const char *session,
                        const char *categories) {
-  *tracing = (lap_tracing){.cdp = cdp, .phase = LAP_TRACING_STARTING};
+  *tracing = (lap_tracing){.cdp = cdp,
+                           .phase = LAP_TRACING_STARTING,
+                           .drops_network = strcmp(categories, LAP_DEFAULT_TRACE_CATEGORIES) == 0};
   if (session) lap_text_put(&tracing->session, session);
   lap_json_writer json = {.out = &tracing->scratch};
   lap_json_open_object(&json, NULL);
@@ -98,13 +101,29 @@ void lap_tracing_end(lap_tracing *tracing, int fd) {
   tracing->awaited_id = lap_cdp_send(tracing->cdp, session_of(tracing), "Tracing.end", NULL);
 }
 
+static bool is_about_network(lap_json_value event) {
+  static const char *const NAME_STARTS[] = {"\"Resource", "\"WebSocket", "\"XHR", "\"Preload",
+                                            "\"WebTransport"};
+  const lap_str name = lap_json_get(event, "name").source;
+  for (size_t i = 0; i < LAP_COUNT_OF(NAME_STARTS); i++)
+    if (lap_str_starts_with(name, NAME_STARTS[i])) return true;
+  return false;
+}
+
 static void write_events(lap_tracing *tracing, lap_json_value events) {
-  lap_json_value first;
+  lap_text *text = &tracing->scratch;
+  lap_text_clear(text);
   lap_json_iterator items = lap_json_items(events);
-  if (!lap_json_next_item(&items, &first)) return;
-  write_text(tracing, lap_str_of(tracing->has_events ? ",\n" : OPENING), false);
-  write_text(tracing, (lap_str){events.source.data + 1, events.source.size - 2}, false);
-  tracing->has_events = true;
+  for (lap_json_value event; lap_json_next_item(&items, &event);) {
+    if (tracing->drops_network && is_about_network(event)) continue;
+    lap_text_put(text, tracing->has_events ? ",\n" : OPENING);
+    lap_text_append(text, event.source);
+    tracing->has_events = true;
+  }
+  if (text->failed)
+    fail(tracing, LAP_STR("out of memory"));
+  else if (text->size)
+    write_text(tracing, lap_text_view(text), false);
 }
 
 void lap_tracing_handle(lap_tracing *tracing, const lap_cdp_message *message) {

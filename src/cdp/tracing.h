@@ -33,6 +33,7 @@ typedef struct {
   lap_error error;
   lap_text session;
   lap_text scratch;
+  bool drops_network; // the default categories have events with addresses and headers
   bool has_events;
   struct lap_deflater *deflater;
 } lap_tracing;

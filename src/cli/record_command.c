@@ -2,7 +2,11 @@
 #include "cli/record_outcome.h"
 #include "cli/record_program.h"
 #include "cli/terminal.h"
+#include "os/interrupts.h"
 #include "session/page_source.h"
+
+#define PEER_PATIENCE_NS (10 * LAP_SECOND_NS)
+#define LEAST_INTERVAL_NS (10 * LAP_US_NS)
 
 static int record_page(const lap_recording_settings *settings, const char *target,
                        const char *root) {
@@ -20,8 +24,56 @@ static int record_page(const lap_recording_settings *settings, const char *targe
   return status;
 }
 
+static int record_peer(lap_recording_settings *settings, const lap_peer *peer) {
+  const bool is_browser = peer->kind == LAP_PEER_BROWSER;
+  const char *url = lap_text_c_string(&peer->target_url);
+  if (!is_browser && (settings->reloads || settings->traces || settings->trace_categories))
+    return lap_complain("%s is not a browser, and --reload and --trace are for pages. To record a "
+                        "script from its start: gpulap record -- node app.js",
+                        peer->endpoint.name);
+  if (peer->match_count > 1)
+    lap_print_note("Of %u tabs, recording %s. Part of an address or a title picks another.",
+                   peer->match_count, url);
+  settings->peer = peer;
+  lap_recording recording = {0};
+  int status = lap_recording_open(&recording, settings, url, true);
+  if (status == LAP_EXIT_OK)
+    status = is_browser ? lap_recording_run_page(&recording, settings, url)
+                        : lap_recording_run_script(&recording, settings);
+  if (status == LAP_EXIT_OK) status = lap_print_page_outcome(&recording, settings->json);
+  lap_recording_free(&recording);
+  settings->peer = NULL;
+  return status;
+}
+
+static int attach(lap_recording_settings *settings, const char *address,
+                  const lap_arguments *arguments) {
+  if (arguments->after_dashes || arguments->operands.count > 1)
+    return lap_complain("--attach takes no command, and at most one word that picks a tab");
+  if (settings->headless || settings->software || settings->browser ||
+      settings->browser_arguments.count)
+    return lap_complain(
+        "--attach starts no browser, so --headless, --software and --browser do not apply");
+  if (!settings->budget_ns) settings->budget_ns = LAP_DEFAULT_BUDGET_NS;
+  lap_peer peer = {0};
+  lap_error error = {0};
+  lap_catch_interrupts();
+  const bool is_found =
+      lap_endpoint_parse(&peer.endpoint, address,
+                         settings->patience_ns ? settings->patience_ns : PEER_PATIENCE_NS,
+                         &error) &&
+      lap_peer_find(&peer, arguments->operands.count ? arguments->operands.items[0] : NULL, &error);
+  const int status = is_found ? record_peer(settings, &peer) : lap_complain("%s", error.message);
+  lap_peer_free(&peer);
+  return status;
+}
+
 static int record(lap_recording_settings *settings, const lap_program_settings *program,
                   const char *root, const lap_arguments *arguments) {
+  if (!arguments->operands.count)
+    return lap_complain("record needs URL|FILE|FOLDER | -- COMMAND... | --attach HOST:PORT. See "
+                        "gpulap record --help");
+  if (settings->reloads) return lap_complain("--reload is for --attach");
   const char *first = arguments->operands.items[0];
   if (arguments->after_dashes && *arguments->after_dashes) {
     if (*arguments->after_dashes != first)
@@ -38,6 +90,8 @@ static int record(lap_recording_settings *settings, const lap_program_settings *
     return lap_complain(
         "record does not expect '%s'. To record a program: gpulap record -- COMMAND...",
         arguments->operands.items[1]);
+  if (settings->interval_ns)
+    return lap_complain("--interval is for Node and Deno. Samples of a page come with --trace");
   if (program->starts_paused || program->keeps_starts)
     return lap_complain("--paused and --timeline are for a command: gpulap record -- COMMAND...");
   if (!settings->budget_ns) settings->budget_ns = LAP_DEFAULT_BUDGET_NS;
@@ -48,12 +102,18 @@ int lap_record_command(char **words) {
   lap_recording_settings settings = LAP_DEFAULT_RECORDING_SETTINGS;
   settings.budget_ns = 0; // a program may have its own
   lap_program_settings program = {0};
-  const char *root = NULL;
+  const char *root = NULL, *address = NULL;
   const lap_option options[] = {
       LAP_RECORDING_OPTIONS(settings),
       {"--root", "FOLDER", LAP_OPTION_TEXT, &root, "Serve a local page from this folder above it"},
       {"--wait", "SECONDS", LAP_OPTION_SECONDS, &settings.patience_ns,
        "How long a page may go without frames"},
+      {"--attach", "HOST:PORT", LAP_OPTION_TEXT, &address,
+       "Record a browser, Node or Deno that has this debugging port"},
+      {"--reload", NULL, LAP_OPTION_FLAG, &settings.reloads,
+       "With --attach, load the page again with the probe in it"},
+      {"--interval", "MS", LAP_OPTION_MILLISECONDS, &settings.interval_ns,
+       "Time between samples of Node or Deno, such as 100us (1ms)"},
       {"--paused", NULL, LAP_OPTION_FLAG, &program.starts_paused,
        "Record a command only after SIGUSR1, which opens and closes segments"},
       {"--timeline", NULL, LAP_OPTION_FLAG, &program.keeps_starts,
@@ -61,17 +121,23 @@ int lap_record_command(char **words) {
   };
   const lap_syntax syntax = {
       "record",
-      "URL|FILE|FOLDER | -- COMMAND...",
+      "URL|FILE|FOLDER | -- COMMAND... | --attach HOST:PORT [TAB]",
       "Opens a page in Chromium and records its frames until a limit, Ctrl-C or the\nwindow "
-      "closing. A file or folder is served on loopback.\n\nAfter --, runs a native program and "
+      "closing. A file or folder is served on loopback.\n\nAfter --, runs Node, Deno or a native "
+      "program and "
       "records it until it ends. Options come before --.",
       options,
       LAP_COUNT_OF(options),
-      1,
+      0,
       UINT32_MAX};
   lap_arguments arguments;
   int status = lap_parse_arguments(&syntax, words, &arguments);
-  if (status == LAP_GO_ON) status = record(&settings, &program, root, &arguments);
+  if (status == LAP_GO_ON && settings.interval_ns &&
+      (settings.interval_ns < LEAST_INTERVAL_NS || settings.interval_ns > LAP_SECOND_NS))
+    status = lap_complain("--interval takes from 10us to 1s. A bare number is milliseconds");
+  if (status == LAP_GO_ON)
+    status = address ? attach(&settings, address, &arguments)
+                     : record(&settings, &program, root, &arguments);
   LAP_RELEASE(arguments.operands);
   LAP_RELEASE(settings.browser_arguments);
   return status;

@@ -21,13 +21,18 @@ void lap_put_measurement_text(lap_text *out, lap_str measurement) {
 }
 
 void lap_describe_capture(lap_text *out, const lap_capture_writer *writer) {
-  lap_text_printf(out, "Recorded %llu frames in %.1f s to ",
-                  (unsigned long long)writer->frame_count, lap_capture_writer_seconds(writer));
+  lap_text_printf(out, "Recorded %llu frames", (unsigned long long)writer->frame_count);
+  if (writer->frame_count) lap_text_printf(out, " in %.1f s", lap_capture_writer_seconds(writer));
+  lap_text_put(out, " to ");
   lap_utf8_append_shown(out, lap_text_view(&writer->file.path), SIZE_MAX);
+  if (writer->side_file_count)
+    lap_text_printf(out, ", with %u %s beside it", writer->side_file_count,
+                    writer->side_file_count == 1 ? "file" : "files");
 }
 
 void lap_put_capture_json(lap_json_writer *json, const lap_capture_writer *writer) {
-  lap_json_put_string(json, "file", writer->frame_count ? writer->file.path.data : NULL);
+  lap_json_put_string(json, "file",
+                      lap_capture_writer_has_content(writer) ? writer->file.path.data : NULL);
   lap_json_put_int(json, "frames", (int64_t)writer->frame_count);
   lap_json_put_int(json, "complete", (int64_t)writer->complete_count);
   lap_json_put_int(json, "segments", writer->segment_count);

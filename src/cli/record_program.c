@@ -1,5 +1,6 @@
 #include "cli/record_program.h"
 
+#include "cli/embedded.h"
 #include "cli/record_outcome.h"
 #include "cli/terminal.h"
 #include "session/command_recording.h"
@@ -14,7 +15,7 @@ static void tell_of_switch(bool is_open) {
 // Returns whether all of it was written.
 static bool tell_of_capture(const lap_capture_writer *writer, bool as_json) {
   if (lap_error_is_set(&writer->error)) lap_complain("%s", writer->error.message);
-  if (writer->frame_count && !as_json) {
+  if (lap_capture_writer_has_content(writer) && !as_json) {
     lap_text text = {0};
     lap_describe_capture(&text, writer);
     lap_print_note("%s", lap_text_c_string(&text));
@@ -70,16 +71,18 @@ int lap_record_program_command(const lap_recording_settings *settings,
   lap_text target = {0};
   for (char *const *word = arguments; *word; word++)
     lap_text_printf(&target, "%s%s", word == arguments ? "" : " ", *word);
-  const lap_command_options options = {.arguments = arguments,
-                                       .duration_ns =
-                                           settings->measures ? 0 : settings->duration_ns,
-                                       .measure_ns = !settings->measures     ? 0
-                                                     : settings->duration_ns ? settings->duration_ns
-                                                                             : LAP_SECOND_NS,
-                                       .budget_ns = settings->budget_ns,
-                                       .keeps_starts = program->keeps_starts,
-                                       .starts_paused = program->starts_paused,
-                                       .on_switch = tell_of_switch};
+  const lap_command_options options = {
+      .arguments = arguments,
+      .duration_ns = settings->measures ? 0 : settings->duration_ns,
+      .measure_ns = !settings->measures     ? 0
+                    : settings->duration_ns ? settings->duration_ns
+                                            : LAP_SECOND_NS,
+      .budget_ns = settings->budget_ns,
+      .agent_script = lap_embedded_agent(),
+      .interval_ns = settings->interval_ns ? settings->interval_ns : LAP_DEFAULT_INTERVAL_NS,
+      .keeps_starts = program->keeps_starts,
+      .starts_paused = program->starts_paused,
+      .on_switch = tell_of_switch};
   lap_recording recording = {0};
   lap_command_outcome outcome = {0};
   lap_error error = {0};

@@ -7,6 +7,7 @@
 #include "os/clock.h"
 #include "os/interrupts.h"
 #include "os/machine.h"
+#include "session/attached_script.h"
 
 #include <unistd.h>
 
@@ -17,7 +18,8 @@ lap_browser_options lap_browser_options_of(const lap_recording_settings *setting
   return (lap_browser_options){.program = settings->browser,
                                .extra_arguments = settings->browser_arguments.items,
                                .extra_argument_count = settings->browser_arguments.count,
-                               .headless = settings->headless || !lap_has_display(),
+                               .headless =
+                                   settings->headless || settings->peer || !lap_has_display(),
                                .software = settings->software};
 }
 
@@ -62,30 +64,62 @@ static void show_trace_progress(uint64_t saved_bytes) {
                     (double)saved_bytes / 1e6);
 }
 
+static int64_t live_duration_ns(const lap_recording_settings *settings) {
+  return settings->duration_ns || settings->frame_count || !settings->measures
+             ? settings->duration_ns
+             : LEAD_IN_NS;
+}
+
+static int complain_of(const lap_capture_writer *writer, const lap_error *error) {
+  if (!lap_capture_writer_has_content(writer)) return lap_complain("%s", error->message);
+  return lap_complain("%s. The %llu frames before that are in %s", error->message,
+                      (unsigned long long)writer->frame_count,
+                      lap_text_c_string(&writer->file.path));
+}
+
 int lap_recording_run_page(lap_recording *recording, const lap_recording_settings *settings,
                            const char *url) {
-  const lap_page_options options = {
-      .url = url,
-      .agent_script = lap_embedded_agent(),
-      .browser = lap_browser_options_of(settings),
-      .duration_ns = settings->duration_ns || settings->frame_count || !settings->measures
-                         ? settings->duration_ns
-                         : LEAD_IN_NS,
-      .measured = settings->measures ? &recording->measured : NULL,
-      .patience_ns = settings->patience_ns,
-      .trace_categories = settings->trace_categories || !settings->traces
-                              ? settings->trace_categories
-                              : LAP_DEFAULT_TRACE_CATEGORIES,
-      .on_trace_progress = show_trace_progress,
-      .on_progress = show_progress};
+  const lap_page_options options = {.url = url,
+                                    .agent_script = lap_embedded_agent(),
+                                    .browser = lap_browser_options_of(settings),
+                                    .duration_ns = live_duration_ns(settings),
+                                    .peer = settings->peer,
+                                    .reloads = settings->reloads,
+                                    .measured = settings->measures ? &recording->measured : NULL,
+                                    .patience_ns = settings->patience_ns,
+                                    .trace_categories =
+                                        settings->trace_categories || !settings->traces
+                                            ? settings->trace_categories
+                                            : LAP_DEFAULT_TRACE_CATEGORIES,
+                                    .on_trace_progress = show_trace_progress,
+                                    .on_progress = show_progress};
   lap_capture_writer *writer = &recording->writer;
   lap_error error = {0};
   lap_catch_interrupts();
   if (lap_record_page(&options, writer, &recording->reason, &error)) return LAP_EXIT_OK;
-  if (writer->frame_count == 0) return lap_complain("%s", error.message);
-  return lap_complain("%s. The %llu frames before that are in %s", error.message,
-                      (unsigned long long)writer->frame_count,
-                      lap_text_c_string(&writer->file.path));
+  return complain_of(writer, &error);
+}
+
+static int show_script_progress(void *writer) {
+  lap_show_progress("Profiling: %llu frames. Ctrl-C stops.",
+                    (unsigned long long)((lap_capture_writer *)writer)->frame_count);
+  return lap_interrupt_count();
+}
+
+int lap_recording_run_script(lap_recording *recording, const lap_recording_settings *settings) {
+  const lap_attached_options options = {
+      .script = {.agent_script = lap_embedded_agent(),
+                 .interval_ns =
+                     settings->interval_ns ? settings->interval_ns : LAP_DEFAULT_INTERVAL_NS,
+                 .on_tick = show_script_progress,
+                 .owner = &recording->writer},
+      .peer = settings->peer,
+      .duration_ns = live_duration_ns(settings),
+      .measured = settings->measures ? &recording->measured : NULL};
+  lap_error error = {0};
+  return lap_record_attached_script(&options, &recording->writer, &recording->reason, &error)
+             ? LAP_EXIT_OK
+             : complain_of(&recording->writer, &error);
 }
 
 void lap_recording_free(lap_recording *recording) {

@@ -2,6 +2,7 @@
 #ifndef LAP_CLI_RECORDING_H
 #define LAP_CLI_RECORDING_H
 
+#include "cdp/peer.h"
 #include "cli/arguments.h"
 #include "session/page_recording.h"
 
@@ -16,6 +17,9 @@ typedef struct {
   int64_t frame_count;
   int64_t budget_ns;
   int64_t patience_ns;
+  int64_t interval_ns;  // between samples of a script; 0 for the default
+  const lap_peer *peer; // that is attached to, or NULL
+  bool reloads;
   int detail;
   bool headless;
   bool software;
@@ -23,6 +27,7 @@ typedef struct {
   lap_words browser_arguments;
 } lap_recording_settings;
 
+#define LAP_DEFAULT_INTERVAL_NS LAP_MS_NS
 #define LAP_DEFAULT_RECORDING_SETTINGS                                                             \
   { .budget_ns = LAP_DEFAULT_BUDGET_NS, .detail = LAP_DETAIL_DISPATCH }
 
@@ -63,6 +68,8 @@ int lap_recording_open(lap_recording *recording, const lap_recording_settings *s
                        const char *target, bool shows_notices);
 int lap_recording_run_page(lap_recording *recording, const lap_recording_settings *settings,
                            const char *url);
+// For a Node or Deno process that is the settings' peer.
+int lap_recording_run_script(lap_recording *recording, const lap_recording_settings *settings);
 void lap_recording_free(lap_recording *recording);
 
 #endif

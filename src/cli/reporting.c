@@ -2,9 +2,12 @@
 
 #include "cli/record_outcome.h"
 #include "cli/terminal.h"
+#include "explain/explain.h"
 #include "frames/log_reader.h"
 #include "frames/report.h"
 #include "load/stream.h"
+
+#include <sys/stat.h>
 
 enum { MOST_REPORT_COLUMNS = 120 };
 
@@ -24,6 +27,28 @@ bool lap_load_frame_log(lap_frame_log *log, const char *path, lap_detail detail,
   lap_log_reader_free(&reader);
   lap_stream_close(&stream);
   return !lap_error_is_set(error);
+}
+
+// The frames are whole without the files beside them, so what goes wrong here is only a warning.
+static bool explain(lap_summary *summary, const char *path) {
+  if (!summary->log->side_file_count) return true;
+  struct stat facts;
+  if (strcmp(path, "-") == 0 || stat(path, &facts) != 0 || !S_ISREG(facts.st_mode)) {
+    lap_warn(&summary->warnings, "side_file_missing", summary->log->side_file_count,
+             "The files beside the capture cannot be looked for, as it has no folder.");
+    return true;
+  }
+  lap_show_progress("Reading the files beside the capture");
+  lap_workers *workers = lap_workers_create(0);
+  lap_trace_error error;
+  lap_trace *trace = lap_trace_open(path, &(lap_trace_options){.workers = workers}, &error);
+  if (!trace)
+    lap_warn(&summary->warnings, "side_file_unusable", 1,
+             "The files beside the capture are left out: %s.", error.message);
+  const bool has_memory = !trace || lap_explain(summary, trace);
+  lap_trace_close(trace);
+  lap_workers_destroy(workers);
+  return has_memory;
 }
 
 static int print_summary(const lap_summary *summary, const char *path,
@@ -58,7 +83,7 @@ int lap_print_report(const char *path, const lap_report_settings *settings) {
   int status;
   if (!lap_load_frame_log(&log, path, (lap_detail)settings->detail, &error))
     status = lap_complain("%s", error.message);
-  else if (!lap_summarize(&summary, &log, &options))
+  else if (!lap_summarize(&summary, &log, &options) || !explain(&summary, path))
     status = lap_complain("out of memory");
   else if (options.has_segment && summary.chosen.count == 0)
     status = lap_complain("%s has no frames in segment %lld", path, (long long)options.segment_id);

@@ -79,6 +79,7 @@ typedef struct {
   LAP_ARRAY(lap_logged_counter) counters;
   LAP_ARRAY(lap_logged_viewport) viewports;
   uint32_t run_count;
+  uint32_t side_file_count;
   lap_warnings warnings; // about the file, and the notices in it
 
   // Of the first run.
@@ -88,6 +89,7 @@ typedef struct {
   lap_string_id renderer;
   bool is_software;
   int64_t clock_step_ns; // 0 if unknown
+  int64_t alignment_ns;  // how far off a GPU time can be on the CPU's clock; 0 if unknown
 } lap_frame_log;
 
 void lap_frame_log_free(lap_frame_log *log);

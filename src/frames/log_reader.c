@@ -6,6 +6,7 @@ void lap_log_reader_free(lap_log_reader *reader) {
   lap_lines_free(&reader->lines);
   lap_text_free(&reader->scratch);
   LAP_RELEASE(reader->part_places);
+  LAP_RELEASE(reader->alignments);
   LAP_RELEASE(reader->viewport_places);
 }
 
@@ -85,6 +86,22 @@ static void read_clock(lap_frame_log *log, lap_json_value row) {
              "only their shares.");
 }
 
+static void read_clock_sync(lap_log_reader *reader, lap_json_value row) {
+  const lap_alignment sync = {
+      lap_log_segment_index(reader, lap_log_segment_id(reader, lap_json_get(row, "segment"))),
+      lap_json_scaled(lap_json_get(row, "device"), 0, 1),
+      lap_json_scaled(lap_json_get(row, "from_ns"), 0, 0),
+      lap_log_duration_ns(lap_json_get(row, "uncertainty_ns"), 0)};
+  for (uint32_t i = reader->alignments.count; i-- > 0;) {
+    lap_alignment *known = &reader->alignments.items[i];
+    if (known->segment != sync.segment || known->device != sync.device) continue;
+    if (known->from_ns != sync.from_ns) break;
+    *known = sync;
+    return;
+  }
+  reader->is_out_of_memory |= !LAP_APPEND(reader->alignments, sync);
+}
+
 static void read_notice(lap_log_reader *reader, lap_json_value row) {
   lap_text code = {0};
   lap_json_copy_str(lap_json_get(row, "code"), &code);
@@ -108,6 +125,10 @@ static bool read_row(lap_log_reader *reader, lap_json_value row, lap_error *erro
     read_adapter(reader, lap_json_get(row, "adapter"));
   } else if (lap_json_is(type, "clock")) {
     read_clock(reader->log, row);
+  } else if (lap_json_is(type, "clock_sync")) {
+    read_clock_sync(reader, row);
+  } else if (lap_json_is(type, "side_file")) {
+    reader->log->side_file_count++;
   } else if (lap_json_is(type, "notice")) {
     read_notice(reader, row);
   } else if (lap_json_is(type, "capture_end")) {
@@ -168,6 +189,8 @@ static bool finish(lap_log_reader *reader, lap_error *error) {
   if (!reader->run_count && !log->frames.count)
     return LAP_FAIL(error, "%s is not a capture: it has no run row and no frames",
                     reader->file_name);
+  LAP_EACH (const lap_alignment, alignment, reader->alignments)
+    log->alignment_ns = LAP_MAX(log->alignment_ns, alignment->uncertainty_ns);
   if (reader->is_cut)
     lap_warn(&log->warnings, "truncated", 1,
              "The file is cut in its last line. Every whole row was read.");

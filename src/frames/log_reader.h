@@ -10,6 +10,11 @@
 
 enum { LAP_LONGEST_ROW_BYTES = 256 << 20 };
 
+typedef struct {
+  uint32_t segment;
+  int64_t device, from_ns, uncertainty_ns;
+} lap_alignment;
+
 // Zeroed, with the first three members set, is ready.
 typedef struct {
   lap_frame_log *log;
@@ -21,6 +26,7 @@ typedef struct {
   LAP_ARRAY(uint32_t) part_places; // by name id: where the frame in hand has that part
   LAP_ARRAY(uint32_t)
   viewport_places; // by the string id of a viewport's id: its latest entry, plus 1
+  LAP_ARRAY(lap_alignment) alignments; // the last word on each stretch of each device
   uint32_t run_count;
   int64_t run_budget_ns;
   int64_t batch_frame_rows; // since the last closing row

@@ -28,6 +28,16 @@ void lap_report_events(lap_text *out, const lap_summary *summary, const lap_repo
 // The members "markers", "counters" and "viewports".
 void lap_report_game_json(lap_json_writer *json, const lap_summary *summary);
 
+// Parts that come from the files beside a capture.
+void lap_report_functions(lap_text *out, const lap_summary *summary, const lap_report_style *style);
+// One line of at most `columns`, without its end.
+void lap_report_fillings(lap_text *out, const lap_summary *summary, const lap_worst_frame *worst,
+                         size_t columns);
+// The members "functions" and "filled_by".
+void lap_report_functions_json(lap_json_writer *json, const lap_summary *summary);
+void lap_report_fillings_json(lap_json_writer *json, const lap_summary *summary,
+                              const lap_worst_frame *worst);
+
 #define LAP_BOLD(style) ((style)->has_colour ? "\x1B[1m" : "")
 #define LAP_DIM(style) ((style)->has_colour ? "\x1B[2m" : "")
 #define LAP_RED(style) ((style)->has_colour ? "\x1B[31m" : "")

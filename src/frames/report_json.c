@@ -40,6 +40,8 @@ static void put_side(lap_json_writer *json, const lap_summary *summary, lap_side
     lap_json_put_int(json, "timed_frames", means->frames.count);
     lap_json_put_int(json, "clock_step_ns",
                      summary->log->clock_step_ns ? summary->log->clock_step_ns : LAP_UNKNOWN_NS);
+    lap_json_put_int(json, "alignment_ns",
+                     summary->log->alignment_ns ? summary->log->alignment_ns : LAP_UNKNOWN_NS);
   }
   put_mean_ms(json, side == LAP_SIDE_GPU ? "busy_ms" : "callbacks_ms", means->mean_total_ns);
   lap_json_open_array(json, "parts");
@@ -75,6 +77,7 @@ static void put_worst_frame(lap_json_writer *json, const lap_summary *summary,
     lap_json_close_object(json);
   }
   lap_json_close_array(json);
+  lap_report_fillings_json(json, summary, worst);
   lap_json_open_array(json, "grew");
   for (const lap_growth *growth = worst->growths; growth < worst->growths + worst->growth_count;
        growth++) {
@@ -118,6 +121,7 @@ void lap_report_put_members(lap_json_writer *json, const lap_summary *summary) {
   LAP_EACH (const lap_segment_summary, segment, summary->segments)
     put_segment(json, summary->log, segment);
   lap_json_close_array(json);
+  lap_report_functions_json(json, summary);
   lap_report_game_json(json, summary);
   lap_warnings_put_json(json, &summary->warnings);
 }

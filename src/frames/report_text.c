@@ -209,8 +209,17 @@ static void put_worst_frames(const printer *to) {
     lap_text_free(&name);
     put_growths(to, worst, to->style->columns - WORST_FRAME_COLUMNS);
     lap_text_put_char(to->out, '\n');
+    if (worst->fillings.count) {
+      lap_text_repeat(to->out, " ", WORST_FRAME_COLUMNS);
+      lap_report_fillings(to->out, summary, worst, to->style->columns - WORST_FRAME_COLUMNS);
+      lap_text_put_char(to->out, '\n');
+    }
     put_markers_of(to, frame);
   }
+  if (summary->log->side_file_count && summary->log->alignment_ns)
+    lap_text_printf(to->out, "  %sGPU passes are placed on the CPU's clock to within %.2f ms.%s\n",
+                    LAP_DIM(to->style), lap_ns_to_ms(summary->log->alignment_ns),
+                    LAP_PLAIN(to->style));
   lap_text_put_char(to->out, '\n');
 }
 
@@ -277,12 +286,18 @@ void lap_report_text(lap_text *out, const lap_summary *summary, const lap_report
           LAP_MAX(to.name_columns, lap_utf8_columns(summary->sides[side].parts.items[i].name));
   to.name_columns = LAP_MIN(to.name_columns, style->columns - NUMBER_COLUMNS);
   put_header(&to);
+  if (!summary->frames.total && summary->activity.functions.count) {
+    lap_report_functions(out, summary, style);
+    lap_text_put(out, "There are no frames, as the program made no use of WebGPU.\n");
+    return;
+  }
   put_rates(&to);
   if (summary->sides[LAP_SIDE_GPU].parts.count || !summary->viewports.count)
     put_side(&to, LAP_SIDE_GPU);
   put_side(&to, LAP_SIDE_CPU);
   lap_report_viewports(out, summary, style);
   lap_report_events(out, summary, style);
+  lap_report_functions(out, summary, style);
   put_worst_frames(&to);
   put_segments(&to);
   put_verdict(&to);

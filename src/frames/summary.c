@@ -15,6 +15,8 @@ void lap_summary_free(lap_summary *summary) {
   LAP_RELEASE(summary->markers);
   LAP_RELEASE(summary->counters);
   LAP_RELEASE(summary->viewports);
+  lap_strings_free(&summary->activity.names);
+  LAP_RELEASE(summary->activity.functions);
   lap_text_free(&summary->verdict);
   lap_warnings_free(&summary->warnings);
 }

@@ -3,6 +3,7 @@
 #ifndef LAP_FRAMES_SUMMARY_H
 #define LAP_FRAMES_SUMMARY_H
 
+#include "frames/activity.h"
 #include "frames/log.h"
 
 enum { LAP_WORST_FRAME_COUNT = 3, LAP_MOST_GROWTHS = 3 };
@@ -55,6 +56,7 @@ typedef struct {
   uint32_t frame;
   uint32_t growth_count;
   lap_growth growths[LAP_MOST_GROWTHS]; // from the largest
+  lap_fillings fillings;
 } lap_worst_frame;
 
 typedef enum { LAP_BOUND_UNKNOWN, LAP_BOUND_CPU, LAP_BOUND_GPU, LAP_BOUND_PACED } lap_bound;
@@ -98,6 +100,7 @@ typedef struct {
   LAP_ARRAY(lap_logged_viewport) viewports;
   uint32_t worst_count;
   lap_worst_frame worst[LAP_WORST_FRAME_COUNT];
+  lap_activity activity;
   lap_bound bound;
   lap_text verdict; // one sentence, with the evidence
   lap_warnings warnings;

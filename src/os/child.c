@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -19,12 +20,19 @@ static _Noreturn void become(char *const *arguments, char *const *environment, i
   _exit(write(cause_fd, &cause, sizeof cause) < 0 ? CANNOT_RUN_STATUS : NOT_FOUND_STATUS);
 }
 
+static void take_shelter(const lap_relay *relay) {
+  setsid();
+  prctl(PR_SET_PDEATHSIG, SIGKILL); // a signal to this process's group no longer reaches it
+  lap_relay_adopt(relay);
+}
+
 bool lap_child_start(lap_child *child, char *const *arguments, char *const *environment,
-                     lap_error *error) {
+                     lap_relay *relay, lap_error *error) {
   static const int SIGNALS[] = {SIGCHLD, SIGINT,  SIGTERM, SIGHUP,  SIGQUIT,
                                 SIGUSR1, SIGUSR2, SIGALRM, SIGWINCH};
-  *child = (lap_child){.exit_status = CANNOT_RUN_STATUS};
+  *child = (lap_child){.exit_status = CANNOT_RUN_STATUS, .relay = relay, .is_holding = relay};
   sigemptyset(&child->watched);
+  if (relay) sigaddset(&child->watched, SIGTSTP);
   for (size_t i = 0; i < LAP_COUNT_OF(SIGNALS); i++) sigaddset(&child->watched, SIGNALS[i]);
   int pipe_fds[2];
   if (pipe2(pipe_fds, O_CLOEXEC) != 0)
@@ -37,6 +45,7 @@ bool lap_child_start(lap_child *child, char *const *arguments, char *const *envi
   if (pid == 0) {
     signal(SIGCHLD, on_child_before);
     sigprocmask(SIG_SETMASK, &mask_before, NULL);
+    if (relay) take_shelter(relay);
     become(arguments, environment, pipe_fds[1]);
   }
   int cause = pid < 0 ? errno : 0;
@@ -51,6 +60,26 @@ bool lap_child_start(lap_child *child, char *const *arguments, char *const *envi
   return true;
 }
 
+// Does for the child's group what the terminal would have done.
+static void pass_into_shelter(lap_child *child, int number, bool is_for_group) {
+  if (number == SIGWINCH) lap_relay_copy_window_size(child->relay);
+  if (number == SIGTSTP) {
+    kill(-child->pid, SIGSTOP);
+    raise(SIGSTOP);
+    kill(-child->pid, SIGCONT);
+  } else if (child->is_holding && (number == SIGINT || number == SIGTERM || number == SIGHUP)) {
+    child->held_signal = number;
+    child->held_count++;
+  } else {
+    kill(is_for_group ? -child->pid : child->pid, number);
+  }
+}
+
+void lap_child_release(lap_child *child) {
+  if (child->is_holding && child->held_signal && child->pid) kill(-child->pid, child->held_signal);
+  child->is_holding = false;
+}
+
 bool lap_child_watch(lap_child *child, int64_t timeout_ns) {
   if (!child->pid) return false;
   siginfo_t info;
@@ -63,6 +92,8 @@ bool lap_child_watch(lap_child *child, int64_t timeout_ns) {
       number > 0 && info.si_code == SI_KERNEL && !(number == SIGHUP && getsid(0) == getpid());
   if (number == LAP_SWITCH_SIGNAL)
     child->switch_signals++;
+  else if (number > 0 && number != SIGCHLD && child->relay && info.si_pid != child->pid)
+    pass_into_shelter(child, number, info.si_code == SI_KERNEL);
   else if (number > 0 && number != SIGCHLD && !child_has_it && info.si_pid != child->pid)
     kill(child->pid, number);
   int status;

@@ -4,6 +4,7 @@
 #define LAP_OS_CHILD_H
 
 #include "base/error.h"
+#include "os/relay.h"
 
 #include <signal.h>
 
@@ -16,12 +17,20 @@ typedef struct {
   int signal;              // that ended it, or 0
   uint32_t switch_signals; // how often LAP_SWITCH_SIGNAL came
   sigset_t watched;
+  lap_relay *relay;
+  // Of a sheltered child: a request to end that it has not been given yet, or 0; and how many came.
+  int held_signal;
+  uint32_t held_count;
+  bool is_holding;
 } lap_child;
 
 // `environment` is NULL-terminated NAME=VALUE entries to set. On failure `exit_status` is 126 or
-// 127.
+// 127. With a relay the child is sheltered: it runs in a session of its own, so that Ctrl-C comes
+// only here, and requests to end are held until lap_child_release.
 bool lap_child_start(lap_child *child, char *const *arguments, char *const *environment,
-                     lap_error *error);
+                     lap_relay *relay, lap_error *error);
+// Passes on the signal that is held, and all later ones.
+void lap_child_release(lap_child *child);
 // Returns after a signal or the timeout. False once the child has ended.
 bool lap_child_watch(lap_child *child, int64_t timeout_ns);
 

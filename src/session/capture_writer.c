@@ -121,7 +121,9 @@ static uint64_t count_frame_rows(const char *rows) {
 bool lap_capture_writer_flush(lap_capture_writer *writer) {
   if (writer->rows.failed) lap_error_set(&writer->error, "out of memory");
   if (lap_error_is_set(&writer->error)) return false;
-  if (writer->frame_count == 0 || writer->rows.size == 0) return true;
+  const bool is_due = writer->frame_count || (writer->is_closing && writer->side_file_count);
+  if (!is_due || writer->rows.size == 0) return true;
+  if (!writer->has_run_row) add_run_row(writer, &(lap_adapter_facts){0});
   size_t kept_bytes;
   const bool is_written =
       lap_row_file_append(&writer->file, lap_text_view(&writer->rows), &kept_bytes, &writer->error);
@@ -135,7 +137,20 @@ bool lap_capture_writer_finish(lap_capture_writer *writer, const char *reason, b
   return lap_capture_writer_close(writer, went_well);
 }
 
+bool lap_capture_writer_finish_process(lap_capture_writer *writer, const char *reason,
+                                       int exit_status, int signal) {
+  lap_json_writer json = lap_row_open(&writer->rows, "capture_end", 0);
+  lap_json_put_int(&json, "frames", (int64_t)writer->frame_count);
+  lap_json_put_int(&json, "segments", writer->segment_count);
+  lap_json_put_string(&json, "reason", reason);
+  lap_json_put_int(&json, "exit_status", exit_status < 0 || signal ? LAP_UNKNOWN_NS : exit_status);
+  lap_json_put_int(&json, "signal", signal ? signal : LAP_UNKNOWN_NS);
+  lap_row_close(&json);
+  return lap_capture_writer_close(writer, true);
+}
+
 bool lap_capture_writer_close(lap_capture_writer *writer, bool went_well) {
+  writer->is_closing = true;
   const bool is_written = lap_capture_writer_flush(writer);
   return lap_row_file_finish(&writer->file, went_well && is_written, &writer->error) && is_written;
 }

@@ -1,5 +1,6 @@
 // Writes one capture as its frames arrive, whatever kind of program they come from.
-// Rows wait in memory until the first frame, so a recording that gets none leaves no file.
+// Rows wait in memory until the first frame, so a recording that gets none leaves no file,
+// unless it has files beside it to name.
 #ifndef LAP_SESSION_CAPTURE_WRITER_H
 #define LAP_SESSION_CAPTURE_WRITER_H
 
@@ -26,6 +27,7 @@ typedef struct {
   int64_t started_wall_ns;      // time 0 of the capture
   int64_t started_monotonic_ns; // the same moment
   uint32_t segment_count;
+  uint32_t side_file_count;
   uint64_t frame_count;
   uint64_t complete_count;
   int64_t first_frame_ns; // on the capture's clock
@@ -36,6 +38,7 @@ typedef struct {
 
   lap_text rows;
   bool has_run_row;
+  bool is_closing;
 } lap_capture_writer;
 
 // Fails early if the file cannot be made. Free the writer whatever the result.
@@ -62,6 +65,9 @@ bool lap_capture_writer_count_frame(lap_capture_writer *writer, int64_t start_ns
                                     bool partial);
 bool lap_capture_writer_is_full(const lap_capture_writer *writer);
 
+static inline bool lap_capture_writer_has_content(const lap_capture_writer *writer) {
+  return writer->frame_count || writer->side_file_count;
+}
 // From the first frame to the last.
 static inline double lap_capture_writer_seconds(const lap_capture_writer *writer) {
   return (double)(writer->last_frame_ns - writer->first_frame_ns) / 1e9;
@@ -71,6 +77,9 @@ static inline double lap_capture_writer_seconds(const lap_capture_writer *writer
 bool lap_capture_writer_flush(lap_capture_writer *writer);
 // An earlier file is replaced only if the run went well.
 bool lap_capture_writer_finish(lap_capture_writer *writer, const char *reason, bool went_well);
+// The same for a command's process. A negative `exit_status` is unknown, and `signal` may be 0.
+bool lap_capture_writer_finish_process(lap_capture_writer *writer, const char *reason,
+                                       int exit_status, int signal);
 // The same, for a caller that has appended its own closing row.
 bool lap_capture_writer_close(lap_capture_writer *writer, bool went_well);
 

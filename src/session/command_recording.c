@@ -2,6 +2,7 @@
 
 #include "os/child.h"
 #include "os/clock.h"
+#include "session/launched_script.h"
 #include "session/preload.h"
 #include "session/process_capture.h"
 
@@ -32,6 +33,8 @@ typedef struct {
   LAP_ARRAY(lap_process_capture *) processes;
   uint32_t switch_signals; // that were acted on
   int64_t limit_reached_ns;
+  lap_launched_script launched; // if it is Node or Deno
+  bool is_script;
   int stop_signal; // the last one sent at a limit
 } session;
 
@@ -68,8 +71,7 @@ static void tell(lap_process_capture *process, const char *code, const char *tex
     writer->options.on_notice(text);
 }
 
-static lap_capture_writer *open_writer(lap_process_capture *process) {
-  session *self = process->owner;
+static lap_capture_writer *claim_writer(session *self, int pid, lap_str program) {
   if (!self->first_is_taken) {
     self->first_is_taken = true;
     return self->first_writer;
@@ -79,8 +81,8 @@ static lap_capture_writer *open_writer(lap_process_capture *process) {
     free(other);
     return NULL;
   }
-  name_other_file(self, process->pid, &other->path);
-  lap_text_set(&other->target, lap_text_view(&process->program));
+  name_other_file(self, pid, &other->path);
+  lap_text_set(&other->target, program);
   lap_capture_options options = self->first_writer->options;
   options.path = lap_text_c_string(&other->path);
   options.target = lap_text_c_string(&other->target);
@@ -92,6 +94,22 @@ static lap_capture_writer *open_writer(lap_process_capture *process) {
   return &other->writer;
 }
 
+static lap_capture_writer *open_writer(lap_process_capture *process) {
+  return claim_writer(process->owner, process->pid, lap_text_view(&process->program));
+}
+
+static lap_capture_writer *open_script_writer(void *owner) {
+  session *self = owner;
+  return claim_writer(self, self->child_pid, lap_str_of(self->first_writer->options.target));
+}
+
+static const char *reason_of(const session *self, bool exited, int signal, bool has_gone) {
+  if (self->limit_reached_ns) return self->outcome->reason;
+  if (exited) return "exited";
+  if (signal == SIGINT || signal == SIGTERM || signal == SIGHUP) return "interrupted";
+  return has_gone ? "crashed" : "detached";
+}
+
 // The command's own status is known, and stands in the first capture and in its own process's.
 static lap_process_end end_of(const session *self, const lap_process_capture *process,
                               bool has_gone) {
@@ -99,12 +117,7 @@ static lap_process_end end_of(const session *self, const lap_process_capture *pr
   const bool has_status = !self->child.pid && (is_child || process->writer == self->first_writer);
   const int signal = has_status ? self->child.signal : 0;
   const bool exited = is_child ? !signal : lap_process_exited_normally(process);
-  const bool was_asked = signal == SIGINT || signal == SIGTERM || signal == SIGHUP;
-  return (lap_process_end){.reason = self->limit_reached_ns ? self->outcome->reason
-                                     : exited               ? "exited"
-                                     : was_asked            ? "interrupted"
-                                     : has_gone             ? "crashed"
-                                                            : "detached",
+  return (lap_process_end){.reason = reason_of(self, exited, signal, has_gone),
                            .exit_status = has_status ? self->child.exit_status : -1,
                            .signal = signal};
 }
@@ -183,20 +196,25 @@ static void follow_signals(session *self) {
   }
 }
 
-static void follow_limits(session *self) {
+// The reason to end, or NULL.
+static const char *limit_of(const session *self) {
   const lap_capture_writer *writer = self->first_writer;
+  if (self->options->duration_ns && writer->frame_count &&
+      lap_monotonic_ns() - self->started_ns - writer->first_frame_ns >= self->options->duration_ns)
+    return "seconds";
+  if (self->outcome->measurement.size) return "measured";
+  return lap_capture_writer_is_full(writer) ? "frames" : NULL;
+}
+
+static void follow_limits(session *self) {
   const int64_t now_ns = lap_monotonic_ns();
   // With nowhere to write, the program runs on undisturbed.
-  if (lap_error_is_set(&writer->error)) set_open(self, false);
-  const bool is_late =
-      self->options->duration_ns && self->first_is_taken &&
-      now_ns - self->started_ns - writer->first_frame_ns >= self->options->duration_ns;
-  if (!self->limit_reached_ns &&
-      (is_late || self->outcome->measurement.size || lap_capture_writer_is_full(writer))) {
+  if (lap_error_is_set(&self->first_writer->error)) set_open(self, false);
+  const char *limit =
+      self->limit_reached_ns || self->launched.script.is_exiting ? NULL : limit_of(self);
+  if (limit) {
     self->limit_reached_ns = now_ns;
-    self->outcome->reason = is_late                           ? "seconds"
-                            : self->outcome->measurement.size ? "measured"
-                                                              : "frames";
+    self->outcome->reason = limit;
     set_open(self, false);
   }
   const int64_t waited_ns = self->limit_reached_ns ? now_ns - self->limit_reached_ns : 0;
@@ -221,20 +239,57 @@ static void explain_silence(session *self) {
         self->first_writer, 0, "no_device",
         "Saw no device of WebGPU and no frames from the SDK, so no file was written. If WebGPU is "
         "linked in statically, link to libwgpu_native.so instead. For CPU times from any program, "
-        "add the gpulap SDK.");
+        "add the gpulap SDK. For JavaScript, name node or deno itself, with its script.");
   else
     lap_capture_writer_notice(self->first_writer, 0, "no_frames",
                               "The program sent no frames, so no file was written.");
 }
 
+static int serve_native_processes(void *owner) {
+  session *self = owner;
+  lap_child_watch(&self->child, 0);
+  follow_signals(self);
+  pump(self);
+  // A script may only be the launcher of a native program, whose frames then set the limits.
+  const lap_script *script = &self->launched.script;
+  if (self->first_is_taken &&
+      !(script->has_writer && script->realms.writer == self->first_writer)) {
+    self->launched.duration_ns = 0;
+    if (!self->launched.limit) self->launched.limit = limit_of(self);
+  }
+  return (int)self->child.held_count;
+}
+
+static void record_script(session *self) {
+  lap_launched_script_record(&self->launched);
+  if (self->launched.script.realms.measurement.size)
+    lap_text_set(&self->outcome->measurement,
+                 lap_text_view(&self->launched.script.realms.measurement));
+  if (!self->launched.limit) return;
+  set_open(self, false);
+  self->limit_reached_ns = lap_monotonic_ns();
+  self->outcome->reason = self->launched.limit;
+}
+
+static void close_script(session *self) {
+  const int signal = self->child.signal;
+  const char *reason = reason_of(self, !signal && !self->child.held_signal,
+                                 signal ? signal : self->child.held_signal, true);
+  if (self->launched.script.realms.writer == self->first_writer) self->outcome->reason = reason;
+  lap_launched_script_close(&self->launched, reason, self->child.exit_status, signal);
+}
+
 static void run(session *self) {
+  if (self->is_script) record_script(self);
   // While a ring comes back well filled, the program is faster than the pump.
   for (size_t size = 0;
        lap_child_watch(&self->child, size > LAP_RING_BYTES / 8 ? 0 : PUMP_INTERVAL_NS);) {
+    if (self->is_script) lap_inspected_relay(&self->launched.inspected, false);
     follow_signals(self);
     size = pump(self);
     follow_limits(self);
   }
+  if (self->is_script) close_script(self);
   pump(self);
   self->outcome->exit_status =
       self->stop_signal && self->child.signal == self->stop_signal ? 0 : self->child.exit_status;
@@ -255,6 +310,24 @@ static void run(session *self) {
     lap_capture_writer_notice(self->first_writer, 0, "not_measured",
                               "There is no measurement: that needs half a second of WebGPU frames "
                               "to warm up, and then more.");
+}
+
+static bool start(session *self, char *const *environment, lap_error *error) {
+  const lap_command_options *options = self->options;
+  self->launched = (lap_launched_script){.options = {.agent_script = options->agent_script,
+                                                     .interval_ns = options->interval_ns,
+                                                     .claim_writer = open_script_writer,
+                                                     .on_tick = serve_native_processes,
+                                                     .owner = self},
+                                         .writer = self->first_writer,
+                                         .duration_ns = options->measure_ns ? options->measure_ns
+                                                                            : options->duration_ns,
+                                         .measures = options->measure_ns};
+  self->is_script = !options->starts_paused &&
+                    lap_inspected_prepare(&self->launched.inspected, options->arguments);
+  return self->is_script
+             ? lap_launched_script_start(&self->launched, &self->child, environment, error)
+             : lap_child_start(&self->child, options->arguments, environment, NULL, error);
 }
 
 bool lap_record_program(const lap_command_options *options, lap_capture_writer *writer,
@@ -278,11 +351,12 @@ bool lap_record_program(const lap_command_options *options, lap_capture_writer *
     if (!lap_preload_prepare(&preload, self.receiver.folder.data, &missing) &&
         writer->options.on_notice)
       writer->options.on_notice(missing.message);
-    has_started = lap_child_start(&self.child, options->arguments, preload.environment, error);
+    has_started = start(&self, preload.environment, error);
     outcome->exit_status = self.child.exit_status;
     self.child_pid = self.child.pid;
   }
   if (has_started) run(&self);
+  lap_launched_script_free(&self.launched);
   LAP_RELEASE(self.processes);
   lap_receiver_close(&self.receiver);
   lap_preload_free(&preload);

@@ -1,4 +1,4 @@
-// Runs a native program, and writes a capture for each of its processes that has frames.
+// Runs a program, and writes a capture for each of its processes that has frames.
 #ifndef LAP_SESSION_COMMAND_RECORDING_H
 #define LAP_SESSION_COMMAND_RECORDING_H
 
@@ -9,6 +9,8 @@ typedef struct {
   int64_t duration_ns;    // from the first frame; 0 for no limit
   int64_t budget_ns;      // 0 leaves it to the program
   int64_t measure_ns;     // how long to measure for before the program is ended, or 0
+  lap_str agent_script;   // for Node and Deno: the bundle of web/agent
+  int64_t interval_ns;    // and the time between samples
   bool keeps_starts;
   bool starts_paused;
   void (*on_switch)(bool is_open); // told when a signal opens or closes a segment

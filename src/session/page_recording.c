@@ -4,6 +4,7 @@
 #include "os/interrupts.h"
 #include "os/machine.h"
 #include "session/adapter_check.h"
+#include "session/agents.h"
 #include "session/page_faults.h"
 #include "session/page_trace.h"
 #include "session/panel_server.h"
@@ -14,9 +15,8 @@
 // A page that is loading, or has a device, is on its way; and a software GPU can be very slow.
 #define LONG_PATIENCE_NS (30 * LAP_SECOND_NS)
 #define NEW_DEVICE_WAIT_NS (5 * LAP_SECOND_NS)
-#define MEASURE_WAIT_NS (90 * LAP_SECOND_NS)
-#define DRAIN_WAIT_NS (5 * LAP_SECOND_NS)
-#define ABANDON_WAIT_NS (2 * LAP_SECOND_NS)
+// For a browser of our own, which a loaded machine may starve.
+#define SILENCE_NS (30 * LAP_SECOND_NS)
 
 typedef struct {
   const lap_page_options *options;
@@ -28,7 +28,8 @@ typedef struct {
   lap_page_faults faults;
   lap_panel_server panel;
   lap_page_trace trace;
-  bool is_measuring;
+  lap_agents agents;
+  uint32_t attach_id;
   lap_text script;
   lap_text session; // of the message in hand
   lap_text page_session;
@@ -68,20 +69,13 @@ static void handle_crash(recording *run, const char *session) {
   stop(run, "crashed");
 }
 
-static void handle_measurement(recording *run, lap_json_value message) {
-  const lap_json_value answer = lap_json_get(message, "answer");
-  const lap_realm *realm = lap_realms_busiest(&run->realms);
-  run->is_measuring = false;
-  if (answer.type && realm) {
-    lap_text_set(run->options->measured, lap_json_get(answer, "measurement").source);
-    lap_realms_write_row(&run->realms, realm->segment, "measurement", "measurement",
-                         lap_json_get(answer, "measurement").source);
-    return;
-  }
-  lap_text cause = {0};
-  lap_json_copy_str(lap_json_get(message, "error"), &cause);
-  lap_error_set(run->error, "cannot measure: %s", lap_text_c_string(&cause));
-  lap_text_free(&cause);
+static void handle_closing(recording *run) {
+  const lap_page_options *options = run->options;
+  if (options->peer && !run->reason &&
+      (options->duration_ns || run->writer->options.most_complete_frames ||
+       !run->writer->frame_count))
+    lap_error_set(run->error, "the tab at %s was closed", options->peer->endpoint.name);
+  stop(run, "closed");
 }
 
 static void handle_event(recording *run, const lap_cdp_message *event) {
@@ -90,8 +84,6 @@ static void handle_event(recording *run, const lap_cdp_message *event) {
   const lap_json_value method = event->method;
   if (lap_json_is(method, "Runtime.bindingCalled")) {
     const lap_json_value message = lap_realms_receive(&run->realms, session, event->params);
-    if (run->is_measuring && lap_json_is(lap_json_get(message, "type"), "measured"))
-      handle_measurement(run, message);
     // The panel's questions keep coming from a page that has stopped drawing.
     if (lap_panel_server_handle(&run->panel, session, event->params, message)) return;
     run->progress_ns = lap_monotonic_ns();
@@ -107,11 +99,11 @@ static void handle_event(recording *run, const lap_cdp_message *event) {
   } else if (lap_json_is(method, "Target.detachedFromTarget")) {
     lap_json_copy_str(lap_json_get(event->params, "sessionId"), &run->session);
     lap_realms_mark_gone(&run->realms, lap_text_c_string(&run->session), -1);
-    if (run->navigation_id && !lap_targets_first_page(&run->targets)) stop(run, "closed");
+    if (run->navigation_id && !lap_targets_first_page(&run->targets)) handle_closing(run);
   } else if (lap_json_is(method, "Inspector.targetCrashed")) {
     handle_crash(run, session);
   } else if (lap_json_is(method, "Page.javascriptDialogOpening") &&
-             run->options->browser.headless) {
+             run->options->browser.headless && !run->options->peer) {
     lap_cdp_send(&run->browser.cdp, session, "Page.handleJavaScriptDialog", "{\"accept\":true}");
   } else if (lap_json_is(method, "Page.loadEventFired") && !run->faults.has_loaded &&
              run->has_navigated) {
@@ -120,8 +112,9 @@ static void handle_event(recording *run, const lap_cdp_message *event) {
   }
 }
 
-// Waits one tick at most, and takes in what came.
-static void pump(recording *run) {
+// As lap_agents wants it.
+static int pump(void *owner) {
+  recording *run = owner;
   lap_cdp *cdp = &run->browser.cdp;
   lap_cdp_wait(cdp, TICK_NS);
   for (lap_cdp_message message; lap_cdp_next(cdp, &message);) {
@@ -129,28 +122,46 @@ static void pump(recording *run) {
     lap_tracing_handle(&run->trace.tracing, &message);
     if (message.id == 0)
       handle_event(run, &message);
-    else if (message.id == run->navigation_id)
+    else if (message.id == run->navigation_id ||
+             (message.id == run->attach_id && message.error.type))
       handle_navigation(run, &message);
   }
   if (!lap_capture_writer_flush(run->writer)) stop(run, "failed");
   if (run->options->on_progress && run->trace.tracing.phase < LAP_TRACING_FLUSHING)
     run->options->on_progress(run->writer);
+  lap_agents_renew(&run->agents);
+  return lap_interrupt_count();
 }
 
-static void navigate_first_page(recording *run) {
-  const char *session = lap_targets_first_page(&run->targets);
-  if (run->navigation_id || !session) return;
-  if (run->options->trace_categories && run->trace.tracing.phase == LAP_TRACING_OFF)
-    lap_tracing_start(&run->trace.tracing, &run->browser.cdp, NULL, run->options->trace_categories);
-  if (lap_error_is_set(&run->trace.tracing.error)) {
-    lap_error_set(run->error, "cannot trace: %s", run->trace.tracing.error.message);
+// Whether the trace, if one is wanted, is running.
+static bool start_tracing(recording *run) {
+  lap_tracing *tracing = &run->trace.tracing;
+  if (!run->options->trace_categories) return true;
+  if (tracing->phase == LAP_TRACING_OFF)
+    lap_tracing_start(tracing, &run->browser.cdp, NULL, run->options->trace_categories);
+  if (lap_error_is_set(&tracing->error)) {
+    lap_error_set(run->error, "cannot trace: %s", tracing->error.message);
     stop(run, "failed");
   }
-  if (run->trace.tracing.phase != LAP_TRACING_OFF && run->trace.tracing.phase != LAP_TRACING_ON)
-    return;
+  return tracing->phase == LAP_TRACING_ON;
+}
+
+static void open_page(recording *run) {
+  const lap_page_options *options = run->options;
+  lap_cdp *cdp = &run->browser.cdp;
+  if (options->peer && !run->attach_id && start_tracing(run))
+    run->attach_id = lap_targets_join(&run->targets, lap_text_view(&options->peer->target_id),
+                                      !options->reloads);
+  const char *session = lap_targets_first_page(&run->targets);
+  if (run->navigation_id || !session || !start_tracing(run)) return;
   lap_text_put(&run->page_session, session);
-  run->navigation_id = lap_cdp_send_string(&run->browser.cdp, session, "Page.navigate", "url",
-                                           lap_str_of(run->options->url), NULL);
+  run->faults.has_loaded = options->peer && !options->reloads;
+  if (!options->peer)
+    run->navigation_id =
+        lap_cdp_send_string(cdp, session, "Page.navigate", "url", lap_str_of(options->url), NULL);
+  else // a tab that stays as it is only has to answer
+    run->navigation_id =
+        lap_cdp_send(cdp, session, options->reloads ? "Page.reload" : "Runtime.enable", NULL);
 }
 
 // Loading frames do not use up the time that was asked for.
@@ -193,38 +204,14 @@ static void check_limits(recording *run) {
   if (lap_capture_writer_is_full(run->writer)) stop(run, "frames");
   if (run->deadline_ns && now_ns >= run->deadline_ns) stop(run, "seconds");
   if (lap_interrupt_count()) stop(run, "interrupted");
+  const lap_peer *peer = run->options->peer;
+  lap_cdp_expect_life(&run->browser.cdp, "Browser.getVersion",
+                      peer ? peer->endpoint.timeout_ns : SILENCE_NS);
   if (run->browser.cdp.is_closed && !run->reason) {
-    lap_error_set(run->error, "the browser ended unexpectedly");
+    lap_error_set(run->error, "the browser %s", lap_cdp_why_closed(&run->browser.cdp));
     stop(run, "crashed");
   }
   if (!run->reason) check_patience(run, now_ns - run->progress_ns);
-}
-
-// Tells the agents, and waits for their last frames. Another Ctrl-C ends the wait.
-static void drain(recording *run, const char *method, int64_t wait_ns) {
-  const int interrupts = lap_interrupt_count();
-  const int64_t deadline_ns = lap_monotonic_ns() + wait_ns;
-  lap_realms_command(&run->realms, &run->browser.cdp, method, "");
-  while (!lap_realms_are_finished(&run->realms) && !run->browser.cdp.is_closed &&
-         !lap_capture_writer_is_full(run->writer) && !lap_error_is_set(&run->writer->error) &&
-         lap_interrupt_count() == interrupts && lap_monotonic_ns() < deadline_ns)
-    pump(run);
-}
-
-static void measure(recording *run) {
-  const lap_realm *realm = lap_realms_busiest(&run->realms);
-  const int64_t deadline_ns = lap_monotonic_ns() + MEASURE_WAIT_NS;
-  run->is_measuring = true;
-  if (realm)
-    lap_agent_call(&run->browser.cdp, lap_text_c_string(&realm->session), realm->context_id,
-                   "measure", LAP_STR(""));
-  while (run->is_measuring && lap_realms_busiest(&run->realms) && !run->browser.cdp.is_closed &&
-         !lap_interrupt_count() && lap_monotonic_ns() < deadline_ns)
-    pump(run);
-  if (run->is_measuring)
-    lap_error_set(run->error, "cannot measure: %s",
-                  lap_interrupt_count() ? "interrupted" : "the page did not finish");
-  run->is_measuring = false;
 }
 
 static void save_trace(recording *run) {
@@ -247,30 +234,44 @@ static bool has_hardware_adapter(const lap_browser_options *options) {
   return has_one;
 }
 
-static bool launch(recording *run) {
+static bool start_browser(recording *run) {
   lap_browser_options browser = run->options->browser;
-  if (run->options->trace_categories &&
-      !lap_side_file_prepare(&run->trace.file, run->writer, ".trace.json.gz", run->error))
-    return false;
   if (!lap_browser_find(browser.program, &run->browser.program, run->error)) return false;
   browser.software = browser.software || !has_hardware_adapter(&browser);
   // Closing the window must not end the browser before it has given up the trace.
   browser.outlives_windows = run->options->trace_categories != NULL;
-  if (!lap_browser_launch(&run->browser, &browser, run->error)) return false;
+  return lap_browser_launch(&run->browser, &browser, run->error);
+}
+
+static bool join_browser(recording *run, const lap_peer *peer) {
+  run->trace.is_remote = true;
+  run->realms.early_device_advice = "Add --reload to load the page again with the probe in it.";
+  lap_text_set(&run->browser.product, lap_text_view(&peer->product));
+  lap_text_set(&run->browser.user_agent, lap_text_view(&peer->user_agent));
+  return lap_endpoint_connect(&peer->endpoint, lap_text_c_string(&peer->socket_path),
+                              &run->browser.cdp, run->error);
+}
+
+static bool launch(recording *run) {
+  const lap_page_options *options = run->options;
+  if (options->trace_categories &&
+      !lap_side_file_prepare(&run->trace.file, run->writer, ".trace.json.gz", run->error))
+    return false;
+  if (!(options->peer ? join_browser(run, options->peer) : start_browser(run))) return false;
+  run->agents =
+      (lap_agents){.realms = &run->realms, .cdp = &run->browser.cdp, .pump = pump, .owner = run};
   lap_text_set(&run->writer->browser, lap_text_view(&run->browser.product));
   lap_text_set(&run->writer->user_agent, lap_text_view(&run->browser.user_agent));
-  lap_text_printf(&run->script,
-                  "((gpulapOptions) => {%.*s})({binding: '%s', detail: '%s', panel: %d})\n//# "
-                  "sourceURL=gpulap-agent.js",
-                  LAP_STR_ARGS(run->options->agent_script), LAP_BINDING_NAME,
-                  lap_detail_names[run->writer->options.detail], !browser.headless);
+  lap_put_agent_script(&run->script,
+                       &(lap_agent_script){options->agent_script, run->writer->options.detail,
+                                           !options->browser.headless, options->peer, NULL});
   if (run->options->trace_categories) run->realms.traced = &run->browser.cdp;
   run->panel.realms = &run->realms;
   run->panel.cdp = &run->browser.cdp;
   run->panel.detail = run->writer->options.detail;
-  if (!browser.headless) run->realms.live = &run->panel.live;
+  if (!options->browser.headless) run->realms.live = &run->panel.live;
   run->targets = (lap_targets){.cdp = &run->browser.cdp, .script = lap_text_view(&run->script)};
-  lap_targets_start(&run->targets);
+  if (!options->peer) lap_targets_start(&run->targets);
   run->progress_ns = lap_monotonic_ns();
   return true;
 }
@@ -278,7 +279,7 @@ static bool launch(recording *run) {
 static void record(recording *run) {
   while (!run->reason) {
     pump(run);
-    navigate_first_page(run);
+    open_page(run);
     check_limits(run);
   }
   if (strcmp(run->reason, "crashed") == 0)
@@ -286,10 +287,13 @@ static void record(recording *run) {
                               run->error->message);
   if (run->options->measured && run->writer->frame_count && !lap_error_is_set(run->error) &&
       !lap_error_is_set(&run->writer->error))
-    measure(run);
-  drain(run, "stop", DRAIN_WAIT_NS);
-  drain(run, "abandon", ABANDON_WAIT_NS);
-  lap_realms_write_graphs(&run->realms);
+    lap_agents_measure(&run->agents, run->error);
+  if (run->options->measured)
+    lap_text_set(run->options->measured, lap_text_view(&run->realms.measurement));
+  lap_agents_drain(&run->agents);
+  lap_agents_leave(&run->agents);
+  if (lap_error_is_set(&run->browser.cdp.fault))
+    lap_error_set(run->error, "the browser %s", run->browser.cdp.fault.message);
   if (run->trace.tracing.phase == LAP_TRACING_ON && run->writer->frame_count &&
       !(run->writer->file.replaces && lap_error_is_set(run->error)))
     save_trace(run);
@@ -298,6 +302,11 @@ static void record(recording *run) {
     lap_error_set(run->error, "interrupted before the first frame");
   else if (!run->has_navigated)
     lap_error_set(run->error, "cannot load %s: no answer came", run->options->url);
+  else if (run->options->peer && !run->options->reloads)
+    lap_error_set(run->error,
+                  "%s made no frames that gpulap could see. The tab must be in front; if it keeps "
+                  "its own copies of WebGPU's methods, add --reload",
+                  run->options->url);
   else
     lap_page_faults_explain(&run->faults, &run->realms, run->writer->options.target, run->error);
 }

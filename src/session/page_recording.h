@@ -1,12 +1,15 @@
-// Records one page in a browser of its own, from launch to the last frame.
+// Records one page in a browser of its own or one that is running, up to the last frame.
 #ifndef LAP_SESSION_PAGE_RECORDING_H
 #define LAP_SESSION_PAGE_RECORDING_H
 
 #include "cdp/browser.h"
+#include "cdp/peer.h"
 #include "session/capture_writer.h"
 
 typedef struct {
   const char *url;
+  const lap_peer *peer; // if set, its tab is recorded, and no browser is started
+  bool reloads;         // that tab
   lap_str agent_script; // the bundle of web/agent
   lap_browser_options browser;
   int64_t duration_ns; // from the first frame with GPU work; 0 for no limit

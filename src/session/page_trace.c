@@ -18,7 +18,8 @@ bool lap_page_trace_is_saving(lap_page_trace *trace) {
   if (tracing->phase != LAP_TRACING_FLUSHING) return false;
   if (tracing->size_bytes != trace->seen_bytes) trace->heard_ns = lap_monotonic_ns();
   trace->seen_bytes = tracing->size_bytes;
-  if (tracing->cdp->is_closed) return LAP_FAIL(&tracing->error, "the browser ended first");
+  if (tracing->cdp->is_closed)
+    return LAP_FAIL(&tracing->error, "the browser %s", lap_cdp_why_closed(tracing->cdp));
   if (lap_interrupt_count() != trace->interrupts) return LAP_FAIL(&tracing->error, "interrupted");
   return lap_monotonic_ns() - trace->heard_ns < LONGEST_SILENCE_NS ||
          LAP_FAIL(&tracing->error, "the browser stopped answering");

@@ -139,13 +139,5 @@ bool lap_process_capture_finish(lap_process_capture *process, const lap_process_
         writer, 0, "crashed",
         "Process %d ended without a normal exit. Frames that were still in flight are missing.",
         process->pid);
-  lap_json_writer json = lap_row_open(&writer->rows, "capture_end", 0);
-  lap_json_put_int(&json, "frames", (int64_t)writer->frame_count);
-  lap_json_put_int(&json, "segments", writer->segment_count);
-  lap_json_put_string(&json, "reason", end->reason);
-  lap_json_put_int(&json, "exit_status",
-                   end->exit_status < 0 || end->signal ? LAP_UNKNOWN_NS : end->exit_status);
-  lap_json_put_int(&json, "signal", end->signal ? end->signal : LAP_UNKNOWN_NS);
-  lap_row_close(&json);
-  return lap_capture_writer_close(writer, true);
+  return lap_capture_writer_finish_process(writer, end->reason, end->exit_status, end->signal);
 }

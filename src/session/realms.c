@@ -13,6 +13,10 @@ void lap_realms_free(lap_realms *realms) {
     lap_unpacker_free(&realm->unpacker);
   }
   LAP_RELEASE(realms->realms);
+  LAP_EACH (lap_guest, guest, realms->guests) lap_text_free(&guest->session);
+  LAP_RELEASE(realms->guests);
+  lap_text_free(&realms->measurement);
+  lap_text_free(&realms->measuring_fault);
   lap_text_free(&realms->payload);
   lap_text_free(&realms->chunk);
 }
@@ -20,6 +24,11 @@ void lap_realms_free(lap_realms *realms) {
 static bool is_in(const lap_realm *realm, const char *session, int64_t context_id) {
   return lap_str_is(lap_text_view(&realm->session), session) &&
          (context_id < 0 || realm->context_id == context_id);
+}
+
+static void finish_realms(lap_realms *realms, const char *session, int64_t context_id) {
+  LAP_EACH (lap_realm, realm, realms->realms)
+    realm->is_finished |= is_in(realm, session, context_id);
 }
 
 // The newest, since a page's next process counts its contexts from 1 again.
@@ -61,7 +70,7 @@ static void ask_for_mark(lap_cdp *cdp, const lap_realm *realm) {
 
 static lap_realm *add_realm(lap_realms *realms, const char *session, int64_t context_id,
                             lap_json_value message) {
-  lap_realms_mark_gone(realms, session, context_id);
+  finish_realms(realms, session, context_id);
   // It knows string tables by their address, and the realms' tables may now move.
   if (realms->live) realms->live->names.source = NULL;
   lap_realm *realm = LAP_PUSH(realms->realms);
@@ -90,6 +99,14 @@ static void add_device(lap_realms *realms, lap_realm *realm, uint32_t device,
   lap_capture_writer_device(realms->writer, realm->segment, device,
                             string_of(message, "label", &texts[4]), &adapter);
   realm->live_devices++;
+  if (lap_json_is_true(lap_json_get(message, "is_early"))) {
+    realms->has_early_device = true;
+    lap_capture_writer_notice(realms->writer, realm->segment, "device_predates_probe",
+                              "The program made its device before gpulap came, so %s. %s",
+                              adapter.timestamp_query ? "passes may lack their pipelines' names"
+                                                      : "its passes cannot be timed",
+                              realms->early_device_advice ? realms->early_device_advice : "");
+  }
   for (size_t i = 0; i < LAP_COUNT_OF(texts); i++) lap_text_free(&texts[i]);
 }
 
@@ -116,8 +133,8 @@ static void receive_frame(lap_realms *realms, const lap_realm *realm) {
   if (unpacker->frame.commands.count) realms->busiest = (uint32_t)(realm - realms->realms.items);
 }
 
-void lap_realms_write_row(lap_realms *realms, uint32_t segment, const char *type, const char *key,
-                          lap_str value) {
+static void write_row(lap_realms *realms, uint32_t segment, const char *type, const char *key,
+                      lap_str value) {
   lap_json_writer json = lap_row_open(&realms->writer->rows, type, segment);
   lap_json_put_raw(&json, key, value);
   lap_row_close(&json);
@@ -125,8 +142,7 @@ void lap_realms_write_row(lap_realms *realms, uint32_t segment, const char *type
 
 static void write_graph(lap_realms *realms, lap_realm *realm) {
   if (realm->graph.size && !realm->graph.failed)
-    lap_realms_write_row(realms, realm->segment, "frame_capture", "capture",
-                         lap_text_view(&realm->graph));
+    write_row(realms, realm->segment, "frame_capture", "capture", lap_text_view(&realm->graph));
   lap_text_free(&realm->graph);
 }
 
@@ -165,6 +181,22 @@ static void receive_chunk(lap_realms *realms, lap_realm *realm, lap_str base64) 
         "The page sent data that could not be read. Its later frames are missing.");
 }
 
+static void receive_measurement(lap_realms *realms, const lap_realm *realm,
+                                lap_json_value message) {
+  const lap_json_value measurement = lap_json_get(lap_json_get(message, "answer"), "measurement");
+  realms->is_measuring = false;
+  lap_json_copy_str(lap_json_get(message, "error"), &realms->measuring_fault);
+  if (!measurement.type) return;
+  lap_text_set(&realms->measurement, measurement.source);
+  write_row(realms, realm->segment, "measurement", "measurement", measurement.source);
+}
+
+static void add_guest(lap_realms *realms, const char *session, int64_t context_id) {
+  lap_guest guest = {.context_id = context_id};
+  lap_text_put(&guest.session, session);
+  if (!LAP_APPEND(realms->guests, guest)) lap_text_free(&guest.session);
+}
+
 lap_json_value lap_realms_receive(lap_realms *realms, const char *session, lap_json_value params) {
   const int64_t context_id = lap_json_scaled(lap_json_get(params, "executionContextId"), 0, 0);
   const lap_str payload = lap_json_str(lap_json_get(params, "payload"), &realms->payload);
@@ -182,7 +214,11 @@ lap_json_value lap_realms_receive(lap_realms *realms, const char *session, lap_j
   realms->got_no_adapter |= lap_json_is(type, "no_adapter");
   if (lap_json_is(type, "device") && device == 1)
     realm = add_realm(realms, session, context_id, message);
+  if (lap_json_is(type, "left")) lap_realms_mark_gone(realms, session, context_id);
+  if (lap_json_is(type, "guest")) add_guest(realms, session, context_id);
   if (!realm) return message;
+  if (lap_json_is(type, "measured") && realms->is_measuring)
+    receive_measurement(realms, realm, message);
   if (lap_json_is(type, "graph")) receive_graph(realms, realm, message);
   if (lap_json_is(type, "device")) add_device(realms, realm, device, message);
   if (lap_json_is(type, "lost") && !realm->is_finished) lose_device(realms, realm, message);
@@ -191,8 +227,20 @@ lap_json_value lap_realms_receive(lap_realms *realms, const char *session, lap_j
 }
 
 void lap_realms_mark_gone(lap_realms *realms, const char *session, int64_t context_id) {
-  LAP_EACH (lap_realm, realm, realms->realms)
-    realm->is_finished |= is_in(realm, session, context_id);
+  finish_realms(realms, session, context_id);
+  for (uint32_t i = realms->guests.count; i-- > 0;) {
+    lap_guest *guest = &realms->guests.items[i];
+    if (!lap_str_is(lap_text_view(&guest->session), session) ||
+        (context_id >= 0 && guest->context_id != context_id))
+      continue;
+    lap_text_free(&guest->session);
+    *guest = realms->guests.items[--realms->guests.count];
+  }
+}
+
+uint32_t lap_realms_segment_of(const lap_realms *realms, const char *session) {
+  const lap_realm *realm = find_realm(realms, session, -1);
+  return realm ? realm->segment : 0;
 }
 
 void lap_agent_call(lap_cdp *cdp, const char *session, int64_t context_id, const char *method,
@@ -200,7 +248,7 @@ void lap_agent_call(lap_cdp *cdp, const char *session, int64_t context_id, const
   char context[48];
   snprintf(context, sizeof context, "\"contextId\":%" PRId64, context_id);
   lap_text call = {0};
-  lap_text_printf(&call, "this[Symbol.for('gpulap.agent')].%s(", method);
+  lap_text_printf(&call, LAP_AGENT_CONTROL ".%s(", method);
   lap_json_put_str(&(lap_json_writer){.out = &call}, NULL, argument);
   lap_text_put_char(&call, ')');
   lap_cdp_send_string(cdp, session, "Runtime.evaluate", "expression", lap_text_view(&call),

@@ -8,6 +8,9 @@
 #include "live/live.h"
 #include "session/capture_writer.h"
 
+// JavaScript for the object whose methods the command calls.
+#define LAP_AGENT_CONTROL "globalThis[Symbol.for('gpulap.agent')]"
+
 typedef struct {
   lap_text session;
   int64_t context_id;
@@ -21,6 +24,12 @@ typedef struct {
   lap_unpacker unpacker;
 } lap_realm;
 
+// Where an agent runs in a process that gpulap did not start, with or without a device.
+typedef struct {
+  lap_text session;
+  int64_t context_id;
+} lap_guest;
+
 // Zeroed, with `writer` set, is ready.
 typedef struct {
   lap_capture_writer *writer;
@@ -29,10 +38,16 @@ typedef struct {
   bool is_insecure;
   bool got_adapter;
   bool got_no_adapter;
+  bool has_early_device; // one that was made before the probe came
   bool has_lost_device;
   uint32_t busiest; // the index of the realm whose GPU work came last
   lap_live *live;   // if set, it is given every frame
   lap_cdp *traced;  // if set, each new realm is told to leave its mark in the Chrome trace
+  LAP_ARRAY(lap_guest) guests;
+  bool is_measuring;
+  lap_text measurement; // as JSON
+  lap_text measuring_fault;
+  const char *early_device_advice; // a sentence
   lap_text payload;
   lap_text chunk;
 } lap_realms;
@@ -56,9 +71,8 @@ const lap_realm *lap_realms_busiest(const lap_realms *realms);
 bool lap_realms_are_finished(const lap_realms *realms);
 bool lap_realms_have_device(const lap_realms *realms);
 
-// Appends the row {"type": `type`, "segment", `key`: `value`} to the capture.
-void lap_realms_write_row(lap_realms *realms, uint32_t segment, const char *type, const char *key,
-                          lap_str value);
+// The newest segment of a session, or 0.
+uint32_t lap_realms_segment_of(const lap_realms *realms, const char *session);
 
 // Views into `texts`, which has room for four.
 lap_adapter_facts lap_adapter_from_json(lap_json_value adapter, lap_text *texts);

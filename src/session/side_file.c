@@ -1,4 +1,5 @@
 #include "session/side_file.h"
+#include "os/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -37,6 +38,10 @@ bool lap_side_file_create(lap_side_file *file, lap_error *error) {
   return false;
 }
 
+bool lap_side_file_write(lap_side_file *file, lap_str bytes, lap_error *error) {
+  return lap_write_all(file->fd, bytes) == bytes.size || fail_to_write(file, error);
+}
+
 bool lap_side_file_keep(lap_side_file *file, lap_capture_writer *writer,
                         const lap_side_file_facts *facts, lap_error *error) {
   if (fsync(file->fd) != 0 || rename(file->part_path.data, file->path.data) != 0)
@@ -48,6 +53,7 @@ bool lap_side_file_keep(lap_side_file *file, lap_capture_writer *writer,
   lap_json_put_int(&json, "offset_ns", facts->offset_ns);
   if (facts->thread) lap_json_put_string(&json, "thread", facts->thread);
   lap_row_close(&json);
+  writer->side_file_count++;
   return true;
 }
 

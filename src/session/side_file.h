@@ -17,6 +17,7 @@ bool lap_side_file_prepare(lap_side_file *file, const lap_capture_writer *writer
                            const char *ending, lap_error *error);
 // Sets `fd`.
 bool lap_side_file_create(lap_side_file *file, lap_error *error);
+bool lap_side_file_write(lap_side_file *file, lap_str bytes, lap_error *error);
 // What its row in the capture says.
 typedef struct {
   const char *kind;

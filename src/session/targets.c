@@ -3,7 +3,14 @@
 static const char AUTO_ATTACH[] =
     "{\"autoAttach\":true,\"waitForDebuggerOnStart\":true,\"flatten\":true}";
 
+uint32_t lap_targets_join(lap_targets *targets, lap_str target_id, bool runs_at_once) {
+  targets->runs_at_once = runs_at_once;
+  return lap_cdp_send_string(targets->cdp, NULL, "Target.attachToTarget", "targetId", target_id,
+                             "\"flatten\":true");
+}
+
 void lap_targets_start(lap_targets *targets) {
+  targets->runs_at_once = true;
   lap_cdp_send(targets->cdp, NULL, "Target.setAutoAttach", AUTO_ATTACH);
 }
 
@@ -32,7 +39,7 @@ static bool is_attached(const lap_targets *targets, const lap_text *id) {
   return false;
 }
 
-static void prepare(lap_targets *targets, const lap_target *target) {
+static void prepare(lap_targets *targets, const lap_target *target, bool is_waiting) {
   lap_cdp *cdp = targets->cdp;
   const char *session = lap_text_c_string(&target->session);
   lap_cdp_send(cdp, session, "Runtime.enable", NULL);
@@ -40,6 +47,11 @@ static void prepare(lap_targets *targets, const lap_target *target) {
   lap_cdp_send(cdp, session, "Runtime.setMaxCallStackSizeToCapture", "{\"size\":0}");
   lap_cdp_send(cdp, session, "Runtime.addBinding", "{\"name\":\"" LAP_BINDING_NAME "\"}");
   lap_cdp_send(cdp, session, "Target.setAutoAttach", AUTO_ATTACH);
+  if (target->awaits_script && !is_waiting) {
+    if (targets->runs_at_once)
+      lap_cdp_send_string(cdp, session, "Runtime.evaluate", "expression", targets->script, NULL);
+    return;
+  }
   if (target->awaits_script) {
     lap_cdp_send(cdp, session, "Debugger.enable", NULL);
     lap_cdp_send(cdp, session, "Debugger.setInstrumentationBreakpoint",
@@ -50,7 +62,8 @@ static void prepare(lap_targets *targets, const lap_target *target) {
   lap_cdp_send(cdp, session, "Log.enable", NULL);
   lap_cdp_send(cdp, session, "Page.enable", NULL);
   lap_cdp_send_string(cdp, session, "Page.addScriptToEvaluateOnNewDocument", "source",
-                      targets->script, "\"runImmediately\":true");
+                      targets->script,
+                      targets->runs_at_once || is_waiting ? "\"runImmediately\":true" : NULL);
 }
 
 static void attach(lap_targets *targets, lap_json_value params) {
@@ -68,7 +81,8 @@ static void attach(lap_targets *targets, lap_json_value params) {
   const bool is_wanted = (target.is_page || target.awaits_script || lap_json_is(type, "iframe")) &&
                          !is_browsers_own && !is_attached(targets, &target.id) &&
                          LAP_APPEND(targets->targets, target);
-  if (is_wanted) prepare(targets, &target);
+  if (is_wanted)
+    prepare(targets, &target, lap_json_is_true(lap_json_get(params, "waitingForDebugger")));
   lap_cdp_send(targets->cdp, lap_text_c_string(&target.session), "Runtime.runIfWaitingForDebugger",
                NULL);
   if (!is_wanted) free_target(&target);

@@ -21,9 +21,12 @@ typedef struct {
   lap_cdp *cdp;
   lap_str script;
   LAP_ARRAY(lap_target) targets;
+  bool runs_at_once; // also in documents and workers that are already running
 } lap_targets;
 
 void lap_targets_start(lap_targets *targets);
+// In place of that: only one tab, with its frames and workers. Returns the id of the command.
+uint32_t lap_targets_join(lap_targets *targets, lap_str target_id, bool runs_at_once);
 void lap_targets_free(lap_targets *targets);
 // Looks at every event of the connection.
 void lap_targets_handle(lap_targets *targets, const char *session, const lap_cdp_message *event);

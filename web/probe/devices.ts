@@ -34,10 +34,11 @@ export function patchDevices(patches: Patches, watcher: DeviceWatcher): void {
   const shownFeatures = new WeakMap<object, Set<string>>();
 
   function hideTimestamps(device: GPUDevice): void {
-    const shown = new Set(device.features);
+    const { features } = device;
+    const shown = new Set(features);
     shown.delete(TIMESTAMP_QUERY);
-    // Some runtimes give a plain Set, which can simply be replaced.
-    if (device.features instanceof Set)
+    // A plain Set, or Dawn's property of the device itself, can simply be replaced.
+    if (features instanceof Set || Object.keys(device).includes('features'))
       Reflect.defineProperty(device, 'features', { value: shown, configurable: true });
     shownFeatures.set(device.features, shown);
   }

@@ -79,11 +79,18 @@ function replace({ target, key, part }: Patch, method: object): boolean {
 
 type Globals = typeof globalThis;
 
+let classes: object = globalThis;
+
+/** For a WebGPU whose classes are not global, as Dawn's under Node. */
+export function useClasses(given: object): void {
+  classes = given;
+}
+
 /** The prototype of a global class, where this runtime has that class. */
 export function prototypeOf<Name extends keyof Globals>(
   name: Name,
 ): (Globals[Name] extends { prototype: infer Prototype } ? Prototype : never) | undefined {
-  return (globalThis[name] as { prototype?: never } | undefined)?.prototype;
+  return ((classes as Globals)[name] as { prototype?: never } | undefined)?.prototype;
 }
 
 /** An iterable as an array, as it may be good for one pass only. Anything else is left for WebGPU to reject. */

@@ -5,6 +5,7 @@ const device = await (await navigator.gpu.requestAdapter()).requestDevice();
 const work = makeWork(device);
 const text = document.body.appendChild(document.createElement('div'));
 await work.warmUp();
+await fetch('beside.txt?token=planted-secret');
 
 function reflow() {
   text.innerHTML = '<p>Some words that have to be broken into lines.</p>'.repeat(20_000);

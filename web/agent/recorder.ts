@@ -1,0 +1,141 @@
+// Runs the probe for the command.
+import { messageOf } from '../api/remote_profile.js';
+import type { Detail } from '../api/types.js';
+import { NoFrameError } from '../probe/measuring.js';
+import { forward, Patches, prototypeOf } from '../probe/patches.js';
+import { Probe } from '../probe/probe.js';
+import type { Stay } from './stay.js';
+
+/** The first frame is often set-up work, so a later one is captured too. */
+const SECOND_CAPTURE_MS = 1000;
+
+/** What the segment's row says. */
+export interface Place {
+  context: string;
+  url: string;
+}
+
+function describeAdapter({ adapterInfo }: GPUDevice, hasTimestamps: boolean): object {
+  const { vendor, architecture, device, description, isFallbackAdapter } =
+    (adapterInfo as GPUAdapterInfo | undefined) ?? {};
+  return {
+    vendor,
+    architecture,
+    device,
+    description,
+    fallback: isFallbackAdapter,
+    timestamp_query: hasTimestamps,
+  };
+}
+
+async function measure(probe: Probe): Promise<object> {
+  try {
+    const measurement = await probe.measure({}).catch((error: unknown) => {
+      if (error instanceof NoFrameError) return probe.measure({}, true);
+      throw error;
+    });
+    return { answer: { measurement } };
+  } catch (error) {
+    return { error: messageOf(error) };
+  }
+}
+
+function tellOfAdapters(patches: Patches, stay: Stay): void {
+  patches.method<GPU, Promise<GPUAdapter | null>>(
+    prototypeOf('GPU'),
+    'requestAdapter',
+    (original) =>
+      function () {
+        return forward(original, this, arguments).then((adapter) => {
+          stay.tell(adapter ? 'adapter' : 'no_adapter');
+          return adapter;
+        });
+      },
+  );
+}
+
+/** `morePatches` go around the probe's own. */
+export function startRecorder(
+  stay: Stay,
+  placeOf: () => Place,
+  morePatches = new Patches(),
+): Probe {
+  let graphCount = 0;
+  let isAdopting = false;
+  const probe: Probe = new Probe({
+    takeFrames({ c, core }) {
+      if (c.takeChunk()) stay.send(core.takeText());
+    },
+    graph(json) {
+      stay.send(`{"type":"graph","answer":${json}}`);
+      if (++graphCount === 1)
+        probe.clock.after(SECOND_CAPTURE_MS, () => {
+          probe.requestGraph(false);
+        });
+    },
+    device(id, device, hasTimestamps) {
+      stay.tell('device', {
+        id,
+        label: device.label,
+        adapter: describeAdapter(device, hasTimestamps),
+        ...placeOf(),
+        time_origin_ms: performance.timeOrigin,
+        is_early: isAdopting,
+      });
+      if (id === 1) probe.requestGraph(false);
+    },
+    deviceLost(id, { reason, message }) {
+      stay.tell('lost', { id, reason, message });
+    },
+    drained() {
+      stay.tell('drained');
+    },
+  });
+  probe.setDetail(stay.options.detail);
+  probe.start();
+
+  tellOfAdapters(morePatches, stay);
+  // A device that was made before the agent came shows itself when it is used.
+  // Deno's workers do not wait for it.
+  if (stay.options.guest || 'Deno' in globalThis) {
+    morePatches.method<GPUDevice, GPUCommandEncoder>(
+      prototypeOf('GPUDevice'),
+      'createCommandEncoder',
+      (original) =>
+        function () {
+          if (Object.prototype.isPrototypeOf.call(prototypeOf('GPUDevice'), this)) {
+            isAdopting = true;
+            probe.session.idOf(this);
+            isAdopting = false;
+          }
+          return forward(original, this, arguments);
+        },
+    );
+  }
+  morePatches.apply();
+  stay.onLeaving(() => {
+    morePatches.remove();
+    probe.abandon();
+    probe.destroy();
+  });
+
+  Object.assign(stay.control, {
+    stop: () => {
+      probe.stop();
+    },
+    abandon: () => {
+      probe.abandon();
+    },
+    detail: (detail: Detail) => {
+      probe.setDetail(detail);
+    },
+    capture: () => {
+      probe.requestGraph(true);
+    },
+    measure: () =>
+      void measure(probe).then((outcome) => {
+        stay.tell('measured', outcome);
+      }),
+  });
+  return probe;
+}
