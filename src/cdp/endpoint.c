@@ -107,7 +107,8 @@ static bool receive(const exchange *talk, lap_text *text, size_t most_bytes) {
 // A byte at a time, so that nothing after it is taken.
 static bool receive_until(const exchange *talk, lap_text *text, const char *ending) {
   const size_t size = strlen(ending);
-  while (text->size < size || memcmp(text->data + text->size - size, ending, size) != 0)
+  while (text->size < size ||
+         memcmp(lap_text_c_string(text) + text->size - size, ending, size) != 0)
     if (text->size > MOST_HEAD_BYTES || !receive(talk, text, 1)) return false;
   return true;
 }
@@ -128,7 +129,8 @@ static bool request(exchange *talk, const char *path, const char *headers, long 
   lap_text_printf(&text, "GET %s HTTP/1.1\r\nHost: %s%s\r\n%s\r\n", path,
                   is_address ? "" : "localhost:", is_address ? endpoint->name : endpoint->port,
                   headers);
-  const bool is_sent = send(talk->fd, text.data, text.size, MSG_NOSIGNAL) == (ssize_t)text.size;
+  const bool is_sent =
+      send(talk->fd, lap_text_c_string(&text), text.size, MSG_NOSIGNAL) == (ssize_t)text.size;
   lap_text_free(&text);
   if (!is_sent || !receive_until(talk, &talk->head, "\r\n\r\n") ||
       !lap_str_starts_with(lap_text_view(&talk->head), "HTTP/"))

@@ -53,8 +53,8 @@ describe.each(Object.entries(RUNTIMES))('%s', (name, runtime) => {
     ['throw', 1],
   ])('the output, status and profile survive: %s', async (ending, expected) => {
     const command = [...runtime, script('endings.mjs'), ending];
-    const bare = await run(command[0], command.slice(1));
-    const recording = record(command);
+    const bare = await run(command[0], command.slice(1), { env: { NO_COLOR: '1' } });
+    const recording = record(command, [], { NO_COLOR: '1' });
     const { status, stdout, stderr } = await recording;
     expect({ status, stdout, stderr: stderr.replace(/Recorded .*\n$/, '') }).toEqual({
       ...bare,
