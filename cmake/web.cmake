@@ -53,11 +53,38 @@ foreach(host agent library)
 endforeach()
 
 file(GLOB_RECURSE web_sources CONFIGURE_DEPENDS web/*.ts web/*.tsx web/*.css)
+list(FILTER web_sources EXCLUDE REGEX "/web/viewer/")
 set(web_bundles ${web_dir}/agent.js)
 add_custom_command(OUTPUT ${web_bundles} ${web_dir}/gpulap.js
   COMMAND ${LAP_NODE} ${CMAKE_SOURCE_DIR}/scripts/bundle-web.mjs ${core_dir} ${web_dir}
   DEPENDS ${core_dir}/agent.js ${core_dir}/library.js ${web_sources} scripts/bundle-web.mjs
   WORKING_DIRECTORY ${CMAKE_SOURCE_DIR} COMMENT "Bundling the web code" VERBATIM)
+
+# The viewer's page, and for its report files the trace engine as real WebAssembly.
+file(GLOB_RECURSE viewer_sources CONFIGURE_DEPENDS web/viewer/* web/panel/dom.ts)
+add_custom_command(OUTPUT ${web_dir}/viewer.html
+  COMMAND ${LAP_NODE} scripts/bundle-viewer.mjs ${web_dir}/viewer.html
+  DEPENDS ${viewer_sources} scripts/bundle-viewer.mjs
+  WORKING_DIRECTORY ${CMAKE_SOURCE_DIR} COMMENT "Bundling the viewer" VERBATIM)
+file(GLOB engine_sources CONFIGURE_DEPENDS src/base/*.c src/query/*.c src/view/*.c
+  src/trace/dimensions.c src/trace/image_reader.c src/trace/index.c src/trace/store.c
+  src/wasm/bridge.c src/wasm/libc/*.c src/wasm/viewer/*.c)
+foreach(source ${engine_sources})
+  file(RELATIVE_PATH name ${CMAKE_SOURCE_DIR}/src ${source})
+  string(MAKE_C_IDENTIFIER viewer/${name} name)
+  add_custom_command(OUTPUT ${core_dir}/${name}.o
+    COMMAND ${LAP_CLANG} --target=wasm32 -mbulk-memory -mnontrapping-fptoint -std=c11 -Os
+      -ffreestanding ${lap_warnings} -I ${CMAKE_SOURCE_DIR}/src -I ${CMAKE_SOURCE_DIR}/include
+      -isystem ${CMAKE_SOURCE_DIR}/src/wasm/libc/include -MD -MF ${core_dir}/${name}.d
+      -c ${source} -o ${core_dir}/${name}.o
+    DEPENDS ${source} DEPFILE ${core_dir}/${name}.d COMMENT "Compiling ${name}" VERBATIM)
+  list(APPEND engine_objects ${core_dir}/${name}.o)
+endforeach()
+add_custom_command(OUTPUT ${web_dir}/viewer.wasm
+  COMMAND ${LAP_CLANG} --target=wasm32 -nostdlib ${engine_objects}
+    -Wl,--no-entry,--strip-all,--stack-first,-z,stack-size=1048576 -o ${web_dir}/viewer.wasm
+  DEPENDS ${engine_objects} COMMENT "Linking the viewer's WebAssembly" VERBATIM)
+list(APPEND web_bundles ${web_dir}/viewer.html ${web_dir}/viewer.wasm)
 add_custom_target(web DEPENDS ${web_bundles})
 
 add_custom_command(OUTPUT ${web_dir}/types.stamp

@@ -30,5 +30,5 @@ cmake --preset asan --log-level=WARNING >/dev/null
   xargs -P "$(nproc)" -n 4 clang-tidy --quiet -p build-asan 2>&1 |
   { grep -v 'warnings\? generated' || true; }
 files '*.c' | grep '^./src/wasm/' | xargs -I {} clang-tidy --quiet {} -- \
-  --target=wasm32 -std=c11 -ffreestanding -Isrc -isystem src/wasm/libc/include 2>&1 |
+  --target=wasm32 -std=c11 -ffreestanding -Isrc -Iinclude -isystem src/wasm/libc/include 2>&1 |
   { grep -v 'warnings\? generated' || true; }

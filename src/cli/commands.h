@@ -7,6 +7,7 @@ int lap_record_command(char **words);
 int lap_report_command(char **words);
 int lap_stats_command(char **words);
 int lap_buckets_command(char **words);
+int lap_view_command(char **words);
 int lap_convert_command(char **words);
 int lap_doctor_command(char **words);
 

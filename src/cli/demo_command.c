@@ -3,6 +3,10 @@
 #include "cli/recording.h"
 #include "cli/reporting.h"
 #include "cli/terminal.h"
+#include "cli/viewing.h"
+#include "os/machine.h"
+
+#include <unistd.h>
 
 #define DEMO_DURATION_NS (5 * LAP_SECOND_NS)
 
@@ -21,6 +25,32 @@ static int record_scene(lap_recording *recording, const lap_recording_settings *
   return status;
 }
 
+// The report goes beside the capture, and replaces a file only with --force.
+static int write_report(const char *path, const lap_recording_settings *settings) {
+  const char *dot = strrchr(path, '.');
+  const int stem_size = (int)(dot && !strchr(dot, '/') ? (size_t)(dot - path) : strlen(path));
+  lap_text report = {0};
+  lap_text_printf(&report, "%.*s.html", stem_size, path);
+  for (int attempt = 2; strcmp(lap_text_c_string(&report), path) == 0 ||
+                        (!settings->force && access(lap_text_c_string(&report), F_OK) == 0);
+       attempt++) {
+    lap_text_clear(&report);
+    lap_text_printf(&report, "%.*s-%d.html", stem_size, path, attempt);
+  }
+  const int status =
+      lap_write_view_report(path, lap_text_c_string(&report), &(lap_view_settings){0});
+  if (status == LAP_EXIT_OK)
+    lap_print_note("To see its timeline, open %s in a browser.", lap_text_c_string(&report));
+  lap_text_free(&report);
+  return status;
+}
+
+static int show_capture(const char *path, const lap_recording_settings *settings) {
+  if (!lap_has_display() || settings->headless || settings->keeps_viewer_closed || settings->json)
+    return write_report(path, settings);
+  return lap_serve_view(path, &(lap_view_settings){.port = settings->viewer_port});
+}
+
 static int run_demo(lap_recording_settings *settings) {
   if (!settings->duration_ns && !settings->frame_count) settings->duration_ns = DEMO_DURATION_NS;
   lap_report_settings report = LAP_DEFAULT_REPORT_SETTINGS;
@@ -33,6 +63,7 @@ static int run_demo(lap_recording_settings *settings) {
   if (status == LAP_EXIT_OK) status = lap_print_report(path, &report);
   if (status == LAP_EXIT_OK)
     lap_print_note("The capture is in %s. To record a page of your own: gpulap record URL", path);
+  if (status == LAP_EXIT_OK && !settings->is_live) status = show_capture(path, settings);
   lap_recording_free(&recording);
   return status;
 }
@@ -42,7 +73,8 @@ int lap_demo_command(char **words) {
   const lap_option options[] = {LAP_RECORDING_OPTIONS(settings)};
   const lap_syntax syntax = {"demo",
                              "",
-                             "Records a bundled scene for five seconds and prints its report.",
+                             "Records a bundled scene for five seconds, prints its report and "
+                             "opens the viewer.\nWith no display it writes a report file instead.",
                              options,
                              LAP_COUNT_OF(options),
                              0,

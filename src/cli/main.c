@@ -10,9 +10,10 @@ static const struct {
   int (*run)(char **words);
   const char *summary;
 } COMMANDS[] = {
-    {"demo", lap_demo_command, "Record a bundled scene and print its report"},
+    {"demo", lap_demo_command, "Record a bundled scene, print its report and open the viewer"},
     {"record", lap_record_command, "Record a page's frames to a capture"},
     {"report", lap_report_command, "Say where a capture's frame time goes"},
+    {"view", lap_view_command, "Open a capture, trace or profile in the browser"},
     {"stats", lap_stats_command, "Total the spans of a trace, profile or capture"},
     {"buckets", lap_buckets_command, "Say how busy a trace is over time"},
     {"convert", lap_convert_command, "Write a trace in another format"},

@@ -46,9 +46,11 @@ int lap_recording_open(lap_recording *recording, const lap_recording_settings *s
       .on_notice = shows_notices ? lap_print_warning : NULL,
   };
   lap_error error = {0};
-  return lap_capture_writer_open(&recording->writer, &options, &error)
-             ? LAP_EXIT_OK
-             : lap_complain("%s", error.message);
+  if (!lap_capture_writer_open(&recording->writer, &options, &error))
+    return lap_complain("%s", error.message);
+  if (!settings->is_live) return LAP_EXIT_OK;
+  return lap_live_viewer_start(&recording->viewer, &recording->writer.file, settings->viewer_port,
+                               settings->keeps_viewer_closed);
 }
 
 static void show_progress(const lap_capture_writer *writer) {
@@ -123,6 +125,7 @@ int lap_recording_run_script(lap_recording *recording, const lap_recording_setti
 }
 
 void lap_recording_free(lap_recording *recording) {
+  lap_live_viewer_end(&recording->viewer, recording->writer.frame_count);
   lap_text_free(&recording->measured);
   lap_capture_writer_free(&recording->writer);
   lap_text_free(&recording->default_output);

@@ -4,6 +4,7 @@
 
 #include "cdp/peer.h"
 #include "cli/arguments.h"
+#include "cli/live_view.h"
 #include "session/page_recording.h"
 
 typedef struct {
@@ -25,6 +26,9 @@ typedef struct {
   bool software;
   const char *browser;
   lap_words browser_arguments;
+  bool is_live;
+  bool keeps_viewer_closed;
+  int64_t viewer_port;
 } lap_recording_settings;
 
 #define LAP_DEFAULT_INTERVAL_NS LAP_MS_NS
@@ -50,12 +54,16 @@ typedef struct {
   {"--categories", "LIST", LAP_OPTION_TEXT, &(settings).trace_categories, "Trace these categories, separated by commas"}, \
   {"--json", NULL, LAP_OPTION_FLAG, &(settings).json, "Print the result as JSON"}, \
   {"--headless", NULL, LAP_OPTION_FLAG, &(settings).headless, "Show no window, even with a display"}, \
+  {"--live", NULL, LAP_OPTION_FLAG, &(settings).is_live, "Show the run in the viewer as it goes"}, \
+  {"--port", "N", LAP_OPTION_INTEGER, &(settings).viewer_port, "The viewer's port on 127.0.0.1 (any free one)"}, \
+  {"--no-open", NULL, LAP_OPTION_FLAG, &(settings).keeps_viewer_closed, "Start no browser for the viewer"}, \
   LAP_BROWSER_OPTIONS(settings)
 // clang-format on
 
 // Zeroed is ready.
 typedef struct {
   lap_capture_writer writer;
+  lap_live_viewer viewer;
   lap_text default_output;
   const char *reason;
   lap_text measured; // with --measure, the result as JSON

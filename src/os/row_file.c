@@ -40,9 +40,13 @@ bool lap_row_file_prepare(lap_row_file *file, const char *path, bool replace, la
          fail_to_write(path, error);
 }
 
+void lap_row_file_put_draft_path(const lap_row_file *file, lap_text *path) {
+  lap_text_set(path, lap_str_of(file->wanted_path));
+  if (file->replaces) lap_text_printf(path, ".%d.part", (int)getpid());
+}
+
 static bool create(lap_row_file *file) {
-  lap_text_set(&file->path, lap_str_of(file->wanted_path));
-  if (file->replaces) lap_text_printf(&file->path, ".%d.part", (int)getpid());
+  lap_row_file_put_draft_path(file, &file->path);
   if (file->path.failed) return false;
   file->fd =
       open(file->path.data, O_WRONLY | O_CLOEXEC | (file->is_special ? 0 : O_CREAT | O_EXCL), 0666);

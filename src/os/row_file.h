@@ -17,6 +17,8 @@ typedef struct {
 
 // Checks that the file can be made. Call lap_row_file_free afterwards, whatever the result.
 bool lap_row_file_prepare(lap_row_file *file, const char *path, bool replace, lap_error *error);
+// Replaces `path` with where this process writes the rows.
+void lap_row_file_put_draft_path(const lap_row_file *file, lap_text *path);
 // `rows` is whole lines. On failure the file is cut back to its last whole line, and `kept_bytes`
 // says how much of `rows` is in it.
 bool lap_row_file_append(lap_row_file *file, lap_str rows, size_t *kept_bytes, lap_error *error);

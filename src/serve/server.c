@@ -16,7 +16,9 @@ struct lap_server {
 // A page elsewhere could otherwise reach the files through a name that it points at loopback.
 static bool names_loopback(const char *host) {
   const lap_str name = {host ? host : "", host ? strcspn(host, ":") : 0};
-  return lap_str_is(name, "127.0.0.1") || lap_str_is(name, "localhost");
+  const char *port = name.data + name.size + (name.data[name.size] == ':');
+  return (lap_str_is(name, "127.0.0.1") || lap_str_is(name, "localhost")) &&
+         !port[strspn(port, "0123456789")];
 }
 
 static int refuse(struct mg_connection *connection, int status, const char *text) {
@@ -31,6 +33,7 @@ static int begin_request(struct mg_connection *connection) {
   const bool is_get = strcmp(request->request_method, "GET") == 0;
   if (!names_loopback(mg_get_header(connection, "Host")))
     return refuse(connection, 403, "Only loopback is served");
+  if (options->answer) return options->answer(options->context, connection);
   if (!is_get && strcmp(request->request_method, "HEAD") != 0)
     return refuse(connection, 405, "Only GET and HEAD are served");
   const char *path = strcmp(request->local_uri, "/") == 0 ? "/index.html" : request->local_uri;
@@ -57,7 +60,13 @@ lap_server *lap_server_start(const lap_server_options *options, lap_error *error
   const char *settings[] = {"listening_ports",
                             address,
                             "num_threads",
-                            "8",
+                            options->answer ? "32" : "8", // a kept connection holds a thread
+                            "enable_keep_alive",
+                            options->answer ? "yes" : "no",
+                            "keep_alive_timeout_ms",
+                            "2000",
+                            "request_timeout_ms",
+                            options->answer ? "10000" : "30000",
                             "enable_directory_listing",
                             "no",
                             "index_files",

@@ -10,12 +10,17 @@ typedef struct {
   lap_str content;
 } lap_served_file;
 
+struct mg_connection;
+
 // Borrowed for the server's life.
 typedef struct {
   const char *folder; // or NULL
   const lap_served_file *files;
   size_t file_count;
   int port; // 0 for any free one
+  // If set, it answers every request that names loopback, with a length, and returns the status.
+  int (*answer)(void *context, struct mg_connection *connection);
+  void *context;
 } lap_server_options;
 
 typedef struct lap_server lap_server;

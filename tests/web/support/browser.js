@@ -18,8 +18,8 @@ const SOFTWARE_WEBGPU = [
   '--disable-quic',
 ];
 
-/** @param {string[]} moreArguments */
-export function launchBrowser(moreArguments = []) {
+/** With no WebGPU, so that a software GPU does not draw the page. @param {string[]} moreArguments */
+export function launchPlainBrowser(moreArguments = ['--disable-gpu']) {
   const executablePath = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable']
     .flatMap((name) =>
       (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, name)),
@@ -27,6 +27,10 @@ export function launchBrowser(moreArguments = []) {
     .find(existsSync);
   return chromium.launch({
     executablePath,
-    args: [...SOFTWARE_WEBGPU, ...LOOPBACK_ONLY, ...moreArguments],
+    args: [...LOOPBACK_ONLY, ...moreArguments],
   });
 }
+
+/** @param {string[]} moreArguments */
+export const launchBrowser = (moreArguments = []) =>
+  launchPlainBrowser([...SOFTWARE_WEBGPU, ...moreArguments]);

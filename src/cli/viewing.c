@@ -1,0 +1,201 @@
+#include "cli/viewing.h"
+
+#include "cli/embedded.h"
+#include "cli/terminal.h"
+#include "os/clock.h"
+#include "os/files.h"
+#include "os/interrupts.h"
+#include "os/machine.h"
+#include "os/row_file.h"
+#include "serve/follower.h"
+#include "view/pack/pack.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+// A file that fails sooner than this opens no browser.
+#define QUIET_START_NS (200 * LAP_MS_NS)
+enum { STEP_MS = 100 };
+
+static _Noreturn void become_browser(const char *url) {
+  const char *programs[] = {getenv("BROWSER"), "xdg-open",      "sensible-browser",
+                            "chromium",        "google-chrome", "firefox"};
+  const int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+  for (int fd = 0; nothing >= 0 && fd <= STDERR_FILENO; fd++) dup2(nothing, fd);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, NULL);
+  signal(SIGPIPE, SIG_DFL);
+  setsid();
+  for (size_t i = 0; i < LAP_COUNT_OF(programs); i++)
+    if (programs[i] && *programs[i]) execlp(programs[i], programs[i], url, (char *)NULL);
+  _exit(1);
+}
+
+// The browser is a grandchild in a session of its own, so it outlives this process and its Ctrl-C.
+void lap_open_browser(const char *url, const lap_view_settings *settings) {
+  if (settings->stays_closed || !lap_has_display()) return;
+  const pid_t child = fork();
+  if (child == 0 && fork() == 0) become_browser(url);
+  if (child == 0) _exit(0);
+  if (child > 0) waitpid(child, NULL, 0);
+}
+
+lap_view_server *lap_start_view_server(const lap_view_settings *settings) {
+  lap_error error = {0};
+  lap_view_server *server = NULL;
+  if (settings->port > UINT16_MAX)
+    lap_error_set(&error, "--port takes a number up to 65535");
+  else
+    server = lap_view_server_start(lap_embedded_viewer_page(), (int)settings->port, &error);
+  if (!server) lap_complain("%s", error.message);
+  return server;
+}
+
+typedef struct {
+  const lap_view_settings *settings;
+  lap_view_server *server; // NULL for a report file
+  int64_t began_ns;
+  bool is_announced;
+} opening;
+
+static void announce(opening *work) {
+  if (work->is_announced || !work->server) return;
+  work->is_announced = true;
+  lap_text url = {0};
+  lap_view_server_put_url(work->server, &url);
+  lap_open_browser(lap_text_c_string(&url), work->settings);
+  if (work->settings->analysis.json) {
+    lap_text json = {0};
+    lap_text_printf(&json, "{\"url\":\"%s\"}", lap_text_c_string(&url));
+    lap_text_free(&url);
+    url = json;
+  }
+  lap_text_put_char(&url, '\n');
+  lap_print_result(&url);
+  lap_print_note("The viewer is at that address until Ctrl-C.");
+}
+
+static bool show_progress(void *context, uint64_t done_bytes, uint64_t total_bytes) {
+  opening *work = context;
+  if (work->server) lap_view_server_tell_progress(work->server, done_bytes, total_bytes);
+  if (lap_monotonic_ns() - work->began_ns < QUIET_START_NS) return true;
+  announce(work);
+  lap_show_progress("Reading %.0f MB", (double)done_bytes / 1e6);
+  return true;
+}
+
+static bool load(lap_viewed_trace *viewed, const char *path, opening *work,
+                 const lap_workers *workers, lap_error *error) {
+  const lap_view_source source = {
+      .path = path,
+      .budget_ns = work->settings->budget_ns,
+      .trace = {.workers = workers,
+                .on_progress = show_progress,
+                .progress_context = work,
+                .memory_limit_bytes =
+                    (uint64_t)LAP_MIN(work->settings->analysis.memory_limit_mib, INT32_MAX) << 20}};
+  work->began_ns = lap_monotonic_ns();
+  const bool went_well = lap_viewed_trace_open(viewed, &source, error);
+  lap_clear_progress();
+  return went_well;
+}
+
+static lap_workers *create_workers(const lap_view_settings *settings) {
+  return lap_workers_create((uint32_t)LAP_MIN(settings->analysis.thread_count, UINT16_MAX));
+}
+
+static int serve(const char *path, const lap_view_settings *settings, lap_backend *backend) {
+  opening work = {.settings = settings, .server = lap_start_view_server(settings)};
+  if (!work.server) return LAP_EXIT_BAD_INPUT;
+  lap_workers *workers = create_workers(settings);
+  lap_viewed_trace viewed = {0};
+  lap_error error = {0};
+  const int interrupts_before = lap_interrupt_count();
+  if (load(&viewed, path, &work, workers, &error)) {
+    lap_catch_interrupts();
+    announce(&work); // the browser starts while the index is built
+    if (lap_viewed_trace_index(
+            &viewed, (lap_view_options){.workers = workers, .backend = LAP_VIEW_BACKEND(backend)},
+            &error)) {
+      lap_view_server_show(work.server, viewed.view, 0, LAP_VIEW_READY);
+      while (lap_interrupt_count() == interrupts_before) poll(NULL, 0, STEP_MS);
+    }
+  }
+  const int status = lap_error_is_set(&error) ? lap_complain("%s", error.message) : LAP_EXIT_OK;
+  lap_view_server_stop(work.server);
+  lap_viewed_trace_close(&viewed);
+  lap_workers_destroy(workers);
+  return status;
+}
+
+int lap_serve_view(const char *path, const lap_view_settings *settings) {
+  lap_backend *backend = lap_backend_for_command(settings->analysis.backend);
+  const int status = backend ? serve(path, settings, backend) : lap_complain("out of memory");
+  lap_backend_destroy(backend);
+  return status;
+}
+
+int lap_follow_view(const char *path, const lap_view_settings *settings) {
+  opening work = {.settings = settings, .server = lap_start_view_server(settings)};
+  if (!work.server) return LAP_EXIT_BAD_INPUT;
+  lap_follower follower = {.server = work.server,
+                           .path = path,
+                           .name = path,
+                           .budget_ns = settings->budget_ns,
+                           .fd = -1};
+  lap_catch_interrupts();
+  announce(&work);
+  for (; !lap_interrupt_count(); poll(NULL, 0, STEP_MS)) lap_follower_step(&follower, false);
+  lap_view_server_stop(work.server);
+  lap_follower_free(&follower);
+  return LAP_EXIT_OK;
+}
+
+static bool is_same_file(const char *a, const char *b) {
+  struct stat facts[2];
+  return stat(a, &facts[0]) == 0 && stat(b, &facts[1]) == 0 && facts[0].st_dev == facts[1].st_dev &&
+         facts[0].st_ino == facts[1].st_ino;
+}
+
+int lap_write_view_report(const char *path, const char *report_path,
+                          const lap_view_settings *settings) {
+  if (is_same_file(path, report_path))
+    return lap_complain("%s is the trace itself. Choose another name with -o", report_path);
+  const bool is_printed = strcmp(report_path, "-") == 0;
+  const uint64_t most_bytes =
+      (uint64_t)(settings->most_report_mib ? settings->most_report_mib : LAP_DEFAULT_REPORT_MIB)
+      << 20;
+  lap_workers *workers = create_workers(settings);
+  lap_viewed_trace viewed = {0};
+  lap_row_file file = {0};
+  lap_text html = {0}, notice = {0};
+  lap_error error = {0};
+  if ((is_printed || lap_row_file_prepare(&file, report_path, true, &error)) &&
+      load(&viewed, path, &(opening){.settings = settings}, workers, &error) &&
+      !lap_put_report_file(&html, lap_embedded_viewer_page(), lap_embedded_viewer_engine(),
+                           viewed.trace, lap_text_view(&viewed.notes), most_bytes, workers,
+                           &notice))
+    lap_error_set(&error, "out of memory while writing %s", report_path);
+  if (!is_printed && !lap_error_is_set(&error)) {
+    lap_catch_interrupts();
+    const bool is_written = lap_row_file_append(&file, lap_text_view(&html), &(size_t){0}, &error);
+    if (!is_written)
+      file.size_bytes = 0; // a part of a report is of no use, and an empty file is removed
+    lap_row_file_finish(&file, is_written, &error);
+  }
+  const int status = lap_error_is_set(&error) ? lap_complain("%s", error.message)
+                     : is_printed             ? lap_print_result(&html)
+                                              : LAP_EXIT_OK;
+  if (status == LAP_EXIT_OK && notice.size) lap_print_warning(notice.data);
+  lap_text_free(&html);
+  lap_text_free(&notice);
+  lap_row_file_free(&file);
+  lap_viewed_trace_close(&viewed);
+  lap_workers_destroy(workers);
+  return status;
+}

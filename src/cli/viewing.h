@@ -1,0 +1,33 @@
+// The viewer, for the commands that open it: view, demo and record --live.
+#ifndef LAP_CLI_VIEWING_H
+#define LAP_CLI_VIEWING_H
+
+#include "cli/analysis.h"
+#include "serve/view_server.h"
+
+enum { LAP_DEFAULT_REPORT_MIB = 32 };
+
+// Zeroed is the default.
+typedef struct {
+  int64_t port;
+  bool stays_closed; // no browser is started
+  int64_t budget_ns;
+  int64_t most_report_mib;
+  lap_analysis_settings analysis;
+} lap_view_settings;
+
+// Each returns the exit status, having said what went wrong.
+// Serves the file until Ctrl-C, and prints the address.
+int lap_serve_view(const char *path, const lap_view_settings *settings);
+// Likewise for a capture that is still being written.
+int lap_follow_view(const char *path, const lap_view_settings *settings);
+// The report appears whole or not at all. "-" is standard output.
+int lap_write_view_report(const char *path, const char *report_path,
+                          const lap_view_settings *settings);
+
+// NULL after a complaint.
+lap_view_server *lap_start_view_server(const lap_view_settings *settings);
+// Starts the user's browser on the URL, if there is a display and the settings allow it.
+void lap_open_browser(const char *url, const lap_view_settings *settings);
+
+#endif

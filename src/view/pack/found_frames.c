@@ -1,0 +1,90 @@
+// Frames in a trace that came without a capture's rows.
+#include "base/json_value.h"
+#include "base/units.h"
+#include "capture/rows.h"
+#include "view/pack/pack.h"
+#include "view/zoom.h"
+
+typedef bool site_test(const lap_trace *trace, uint64_t site);
+
+static bool is_frame_span(const lap_trace *trace, uint64_t site) {
+  const lap_str name = lap_site_text(trace, site, LAP_BY_NAME);
+  return lap_str_is(lap_site_text(trace, site, LAP_BY_CATEGORY), "frame") &&
+         (lap_str_starts_with(name, "Frame") || lap_str_starts_with(name, "frame"));
+}
+
+static bool is_drawn_frame(const lap_trace *trace, uint64_t site) {
+  return lap_str_is(lap_site_text(trace, site, LAP_BY_NAME), "DrawFrame");
+}
+
+static bool has_site(const lap_trace *trace, site_test *test) {
+  for (uint32_t site = 0; site < trace->sites.count; site++)
+    if (test(trace, site)) return true;
+  return false;
+}
+
+bool lap_has_frame_spans(const lap_trace *trace) {
+  return has_site(trace, is_frame_span);
+}
+
+static lap_logged_frame frame_at(const lap_trace *trace, const lap_column *columns, uint32_t row) {
+  const uint32_t arguments_id = (uint32_t)lap_packed_at(&columns[LAP_FIELD_ARGUMENTS], row);
+  const lap_str class = lap_site_text(trace, (uint64_t)lap_packed_at(&columns[LAP_FIELD_SITE], row),
+                                      LAP_BY_CLASSIFICATION);
+  lap_json_value arguments;
+  lap_json_fault fault;
+  if (!lap_json_parse(lap_texts_get(&trace->arguments, arguments_id), &arguments, &fault))
+    arguments = (lap_json_value){0};
+  lap_logged_frame frame = {
+      .engine_frame = lap_json_scaled(lap_json_get(arguments, "engine_frame"), 0, LAP_UNKNOWN_NS),
+      .start_ns = lap_packed_at(&columns[LAP_FIELD_START], row),
+      .frame_ns = lap_zoom_bounded(lap_packed_at(&columns[LAP_FIELD_DURATION], row)),
+      .budget_ns = LAP_DEFAULT_BUDGET_NS,
+      .total_ns = {LAP_UNKNOWN_NS, LAP_UNKNOWN_NS},
+      .partial = lap_str_is(class, "partial")};
+  // A converted capture keeps its verdict on each frame, and not its budget.
+  if (lap_str_is(class, "over_budget"))
+    frame.budget_ns = LAP_MIN(frame.budget_ns, frame.frame_ns - 1);
+  if (lap_str_is(class, "within_budget"))
+    frame.budget_ns = LAP_MAX(frame.budget_ns, frame.frame_ns);
+  return frame;
+}
+
+// Each thread is a segment.
+static bool add_rows(const lap_trace *trace, lap_kind kind, site_test *test, lap_frame_log *log) {
+  uint8_t *is_wanted = calloc((size_t)trace->sites.count + 1, 1);
+  bool has_memory = is_wanted;
+  for (uint32_t site = 0; has_memory && site < trace->sites.count; site++)
+    is_wanted[site] = test(trace, site);
+  int64_t last_track = -1;
+  LAP_EACH (const lap_chunk, chunk, trace->chunks[kind])
+    for (uint32_t row = 0; has_memory && row < chunk->row_count; row++) {
+      const uint64_t site = (uint64_t)lap_packed_at(&chunk->columns[LAP_FIELD_SITE], row);
+      if (site >= trace->sites.count || !is_wanted[site]) continue;
+      if (chunk->columns[LAP_FIELD_LANE].base != last_track)
+        has_memory = LAP_APPEND(log->segments, (lap_logged_segment){.id = log->segments.count + 1});
+      last_track = chunk->columns[LAP_FIELD_LANE].base;
+      lap_logged_frame frame = frame_at(trace, chunk->columns, row);
+      frame.segment = log->segments.count - 1;
+      has_memory = has_memory && LAP_APPEND(log->frames, frame);
+    }
+  free(is_wanted);
+  return has_memory;
+}
+
+bool lap_find_frames(const lap_trace *trace, lap_frame_log *log) {
+  if (lap_has_frame_spans(trace)) return add_rows(trace, LAP_KIND_SYNC, is_frame_span, log);
+  if (!has_site(trace, is_drawn_frame)) return true;
+  if (!add_rows(trace, LAP_KIND_INSTANTS, is_drawn_frame, log)) return false;
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i + 1 < log->frames.count; i++) {
+    lap_logged_frame frame = log->frames.items[i];
+    const lap_logged_frame *next = &log->frames.items[i + 1];
+    frame.frame_ns =
+        lap_zoom_bounded((int64_t)((uint64_t)next->start_ns - (uint64_t)frame.start_ns));
+    frame.engine_frame = kept;
+    if (next->segment == frame.segment) log->frames.items[kept++] = frame;
+  }
+  log->frames.count = kept;
+  return true;
+}

@@ -1,0 +1,172 @@
+// Draws a lane's marks, which src/view/timeline.c makes: four words each.
+import { nameOf, quantity } from './format.js';
+import type { Track } from './replies.js';
+import { theme } from './theme.js';
+import { tag } from './widgets.js';
+
+export interface Marks {
+  numbers: Float32Array;
+  styles: Uint32Array;
+  labels: string[];
+  /** The time at their pixel 0, and of one of their pixels. */
+  fromNs: number;
+  pixelNs: number;
+}
+
+/** Where a lane is now: a mark's pixel `x` is at `x * scale + shift`. */
+export interface Placing {
+  marks: Marks;
+  scale: number;
+  shift: number;
+  top: number;
+  height: number;
+}
+
+const [COLOUR_BITS, MERGED, UNMATCHED] = [31, 1 << 5, 1 << 6];
+const ALPHAS = [1, 0.62, 0.2];
+const widths = new Map<string, number>();
+
+function widthOf(paint: CanvasRenderingContext2D, text: string): number {
+  if (widths.size > 20000) widths.clear();
+  if (!widths.has(text)) widths.set(text, paint.measureText(text).width);
+  return widths.get(text) ?? 0;
+}
+
+function fitted(paint: CanvasRenderingContext2D, text: string, room: number): string {
+  const width = widthOf(paint, text);
+  if (width <= room) return text;
+  for (let length = Math.floor((text.length * (room - 8)) / width); length > 1; length--) {
+    const cut = `${text.slice(0, length)}…`;
+    if (widthOf(paint, cut) <= room) return cut;
+  }
+  return '';
+}
+
+/** Collects a picture's spans, and draws them a colour at a time, since setting one is the slow part. */
+export class SpanBatch {
+  private readonly boxes: number[][] = [];
+  private readonly covers: number[] = [];
+  private readonly texts: [text: string, x: number, y: number, room: number, isFaint: boolean][] =
+    [];
+
+  constructor(
+    private readonly paint: CanvasRenderingContext2D,
+    private readonly width: number,
+  ) {}
+
+  add(
+    { marks: { numbers, styles, labels }, scale, shift, top, height }: Placing,
+    hasNoEnd: boolean,
+    coversAbove: boolean,
+  ): void {
+    const density = devicePixelRatio;
+    const boxHeight = height > 4 ? height - 1 : height;
+    for (let at = 0; at < numbers.length; at += 4) {
+      const from = (numbers[at] ?? 0) * scale + shift;
+      const to = Math.min((numbers[at + 1] ?? 0) * scale + shift, this.width + 2);
+      if (to < 0 || from > this.width) continue;
+      const style = styles[at + 2] ?? 0;
+      const left = Math.min(Math.round(Math.max(from, -2) * density) / density, this.width - 1);
+      const room = Math.round(to * density) / density - left;
+      const width = Math.max(room >= 4 && !(style & MERGED) ? room - 1 / density : room, 1);
+      const shade =
+        style & UNMATCHED ? 2 : hasNoEnd || (style & MERGED && ((style >> 8) & 255) < 100) ? 1 : 0;
+      (this.boxes[(style & COLOUR_BITS) * 3 + shade] ??= []).push(left, top, width, boxHeight);
+      const covered = Math.min((numbers[at + 3] ?? 0) * scale + shift, to) - left;
+      if (numbers[at + 3] !== numbers[at] && covered > 0)
+        this.covers.push(left, top, covered, boxHeight);
+      if (coversAbove && (!(style & MERGED) || ((style >> 8) & 255) > 127))
+        this.covers.push(left, top - height, room, boxHeight);
+      const label = labels[(style >>> 16) - 1];
+      if (label !== undefined && height > 12 && width > 22)
+        this.texts.push([
+          nameOf(label) + (hasNoEnd ? ' (no end)' : ''),
+          Math.max(left, 0) + 4,
+          top + height / 2,
+          width - 7 + Math.min(left, 0),
+          shade === 2,
+        ]);
+    }
+  }
+
+  /** `showsOwnTime`: text then lies on pale parts too. */
+  draw(showsOwnTime: boolean): void {
+    const { paint } = this;
+    const fillAll = (boxes: number[], colour: string, alpha: number): void => {
+      paint.fillStyle = colour;
+      paint.globalAlpha = alpha;
+      for (let at = 0; at < boxes.length; at += 4)
+        paint.fillRect(boxes[at] ?? 0, boxes[at + 1] ?? 0, boxes[at + 2] ?? 0, boxes[at + 3] ?? 0);
+    };
+    this.boxes.forEach((boxes, index) =>
+      fillAll(boxes, theme.fills[Math.floor(index / 3)] ?? theme.muted, ALPHAS[index % 3] ?? 1),
+    );
+    fillAll(this.covers, theme.back, 0.72);
+    paint.globalAlpha = 1;
+    for (const [text, x, y, room, isFaint] of this.texts) {
+      paint.fillStyle = isFaint ? theme.faint : showsOwnTime ? theme.text : theme.ink;
+      paint.fillText(fitted(paint, text, room), x, y);
+    }
+  }
+}
+
+export function drawInstants(
+  paint: CanvasRenderingContext2D,
+  { marks: { numbers, styles }, scale, shift, top, height }: Placing,
+): void {
+  for (let at = 0; at < numbers.length; at += 4) {
+    const [x, style] = [(numbers[at] ?? 0) * scale + shift, styles[at + 2] ?? 0];
+    paint.fillStyle = theme.fills[style & COLOUR_BITS] ?? theme.muted;
+    paint.globalAlpha = style & UNMATCHED ? 0.2 : 1;
+    paint.beginPath();
+    paint.moveTo(x, top + 2);
+    paint.lineTo(x + 4.5, top + height - 3);
+    paint.lineTo(x, top + height - 6);
+    paint.lineTo(x - 4.5, top + height - 3);
+    paint.fill();
+  }
+  paint.globalAlpha = 1;
+}
+
+/**
+ * A counter holds its value, so it is a step line. A frame's total has no place within the frame,
+ * so it is a stem at the frame's start. An observation is a lone reading, so it is a dot.
+ */
+export function drawCounter(
+  paint: CanvasRenderingContext2D,
+  { marks: { numbers }, scale, shift, top, height }: Placing,
+  track: Track,
+  width: number,
+): void {
+  const [least, most] = [Math.min(numbers[1] ?? 0, 0), Math.max(numbers[2] ?? 0, 0)];
+  const yOf = (value = 0): number =>
+    top + height - 1 - ((value - least) / (most - least || 1)) * (height - 3);
+  const [line, dots] = [new Path2D(), new Path2D()];
+  const isStep = track.class !== 'total' && track.class !== 'observation';
+  let y = yOf(0);
+  for (let at = 4; at < numbers.length; at += 4) {
+    const x = Math.round((numbers[at] ?? 0) * scale + shift) + 0.5;
+    const [low, high] = [yOf(numbers[at + 1]), yOf(numbers[at + 2])];
+    if (isStep) {
+      for (const next of low === high ? [y] : [y, low, high]) line.lineTo(x, next);
+      line.lineTo(x, (y = yOf(numbers[at + 3])));
+      continue;
+    }
+    line.moveTo(x, track.class === 'total' ? yOf(0) : low);
+    line.lineTo(x, high);
+    dots.moveTo(x, high);
+    dots.arc(x, high, 1.9, 0, 7);
+  }
+  paint.fillStyle = paint.strokeStyle = theme.fills[track.colour ?? 0] ?? theme.muted;
+  if (isStep) line.lineTo(width + 1, y);
+  paint.lineWidth = 1.3;
+  paint.stroke(line);
+  paint.fill(dots);
+  if (isStep) {
+    line.lineTo(width + 1, yOf(0));
+    paint.globalAlpha = 0.3;
+    paint.fill(line);
+    paint.globalAlpha = 1;
+  }
+  if (height > 20) tag(paint, quantity(most || least), width, top + 6, theme.faint);
+}

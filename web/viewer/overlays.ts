@@ -1,0 +1,87 @@
+// What the timeline draws under and over its marks: the ruler, arrows, and a measured interval.
+import { exactTime, roundStep, time } from './format.js';
+import type { Range } from './replies.js';
+import { theme } from './theme.js';
+import { fill, tag } from './widgets.js';
+
+export const RULER_PX = 24;
+
+export interface Picture {
+  paint: CanvasRenderingContext2D;
+  width: number;
+  height: number;
+  range: Range;
+  xOf: (ns: number) => number;
+}
+
+function ticks({ range: [from, to], width }: Picture): { step: number; times: number[] } {
+  const step = roundStep(((to - from) / width) * 104);
+  const first = Math.ceil(from / step);
+  return {
+    step,
+    times: Array.from({ length: Math.floor(to / step) - first + 1 }, (_, i) => (first + i) * step),
+  };
+}
+
+export function drawGrid(picture: Picture): void {
+  for (const ns of ticks(picture).times)
+    fill(picture.paint, theme.grid, 1, Math.round(picture.xOf(ns)), 0, 1, picture.height);
+}
+
+export function drawRuler(picture: Picture): void {
+  const { paint, width, xOf, range } = picture;
+  const { step, times } = ticks(picture);
+  fill(paint, theme.band, 1, 0, 0, width, RULER_PX);
+  fill(paint, theme.line, 1, 0, RULER_PX - 1, width, 1);
+  for (const ns of times) {
+    fill(paint, theme.line, 1, Math.round(xOf(ns)), 6, 1, RULER_PX - 6);
+    paint.fillStyle = theme.faint;
+    const text = exactTime(ns, step, range[1]);
+    if (xOf(ns) + 6 + paint.measureText(text).width < width)
+      paint.fillText(text, Math.round(xOf(ns)) + 5, RULER_PX / 2);
+  }
+}
+
+export function drawInterval({ paint, width, height, xOf }: Picture, [from, to]: Range): void {
+  const [left, right] = [
+    Math.max(Math.round(xOf(from)), -2),
+    Math.min(Math.round(xOf(to)), width + 2),
+  ];
+  if (right < 0 || left > width) return;
+  fill(paint, theme.accent, 0.1, left, 0, right - left, height);
+  for (const x of [left, right]) fill(paint, theme.accent, 1, x, 0, 1, height);
+  fill(paint, theme.accent, 1, left, RULER_PX / 2, right - left, 1);
+  const text = time(to - from);
+  tag(
+    paint,
+    text,
+    (left + right - paint.measureText(text).width) / 2 - 4,
+    RULER_PX / 2,
+    theme.back,
+    theme.accent,
+    1,
+  );
+}
+
+export function drawArrow(
+  paint: CanvasRenderingContext2D,
+  [x0, y0]: Range,
+  [x1, y1]: Range,
+  isSelected: boolean,
+): void {
+  const bend = Math.min(Math.max(Math.abs(x1 - x0) / 2, 16), 80);
+  paint.strokeStyle = paint.fillStyle = isSelected ? theme.accent : theme.text;
+  paint.globalAlpha = isSelected ? 1 : 0.25;
+  paint.lineWidth = isSelected ? 1.8 : 1;
+  paint.beginPath();
+  paint.moveTo(x0, y0);
+  paint.bezierCurveTo(x0 + bend, y0, x1 - bend, y1, x1 - 4, y1);
+  paint.stroke();
+  paint.beginPath();
+  paint.arc(x0, y0, 2, 0, 7);
+  paint.moveTo(x1 + 1, y1);
+  paint.lineTo(x1 - 6, y1 - 3.5);
+  paint.lineTo(x1 - 6, y1 + 3.5);
+  paint.fill();
+  paint.globalAlpha = 1;
+}

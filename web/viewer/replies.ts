@@ -1,0 +1,200 @@
+// The replies of src/view. Times are nanoseconds from the trace's first event; null is unknown.
+import type { FrameCapture } from '../api/types.js';
+
+export type Range = [from: number, to: number];
+
+export interface Status {
+  phase: 'loading' | 'ready' | 'following';
+  has_trace: boolean;
+  done_bytes: number;
+  total_bytes: number;
+}
+
+export interface Warning {
+  code: string;
+  count: number;
+  text: string;
+}
+
+export interface Owner {
+  id: string;
+  name: string;
+  key: number;
+  process: number;
+  order: number;
+}
+
+export interface Track {
+  kind: 'sync' | 'async' | 'unclosed' | 'instants' | 'counters' | 'stacks';
+  thread: number;
+  lane: number;
+  lanes: number;
+  /** Those of its lanes that have no parent above them. */
+  tops: number[];
+  rows: number;
+  category: string;
+  name?: string;
+  series?: string;
+  class?: string;
+  colour?: number;
+}
+
+export interface FrameStatistics {
+  total: number;
+  over_budget: number;
+  fps: number | null;
+  budget_ms: number | null;
+  p50_ms: number | null;
+  p99_ms: number | null;
+  max_ms: number | null;
+}
+
+export interface Report {
+  target: string | null;
+  verdict: string;
+  frames: FrameStatistics;
+  segments: {
+    segment: number;
+    context: string | null;
+    scene: string | null;
+    frames: FrameStatistics;
+  }[];
+  warnings: Warning[];
+}
+
+export interface Outline {
+  name: string;
+  from: number;
+  to: number;
+  live: boolean;
+  kind: string;
+  rows: Record<string, number>;
+  processes: Owner[];
+  threads: Owner[];
+  tracks: Track[];
+  is_capture: boolean;
+  report?: Report;
+  shortened?: string;
+  warnings: Warning[];
+}
+
+export interface Place {
+  lane: number;
+  start: number;
+  duration: number;
+}
+
+export interface Row {
+  name: string;
+  category: string;
+  group: string;
+  classification: string;
+  colour: number;
+  start: number;
+  duration: number;
+  self?: number;
+  merged?: number;
+  line?: number;
+  arguments?: [path: string, text: string, wholeBytes?: number][];
+  callers?: (Place & { name: string })[];
+}
+
+export interface ArrowEnd extends Partial<Place> {
+  lane: number;
+  time: number;
+  name?: string;
+}
+
+export interface Arrow {
+  tail: ArrowEnd;
+  head: ArrowEnd;
+}
+
+export const FRAME = { overBudget: 1, partial: 2, split: 4, spike: 8, marked: 16 };
+
+export interface FrameBase {
+  segment: number;
+  number: number | null;
+  start: number;
+  duration: number;
+  gpu: number | null;
+  budget: number | null;
+  flags: number;
+  markers?: string[];
+}
+
+export interface Bar extends FrameBase {
+  count: number;
+  end: number;
+}
+
+export interface Frame extends FrameBase {
+  cpu: number | null;
+  typical: number | null;
+  typical_gpu: number | null;
+  typical_cpu: number | null;
+  has_parts: boolean;
+  parts: { name: string; side: string; duration: number; typical: number | null }[];
+}
+
+export interface Totals {
+  count: number;
+  sum_ns: number | null;
+  self_ns: number | null;
+  min_ns: number;
+  max_ns: number;
+  mean_ns: number | null;
+}
+
+export interface Group extends Totals {
+  key: string;
+  id: number;
+  colour?: number;
+}
+
+export interface Call {
+  name: string;
+  id: number;
+  colour: number;
+  total_ns: number;
+  self_ns: number;
+  count: number;
+}
+
+export interface Replies {
+  status: Status;
+  outline: Outline;
+  timeline: { labels: string[]; ends: number[] };
+  activity: object;
+  pick: { row?: Row; near?: number };
+  flows: { arrows: Arrow[]; too_many: boolean };
+  search: { count: number; found?: Place & { number: number; row: number } };
+  frames: { bars: Bar[] };
+  frame: { frame?: Frame };
+  table: {
+    backend: string;
+    left_out: number;
+    gpu_problem?: string;
+    groups: Group[];
+    group_count: number;
+    total: Totals;
+  };
+  histogram: { edges_ns: (number | null)[]; count: number[] };
+  buckets: { edges_ns: number[]; count: number[]; duration_ns: (number | null)[] };
+  flame: {
+    pruned: boolean;
+    total_ns: number;
+    focus_depth: number;
+    boxes: (Call & { depth: number; offset_ns: number })[];
+  };
+  callers: {
+    pruned: boolean;
+    total_ns: number;
+    row_count: number;
+    rows: (Call & { group: string; has_callers: boolean })[];
+  };
+  captured: { captured?: { segment: number; capture: FrameCapture }[] };
+}
+
+export type Ask = keyof Replies;
+export type Reply<Name extends Ask> = Replies[Name] & { generation: number; words: ArrayBuffer };

@@ -1,0 +1,215 @@
+// The timeline's rows from top to bottom: processes, and the tracks of their threads.
+import { count } from './format.js';
+import type { Owner, Place, Track } from './replies.js';
+import { state, trace, update, watch } from './state.js';
+
+export const LANE_PX = 18;
+const PADDING_PX = 3;
+const FOLDED_LANES = 6;
+const KIND_ORDER = ['sync', 'unclosed', 'instants', 'stacks', 'async', 'counters'];
+const KIND_WORDS: Record<string, string> = {
+  unclosed: 'no end',
+  instants: 'instants',
+  stacks: 'sampled stacks',
+  async: 'async',
+};
+const COUNTER_WORDS: Record<string, string> = { total: 'total per frame', observation: 'observed' };
+
+export interface TrackRow {
+  /** The same for one track in every state of a run. */
+  key: string;
+  label: string;
+  note: string;
+  top: number;
+  height: number;
+  canFold: boolean;
+  isFolded: boolean;
+  /** It belongs to the thread of the row above. */
+  continues: boolean;
+  /** None for a process. */
+  track?: Track;
+  lanePx: number;
+  shownLanes: number;
+}
+
+export const layout = { rows: [] as TrackRow[], height: 0 };
+
+const isGpu = (thread: Owner): boolean => /^gpu \d/.test(thread.id);
+const rankOf = (thread: Owner): number => (thread.id === 'frames' ? 0 : isGpu(thread) ? 1 : 2);
+
+export function threadLabel(thread: Owner): string {
+  if (thread.name || !thread.id) return thread.name || 'Main';
+  if (thread.id === 'frames') return 'Frames';
+  return isGpu(thread)
+    ? thread.id.toUpperCase()
+    : /^-?\d+$/.test(thread.id)
+      ? `Thread ${thread.id}`
+      : thread.id;
+}
+
+export function processLabel({ name, id }: Owner): string {
+  return name || (trace.is_capture ? `Segment ${id}` : /^-?\d*$/.test(id) ? `Process ${id}` : id);
+}
+
+export const threadOf = (track: Track): Owner => trace.threads[track.thread] as Owner;
+export const processOf = (track: Track): Owner => trace.processes[threadOf(track).process] as Owner;
+
+/** Frames come first, then what the trace asks for, then the busiest. */
+function sortedTracks(): Track[] {
+  const weights = new Map<Owner, number>();
+  const framed = new Set<Owner>();
+  for (const track of trace.tracks) {
+    for (const owner of [threadOf(track), processOf(track)])
+      weights.set(owner, (weights.get(owner) ?? 0) + (track.kind === 'counters' ? 0 : track.rows));
+    if (rankOf(threadOf(track)) === 0) framed.add(processOf(track));
+  }
+  const byId = (a: Owner, b: Owner): number =>
+    a.id.localeCompare(b.id, 'en', { numeric: true }) || a.key - b.key;
+  const byWeight = (a: Owner, b: Owner): number =>
+    trace.is_capture && (framed.has(a) || trace.live)
+      ? 0
+      : (weights.get(b) ?? 0) - (weights.get(a) ?? 0);
+  const compare = (a: Owner, b: Owner): number =>
+    a === b ? 0 : a.order - b.order || byWeight(a, b) || byId(a, b);
+  return [...trace.tracks].sort(
+    (a, b) =>
+      +framed.has(processOf(b)) - +framed.has(processOf(a)) ||
+      compare(processOf(a), processOf(b)) ||
+      +(a.kind === 'counters') - +(b.kind === 'counters') ||
+      rankOf(threadOf(a)) - rankOf(threadOf(b)) ||
+      compare(threadOf(a), threadOf(b)) ||
+      KIND_ORDER.indexOf(a.kind) - KIND_ORDER.indexOf(b.kind) ||
+      +(b.category === 'gpu') - +(a.category === 'gpu') ||
+      `${a.name} ${a.series}`.localeCompare(`${b.name} ${b.series}`),
+  );
+}
+
+const processKey = (track: Track): string => `p${processOf(track).id}`;
+export const trackKey = (track: Track): string =>
+  [
+    processOf(track).id,
+    threadOf(track).id,
+    track.kind,
+    ...(track.kind === 'counters' ? [track.name, track.series, track.category] : []),
+  ].join('/');
+
+function counterWords({ name = '', series = '', class: kind = '' }: Track): [string, string] {
+  const meaning = COUNTER_WORDS[kind];
+  if (meaning) return [name, `${series.replace('_', ' ')}, ${meaning}`];
+  return [name || series, name && series !== 'value' ? series : 'counter'];
+}
+
+function trackRow(
+  track: Track,
+  above: Track | undefined,
+  toggled: Set<string>,
+): Omit<TrackRow, 'top'> {
+  const [key, thread] = [trackKey(track), threadOf(track)];
+  const isCounter = track.kind === 'counters';
+  const canFold = isCounter || track.lanes > 1;
+  const startsFolded = track.lanes > (track.kind === 'sync' || track.kind === 'stacks' ? 64 : 4);
+  const isFolded = canFold && toggled.has(key) !== startsFolded;
+  const continues = !isCounter && above?.thread === track.thread;
+  const shownLanes = isFolded ? Math.min(track.lanes, FOLDED_LANES) : track.lanes;
+  const lanePx = isFolded ? Math.floor(LANE_PX / shownLanes) : isCounter ? 34 : LANE_PX;
+  const words = KIND_WORDS[track.kind] ?? '';
+  const [label, note] = isCounter
+    ? counterWords(track)
+    : continues
+      ? [words, isFolded ? `${count(track.lanes)} lanes` : '']
+      : [threadLabel(thread), words || (thread.name ? thread.id : '')];
+  return {
+    key,
+    label,
+    note,
+    canFold,
+    isFolded,
+    continues,
+    track,
+    lanePx,
+    shownLanes,
+    height: Math.max(shownLanes * lanePx, LANE_PX) + 2 * PADDING_PX,
+  };
+}
+
+let sorted: Track[] = [];
+
+function arrange(): void {
+  const toggled = new Set(state.toggled);
+  layout.rows = [];
+  layout.height = 0;
+  const add = (row: Omit<TrackRow, 'top'>): void => {
+    layout.rows.push({ ...row, top: layout.height });
+    layout.height += row.height;
+  };
+  sorted.forEach((track, index) => {
+    const [above, key, process] = [sorted[index - 1], processKey(track), processOf(track)];
+    if (!above || processOf(above) !== process)
+      add({
+        key,
+        label: processLabel(process),
+        note: process.name ? process.id : '',
+        height: 24,
+        canFold: true,
+        isFolded: toggled.has(key),
+        continues: false,
+        lanePx: 0,
+        shownLanes: 0,
+      });
+    if (!toggled.has(key)) add(trackRow(track, above, toggled));
+  });
+}
+
+export function startRows(): void {
+  watch(['outline'], () => (sorted = sortedTracks()));
+  watch(['outline', 'toggled'], arrange);
+}
+
+export function toggle(key: string): void {
+  update({
+    toggled: state.toggled.includes(key)
+      ? state.toggled.filter((each) => each !== key)
+      : [...state.toggled, key],
+  });
+}
+
+export const laneTop = (row: TrackRow, lane: number): number =>
+  row.top + PADDING_PX + Math.min(lane, row.shownLanes - 1) * row.lanePx;
+
+export const rowsBetween = (top: number, bottom: number): TrackRow[] =>
+  layout.rows.filter((row) => row.top < bottom && row.top + row.height > top);
+
+export function laneAt(y: number): { row: TrackRow; track: Track; lane: number } | undefined {
+  const [row] = rowsBetween(y, y + 0.01);
+  if (!row?.track) return undefined;
+  return {
+    row,
+    track: row.track,
+    lane: Math.max(0, Math.min(Math.floor((y - laneTop(row, 0)) / row.lanePx), row.shownLanes - 1)),
+  };
+}
+
+export const trackOfLane = (lane: number): Track | undefined =>
+  trace.tracks.find((track) => lane >= track.lane && lane < track.lane + track.lanes);
+export const trackOfKey = (key: string): Track | undefined =>
+  trace.tracks.find((track) => trackKey(track) === key);
+export const rowOf = (track: Track): TrackRow | undefined =>
+  layout.rows.find((row) => row.track === track);
+
+/** Selects the span that starts there, and unfolds and scrolls to its lane. */
+export function selectPlace(
+  { lane, start }: Pick<Place, 'lane' | 'start'>,
+  visiblePx: number,
+): void {
+  const track = trackOfLane(lane);
+  if (!track) return;
+  if (!rowOf(track)) toggle(processKey(track));
+  if (rowOf(track)?.isFolded) toggle(trackKey(track));
+  const top = laneTop(rowOf(track) as TrackRow, lane - track.lane);
+  const isSeen = top >= state.scroll && top + LANE_PX <= state.scroll + visiblePx;
+  update({
+    span: [trackKey(track), lane - track.lane, start],
+    frame: null,
+    scroll: isSeen ? state.scroll : Math.max(0, Math.round(top - visiblePx / 2)),
+  });
+}

@@ -1,0 +1,159 @@
+// All that the user has chosen. It lives in the URL's fragment, so a reload or a link brings it back.
+import type { Outline, Range } from './replies.js';
+
+export interface Filter {
+  by: string;
+  id: number;
+  label: string;
+}
+
+export interface State {
+  /** The viewport; null for the whole trace, or as a run goes, its latest part. */
+  view: Range | null;
+  scroll: number;
+  /** The keys of the rows that are not folded the way they start. */
+  toggled: string[];
+  own: boolean;
+  flows: boolean;
+  search: string;
+  /** A row's key, its lane there, and its start. */
+  span: [key: string, lane: number, start: number] | null;
+  /** A time in the selected frame. */
+  frame: number | null;
+  segment: number;
+  interval: Range | null;
+  tab: string;
+  scope: string;
+  kind: string;
+  by: string;
+  sort: string;
+  reverse: boolean;
+  text: string;
+  filters: Filter[];
+  /** The brushes: the first and last bin of the histogram, and a time of the buckets. */
+  bins: Range | null;
+  during: Range | null;
+  /** The ids of the names from the flame graph's root to its focus. */
+  focus: number[];
+  theme: string;
+}
+
+const DEFAULTS: State = {
+  view: null,
+  scroll: 0,
+  toggled: [],
+  own: false,
+  flows: true,
+  search: '',
+  span: null,
+  frame: null,
+  segment: -1,
+  interval: null,
+  tab: 'analysis',
+  scope: 'whole',
+  kind: '',
+  by: 'name',
+  sort: 'sum_ns',
+  reverse: false,
+  text: '',
+  filters: [],
+  bins: null,
+  during: null,
+  focus: [],
+  theme: '',
+};
+
+type Check = (value: unknown) => boolean;
+const isText: Check = (value) => typeof value === 'string';
+const listOf =
+  (check: Check): Check =>
+  (value) =>
+    Array.isArray(value) && value.every(check);
+const tupleOf =
+  (...checks: Check[]): Check =>
+  (value) =>
+    Array.isArray(value) &&
+    value.length === checks.length &&
+    checks.every((check, i) => check(value[i]));
+const isRange: Check = (value) =>
+  tupleOf(Number.isFinite, Number.isFinite)(value) && (value as Range)[0] <= (value as Range)[1];
+const isFilter: Check = (value) => {
+  const { by, id, label } = Object(value) as Filter;
+  return isText(by) && Number.isFinite(id) && isText(label);
+};
+const CHECKS: Partial<Record<keyof State, Check>> = {
+  view: isRange,
+  interval: isRange,
+  bins: isRange,
+  during: isRange,
+  toggled: listOf(isText),
+  filters: listOf(isFilter),
+  focus: listOf(Number.isFinite),
+  span: tupleOf(isText, Number.isInteger, Number.isFinite),
+  frame: Number.isFinite,
+};
+const KEYS = Object.keys(DEFAULTS) as (keyof State)[];
+const SAVE_DELAY_MS = 150;
+
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function fromUrl(): State {
+  const given = new URLSearchParams(location.hash.slice(1));
+  const entries = KEYS.map((key) => {
+    const [text, fallback] = [given.get(key), DEFAULTS[key]];
+    const value = text === null || typeof fallback === 'string' ? text : parsed(text);
+    return [key, (CHECKS[key]?.(value) ?? typeof value === typeof fallback) ? value : fallback];
+  });
+  return Object.fromEntries(entries) as State;
+}
+
+function saveToUrl(): void {
+  const textOf = (value: unknown): string =>
+    typeof value === 'string' ? value : JSON.stringify(value);
+  const changed = KEYS.filter((key) => textOf(state[key]) !== textOf(DEFAULTS[key]));
+  const fragment = changed.map(
+    (key) =>
+      `${key}=${encodeURIComponent(textOf(state[key])).replace(/%(2C|5B|5D|3A)/g, decodeURIComponent)}`,
+  );
+  history.replaceState(
+    null,
+    '',
+    `${location.href.split('#')[0] ?? ''}${fragment.length ? '#' : ''}${fragment.join('&')}`,
+  );
+}
+
+type Topic = keyof State | 'outline' | 'colours';
+const watchers: [Topic[], () => void][] = [];
+let saving = 0;
+
+export const state: Readonly<State> = fromUrl();
+/** Set before any part of the page is made. */
+export const trace = {} as Outline;
+
+export function watch(topics: Topic[], react: () => void): void {
+  watchers.push([topics, react]);
+}
+
+export function tell(changed: Topic[]): void {
+  for (const [topics, react] of watchers)
+    if (topics.some((topic) => changed.includes(topic))) react();
+}
+
+export function update(change: Partial<State>): void {
+  const changed = (Object.keys(change) as (keyof State)[]).filter(
+    (key) => JSON.stringify(change[key]) !== JSON.stringify(state[key]),
+  );
+  if (!changed.length) return;
+  Object.assign(state, change);
+  clearTimeout(saving);
+  saving = window.setTimeout(saveToUrl, SAVE_DELAY_MS);
+  tell(changed);
+}
+
+addEventListener('hashchange', () => update(fromUrl()));

@@ -1,0 +1,57 @@
+// The colours of the canvases. They follow the style sheet's theme.
+import { state, tell, update, watch } from './state.js';
+
+// Neighbours differ widely, and none is the red that means over budget.
+const HUES = [250, 155, 65, 305, 200, 105, 345, 275, 175, 45, 225, 130, 325, 85, 190, 290];
+const PARTS = [
+  'back',
+  'band',
+  'line',
+  'grid',
+  'text',
+  'faint',
+  'accent',
+  'good',
+  'bad',
+  'muted',
+  'warn',
+  'ink',
+] as const;
+const prefersDark = matchMedia('(prefers-color-scheme: dark)');
+
+export const theme = {
+  ...(Object.fromEntries(PARTS.map((part) => [part, ''])) as Record<
+    (typeof PARTS)[number],
+    string
+  >),
+  /** By the colour numbers of src/view/state.h. */
+  fills: [] as string[],
+  font: '',
+};
+
+const isDark = (): boolean =>
+  ['light', 'dark'].includes(state.theme) ? state.theme === 'dark' : prefersDark.matches;
+
+function apply(): void {
+  const root = document.documentElement;
+  root.dataset.theme = isDark() ? 'dark' : 'light';
+  const style = getComputedStyle(root);
+  for (const part of PARTS) theme[part] = style.getPropertyValue(`--${part}`);
+  const named = HUES.map(
+    (hue, i) =>
+      `oklch(${(isDark() ? 0.72 : 0.8) + (i % 3) * 0.022} ${isDark() ? 0.105 : 0.11} ${hue})`,
+  );
+  theme.fills = [...named, theme.good, theme.bad, theme.muted];
+  theme.fills.forEach((fill, colour) => root.style.setProperty(`--fill-${colour}`, fill));
+  theme.font = `11px ${style.fontFamily}`;
+  tell(['colours']);
+}
+
+export const fillOf = (colour: number): string => `var(--fill-${colour})`;
+export const toggleTheme = (): void => update({ theme: isDark() ? 'light' : 'dark' });
+
+export function startTheme(): void {
+  prefersDark.addEventListener('change', apply);
+  watch(['theme'], apply);
+  apply();
+}

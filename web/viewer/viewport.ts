@@ -1,0 +1,61 @@
+// The time that the timeline shows, and the ways to move it.
+import type { Range } from './replies.js';
+import { state, trace, update } from './state.js';
+
+const LEAST_NS = 10;
+const LIVE_NS = 2e9;
+
+export function extent(): Range {
+  return [trace.from, Math.max(trace.to, trace.from + LEAST_NS)];
+}
+
+function bounded([from, to]: Range): Range {
+  const [first, last] = extent();
+  const width = Math.min(Math.max(to - from, LEAST_NS, last * 2 ** -48), last - first);
+  const start = Math.max(first, Math.min((from + to - width) / 2, last - width));
+  return [start, start + width];
+}
+
+export function viewport(): Range {
+  return bounded(state.view ?? (trace.live ? [trace.to - LIVE_NS, trace.to] : extent()));
+}
+
+/** In whole nanoseconds, as a request takes it. */
+export function wholeRange([from, to]: Range): { from: number; to: number } {
+  return { from: Math.round(from), to: Math.max(Math.round(to), Math.round(from) + 1) };
+}
+
+export function show(range: Range): void {
+  const [from, to] = bounded(range);
+  const isAll = !trace.live && to - from >= extent()[1] - extent()[0];
+  const step = to - from > 1e5 ? 1 : 1000;
+  update({ view: isAll ? null : [Math.round(from * step) / step, Math.round(to * step) / step] });
+}
+
+/** With a margin on each side, as a share of its length. */
+export function zoomTo(start: number, duration: number, margin = 0.15): void {
+  const [from, to] = viewport();
+  const room = duration ? duration * margin : (to - from) / 20;
+  show([start - room, start + duration + room]);
+}
+
+/** Keeps the time at `anchor`, from 0 to 1 across the viewport, where it is. */
+export function zoomBy(factor: number, anchor: number): void {
+  const [from, to] = viewport();
+  const width = Math.max((to - from) * factor, LEAST_NS);
+  const start = from + (to - from - width) * anchor;
+  show([start, start + width]);
+}
+
+export function panBy(share: number): void {
+  const [from, to] = viewport();
+  show([from + (to - from) * share, to + (to - from) * share]);
+}
+
+/** Moves no more than it takes for a span to be seen. */
+export function reveal(start: number, duration: number): void {
+  const [from, to] = viewport();
+  if (duration && duration < (to - from) / 400) zoomTo(start, duration, 10);
+  else if (start > to || start + duration < from)
+    panBy((start + Math.min(duration, to - from) / 2 - (from + to) / 2) / (to - from));
+}
