@@ -6,7 +6,7 @@
 enum { THREADS = 64, ROWS_PER_LONG_SPAN = 10000000 };
 
 static void *need(size_t size_bytes) {
-  void *memory = malloc(size_bytes + 1);
+  void *memory = calloc(1, size_bytes + 1);
   if (!memory) abort();
   return memory;
 }

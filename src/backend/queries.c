@@ -21,13 +21,15 @@ static bool has_its_arguments(const lap_query *query) {
 }
 
 bool lap_queries_are_sound(lap_queries queries) {
-  LAP_EACH (const lap_query, query, queries)
-    if (!has_its_arguments(query) ||
-        !lap_selection_is_sound(query->selection,
-                                query->operation == LAP_GROUPS ? query->keys : NULL) ||
-        query->selection->rows.chunks != lap_queries_rows(queries).chunks ||
-        query->selection->rows.chunk_count != lap_queries_rows(queries).chunk_count)
+  if (!queries.items[0].selection || !lap_rows_are_sound(lap_queries_rows(queries))) return false;
+  const lap_rows rows = lap_queries_rows(queries);
+  LAP_EACH (const lap_query, query, queries) {
+    const lap_selection *selection = query->selection;
+    if (!selection || selection->rows.chunks != rows.chunks ||
+        selection->rows.chunk_count != rows.chunk_count || !has_its_arguments(query) ||
+        !lap_tests_are_sound(selection, query->operation == LAP_GROUPS ? query->keys : NULL))
       return false;
+  }
   return true;
 }
 

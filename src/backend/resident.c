@@ -111,7 +111,7 @@ static void drop(lap_resident_column *place) {
 const lap_gpu_column *lap_resident_column_for(lap_resident *resident, lap_resident_rows *set,
                                               lap_column_source source,
                                               const lap_workers *workers) {
-  if (resident->gpu->failure_flags) return NULL;
+  if (!set || resident->gpu->failure_flags) return NULL;
   lap_resident_column *place = find_column(set, source);
   if (!place) {
     place = set->columns;

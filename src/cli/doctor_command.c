@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/recording.h"
 #include "cli/terminal.h"
+#include "gpulap/gpu.h"
 #include "os/interrupts.h"
 #include "os/machine.h"
 #include "session/adapter_check.h"
@@ -92,6 +93,16 @@ static void check_browser(checklist *list, const lap_recording_settings *setting
   lap_text_free(&path);
 }
 
+static void check_gpu_backend(checklist *list) {
+  lap_trace_error error;
+  lap_gpu *gpu = lap_gpu_open(&(lap_gpu_options){.refuses_software = true}, &error);
+  if (gpu)
+    add_check(list, "analysis", FOUND, NULL, "on the CPU, or on %s", lap_gpu_adapter_name(gpu));
+  else
+    add_check(list, "analysis", LIMITED, NULL, "on the CPU only: %s", error.message);
+  lap_gpu_close(gpu);
+}
+
 static int run_doctor(const lap_recording_settings *settings) {
   checklist list = {0};
   if (settings->json) {
@@ -107,6 +118,7 @@ static int run_doctor(const lap_recording_settings *settings) {
   else
     add_check(&list, "display", LIMITED, "set DISPLAY or WAYLAND_DISPLAY",
               "none, so pages are recorded without a window");
+  check_gpu_backend(&list);
   if (settings->json) {
     lap_json_close_array(&list.json);
     lap_json_put_bool(&list.json, "ok", !list.lacks_a_part);

@@ -151,7 +151,8 @@ void lap_gpu_map_begin(lap_gpu *gpu, lap_mapping *mapping) {
 
 void *lap_gpu_map_end(lap_gpu *gpu, lap_mapping *mapping) {
   risk call = {.gpu = gpu, .submit_index = mapping->submit_index, .mapping = mapping};
-  while (!mapping->status && take_risk(call_wait, &call)) continue;
+  if (!mapping->status) take_risk(call_wait, &call);
+  if (!mapping->status) lap_gpu_wait(gpu);
   if (mapping->status != WG_SUCCESS && !gpu->failure_flags) lap_gpu_lose(gpu);
   if (!gpu->failure_flags) take_risk(call_get_memory, &call);
   return call.memory;

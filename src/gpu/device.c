@@ -6,7 +6,11 @@
 #define MOST_BINDING_BYTES ((UINT64_C(1) << 31) - LAP_BINDING_ALIGNMENT)
 enum { LEAST_BINDING_BYTES = 1 << 16 };
 // WebGPU does not say how many cores a device has. These suit an H100, and cost little elsewhere.
-enum { THREADS = 512, MOST_SHARED_BYTES = 48 << 10, WORKGROUPS = 1056, SOFTWARE_WORKGROUPS = 32 };
+enum { THREADS = 1024, MOST_SHARED_BYTES = 48 << 10, WORKGROUPS = 264, SOFTWARE_WORKGROUPS = 32 };
+// Each workgroup ends by adding its cells to the totals, so fewer and longer ones are faster. The
+// kernels' counters hold 2,047 tiles, and lavapipe ends a thread's loops after 65,535 rounds in
+// all.
+enum { TEAM_TILES = 256, SOFTWARE_TEAM_TILES = 32 };
 
 static void on_request(uint32_t status, wg_handle made, wg_text message, void *handle, void *why) {
   if (status == WG_SUCCESS)
@@ -98,6 +102,8 @@ static void fit_to_limits(lap_gpu *gpu, uint64_t wanted_binding_bytes) {
   gpu->threads = LAP_MAX(threads - threads % LAP_TEAM_THREADS, LAP_TEAM_THREADS);
   gpu->shared_words = LAP_MIN(limits.workgroup_bytes, MOST_SHARED_BYTES) / 4;
   gpu->workgroups = gpu->is_software ? SOFTWARE_WORKGROUPS : WORKGROUPS;
+  // A caller's device does not tell of its adapter, which may be lavapipe.
+  gpu->team_tiles = gpu->instance && !gpu->is_software ? TEAM_TILES : SOFTWARE_TEAM_TILES;
 }
 
 lap_gpu *lap_gpu_open(const lap_gpu_options *options, lap_trace_error *error) {

@@ -26,6 +26,7 @@ struct lap_gpu {
   uint64_t binding_bytes, buffer_bytes; // the most
   uint32_t threads, shared_words;       // of a workgroup
   uint32_t workgroups;                  // that fill the device
+  uint32_t team_tiles;                  // the most that a team takes in a dispatch
   uint32_t failure_flags;               // since lap_gpu_begin
   lap_error failure;
   lap_kernels kernels;

@@ -31,15 +31,25 @@ static source source_of(lap_kernel_name name) {
   return sources[name];
 }
 
-uint32_t lap_kernel_cells(const lap_gpu *gpu, lap_kernel kernel) {
+static uint32_t planes_of(lap_kernel kernel) {
   switch (kernel.name) {
   case LAP_KERNEL_GROUPS:
-    return kernel.is_direct ? gpu->threads
-                            : LAP_MIN(gpu->shared_words / (5U + kernel.has_self), 2048);
-  case LAP_KERNEL_HISTOGRAM: return LAP_MIN(gpu->shared_words - 2 * LAP_SHORT_CLASSES, 4096);
-  case LAP_KERNEL_BUCKETS: return gpu->shared_words / 4;
-  default: return gpu->threads;
+  case LAP_KERNEL_LONG_ROWS:
+  case LAP_KERNEL_SETTLE_GROUPS: return 3U + 2 * kernel.has_ends + kernel.has_self;
+  case LAP_KERNEL_BUCKETS:
+  case LAP_KERNEL_SETTLE_BUCKETS: return 4;
+  default: return 1;
   }
+}
+
+uint32_t lap_kernel_cells(const lap_gpu *gpu, lap_kernel kernel) {
+  if (kernel.name == LAP_KERNEL_HISTOGRAM)
+    return LAP_MIN(gpu->shared_words - 2 * LAP_SHORT_CLASSES, 4096);
+  const bool fills_cells =
+      kernel.name == LAP_KERNEL_BUCKETS || (kernel.name == LAP_KERNEL_GROUPS && !kernel.is_direct);
+  return fills_cells                                ? gpu->shared_words / planes_of(kernel)
+         : kernel.name == LAP_KERNEL_SETTLE_BUCKETS ? gpu->threads
+                                                    : 2;
 }
 
 static const char *quad_type(uint32_t words) {
@@ -55,7 +65,7 @@ static void put_constants(const lap_gpu *gpu, lap_kernel kernel, lap_text *out) 
     uint32_t value;
   } numbers[] = {{"THREADS", gpu->threads},
                  {"CELLS", cells},
-                 {"SELF_CELLS", kernel.has_self ? cells : 1},
+                 {"PLANES", planes_of(kernel)},
                  {"TIME_WORDS", time_words},
                  {"CODE_WORDS", code_words},
                  {"STATUS_OVERFLOW", LAP_STATUS_OVERFLOW},
@@ -72,6 +82,7 @@ static void put_constants(const lap_gpu *gpu, lap_kernel kernel, lap_text *out) 
     bool value;
   } choices[] = {{"READS_QUADS", !kernel.is_ragged},
                  {"HAS_SELF", kernel.has_self},
+                 {"HAS_ENDS", kernel.has_ends},
                  {"HOLDS_SLOT", kernel.holds_slot},
                  {"IS_DIRECT", kernel.is_direct}};
   for (size_t i = 0; i < LAP_COUNT_OF(numbers); i++)

@@ -15,8 +15,10 @@
   X(PIECE_STRIDE_SHIFT, 8)                                                                         \
   /* Flags of `mode`. */                                                                           \
   X(CHOOSE_FIRST, 1)                                                                               \
-  X(CHOOSE_BY_RANGE, 2) X(CHOOSE_BY_MASK, 4) X(GROUPS_MAP_ROWS, 1) X(GROUPS_MAP_SLOTS, 2)          \
-      X(SHORT_CLASSES, 240) /* of durations below 2^32 */                                          \
+  X(CHOOSE_BY_RANGE, 2)                                                                            \
+  X(CHOOSE_BY_MASK, 4)                                                                             \
+  X(GROUPS_MAP_ROWS, 1)                                                                            \
+  X(GROUPS_MAP_SLOTS, 2) X(SHORT_CLASSES, 240) /* of durations below 2^32 */                       \
       X(CLASS_CROWDED, 1 << 30)
 
 #define LAP_AS_ENUMERATOR(name, value) LAP_##name = (value),
@@ -70,7 +72,8 @@ typedef struct {
   uint8_t name;
   uint8_t code_width_bytes; // that it reads by quads; 0 if it reads no codes
   bool is_ragged;           // a binding ends inside a quad, so every read is of one word
-  bool has_self, holds_slot, is_direct;
+  bool has_self, has_ends;  // self time; least and most
+  bool holds_slot, is_direct;
 } lap_kernel;
 
 typedef struct {
@@ -84,7 +87,7 @@ typedef struct {
   LAP_ARRAY(lap_compiled_kernel) compiled;
 } lap_kernels;
 
-// The length of each of a kernel's arrays in workgroup memory.
+// The length of each of a kernel's planes of workgroup memory.
 uint32_t lap_kernel_cells(const lap_gpu *gpu, lap_kernel kernel);
 // Borrowed; NULL after a failure. The first also makes `group_layout`.
 wg_handle lap_kernel_pipeline(lap_gpu *gpu, lap_kernel kernel);

@@ -15,9 +15,8 @@ static uint32_t copies_log2(uint32_t cells, uint32_t count) {
 }
 
 static lap_kernel plan_slots(lap_gpu_operation *operation, const lap_gpu_keys *keys,
-                             bool has_self) {
+                             lap_kernel kernel) {
   lap_kernel_parameters *parameters = &operation->parameters;
-  lap_kernel kernel = {.name = LAP_KERNEL_GROUPS, .has_self = has_self};
   const uint32_t cells = lap_kernel_cells(operation->gpu, kernel);
   parameters->slot_count = parameters->count;
   if (keys->map) {
@@ -36,7 +35,7 @@ static lap_kernel plan_slots(lap_gpu_operation *operation, const lap_gpu_keys *k
 }
 
 static void add_group_steps(lap_gpu_operation *operation, const lap_gpu_selection *selection,
-                            const lap_gpu_keys *keys) {
+                            const lap_gpu_keys *keys, bool has_ends) {
   if (keys->map) {
     uint32_t *map = lap_operation_table(operation, (uint64_t)keys->map_count + 1);
     if (!map) return;
@@ -45,9 +44,11 @@ static void add_group_steps(lap_gpu_operation *operation, const lap_gpu_selectio
     operation->parameters.table_count = keys->map_count;
   }
   const lap_gpu_column *columns[] = {selection->durations, selection->self_times, keys->codes};
-  lap_operation_scan(operation, plan_slots(operation, keys, selection->self_times), columns);
+  const lap_kernel kernel = {
+      .name = LAP_KERNEL_GROUPS, .has_self = selection->self_times, .has_ends = has_ends};
+  lap_operation_scan(operation, plan_slots(operation, keys, kernel), columns);
   operation->parameters.slice_count = 1;
-  if (selection->durations->has_large_values)
+  if (has_ends && selection->durations->has_large_values)
     lap_operation_scan(
         operation, (lap_kernel){.name = LAP_KERNEL_LONG_ROWS, .has_self = selection->self_times},
         columns);
@@ -63,7 +64,7 @@ uint32_t lap_gpu_add_groups(lap_gpu_graph *graph, const lap_gpu_selection *selec
       .graph = graph, .label = "gpulap groups", .parameters.record_words = GROUP_WORDS};
   if (lap_operation_begin(&operation, selection, results, LAP_COUNT_OF(results), &views.status)) {
     if (keys && keys->codes)
-      add_group_steps(&operation, selection, keys);
+      add_group_steps(&operation, selection, keys, views.min.length || views.max.length);
     else
       lap_operation_needs(&operation, false, "a column of codes");
   }

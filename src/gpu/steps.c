@@ -1,9 +1,7 @@
 // What all operations do alike: checks, dispatches over tiles, and writing the outputs.
 #include "gpu/graph.h"
 
-// A team takes at most this many tiles in a dispatch. The kernels' counters rely on it, and
-// lavapipe ends a thread's loops after 65,535 rounds in all.
-enum { MOST_TEAM_TILES = 32, MOST_DISPATCH_TILES = 1 << 17, MOST_WORKGROUPS = 65535 };
+enum { MOST_DISPATCH_TILES = 1 << 17, MOST_WORKGROUPS = 65535 };
 
 bool lap_operation_needs(lap_gpu_operation *operation, bool is_met, const char *what) {
   if (!is_met)
@@ -49,7 +47,7 @@ static uint32_t workgroups_for(const lap_gpu *gpu, uint32_t tile_count, uint32_t
   const uint32_t teams = gpu->threads / LAP_TEAM_THREADS,
                  wave = LAP_MAX(gpu->workgroups / slice_count, 1);
   const uint32_t most = (tile_count + teams - 1) / teams,
-                 least = (most + MOST_TEAM_TILES - 1) / MOST_TEAM_TILES;
+                 least = (most + gpu->team_tiles - 1) / gpu->team_tiles;
   return LAP_MIN((uint32_t)lap_round_up(least, wave), most) * slice_count;
 }
 

@@ -26,22 +26,29 @@ static bool keys_are_sound(const lap_keys *keys, lap_rows rows) {
   return keys->columns || (unsigned)keys->field < LAP_FIELD_COUNT;
 }
 
-bool lap_selection_is_sound(const lap_selection *selection, const lap_keys *keys) {
-  if (!selection || (selection->rows.chunk_count && !selection->rows.chunks) ||
-      (selection->filter_count && !selection->filters))
-    return false;
-  const lap_rows rows = selection->rows;
-  bool is_sound = (!selection->has_range || selection->from_ns <= selection->to_ns) &&
-                  (!keys || keys_are_sound(keys, rows)) &&
-                  keys_are_sound(&(lap_keys){.columns = selection->masks}, rows);
-  for (uint32_t i = 0; i < rows.chunk_count; i++)
+bool lap_rows_are_sound(lap_rows rows) {
+  bool is_sound = rows.chunks || !rows.chunk_count;
+  for (uint32_t i = 0; is_sound && i < rows.chunk_count; i++)
     for (int field = 0; rows.chunks[i].row_count && field < LAP_FIELD_COUNT; field++)
       is_sound &= lap_column_is_sound(&rows.chunks[i].columns[field]);
-  for (uint32_t i = 0; i < selection->filter_count; i++) {
+  return is_sound;
+}
+
+bool lap_tests_are_sound(const lap_selection *selection, const lap_keys *keys) {
+  const lap_rows rows = selection->rows;
+  bool is_sound = (!selection->has_range || selection->from_ns <= selection->to_ns) &&
+                  (selection->filters || !selection->filter_count) &&
+                  (!keys || keys_are_sound(keys, rows)) &&
+                  keys_are_sound(&(lap_keys){.columns = selection->masks}, rows);
+  for (uint32_t i = 0; is_sound && i < selection->filter_count; i++) {
     const lap_filter *filter = &selection->filters[i];
-    is_sound &= keys_are_sound(&filter->keys, rows) && (filter->allowed || !filter->key_count);
+    is_sound = keys_are_sound(&filter->keys, rows) && (filter->allowed || !filter->key_count);
   }
   return is_sound;
+}
+
+bool lap_selection_is_sound(const lap_selection *selection, const lap_keys *keys) {
+  return selection && lap_rows_are_sound(selection->rows) && lap_tests_are_sound(selection, keys);
 }
 
 #define DECODE_AS(type, stride)                                                                    \

@@ -38,6 +38,9 @@ void lap_column_decode(const lap_column *column, uint32_t first, uint32_t count,
                        int64_t *restrict out);
 // `keys` may be NULL.
 bool lap_selection_is_sound(const lap_selection *selection, const lap_keys *keys);
+// Its two halves, for a caller with several selections of the same rows.
+bool lap_rows_are_sound(lap_rows rows);
+bool lap_tests_are_sound(const lap_selection *selection, const lap_keys *keys);
 static inline const lap_column *lap_key_column(const lap_keys *keys, lap_rows rows,
                                                uint32_t chunk) {
   return keys->columns ? &keys->columns[chunk] : &rows.chunks[chunk].columns[keys->field];

@@ -169,7 +169,7 @@ typedef struct {
   const wg_stage *fragment;
 } wg_render_pipeline_descriptor;
 
-typedef struct {
+typedef struct { // NOLINT(clang-analyzer-optin.performance.Padding)
   const wg_chain *chain;
   uint32_t binding;
   uint64_t visibility;

@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#define PREFIX LAP_TESTS_DIR "/../.deps/webgpu"
 enum { EXIT_SKIPPED = 77 };
 
 // LLVM, inside the driver, keeps some memory for the life of the process. The driver stays loaded,
@@ -17,13 +16,14 @@ const char *__lsan_default_suppressions(void) { // NOLINT(bugprone-reserved-iden
 }
 
 void use_lavapipe(void) {
-  if (access(PREFIX "/lib/libwgpu_native.so", R_OK) != 0) {
+  if (getenv(LAP_WGPU_VARIABLE) && getenv("VK_DRIVER_FILES")) return;
+  if (access(LAVAPIPE_PREFIX "/lib/libwgpu_native.so", R_OK) != 0) {
     puts("wgpu-native is not in .deps/webgpu: put micromamba on the PATH and run make test");
     exit(getenv("CI") ? EXIT_FAILURE : EXIT_SKIPPED);
   }
-  setenv(LAP_WGPU_VARIABLE, PREFIX "/lib/libwgpu_native.so", 1);
-  setenv("VK_DRIVER_FILES", PREFIX "/share/vulkan/icd.d", 1);
-  dlopen(PREFIX "/lib/libvulkan_lvp.so", RTLD_NOW | RTLD_NODELETE);
+  setenv(LAP_WGPU_VARIABLE, LAVAPIPE_PREFIX "/lib/libwgpu_native.so", 1);
+  setenv("VK_DRIVER_FILES", LAVAPIPE_PREFIX "/share/vulkan/icd.d", 1);
+  dlopen(LAVAPIPE_PREFIX "/lib/libvulkan_lvp.so", RTLD_NOW | RTLD_NODELETE);
 }
 
 void check_gpu(const lap_gpu *gpu, uint32_t flags, const char *file, int line) {
@@ -72,4 +72,13 @@ void check_chart_queries(const random_rows *rows, chart_queries *charts) {
       free(each->durations_ns);
     }
   }
+}
+
+void check_backend(lap_backend *backend, const random_rows *rows, const char *name,
+                   const lap_workers *workers) {
+  chart_queries charts = make_chart_queries(rows);
+  if (lap_backend_run(backend, charts.queries, 3, workers))
+    fail_msg("%s", lap_backend_problem(backend));
+  assert_string_equal(lap_backend_name(backend), name);
+  check_chart_queries(rows, &charts);
 }

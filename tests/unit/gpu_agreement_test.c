@@ -1,14 +1,5 @@
 #include "support/lavapipe.h"
 
-static void check_on(lap_backend *backend, const random_rows *rows, const lap_workers *workers) {
-  chart_queries charts = make_chart_queries(rows);
-  if (lap_backend_run(backend, charts.queries, 3, workers))
-    fail_msg("%s", lap_backend_problem(backend));
-  assert_string_equal(lap_backend_name(backend), "gpu");
-  check_chart_queries(rows, &charts);
-  lap_backend_forget(backend);
-}
-
 static void check_seeds(lap_backend_options options, uint64_t first, uint64_t count,
                         row_shape (*shape_of)(uint64_t)) {
   options.choice = LAP_BACKEND_GPU;
@@ -17,7 +8,8 @@ static void check_seeds(lap_backend_options options, uint64_t first, uint64_t co
   for (uint64_t seed = first; seed < first + count; seed++) {
     random_rows rows;
     make_random_rows(&rows, seed, shape_of(seed));
-    check_on(backend, &rows, seed % 2 ? workers : NULL);
+    check_backend(backend, &rows, "gpu", seed % 2 ? workers : NULL);
+    lap_backend_forget(backend);
     free_random_rows(&rows);
   }
   lap_workers_destroy(workers);

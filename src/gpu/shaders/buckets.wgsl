@@ -10,9 +10,10 @@ const STEP = 6u; // modulo 2^64
 // A thread has fewer than 2^16 rows, so a run of rows this short cannot overflow.
 const MOST_ROOM = Wide(0u, 1u << 14u);
 
-var<workgroup> sums: array<atomic<u32>, CELLS>;
-var<workgroup> high_sums: array<atomic<u32>, CELLS>;
-var<workgroup> steps: array<atomic<u32>, CELLS>;
+// Where planes start.
+const SUMS = CELLS;
+const HIGH_SUMS = CELLS * 2u;
+const STEPS = CELLS * 3u;
 
 struct Run {
   bucket: u32,
@@ -37,10 +38,10 @@ fn bucket_at(offset: Wide) -> u32 {
 
 fn add_part(bucket: u32, count: u32, sum: Wide) {
   if (has_cells() && is_below(sum, MOST_ROOM)) {
-    atomicAdd(&counts[bucket], count);
-    let high = sum.y + u32(atomicAdd(&sums[bucket], sum.x) > ~sum.x);
+    atomicAdd(&cells[bucket], count);
+    let high = sum.y + u32(atomicAdd(&cells[SUMS + bucket], sum.x) > ~sum.x);
     if (high == 0u) { return; }
-    if (atomicAdd(&high_sums[bucket], high) > ~high) { add_sum(record_of(bucket) + DURATION, MOST); }
+    if (atomicAdd(&cells[HIGH_SUMS + bucket], high) > ~high) { add_sum(record_of(bucket) + DURATION, MOST); }
   } else {
     add_wide(record_of(bucket) + COUNT, wide(count));
     add_sum(record_of(bucket) + DURATION, sum);
@@ -51,7 +52,7 @@ fn sign_extended(value: u32) -> Wide { return Wide(value, u32(i32(value) >> 31u)
 
 fn add_step(bucket: u32, change: u32) {
   if (has_cells()) {
-    atomicAdd(&steps[bucket], change);
+    atomicAdd(&cells[STEPS + bucket], change);
   } else {
     add_wide(record_of(bucket) + STEP, sign_extended(change));
   }
@@ -131,10 +132,10 @@ fn add_up(
 ) {
   let own_buckets = select(0u, given.count, has_cells());
   for (var bucket = thread; bucket < own_buckets; bucket += THREADS) {
-    atomicStore(&counts[bucket], 0u);
-    atomicStore(&sums[bucket], 0u);
-    atomicStore(&high_sums[bucket], 0u);
-    atomicStore(&steps[bucket], 0u);
+    atomicStore(&cells[bucket], 0u);
+    atomicStore(&cells[SUMS + bucket], 0u);
+    atomicStore(&cells[HIGH_SUMS + bucket], 0u);
+    atomicStore(&cells[STEPS + bucket], 0u);
   }
   workgroupBarrier();
   for (var tile = join_team(thread, workgroup.x); tile < given.end_tile; tile += workgroups.x * TEAMS) {
@@ -155,10 +156,10 @@ fn add_up(
   end_run();
   workgroupBarrier();
   for (var bucket = thread; bucket < own_buckets; bucket += THREADS) {
-    let sum = Wide(atomicLoad(&sums[bucket]), atomicLoad(&high_sums[bucket]));
-    add_wide(record_of(bucket) + COUNT, wide(atomicLoad(&counts[bucket])));
+    let sum = Wide(atomicLoad(&cells[SUMS + bucket]), atomicLoad(&cells[HIGH_SUMS + bucket]));
+    add_wide(record_of(bucket) + COUNT, wide(atomicLoad(&cells[bucket])));
     add_sum(record_of(bucket) + DURATION, lesser(sum, MOST));
-    add_wide(record_of(bucket) + STEP, sign_extended(atomicLoad(&steps[bucket])));
+    add_wide(record_of(bucket) + STEP, sign_extended(atomicLoad(&cells[STEPS + bucket])));
   }
   // Rows outside the range are not "ignored", so only those that count are called selected.
   add_together(thread, RESULT_ROWS, wide(selected_rows));
@@ -177,10 +178,10 @@ fn settle(@builtin(local_invocation_index) thread: u32) {
   for (var bucket = first; bucket < end; bucket++) { own = plus(own, load_wide(record_of(bucket) + STEP)); }
   var through = own;
   for (var reach = 1u; reach < THREADS; reach *= 2u) {
-    atomicStore(&sums[thread], through.x);
-    atomicStore(&high_sums[thread], through.y);
+    atomicStore(&cells[SUMS + thread], through.x);
+    atomicStore(&cells[HIGH_SUMS + thread], through.y);
     workgroupBarrier();
-    if (thread >= reach) { through = plus(through, Wide(atomicLoad(&sums[thread - reach]), atomicLoad(&high_sums[thread - reach]))); }
+    if (thread >= reach) { through = plus(through, Wide(atomicLoad(&cells[SUMS + thread - reach]), atomicLoad(&cells[HIGH_SUMS + thread - reach]))); }
     workgroupBarrier();
   }
   var passing = minus(through, own);

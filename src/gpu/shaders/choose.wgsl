@@ -34,8 +34,8 @@ fn passing_codes(tile: u32, rows: u32) -> u32 {
     for (var quad = 0u; quad < 8u; quad += 2u) {
       let a = unpacked(piece, packed_codes(piece, quad));
       let b = unpacked(piece, packed_codes(piece, quad + 1u));
-            passing |= (quad_passes(a) | (quad_passes(b) << 4u)) << (quad * 4u);
-}
+      passing |= (quad_passes(a) | (quad_passes(b) << 4u)) << (quad * 4u);
+    }
     return passing & rows;
   }
   for (var left = rows; left != 0u; left &= left - 1u) {

@@ -18,11 +18,12 @@ const SHORT_MOST = 11u;
 const LONG_LEAST = 12u;
 const LONG_MOST = 14u;
 
-var<workgroup> sums: array<atomic<u32>, CELLS>;
-var<workgroup> leasts: array<atomic<u32>, CELLS>;
-var<workgroup> mosts: array<atomic<u32>, CELLS>;
-var<workgroup> self_sums: array<atomic<u32>, SELF_CELLS>;
-var<workgroup> carries: array<atomic<u32>, CELLS>; // 16 bits for each of the two sums
+// Where planes start. One that the kernel does without is at 0.
+const SUMS = CELLS;
+const CARRIES = CELLS * 2u; // 16 bits for each of the two sums
+const LEASTS = CELLS * 3u * u32(HAS_ENDS);
+const MOSTS = CELLS * 4u * u32(HAS_ENDS);
+const SELF_SUMS = CELLS * (PLANES - 1u) * u32(HAS_SELF);
 
 struct Part {
   count: u32,
@@ -64,18 +65,20 @@ fn add_to_totals(slot: u32, part: Part) {
   let key = key_of(slot);
   if (key >= given.count) { return; }
   let record = record_of(key);
-  atomicMax(&totals[record + SHORT_LEAST], ~part.least);
-  atomicMax(&totals[record + SHORT_MOST], part.most);
+  if (HAS_ENDS) {
+    atomicMax(&totals[record + SHORT_LEAST], ~part.least);
+    atomicMax(&totals[record + SHORT_MOST], part.most);
+  }
   add_wide(record + SHORT_ROWS, wide(part.count));
   add_sums(slot, part.sum, part.self_sum);
 }
 
 // Whoever takes a half of the word to 2^15 moves that much to the totals.
 fn add_carries(slot: u32, cell: u32, added: u32) {
-  let before = atomicAdd(&carries[cell], added);
+  let before = atomicAdd(&cells[CARRIES + cell], added);
   let full = (before + added) & ~before & 0x80008000u;
   if (full == 0u) { return; }
-  atomicSub(&carries[cell], full);
+  atomicSub(&cells[CARRIES + cell], full);
   add_sums(slot, Wide(0u, full & 0xFFFFu), Wide(0u, full >> 16u));
 }
 
@@ -85,12 +88,14 @@ fn add_part(slot: u32, part: Part) {
     add_to_totals(slot, part);
     return;
   }
-  let cell = (slot << given.copies_log2) | (lane & ((1u << given.copies_log2) - 1u));
-  var added = u32(atomicAdd(&sums[cell], part.sum.x) > ~part.sum.x);
-  if (HAS_SELF) { added |= u32(atomicAdd(&self_sums[cell], part.self_sum.x) > ~part.self_sum.x) << 16u; }
-  atomicAdd(&counts[cell], part.count);
-  atomicMin(&leasts[cell], part.least);
-  atomicMax(&mosts[cell], part.most);
+  let cell = own_cell(slot);
+  var added = u32(atomicAdd(&cells[SUMS + cell], part.sum.x) > ~part.sum.x);
+  if (HAS_SELF) { added |= u32(atomicAdd(&cells[SELF_SUMS + cell], part.self_sum.x) > ~part.self_sum.x) << 16u; }
+  atomicAdd(&cells[cell], part.count);
+  if (HAS_ENDS) {
+    atomicMin(&cells[LEASTS + cell], part.least);
+    atomicMax(&cells[MOSTS + cell], part.most);
+  }
   if (added != 0u) { add_carries(slot, cell, added); }
 }
 
@@ -187,12 +192,14 @@ fn add_any_row(row: Row) {
 
 fn clear_cells(thread: u32) {
   for (var cell = thread; cell < own_slots << given.copies_log2; cell += THREADS) {
-    atomicStore(&counts[cell], 0u);
-    atomicStore(&sums[cell], 0u);
-    atomicStore(&leasts[cell], NONE);
-    atomicStore(&mosts[cell], 0u);
-    atomicStore(&carries[cell], 0u);
-    if (HAS_SELF) { atomicStore(&self_sums[cell], 0u); }
+    atomicStore(&cells[cell], 0u);
+    atomicStore(&cells[SUMS + cell], 0u);
+    atomicStore(&cells[CARRIES + cell], 0u);
+    if (HAS_ENDS) {
+      atomicStore(&cells[LEASTS + cell], NONE);
+      atomicStore(&cells[MOSTS + cell], 0u);
+    }
+    if (HAS_SELF) { atomicStore(&cells[SELF_SUMS + cell], 0u); }
   }
 }
 
@@ -202,11 +209,14 @@ fn empty_cells(thread: u32) {
     var part = NO_PART;
     for (var copy = 0u; copy < copies; copy++) {
       let cell = slot * copies + ((slot + copy) & (copies - 1u)); // each thread in another bank
-      let high = atomicLoad(&carries[cell]);
-      var self_sum = ZERO;
-      if (HAS_SELF) { self_sum = Wide(atomicLoad(&self_sums[cell]), high >> 16u); }
-      part = merged(part, Part(atomicLoad(&counts[cell]), Wide(atomicLoad(&sums[cell]), high & 0xFFFFu), self_sum,
-        atomicLoad(&leasts[cell]), atomicLoad(&mosts[cell])));
+      let high = atomicLoad(&cells[CARRIES + cell]);
+      var more = Part(atomicLoad(&cells[cell]), Wide(atomicLoad(&cells[SUMS + cell]), high & 0xFFFFu), ZERO, NONE, 0u);
+      if (HAS_SELF) { more.self_sum = Wide(atomicLoad(&cells[SELF_SUMS + cell]), high >> 16u); }
+      if (HAS_ENDS) {
+        more.least = atomicLoad(&cells[LEASTS + cell]);
+        more.most = atomicLoad(&cells[MOSTS + cell]);
+      }
+      part = merged(part, more);
     }
     if (part.count != 0u) { add_to_totals(slot, part); }
   }

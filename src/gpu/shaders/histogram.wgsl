@@ -12,7 +12,7 @@ fn count_row(edges_passed: u32) {
   let bin = edges_passed - 1u;
   if (bin >= given.count) { return; }
   if (has_cells()) {
-    atomicAdd(&counts[(bin << given.copies_log2) | (lane & ((1u << given.copies_log2) - 1u))], 1u);
+    atomicAdd(&cells[own_cell(bin)], 1u);
   } else {
     add_wide(record_of(bin), wide(1u));
   }
@@ -70,7 +70,7 @@ fn add_up(
 ) {
   let copies = 1u << given.copies_log2;
   let own_bins = select(0u, given.count, has_cells());
-  for (var cell = thread; cell < own_bins * copies; cell += THREADS) { atomicStore(&counts[cell], 0u); }
+  for (var cell = thread; cell < own_bins * copies; cell += THREADS) { atomicStore(&cells[cell], 0u); }
   for (var i = thread; i < SHORT_CLASSES; i += THREADS) { classes[i] = table_wide(given.table + i * 2u); }
   workgroupBarrier();
   for (var tile = join_team(thread, workgroup.x); tile < given.end_tile; tile += workgroups.x * TEAMS) {
@@ -83,7 +83,7 @@ fn add_up(
   workgroupBarrier();
   for (var bin = thread; bin < own_bins; bin += THREADS) {
     var count = 0u;
-    for (var copy = 0u; copy < copies; copy++) { count += atomicLoad(&counts[bin * copies + ((bin + copy) & (copies - 1u))]); }
+    for (var copy = 0u; copy < copies; copy++) { count += atomicLoad(&cells[bin * copies + ((bin + copy) & (copies - 1u))]); }
     add_wide(record_of(bin), wide(count));
   }
   report_rows(thread);

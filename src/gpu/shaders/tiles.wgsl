@@ -25,6 +25,11 @@ fn join_team(thread: u32, workgroup: u32) -> u32 {
   return given.first_tile + workgroup * TEAMS + thread / TEAM;
 }
 
+// This thread's copy of a slot or a bin. With the bound in sight, no access needs its own check.
+fn own_cell(index: u32) -> u32 {
+  return min((index << given.copies_log2) | (lane & ((1u << given.copies_log2) - 1u)), CELLS - 1u);
+}
+
 fn piece_of(column: u32, tile: u32) -> Piece { return directory[given.pieces[column] + tile]; }
 
 // Whether the piece can be read by quads, and whether its values also fit in 32 bits.

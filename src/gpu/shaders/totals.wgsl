@@ -37,8 +37,8 @@ const BAD_ROWS = 2u;
 const RESULT_ROWS = 4u;
 const FLAGS = 6u;
 
-// wgpu-native does not zero these.
-var<workgroup> counts: array<atomic<u32>, CELLS>;
+// Planes of CELLS words, the first of which holds counts. wgpu-native does not zero them.
+var<workgroup> cells: array<atomic<u32>, CELLS * PLANES>;
 
 fn table_wide(at: u32) -> Wide { return Wide(tables[at], tables[at + 1u]); }
 fn record_of(index: u32) -> u32 { return FIRST_RECORD + index * given.record_words; }
@@ -77,14 +77,14 @@ fn flag_overflow(sum: Wide) {
   if (all(sum == MOST)) { atomicOr(&totals[FLAGS], STATUS_OVERFLOW); }
 }
 
-// Adds every thread's value to a total, with one addition for the workgroup. It overwrites `counts`.
+// Adds every thread's value to a total, with one addition for the workgroup. It overwrites `cells`.
 fn add_together(thread: u32, at: u32, value: Wide) {
   workgroupBarrier();
-  if (thread < 2u) { atomicStore(&counts[thread], 0u); }
+  if (thread < 2u) { atomicStore(&cells[thread], 0u); }
   workgroupBarrier();
   var high = value.y;
-  if (value.x != 0u) { high += u32(atomicAdd(&counts[0], value.x) > ~value.x); }
-  if (high != 0u) { atomicAdd(&counts[1], high); }
+  if (value.x != 0u) { high += u32(atomicAdd(&cells[0], value.x) > ~value.x); }
+  if (high != 0u) { atomicAdd(&cells[1], high); }
   workgroupBarrier();
-  if (thread == 0u) { add_wide(at, Wide(atomicLoad(&counts[0]), atomicLoad(&counts[1]))); }
+  if (thread == 0u) { add_wide(at, Wide(atomicLoad(&cells[0]), atomicLoad(&cells[1]))); }
 }
