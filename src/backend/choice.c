@@ -3,9 +3,10 @@
 #include "query/scan.h"
 
 // First guesses, from bench/gpu. Both speeds are then corrected by what runs really take.
-static const double CPU_ROW_NS[] = {[LAP_GROUPS] = 1.5, [LAP_HISTOGRAM] = 2.5, [LAP_BUCKETS] = 2.5};
+static const double CPU_ROW_NS[] = {[LAP_GROUPS] = 2.5, [LAP_HISTOGRAM] = 5, [LAP_BUCKETS] = 4};
 static const double CPU_TEST_NS = 2; // for each row, mask or filter
-static const double GPU_ROW_NS = 0.03, GPU_RUN_NS = 500e3, GPU_START_NS = 600e6;
+static const double GPU_ROW_NS = 0.03, GPU_RUN_NS = 500e3;
+static const double GPU_START_NS = 1500e6; // opening the device, and compiling the kernels
 static const double THREAD_UPLOAD_BYTES_PER_NS = 2, MOST_UPLOAD_BYTES_PER_NS = 12;
 // A shorter run says more about the scheduler than about speed.
 static const double LEAST_TELLING_NS = 1e6;

@@ -137,7 +137,7 @@ void lap_gpu_close(lap_gpu *gpu) {
   LAP_GPU_RELEASE(gpu, Queue, gpu->queue);
   LAP_GPU_RELEASE(gpu, Device, gpu->device);
   LAP_GPU_RELEASE(gpu, Instance, gpu->instance);
-  free(gpu);
+  if (!gpu->is_lost) free(gpu); // a lost device still holds callbacks that point here
 }
 
 struct WGPUDeviceImpl *lap_gpu_device(const lap_gpu *gpu) {

@@ -32,6 +32,7 @@ struct lap_gpu {
   lap_kernels kernels;
   lap_ring ring;
   lap_gpu_store readback;
+  lap_mapping readback_mapping;
 };
 
 #define LAP_GPU_RELEASE(gpu, type, handle)                                                         \
@@ -62,7 +63,7 @@ bool lap_gpu_store_reserve(lap_gpu *gpu, lap_gpu_store *store, const char *label
 // submits nothing. `index` is for lap_gpu_map_end.
 wg_handle lap_gpu_encoder(lap_gpu *gpu);
 bool lap_gpu_submit(lap_gpu *gpu, wg_handle encoder, uint64_t *index);
-// `mapping` stays where it is until the mapping ends.
+// `mapping` is a part of `gpu`, since a lost device may answer long after the wait has failed.
 void lap_gpu_map_begin(lap_gpu *gpu, lap_mapping *mapping);
 // Waits for the mapping's submit, and gives its memory.
 void *lap_gpu_map_end(lap_gpu *gpu, lap_mapping *mapping);

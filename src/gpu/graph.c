@@ -136,16 +136,17 @@ uint32_t lap_gpu_run_and_read(lap_gpu *gpu, lap_gpu_graph *graph, struct WGPUBuf
   if (!lap_gpu_store_reserve(gpu, &gpu->readback, "gpulap readback",
                              WG_BUFFER_MAP_READ | WG_BUFFER_COPY_TARGET, size_bytes))
     return gpu->failure_flags;
-  lap_mapping mapping = {
-      .buffer = gpu->readback.buffer, .size_bytes = size_bytes, .mode = WG_MAP_READ};
+  lap_mapping *mapping = &gpu->readback_mapping;
+  *mapping =
+      (lap_mapping){.buffer = gpu->readback.buffer, .size_bytes = size_bytes, .mode = WG_MAP_READ};
   wg_handle encoder = lap_gpu_encoder(gpu);
   if (graph) lap_gpu_graph_encode(graph, encoder);
-  gpu->wgpu.CommandEncoderCopyBufferToBuffer(encoder, buffer, 0, mapping.buffer, 0, size_bytes);
-  if (!lap_gpu_submit(gpu, encoder, &mapping.submit_index)) return gpu->failure_flags;
-  lap_gpu_map_begin(gpu, &mapping);
-  const void *memory = lap_gpu_map_end(gpu, &mapping);
+  gpu->wgpu.CommandEncoderCopyBufferToBuffer(encoder, buffer, 0, mapping->buffer, 0, size_bytes);
+  if (!lap_gpu_submit(gpu, encoder, &mapping->submit_index)) return gpu->failure_flags;
+  lap_gpu_map_begin(gpu, mapping);
+  const void *memory = lap_gpu_map_end(gpu, mapping);
   if (!memory) return gpu->failure_flags;
   memcpy(bytes, memory, size_bytes);
-  gpu->wgpu.BufferUnmap(mapping.buffer);
+  gpu->wgpu.BufferUnmap(mapping->buffer);
   return 0;
 }

@@ -18,8 +18,9 @@
   X(CHOOSE_BY_RANGE, 2)                                                                            \
   X(CHOOSE_BY_MASK, 4)                                                                             \
   X(GROUPS_MAP_ROWS, 1)                                                                            \
-  X(GROUPS_MAP_SLOTS, 2) X(SHORT_CLASSES, 240) /* of durations below 2^32 */                       \
-      X(CLASS_CROWDED, 1 << 30)
+  X(GROUPS_MAP_SLOTS, 2)                                                                           \
+  X(SHORT_CLASSES, 240) /* of durations below 2^32 */                                              \
+  X(CLASS_CROWDED, 1 << 30)
 
 #define LAP_AS_ENUMERATOR(name, value) LAP_##name = (value),
 enum { LAP_KERNEL_CONSTANTS(LAP_AS_ENUMERATOR) };
