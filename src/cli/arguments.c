@@ -22,7 +22,7 @@ bool lap_parse_time_ns(const char *text, int bare_scale, int64_t *time_ns) {
   return bare_scale >= 0 && lap_decimal_parse(all, bare_scale, time_ns);
 }
 
-static bool parse_choice(const char *choices, const char *text, int *index) {
+bool lap_parse_choice(const char *choices, const char *text, int *index) {
   for (*index = 0; *choices; ++*index) {
     const size_t size = strcspn(choices, "|");
     if (lap_str_is((lap_str){choices, size}, text)) return true;
@@ -54,23 +54,48 @@ static const char *store(const lap_option *option, const char *text) {
                ? NULL
                : "a time above 0, such as 5, 1.5s or 20ms";
   case LAP_OPTION_CHOICE:
-    return parse_choice(option->placeholder, text, option->value) ? NULL : option->placeholder;
+    return lap_parse_choice(option->placeholder, text, option->value) ? NULL : option->placeholder;
   }
   return NULL;
+}
+
+const char *lap_option_long_name(const lap_option *option) {
+  return strstr(option->name, "--");
+}
+
+char lap_option_letter(const lap_option *option) {
+  return (char)(option->name[1] == '-' ? 0 : option->name[1]);
 }
 
 static const lap_option *find_option(const lap_syntax *syntax, lap_str name) {
   for (const lap_option *option = syntax->options; option < syntax->options + syntax->option_count;
        option++) {
-    const char *comma = strchr(option->name, ',');
-    if (lap_str_is(name, comma ? comma + 2 : option->name) ||
-        (comma && lap_str_equal(name, (lap_str){option->name, (size_t)(comma - option->name)})))
+    const char letter = lap_option_letter(option);
+    if (lap_str_is(name, lap_option_long_name(option)) ||
+        (name.size == 2 && name.data[1] == letter))
       return option;
   }
   return NULL;
 }
 
+// Takes the place of the help while lap_visit_syntax runs.
+static struct {
+  lap_syntax_visitor *visit;
+  void *context;
+} visitor;
+
+void lap_visit_syntax(int (*run)(char **words), lap_syntax_visitor *visit, void *context) {
+  visitor.visit = visit;
+  visitor.context = context;
+  run((char *[]){"--help", NULL});
+  visitor.visit = NULL;
+}
+
 static int print_help(const lap_syntax *syntax) {
+  if (visitor.visit) {
+    visitor.visit(syntax, visitor.context);
+    return LAP_EXIT_OK;
+  }
   enum { HELP_COLUMN = 26 };
   printf("Usage: gpulap %s%s%s [OPTIONS]\n\n%s\n\n", syntax->name, *syntax->operands ? " " : "",
          syntax->operands, syntax->summary);

@@ -5,27 +5,10 @@
 
 #include <stdio.h>
 
-static const struct {
-  const char *name;
-  int (*run)(char **words);
-  const char *summary;
-} COMMANDS[] = {
-    {"demo", lap_demo_command, "Record a bundled scene, print its report and open the viewer"},
-    {"record", lap_record_command, "Record a page's frames to a capture"},
-    {"report", lap_report_command, "Say where a capture's frame time goes"},
-    {"view", lap_view_command, "Open a capture, trace or profile in the browser"},
-    {"stats", lap_stats_command, "Total the spans of a trace, profile or capture"},
-    {"buckets", lap_buckets_command, "Say how busy a trace is over time"},
-    {"convert", lap_convert_command, "Write a trace in another format"},
-    {"doctor", lap_doctor_command, "Say what this machine has and lacks"},
-};
-
 static void print_usage(FILE *to) {
-  fputs("gpulap tells where each frame's time goes, on the CPU and the GPU.\n\nUsage: gpulap "
-        "COMMAND [OPTIONS]\n\n",
-        to);
-  for (size_t i = 0; i < LAP_COUNT_OF(COMMANDS); i++)
-    fprintf(to, "  %-9s%s\n", COMMANDS[i].name, COMMANDS[i].summary);
+  fputs("gpulap tells " LAP_PURPOSE ".\n\nUsage: gpulap COMMAND [OPTIONS]\n\n", to);
+  for (const lap_subcommand *command = LAP_COMMANDS; command->name; command++)
+    fprintf(to, "  %-13s%s\n", command->name, command->summary);
   fputs("\ngpulap COMMAND --help lists a command's options.\n", to);
 }
 
@@ -45,8 +28,8 @@ int main(int argc, char **argv) {
     return LAP_EXIT_OK;
   }
   const char *name = argv[wants_help ? 2 : 1];
-  for (size_t i = 0; i < LAP_COUNT_OF(COMMANDS); i++)
-    if (strcmp(name, COMMANDS[i].name) == 0)
-      return COMMANDS[i].run(wants_help ? (char *[]){"--help", NULL} : argv + 2);
+  for (const lap_subcommand *command = LAP_COMMANDS; command->name; command++)
+    if (strcmp(name, command->name) == 0)
+      return command->run(wants_help ? (char *[]){"--help", NULL} : argv + 2);
   return lap_complain("there is no command '%s'. See gpulap --help", name);
 }
