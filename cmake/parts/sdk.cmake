@@ -1,7 +1,8 @@
 # The channel to native programs, game logs and the SDK.
 lap_layer(channel lap_os)
 lap_layer(game lap_channel lap_capture)
-target_link_libraries(lap_session PUBLIC lap_game)
+lap_layer(spikes lap_game)
+target_link_libraries(lap_session PUBLIC lap_spikes)
 
 # What runs inside other people's programs is compiled again: hidden, and with no library but libc.
 set(guest_sources)
@@ -19,7 +20,7 @@ endfunction()
 add_library(lap_guest_objects OBJECT ${guest_sources})
 lap_guest_target(lap_guest_objects)
 
-file(GLOB sdk_sources CONFIGURE_DEPENDS probes/sdk/*.c src/game/*.c)
+file(GLOB sdk_sources CONFIGURE_DEPENDS probes/sdk/*.c src/game/*.c src/spikes/*.c)
 add_library(lap_sdk_objects OBJECT ${sdk_sources})
 lap_guest_target(lap_sdk_objects)
 set(sdk_objects $<TARGET_OBJECTS:lap_sdk_objects> $<TARGET_OBJECTS:lap_guest_objects>)
@@ -42,6 +43,7 @@ target_link_libraries(sdk_example PRIVATE lap_sdk)
 
 if(LAP_BUILD_TESTS)
   target_link_libraries(sdk_test PRIVATE lap_sdk)
+  target_link_libraries(spikes_test PRIVATE lap_sdk)
   target_link_libraries(sdk_threads_test PRIVATE lap_sdk)
   add_custom_target(thread_tests)
   add_dependencies(thread_tests sdk_threads_test)

@@ -34,6 +34,10 @@ typedef struct lap_sdk_options {
   bool keep_starts;          // also record each call of a scope with its start, for a timeline
   bool quiet;                // do not print the outcome of a save on standard error
   int64_t (*clock_ns)(void); // a monotonic clock of your own; set it before the first segment
+  // Keep only the frames around those over budget, and totals of the rest, in fixed memory. Such a
+  // segment is written as it goes. Both apply from the next segment on.
+  bool spikes;
+  uint32_t spike_context; // frames to keep before a spike, and after it; 10. It implies `spikes`
 } lap_sdk_options;
 
 // Replaces all options. `options_bytes` is the struct's size, which lets later releases add to it.
@@ -48,7 +52,7 @@ LAP_API void lap_segment_set_number(const char *key, double number);
 
 // ---- Segments and frames ----
 
-// Waits for a save that is still running, since nothing is written while a segment is open.
+// Waits for a save that is still running, so that no save disturbs an open segment.
 LAP_API void lap_segment_open(void);
 // Starts a save and returns at once. The save includes the segments of any that failed before.
 LAP_API void lap_segment_close(void);

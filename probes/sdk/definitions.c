@@ -11,6 +11,7 @@ static bool record_texts(lap_game_record_kind kind, const void *fixed, size_t fi
   const bool is_added =
       lap_spool_add_texts(&lap_sdk.records, (uint8_t)kind, fixed, fixed_bytes, first, second);
   lap_sdk.lost_records += !is_added;
+  lap_sdk.record_bytes += fixed_bytes + first.size + second.size;
   return is_added;
 }
 

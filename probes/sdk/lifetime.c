@@ -1,5 +1,6 @@
 // The SDK over the life of a process: its start, options, forks and exit.
 #include "sdk/state.h"
+#include "spikes/filter.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -29,6 +30,9 @@ void lap_sdk_configure(const lap_sdk_options *given, size_t options_bytes) {
                           : 0;
   lap_text_set(&lap_sdk.folder, lap_str_of(options.folder ? options.folder : ""));
   lap_sdk.is_quiet = options.quiet;
+  lap_sdk.spike_context_frames = options.spike_context || !options.spikes
+                                     ? LAP_MIN(options.spike_context, LAP_MOST_SPIKE_CONTEXT)
+                                     : LAP_DEFAULT_SPIKE_CONTEXT;
   // Under the command, all clocks are the command's.
   lap_sdk.own_clock = lap_sdk_has_command ? NULL : options.clock_ns;
   lap_sdk_keeps_starts =

@@ -62,12 +62,16 @@ static int open_at_end(lap_log_file *file, const char *folder) {
              : -1;
 }
 
-static void write_rows(batch *out) {
+static void write_text(batch *out, const lap_text *rows) {
   if (out->cause) return;
-  if (out->rows.failed)
+  if (rows->failed)
     out->cause = ENOMEM;
-  else if (lap_write_all(out->fd, lap_text_view(&out->rows)) < out->rows.size)
+  else if (lap_write_all(out->fd, lap_text_view(rows)) < rows->size)
     out->cause = errno;
+}
+
+static void write_rows(batch *out) {
+  write_text(out, &out->rows);
   lap_text_clear(&out->rows);
 }
 
@@ -93,16 +97,29 @@ static lap_game_frame read_segment(batch *out, const lap_spool *records, bool wr
   return first;
 }
 
+void lap_row_own_run(lap_text *out, int64_t started_wall_ns, int64_t budget_ns,
+                     const lap_game_reader *reader) {
+  lap_row_game_run(out,
+                   &(lap_process_facts){.target = program_invocation_short_name,
+                                        .pid = getpid(),
+                                        .started_wall_ns = started_wall_ns,
+                                        .budget_ns = budget_ns},
+                   reader);
+}
+
+void lap_row_batch_end(lap_text *out, uint64_t frame_count, uint32_t segment_count) {
+  lap_json_writer json = lap_row_open(out, "capture_end", 0);
+  lap_json_put_int(&json, "frames", (int64_t)frame_count);
+  lap_json_put_int(&json, "segments", segment_count);
+  lap_json_put_string(&json, "reason", "closed");
+  lap_row_close(&json);
+}
+
 static void write_segment(batch *out, const lap_closed_segment *segment) {
   // The first reading finds every definition, so that the segment's row is final.
   const lap_game_frame first = read_segment(out, &segment->records, false);
   if (out->needs_run_row)
-    lap_row_game_run(&out->rows,
-                     &(lap_process_facts){.target = program_invocation_short_name,
-                                          .pid = getpid(),
-                                          .started_wall_ns = segment->opened_wall_ns,
-                                          .budget_ns = first.budget_ns},
-                     &out->reader);
+    lap_row_own_run(&out->rows, segment->opened_wall_ns, first.budget_ns, &out->reader);
   out->needs_run_row = false;
   lap_row_game_segment(&out->rows, out->reader.segment.id, &out->reader);
   lap_row_game_losses(&out->rows, &out->reader);
@@ -114,38 +131,52 @@ static void write_batch(batch *out, const lap_closed_segments *segments) {
   // Some file systems report a full disk only here, and the closing row must not lie.
   write_rows(out);
   if (!out->cause && fdatasync(out->fd) != 0 && errno != EINVAL) out->cause = errno;
-  lap_json_writer json = lap_row_open(&out->rows, "capture_end", 0);
-  lap_json_put_int(&json, "frames", (int64_t)out->frame_count);
-  lap_json_put_int(&json, "segments", segments->count);
-  lap_json_put_string(&json, "reason", "closed");
-  lap_row_close(&json);
+  lap_row_batch_end(&out->rows, out->frame_count, segments->count);
   write_rows(out);
 }
 
-bool lap_log_file_append(lap_log_file *file, const char *folder,
-                         const lap_closed_segments *segments, uint64_t *frame_count,
-                         lap_error *error) {
+static batch begin_batch(lap_log_file *file, const char *folder) {
   batch out = {.fd = open_at_end(file, folder)};
   out.cause = out.fd < 0 ? errno : 0;
   out.needs_run_row = file->whole_bytes == 0;
-  if (out.fd >= 0) {
-    write_batch(&out, segments);
-    const off_t size_bytes = lseek(out.fd, 0, SEEK_END);
-    if (close(out.fd) != 0 && !out.cause) out.cause = errno;
-    if (!out.cause)
+  return out;
+}
+
+// Keeps what was written, or takes all of it back.
+static bool end_batch(lap_log_file *file, batch *out, lap_error *error) {
+  if (out->fd >= 0) {
+    const off_t size_bytes = lseek(out->fd, 0, SEEK_END);
+    if (close(out->fd) != 0 && !out->cause) out->cause = errno;
+    if (!out->cause)
       file->whole_bytes = size_bytes;
     else if (file->whole_bytes == 0)
       unlink(file->path.data);
     else if (truncate(file->path.data, file->whole_bytes) != 0)
       lap_error_set(error, "cannot write %s: %s; it ends in half a batch until a save works",
-                    file->path.data, strerror(out.cause));
+                    file->path.data, strerror(out->cause));
   }
-  if (out.cause)
+  if (out->cause)
     lap_error_set(error, "cannot write %s: %s", lap_text_c_string(&file->path),
-                  strerror(out.cause));
+                  strerror(out->cause));
   if (file->whole_bytes == 0) lap_text_clear(&file->path);
+  lap_text_free(&out->rows);
+  lap_game_reader_free(&out->reader);
+  return !out->cause;
+}
+
+bool lap_log_file_append(lap_log_file *file, const char *folder,
+                         const lap_closed_segments *segments, uint64_t *frame_count,
+                         lap_error *error) {
+  batch out = begin_batch(file, folder);
+  if (out.fd >= 0) write_batch(&out, segments);
   *frame_count = out.frame_count;
-  lap_text_free(&out.rows);
-  lap_game_reader_free(&out.reader);
-  return !out.cause;
+  return end_batch(file, &out, error);
+}
+
+bool lap_log_file_append_rows(lap_log_file *file, const char *folder, const lap_text *head,
+                              const lap_text *rows, lap_error *error) {
+  batch out = begin_batch(file, folder);
+  if (out.needs_run_row) write_text(&out, head);
+  write_text(&out, rows);
+  return end_batch(file, &out, error);
 }

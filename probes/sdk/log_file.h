@@ -4,7 +4,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
-#include "channel/spool.h"
+#include "game/reader.h"
 
 #include <sys/types.h>
 
@@ -26,5 +26,13 @@ typedef struct {
 bool lap_log_file_append(lap_log_file *file, const char *folder,
                          const lap_closed_segments *segments, uint64_t *frame_count,
                          lap_error *error);
+// The same for rows that are ready. `head` goes before them if the file is new.
+bool lap_log_file_append_rows(lap_log_file *file, const char *folder, const lap_text *head,
+                              const lap_text *rows, lap_error *error);
+
+// The first row of the file, and the last of a batch.
+void lap_row_own_run(lap_text *out, int64_t started_wall_ns, int64_t budget_ns,
+                     const lap_game_reader *reader);
+void lap_row_batch_end(lap_text *out, uint64_t frame_count, uint32_t segment_count);
 
 #endif

@@ -1,6 +1,6 @@
 // Saves closed segments on a thread of its own, and keeps them until a save has worked.
 #include "os/clock.h"
-#include "sdk/log_file.h"
+
 #include "sdk/state.h"
 
 #include <limits.h>
@@ -24,18 +24,33 @@ static void free_waiting(void) {
   saving.waiting.count = 0;
 }
 
+lap_log_file *lap_saving_file(void) {
+  return &saving.file;
+}
+
+void lap_saving_copy_folder(char *folder) {
+  snprintf(folder, PATH_MAX, "%s", lap_sdk.folder.size ? lap_sdk.folder.data : "performance");
+}
+
+int64_t lap_sdk_opened_wall_ns(void) {
+  return lap_wall_ns() - (lap_sdk_now_ns() - lap_sdk.opened.ns);
+}
+
 static void *save(void *unused) {
   char folder[PATH_MAX];
   lap_sdk_lock();
-  snprintf(folder, sizeof folder, "%s", lap_sdk.folder.size ? lap_sdk.folder.data : "performance");
+  lap_saving_copy_folder(folder);
   const bool is_quiet = lap_sdk.is_quiet;
   const bool is_last = lap_sdk.has_exited;
   lap_sdk_unlock();
 
   lap_error error = {0};
-  uint64_t frame_count;
+  uint64_t streamed_count = 0, frame_count = 0;
   const bool is_saved =
-      lap_log_file_append(&saving.file, folder, &saving.waiting, &frame_count, &error);
+      lap_streaming_save(folder, &streamed_count, &error) &&
+      (!saving.waiting.count ||
+       lap_log_file_append(&saving.file, folder, &saving.waiting, &frame_count, &error));
+  frame_count += streamed_count;
   if (is_saved) free_waiting();
   if (is_saved && !is_quiet)
     fprintf(stderr, "gpulap: saved %llu frames to %s\n", (unsigned long long)frame_count,
@@ -58,23 +73,22 @@ static void join_ended_thread(void) {
   saving.has_thread = false;
 }
 
-// The thread takes no signals: neither the program's, nor those of a file size limit or a broken
-// pipe.
-static bool start_thread(void) {
+// It takes neither the program's signals, nor those of a file size limit or a broken pipe.
+bool lap_sdk_start_thread(pthread_t *thread, void *(*run)(void *)) {
   sigset_t all, before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
-  saving.has_thread = pthread_create(&saving.thread, NULL, save, NULL) == 0;
+  const bool has_started = pthread_create(thread, NULL, run, NULL) == 0;
   pthread_sigmask(SIG_SETMASK, &before, NULL);
-  return saving.has_thread;
+  return has_started;
 }
 
 void lap_saving_start(lap_spool *records) {
   if (saving.state == LAP_SAVE_RUNNING) return;
   join_ended_thread();
+  lap_streaming_close(records);
   if (records->first) {
-    const int64_t opened_wall_ns = lap_wall_ns() - (lap_sdk_now_ns() - lap_sdk.opened.ns);
-    if (!LAP_APPEND(saving.waiting, (lap_closed_segment){*records, opened_wall_ns})) {
+    if (!LAP_APPEND(saving.waiting, (lap_closed_segment){*records, lap_sdk_opened_wall_ns()})) {
       saving.state = LAP_SAVE_FAILED;
       saving.error = (lap_error){"out of memory, so the segment is lost"};
       lap_spool_free(records);
@@ -82,9 +96,10 @@ void lap_saving_start(lap_spool *records) {
     }
     *records = (lap_spool){0};
   }
-  if (saving.waiting.count == 0) return;
+  if (!saving.waiting.count && !lap_streaming_is_unsaved()) return;
   saving.state = LAP_SAVE_RUNNING;
-  if (start_thread()) return;
+  saving.has_thread = lap_sdk_start_thread(&saving.thread, save);
+  if (saving.has_thread) return;
   pthread_mutex_unlock(&lap_sdk_mutex);
   save(NULL);
   pthread_mutex_lock(&lap_sdk_mutex);
@@ -96,8 +111,9 @@ void lap_saving_wait(void) {
 }
 
 void lap_saving_forget(void) {
-  // What a running save holds may be half changed, so it is only let go of.
-  if (saving.state != LAP_SAVE_RUNNING) {
+  const bool was_streaming = lap_streaming_forget();
+  // What another thread was using may be half changed, so it is only let go of.
+  if (saving.state != LAP_SAVE_RUNNING && !was_streaming) {
     free_waiting();
     LAP_RELEASE(saving.waiting);
     lap_text_free(&saving.file.path);

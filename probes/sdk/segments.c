@@ -122,6 +122,7 @@ void lap_frame_mark_numbered(int64_t engine_frame) {
   lap_sdk_lock();
   if (lap_sdk.segment) end_frame(lap_moment_now(), false);
   lap_sdk_follow_command();
+  lap_streaming_keep_pace();
   if (lap_sdk.segment) lap_sdk.recorder_ns = LAP_MAX(lap_sdk_now_ns() - lap_sdk.frame_start.ns, 0);
   lap_sdk_unlock();
 }
@@ -146,7 +147,9 @@ static void switch_segment(wish wished) {
     lap_saving_start(&lap_sdk.records);
   } else {
     lap_saving_wait();
-    if (!lap_sdk.segment) open_segment(++lap_sdk.own_segment_count);
+    const bool was_open = lap_sdk.segment;
+    if (!was_open) open_segment(++lap_sdk.own_segment_count);
+    if (!was_open && lap_sdk.segment && lap_sdk.spike_context_frames) lap_streaming_start();
   }
   lap_sdk_unlock();
 }

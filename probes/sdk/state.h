@@ -9,6 +9,7 @@
 #include "channel/sender.h"
 #include "game/records.h"
 #include "gpulap/sdk.h"
+#include "sdk/log_file.h"
 #include "sdk/ticks.h"
 
 #include <pthread.h>
@@ -34,13 +35,15 @@ typedef struct {
   lap_text folder;
   bool is_quiet;
   lap_clock_function own_clock;
+  uint32_t spike_context_frames; // 0 keeps every frame
 
   lap_strings names;
   LAP_ARRAY(lap_name_state) name_states; // by name
   LAP_ARRAY(lap_name) counters;          // of this frame
   LAP_ARRAY(lap_standing_record) standing;
 
-  lap_spool records; // of the open segment, or what the command has yet to take
+  lap_spool records;     // of the open segment, or what the command has yet to take
+  uint64_t record_bytes; // since they were last streamed
   uint64_t lost_records;
   uint32_t segment;           // the open one, or 0
   uint32_t own_segment_count; // that the program opened
@@ -107,5 +110,27 @@ void lap_saving_start(lap_spool *records);
 // Lets go of the lock while it waits.
 void lap_saving_wait(void);
 void lap_saving_forget(void);
+// It belongs to a running save, else to the streaming thread. Needs no lock.
+lap_log_file *lap_saving_file(void);
+// Writes the configured folder to `folder`, of PATH_MAX bytes.
+void lap_saving_copy_folder(char *folder);
+// The thread takes no signals.
+bool lap_sdk_start_thread(pthread_t *thread, void *(*run)(void *));
+int64_t lap_sdk_opened_wall_ns(void);
+
+// ---- streaming.c ----
+
+// For a segment that has just opened, and keeps only spikes.
+void lap_streaming_start(void);
+// After each frame. It may let go of the lock for a moment.
+void lap_streaming_keep_pace(void);
+// If the segment that has just closed was streamed, takes its last records.
+void lap_streaming_close(lap_spool *records);
+// Whether a save has something to finish.
+bool lap_streaming_is_unsaved(void);
+// For a running save, without the lock. Adds the frames that were saved to `frame_count`.
+bool lap_streaming_save(const char *folder, uint64_t *frame_count, lap_error *error);
+// In a forked child. Returns whether the file was in use.
+bool lap_streaming_forget(void);
 
 #endif

@@ -15,4 +15,11 @@ static inline double lap_ns_to_ms(int64_t ns) {
   return (double)ns / 1e6;
 }
 
+// How the histograms of frame times round. `time_ns` is not negative.
+static inline int64_t lap_to_three_digits(int64_t time_ns) {
+  int64_t step_ns = 1;
+  while (time_ns / step_ns >= 1000) step_ns *= 10;
+  return (time_ns + step_ns / 2) / step_ns * step_ns;
+}
+
 #endif

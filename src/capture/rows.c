@@ -304,18 +304,23 @@ static void put_callback_spans(lap_json_writer *json, const lap_frame_times *tim
   lap_json_close_array(json);
 }
 
+lap_frame_head lap_head_of_frame(uint32_t segment, const lap_frame *frame, int64_t clock_offset_ns,
+                                 int64_t budget_ns) {
+  return (lap_frame_head){.segment = segment,
+                          .engine_frame = frame->index,
+                          .start_ns = frame->start_ns + clock_offset_ns,
+                          .end_ns = frame->end_ns + clock_offset_ns,
+                          .budget_ns = budget_ns,
+                          .partial = frame->partial,
+                          .split = frame->split,
+                          .source = lap_frame_source_names[frame->source]};
+}
+
 void lap_row_frame(lap_text *out, uint32_t segment, const lap_frame *frame,
                    const lap_frame_times *times, const lap_strings *strings,
                    int64_t clock_offset_ns, int64_t budget_ns) {
-  lap_json_writer json =
-      lap_row_open_frame(out, &(lap_frame_head){.segment = segment,
-                                                .engine_frame = frame->index,
-                                                .start_ns = frame->start_ns + clock_offset_ns,
-                                                .end_ns = frame->end_ns + clock_offset_ns,
-                                                .budget_ns = budget_ns,
-                                                .partial = frame->partial,
-                                                .split = frame->split,
-                                                .source = lap_frame_source_names[frame->source]});
+  const lap_frame_head head = lap_head_of_frame(segment, frame, clock_offset_ns, budget_ns);
+  lap_json_writer json = lap_row_open_frame(out, &head);
   lap_json_close_array(&json);
   // Keys of the schema that only a game's own log fills in.
   lap_json_put_int(&json, "still_count", 0);

@@ -16,6 +16,10 @@ enum { LAP_SCRIPT_THREAD = 1 };
 #define LAP_AGENT_URL "gpulap-agent.js"
 #define LAP_FRAME_ROW_START "{\"type\":\"frame\","
 #define LAP_OVER_BUDGET_MARKER "frame_budget_exceeded"
+#define LAP_SPIKES_CODE "spikes_only"
+#define LAP_SPIKES_TEXT                                                                            \
+  "Only the frames around each spike were kept in full, and gaps stand for the others. So the "    \
+  "kept frames are no fair sample of the run."
 #define LAP_SOFTWARE_ADAPTER_TEXT                                                                  \
   "The adapter is a software one, so these are not a real GPU's times."
 
@@ -73,6 +77,9 @@ typedef struct {
   bool split;
   const char *source;
 } lap_frame_head;
+
+lap_frame_head lap_head_of_frame(uint32_t segment, const lap_frame *frame, int64_t clock_offset_ns,
+                                 int64_t budget_ns);
 
 // Segment 0 is left out.
 lap_json_writer lap_row_open(lap_text *out, const char *type, uint32_t segment);

@@ -28,6 +28,11 @@ void lap_describe_capture(lap_text *out, const lap_capture_writer *writer) {
   if (writer->side_file_count)
     lap_text_printf(out, ", with %u %s beside it", writer->side_file_count,
                     writer->side_file_count == 1 ? "file" : "files");
+  if (!lap_capture_writer_keeps_all(writer))
+    lap_text_printf(out, ": %llu %s, %llu frames kept in full",
+                    (unsigned long long)writer->spikes.spike_count,
+                    writer->spikes.spike_count == 1 ? "spike" : "spikes",
+                    (unsigned long long)writer->spikes.kept_count);
 }
 
 void lap_put_capture_json(lap_json_writer *json, const lap_capture_writer *writer) {
@@ -37,6 +42,10 @@ void lap_put_capture_json(lap_json_writer *json, const lap_capture_writer *write
   lap_json_put_int(json, "complete", (int64_t)writer->complete_count);
   lap_json_put_int(json, "segments", writer->segment_count);
   lap_json_put_double(json, "seconds", lap_capture_writer_seconds(writer), 3);
+  if (!lap_capture_writer_keeps_all(writer)) {
+    lap_json_put_int(json, "spikes", (int64_t)writer->spikes.spike_count);
+    lap_json_put_int(json, "kept_frames", (int64_t)writer->spikes.kept_count);
+  }
   lap_warnings_put_json(json, &writer->notices);
 }
 

@@ -71,18 +71,18 @@ int lap_record_program_command(const lap_recording_settings *settings,
   lap_text target = {0};
   for (char *const *word = arguments; *word; word++)
     lap_text_printf(&target, "%s%s", word == arguments ? "" : " ", *word);
-  const lap_command_options options = {
-      .arguments = arguments,
-      .duration_ns = settings->measures ? 0 : settings->duration_ns,
-      .measure_ns = !settings->measures     ? 0
-                    : settings->duration_ns ? settings->duration_ns
-                                            : LAP_SECOND_NS,
-      .budget_ns = settings->budget_ns,
-      .agent_script = lap_embedded_agent(),
-      .interval_ns = settings->interval_ns ? settings->interval_ns : LAP_DEFAULT_INTERVAL_NS,
-      .keeps_starts = program->keeps_starts,
-      .starts_paused = program->starts_paused,
-      .on_switch = tell_of_switch};
+  const lap_command_options options = {.arguments = arguments,
+                                       .duration_ns =
+                                           settings->measures ? 0 : settings->duration_ns,
+                                       .measure_ns = !settings->measures     ? 0
+                                                     : settings->duration_ns ? settings->duration_ns
+                                                                             : LAP_SECOND_NS,
+                                       .budget_ns = settings->budget_ns,
+                                       .agent_script = lap_embedded_agent(),
+                                       .interval_ns = lap_interval_ns_of(settings),
+                                       .keeps_starts = program->keeps_starts,
+                                       .starts_paused = program->starts_paused,
+                                       .on_switch = tell_of_switch};
   lap_recording recording = {0};
   lap_command_outcome outcome = {0};
   lap_error error = {0};

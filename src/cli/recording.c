@@ -23,6 +23,19 @@ lap_browser_options lap_browser_options_of(const lap_recording_settings *setting
                                .software = settings->software};
 }
 
+// 0 to keep every frame.
+static int64_t spike_context_of(const lap_recording_settings *settings) {
+  return settings->spike_context_frames || !settings->keeps_only_spikes
+             ? settings->spike_context_frames
+             : LAP_DEFAULT_SPIKE_CONTEXT;
+}
+
+// A profile grows in the program's memory, which a run of hours cannot afford.
+int64_t lap_interval_ns_of(const lap_recording_settings *settings) {
+  return settings->interval_ns || spike_context_of(settings) ? settings->interval_ns
+                                                             : LAP_DEFAULT_INTERVAL_NS;
+}
+
 static const char *choose_output(lap_text *path) {
   const int64_t now_ns = lap_wall_ns();
   for (int attempt = 1; attempt == 1 || access(lap_text_c_string(path), F_OK) == 0; attempt++) {
@@ -36,6 +49,12 @@ static const char *choose_output(lap_text *path) {
 
 int lap_recording_open(lap_recording *recording, const lap_recording_settings *settings,
                        const char *target, bool shows_notices) {
+  if (spike_context_of(settings) > LAP_MOST_SPIKE_CONTEXT)
+    return lap_complain("--spike-context takes at most %d frames", LAP_MOST_SPIKE_CONTEXT);
+  if (spike_context_of(settings) &&
+      (settings->traces || settings->trace_categories || settings->interval_ns))
+    lap_print_warning(
+        "A Chrome trace or a CPU profile covers the whole run, so it grows even with --spikes.");
   const lap_capture_options options = {
       .path = settings->output ? settings->output : choose_output(&recording->default_output),
       .replace = settings->force,
@@ -43,6 +62,7 @@ int lap_recording_open(lap_recording *recording, const lap_recording_settings *s
       .detail = (lap_detail)settings->detail,
       .budget_ns = settings->budget_ns,
       .most_complete_frames = (uint64_t)settings->frame_count,
+      .spike_context_frames = (uint32_t)spike_context_of(settings),
       .on_notice = shows_notices ? lap_print_warning : NULL,
   };
   lap_error error = {0};
@@ -56,6 +76,10 @@ int lap_recording_open(lap_recording *recording, const lap_recording_settings *s
 static void show_progress(const lap_capture_writer *writer) {
   if (writer->frame_count == 0)
     lap_show_progress("Waiting for the first frame. Ctrl-C stops.");
+  else if (!lap_capture_writer_keeps_all(writer))
+    lap_show_progress("Recording: %llu frames, %.1f s, %llu spikes. Ctrl-C stops.",
+                      (unsigned long long)writer->frame_count, lap_capture_writer_seconds(writer),
+                      (unsigned long long)writer->spikes.spike_count);
   else
     lap_show_progress("Recording: %llu frames, %.1f s. Ctrl-C stops.",
                       (unsigned long long)writer->frame_count, lap_capture_writer_seconds(writer));
@@ -109,15 +133,14 @@ static int show_script_progress(void *writer) {
 }
 
 int lap_recording_run_script(lap_recording *recording, const lap_recording_settings *settings) {
-  const lap_attached_options options = {
-      .script = {.agent_script = lap_embedded_agent(),
-                 .interval_ns =
-                     settings->interval_ns ? settings->interval_ns : LAP_DEFAULT_INTERVAL_NS,
-                 .on_tick = show_script_progress,
-                 .owner = &recording->writer},
-      .peer = settings->peer,
-      .duration_ns = live_duration_ns(settings),
-      .measured = settings->measures ? &recording->measured : NULL};
+  const lap_attached_options options = {.script = {.agent_script = lap_embedded_agent(),
+                                                   .interval_ns = lap_interval_ns_of(settings),
+                                                   .on_tick = show_script_progress,
+                                                   .owner = &recording->writer},
+                                        .peer = settings->peer,
+                                        .duration_ns = live_duration_ns(settings),
+                                        .measured =
+                                            settings->measures ? &recording->measured : NULL};
   lap_error error = {0};
   return lap_record_attached_script(&options, &recording->writer, &recording->reason, &error)
              ? LAP_EXIT_OK

@@ -13,6 +13,8 @@ typedef struct {
   bool json;
   bool measures;
   bool traces;
+  bool keeps_only_spikes;
+  int64_t spike_context_frames; // 0 unless given
   const char *trace_categories;
   int64_t duration_ns;
   int64_t frame_count;
@@ -52,6 +54,8 @@ typedef struct {
   {"--measure", NULL, LAP_OPTION_FLAG, &(settings).measures, "At the end, run frames back to back and time them"}, \
   {"--trace", NULL, LAP_OPTION_FLAG, &(settings).traces, "Also store a Chrome trace of the page beside the capture"}, \
   {"--categories", "LIST", LAP_OPTION_TEXT, &(settings).trace_categories, "Trace these categories, separated by commas"}, \
+  {"--spikes", NULL, LAP_OPTION_FLAG, &(settings).keeps_only_spikes, "Keep only the frames around those over budget, and totals of the rest"}, \
+  {"--spike-context", "N", LAP_OPTION_COUNT, &(settings).spike_context_frames, "Frames to keep before a spike, and after it (10)"}, \
   {"--json", NULL, LAP_OPTION_FLAG, &(settings).json, "Print the result as JSON"}, \
   {"--headless", NULL, LAP_OPTION_FLAG, &(settings).headless, "Show no window, even with a display"}, \
   {"--live", NULL, LAP_OPTION_FLAG, &(settings).is_live, "Show the run in the viewer as it goes"}, \
@@ -70,6 +74,8 @@ typedef struct {
 } lap_recording;
 
 lap_browser_options lap_browser_options_of(const lap_recording_settings *settings);
+// Between samples of a script; 0 if it is not to be profiled.
+int64_t lap_interval_ns_of(const lap_recording_settings *settings);
 
 // Each returns an exit status, having said what went wrong. Free the recording whatever the result.
 int lap_recording_open(lap_recording *recording, const lap_recording_settings *settings,

@@ -85,7 +85,7 @@ int lap_print_report(const char *path, const lap_report_settings *settings) {
     status = lap_complain("%s", error.message);
   else if (!lap_summarize(&summary, &log, &options) || !explain(&summary, path))
     status = lap_complain("out of memory");
-  else if (options.has_segment && summary.chosen.count == 0)
+  else if (options.has_segment && summary.frames.total == 0)
     status = lap_complain("%s has no frames in segment %lld", path, (long long)options.segment_id);
   else
     status = print_summary(&summary, path, settings);

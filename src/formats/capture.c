@@ -321,6 +321,28 @@ static void read_frame(reading *work, lap_json_value row) {
     read_frame_member(work, key, value);
 }
 
+static void read_gap(reading *work, lap_json_value row) {
+  const int64_t start_ns = time_at(row, "start_usec", 3), end_ns = time_at(row, "end_usec", 3);
+  if (start_ns == LAP_UNKNOWN_NS || end_ns < start_ns) {
+    warn(work, "no_timestamp", "A frame or scope with no usable times was skipped.");
+    return;
+  }
+  choose_segment(work, row);
+  const uint32_t frames = thread(work, string(work, "frames"));
+  lap_json_writer json = {.out = &work->scratch};
+  lap_text_clear(json.out);
+  lap_json_open_object(&json, NULL);
+  lap_json_put_int(&json, "frames", time_at(row, "frames", 0));
+  lap_json_put_ms(&json, "max_ms", time_at(row, "max_ms", 6));
+  lap_json_close_object(&json);
+  const uint32_t arguments = lap_builder_arguments(work->builder, lap_text_view(json.out));
+  lap_builder_add(
+      work->builder, LAP_KIND_SYNC, frames,
+      (lap_row){start_ns, end_ns - start_ns, 0,
+                site(work, string(work, "Frames not kept"), "gap", 0, string(work, "gap")),
+                arguments});
+}
+
 static void read_other_row(const reading *work, lap_json_value row, lap_json_value type) {
   static const char *const WITHOUT_TIMES[] = {"device", "clock", "capture_end", "frame_capture",
                                               "measurement"};
@@ -339,6 +361,9 @@ static void read_row(reading *work, lap_json_value row, const char *name, lap_er
   if (lap_json_is(type, "frame")) {
     work->lacks_end = true;
     read_frame(work, row);
+  } else if (lap_json_is(type, "gap")) {
+    work->lacks_end = true;
+    read_gap(work, row);
   } else if (lap_json_is(type, "segment")) {
     read_segment(work, row);
   } else if (lap_json_is(type, "clock_sync")) {

@@ -50,8 +50,8 @@ static const char *describe_other(lap_str head) {
 static lap_content tell_by_keys(lap_cursor *cursor, const char **what) {
   static const char *const DOCUMENT_KEYS[] = {"traceEvents", "nodes",      "head",
                                               "stackFrames", "timeDeltas", "profile"};
-  static const char *const ROW_TYPES[] = {"run",   "segment", "frame",      "device",
-                                          "clock", "notice",  "capture_end"};
+  static const char *const ROW_TYPES[] = {"run",   "segment", "frame", "device",
+                                          "clock", "notice",  "gap",   "capture_end"};
   *what = LAP_OTHER_JSON;
   LAP_EACH_MEMBER (cursor) {
     for (size_t i = 0; i < LAP_COUNT_OF(DOCUMENT_KEYS); i++)

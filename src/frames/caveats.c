@@ -15,7 +15,21 @@ static void warn_of_frames(lap_summary *summary) {
     estimated += frame->has_estimates;
     bursts += frame->is_burst;
   }
+  uint64_t estimated_overruns = 0;
+  LAP_EACH (const uint32_t, index, summary->gaps) {
+    const lap_logged_gap *gap = lap_summary_gap(summary, *index);
+    for (lap_gpu_status status = 0; status < LAP_GPU_STATUS_COUNT; status++)
+      by_status[status] += gap->by_gpu_status[status];
+    bad_stamps += gap->bad_stamps;
+    own_query_passes += gap->own_query_passes;
+    estimated += gap->estimated_frames;
+    bursts += gap->bursts;
+    estimated_overruns += lap_summary_gap_overruns(summary, gap);
+  }
   lap_warnings *warnings = &summary->warnings;
+  lap_warn(warnings, "spikes_in_gaps", estimated_overruns,
+           "Frames over the budget lie in gaps, so they have no detail. For a budget other than "
+           "the recording's, their count is from a histogram of three digits.");
   lap_warn(
       warnings, "burst_frames", summary->by_bursts ? bursts : 0,
       "The program has no frame callbacks, so a frame is a burst of submits, and has no CPU time.");
@@ -58,7 +72,7 @@ void lap_collect_caveats(lap_summary *summary) {
     lap_warn(warnings, "concurrent_segments", summary->segments.count,
              "Several pages, frames or workers ran at once, and their frames are taken together. "
              "Pick one with --segment.");
-  if (summary->chosen.count && !summary->measured.count)
+  if (summary->frames.total && !lap_measured_count(&summary->frames))
     lap_warn(warnings, "no_whole_frames", 1,
              "No frame is whole, so parts are means over partial or split frames.");
 }

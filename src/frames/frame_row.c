@@ -15,7 +15,7 @@ static uint32_t calls_of(lap_json_value number) {
   return calls < 0 || calls > INT32_MAX ? 1 : (uint32_t)calls;
 }
 
-static void add_part(lap_log_reader *reader, lap_part_run *run, lap_part part) {
+void lap_log_add_part(lap_log_reader *reader, lap_part_run *run, lap_part part) {
   lap_parts *parts = &reader->log->parts;
   if (part.duration_ns == LAP_UNKNOWN_NS) return;
   if (!LAP_RESERVE(reader->part_places, part.name + 1) || !LAP_RESERVE(*parts, parts->count + 1)) {
@@ -61,8 +61,8 @@ static command_members members_of(lap_json_value command) {
 
 static void add_named(lap_log_reader *reader, lap_logged_frame *frame, lap_json_value name,
                       uint32_t calls, lap_json_value own_ns) {
-  add_part(reader, &frame->parts[LAP_SIDE_GPU],
-           (lap_part){lap_log_intern(reader, name), calls, lap_log_duration_ns(own_ns, 0)});
+  lap_log_add_part(reader, &frame->parts[LAP_SIDE_GPU],
+                   (lap_part){lap_log_intern(reader, name), calls, lap_log_duration_ns(own_ns, 0)});
 }
 
 static void read_command(lap_log_reader *reader, lap_logged_frame *frame, lap_json_value row) {
@@ -107,9 +107,9 @@ static void read_cpu(lap_log_reader *reader, lap_logged_frame *frame, lap_json_v
   frame->parts[LAP_SIDE_CPU] = (lap_part_run){.first = reader->log->parts.count};
   lap_json_iterator members = lap_json_members(cpu);
   for (lap_json_value key, value; lap_json_next_member(&members, &key, &value);)
-    add_part(reader, &frame->parts[LAP_SIDE_CPU],
-             (lap_part){lap_log_intern(reader, key), calls_of(lap_json_get(value, "calls")),
-                        lap_log_duration_ns(lap_json_get(value, "ms"), 6)});
+    lap_log_add_part(reader, &frame->parts[LAP_SIDE_CPU],
+                     (lap_part){lap_log_intern(reader, key), calls_of(lap_json_get(value, "calls")),
+                                lap_log_duration_ns(lap_json_get(value, "ms"), 6)});
 }
 
 static void read_markers(lap_log_reader *reader, lap_logged_frame *frame, lap_json_value markers) {
@@ -124,14 +124,18 @@ static void read_markers(lap_log_reader *reader, lap_logged_frame *frame, lap_js
   frame->markers.count = log->markers.count - frame->markers.first;
 }
 
-static void add_counter(lap_log_reader *reader, lap_logged_frame *frame, lap_json_value name,
-                        lap_json_value number) {
+bool lap_log_real(lap_json_value number, double *real) {
   const int64_t millionths = lap_json_scaled(number, 6, INT64_MIN);
   const int64_t whole = lap_json_scaled(number, 0, INT64_MIN);
-  if (whole == INT64_MIN) return;
-  const lap_logged_counter counter = {lap_log_intern(reader, name), millionths == INT64_MIN
-                                                                        ? (double)whole
-                                                                        : (double)millionths / 1e6};
+  *real = millionths == INT64_MIN ? (double)whole : (double)millionths / 1e6;
+  return whole != INT64_MIN;
+}
+
+static void add_counter(lap_log_reader *reader, lap_logged_frame *frame, lap_json_value name,
+                        lap_json_value number) {
+  lap_logged_counter counter;
+  if (!lap_log_real(number, &counter.value)) return;
+  counter.name = lap_log_intern(reader, name);
   if (LAP_APPEND(reader->log->counters, counter))
     frame->counters.count++;
   else
@@ -145,9 +149,15 @@ static void read_counters(lap_log_reader *reader, lap_logged_frame *frame,
     add_counter(reader, frame, key, value);
 }
 
-static int64_t moment_ns_of(lap_json_value usec) {
+int64_t lap_log_moment_ns(lap_json_value usec) {
   const int64_t ns = lap_json_scaled(usec, 3, LAP_UNKNOWN_NS);
   return ns < -INT64_MAX / 2 || ns > INT64_MAX / 2 - LONGEST_TIME_NS ? LAP_UNKNOWN_NS : ns;
+}
+
+int64_t lap_log_budget_ns(const lap_log_reader *reader, int64_t own_ns) {
+  return own_ns > 0                  ? own_ns
+         : reader->run_budget_ns > 0 ? reader->run_budget_ns
+                                     : LAP_DEFAULT_BUDGET_NS;
 }
 
 void lap_log_read_frame(lap_log_reader *reader, lap_json_value row) {
@@ -167,9 +177,9 @@ void lap_log_read_frame(lap_log_reader *reader, lap_json_value row) {
     else if (lap_json_is(key, "engine_frame"))
       frame.engine_frame = lap_json_scaled(value, 0, LAP_UNKNOWN_NS);
     else if (lap_json_is(key, "start_usec"))
-      frame.start_ns = moment_ns_of(value);
+      frame.start_ns = lap_log_moment_ns(value);
     else if (lap_json_is(key, "end_usec"))
-      end_ns = moment_ns_of(value);
+      end_ns = lap_log_moment_ns(value);
     else if (lap_json_is(key, "frame_ms"))
       frame.frame_ns = lap_log_duration_ns(value, 6);
     else if (lap_json_is(key, "budget_ms"))
@@ -204,8 +214,7 @@ void lap_log_read_frame(lap_log_reader *reader, lap_json_value row) {
              (unsigned long long)reader->lines.line_number);
     return;
   }
-  if (frame.budget_ns <= 0)
-    frame.budget_ns = reader->run_budget_ns > 0 ? reader->run_budget_ns : LAP_DEFAULT_BUDGET_NS;
+  frame.budget_ns = lap_log_budget_ns(reader, frame.budget_ns);
   frame.segment = lap_log_segment_index(reader, segment_id);
   reader->is_out_of_memory |= !LAP_APPEND(log->frames, frame);
   if (!reader->is_out_of_memory) lap_log_read_observations(reader, frame.segment, passes);

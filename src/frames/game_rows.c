@@ -76,9 +76,9 @@ static lap_json_value viewport_id_in(lap_json_value object) {
               "id\"");
 }
 
-// NULL without memory. Ids go by their text, which holds any 64-bit number exactly.
-static lap_logged_viewport *viewport_of(lap_log_reader *reader, uint32_t segment,
-                                        lap_json_value id_value) {
+// Ids go by their text, which holds any 64-bit number exactly.
+lap_logged_viewport *lap_log_viewport(lap_log_reader *reader, uint32_t segment,
+                                      lap_json_value id_value) {
   lap_frame_log *log = reader->log;
   lap_str text = text_of_scalar(reader, id_value);
   if (text.size > 2 && memcmp(text.data + text.size - 2, ".0", 2) == 0) text.size -= 2;
@@ -101,7 +101,8 @@ static void define_viewport(lap_log_reader *reader, uint32_t segment, lap_json_v
                             lap_json_value definition) {
   const lap_json_value name =
       definition.type == LAP_JSON_STRING ? definition : FIND(definition, is_text, "path", "name");
-  lap_logged_viewport *viewport = id.type && name.type ? viewport_of(reader, segment, id) : NULL;
+  lap_logged_viewport *viewport =
+      id.type && name.type ? lap_log_viewport(reader, segment, id) : NULL;
   if (viewport) viewport->name = lap_log_intern(reader, name);
 }
 
@@ -153,7 +154,7 @@ static void add_reading(lap_readings *readings, lap_json_value timing, bool was_
 static void read_observation(lap_log_reader *reader, uint32_t segment, lap_json_value id,
                              lap_json_value pass) {
   lap_logged_viewport *viewport =
-      pass.type == LAP_JSON_OBJECT ? viewport_of(reader, segment, id) : NULL;
+      pass.type == LAP_JSON_OBJECT ? lap_log_viewport(reader, segment, id) : NULL;
   if (!viewport) return;
   lap_json_value timings[LAP_SIDE_COUNT] = {0};
   bool was_requested = false;

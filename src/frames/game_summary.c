@@ -10,9 +10,9 @@ static int compare_markers(const void *left, const void *right) {
 
 bool lap_summarize_markers(lap_summary *summary) {
   const lap_frame_log *log = summary->log;
-  if (log->markers.count == 0) return true;
+  if (!log->markers.count && !log->gap_markers.count) return true;
   // First by name id.
-  if (!LAP_RESERVE(summary->markers, log->names.entries.count)) return false;
+  if (!LAP_RESERVE(summary->markers, log->names.entries.count + 1)) return false;
   lap_marker_summary *markers = summary->markers.items;
   LAP_EACH (const uint32_t, index, summary->chosen) {
     const lap_logged_frame *frame = lap_summary_frame(summary, *index);
@@ -31,6 +31,15 @@ bool lap_summarize_markers(lap_summary *summary) {
       marker->next_over_budget += has_next && lap_summary_is_over_budget(summary, frame + 1);
     }
   }
+  LAP_EACH (const lap_gap_marker, sum, log->gap_markers) {
+    if (!lap_summary_has_segment(summary, sum->segment)) continue;
+    lap_marker_summary *marker = &markers[sum->name];
+    marker->name = lap_frame_log_name(log, sum->name);
+    marker->frames += sum->frames;
+    marker->measured += sum->measured;
+    marker->measured_ns += sum->measured_ns;
+    marker->over_budget += sum->over_budget;
+  }
   for (uint32_t id = 0; id < log->names.entries.count; id++)
     if (markers[id].frames) markers[summary->markers.count++] = markers[id];
   qsort(markers, summary->markers.count, sizeof *markers, compare_markers);
@@ -44,7 +53,7 @@ static int compare_counters(const void *left, const void *right) {
 
 bool lap_summarize_counters(lap_summary *summary) {
   const lap_frame_log *log = summary->log;
-  if (log->counters.count == 0) return true;
+  if (!log->counters.count && !log->gap_counters.count) return true;
   const uint32_t name_count = log->names.entries.count + 1;
   if (!LAP_RESERVE(summary->counters, name_count)) return false;
   lap_counter_summary *counters = summary->counters.items;
@@ -58,25 +67,17 @@ bool lap_summarize_counters(lap_summary *summary) {
       counter->total += logged->value;
     }
   }
+  LAP_EACH (const lap_gap_counter, sum, log->gap_counters) {
+    if (!lap_summary_has_segment(summary, sum->segment)) continue;
+    lap_counter_summary *counter = &counters[sum->name];
+    *counter = (lap_counter_summary){lap_frame_log_name(log, sum->name),
+                                     counter->frames + sum->frames, counter->total + sum->total,
+                                     counter->frames ? LAP_MAX(counter->max, sum->max) : sum->max};
+  }
   for (uint32_t id = 0; id < name_count; id++)
     if (counters[id].frames) counters[summary->counters.count++] = counters[id];
   qsort(counters, summary->counters.count, sizeof *counters, compare_counters);
   return true;
-}
-
-static void join_viewport(lap_logged_viewport *into, const lap_logged_viewport *later) {
-  into->width = later->width;
-  into->height = later->height;
-  into->observations += later->observations;
-  into->draws_requested += later->draws_requested;
-  for (lap_side side = 0; side < LAP_SIDE_COUNT; side++) {
-    lap_readings *sum = &into->readings[side];
-    const lap_readings *more = &later->readings[side];
-    *sum = (lap_readings){sum->count + more->count, sum->sum_ns + more->sum_ns,
-                          LAP_MAX(sum->max_ns, more->max_ns),
-                          sum->requested_count + more->requested_count,
-                          sum->requested_sum_ns + more->requested_sum_ns};
-  }
 }
 
 static int compare_viewports(const void *left, const void *right) {
@@ -107,7 +108,7 @@ bool lap_summarize_viewports(lap_summary *summary) {
         places[viewport->id] ? &summary->viewports.items[places[viewport->id] - 1] : NULL;
     if (known && known->name == viewport->name &&
         log->segments.items[known->segment].run == log->segments.items[viewport->segment].run) {
-      join_viewport(known, viewport);
+      lap_viewport_join(known, viewport);
     } else {
       summary->viewports.items[summary->viewports.count++] = *viewport;
       places[viewport->id] = summary->viewports.count;

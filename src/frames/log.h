@@ -8,6 +8,8 @@
 
 typedef enum { LAP_SIDE_GPU, LAP_SIDE_CPU, LAP_SIDE_COUNT } lap_side;
 
+extern const char *const lap_side_names[LAP_SIDE_COUNT];
+
 // A run of the log's `parts`, with each name once.
 typedef struct {
   uint32_t first;
@@ -33,6 +35,54 @@ typedef struct {
   bool split;
   bool is_burst;
 } lap_logged_frame;
+
+// So many measured frames took this long.
+typedef struct {
+  int64_t frame_ns;
+  uint64_t count;
+} lap_frame_bin;
+
+// Frames of one segment that were left out, as with `record --spikes`. Their sums are exact.
+typedef struct {
+  uint32_t segment;
+  uint32_t next_frame;  // the index of the frame row after it in the file
+  int64_t engine_frame; // of its first frame; this and the next two may be LAP_UNKNOWN_NS
+  int64_t start_ns, end_ns;
+  int64_t budget_ns;
+  uint64_t frames, partial, split, measured; // the first is the sum of the others
+  uint64_t bursts;
+  double duration_ns;
+  uint64_t by_gpu_status[LAP_GPU_STATUS_COUNT]; // from LAP_GPU_DROPPED on
+  uint64_t bad_stamps, own_query_passes, estimated_frames;
+
+  // Of the measured frames.
+  uint64_t over_budget;
+  double measured_ns;
+  int64_t max_ns, max_engine_frame;
+  lap_part_run bins; // a run of the log's `bins`, whose times are rounded to three digits
+  uint64_t total_frames[LAP_SIDE_COUNT]; // that have a total
+  double total_ns[LAP_SIDE_COUNT];
+  lap_part_run parts[LAP_SIDE_COUNT]; // sums; the GPU's are over the frames with a total
+} lap_logged_gap;
+
+// The frames that a side's parts are summed over.
+static inline uint64_t lap_gap_part_frames(const lap_logged_gap *gap, lap_side side) {
+  return side == LAP_SIDE_GPU ? gap->total_frames[side] : gap->measured;
+}
+
+typedef struct {
+  uint32_t segment;
+  lap_string_id name;
+  uint64_t frames, measured, over_budget;
+  double measured_ns;
+} lap_gap_marker;
+
+typedef struct {
+  uint32_t segment;
+  lap_string_id name;
+  uint64_t frames;
+  double total, max;
+} lap_gap_counter;
 
 typedef struct {
   uint32_t run; // counts run rows: captures that were joined end to end stay apart
@@ -69,6 +119,8 @@ typedef struct {
   lap_readings readings[LAP_SIDE_COUNT];
 } lap_logged_viewport;
 
+void lap_viewport_join(lap_logged_viewport *into, const lap_logged_viewport *later);
+
 // Zeroed is empty.
 typedef struct {
   lap_strings names;
@@ -78,6 +130,12 @@ typedef struct {
   LAP_ARRAY(lap_string_id) markers; // but for the budget's own
   LAP_ARRAY(lap_logged_counter) counters;
   LAP_ARRAY(lap_logged_viewport) viewports;
+  // With this set, `frames` are no fair sample: the whole run is they and the gaps together.
+  bool keeps_only_spikes;
+  LAP_ARRAY(lap_logged_gap) gaps;
+  LAP_ARRAY(lap_frame_bin) bins;
+  LAP_ARRAY(lap_gap_marker) gap_markers;
+  LAP_ARRAY(lap_gap_counter) gap_counters;
   uint32_t run_count;
   uint32_t side_file_count;
   lap_warnings warnings; // about the file, and the notices in it

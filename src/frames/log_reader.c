@@ -106,6 +106,7 @@ static void read_notice(lap_log_reader *reader, lap_json_value row) {
   lap_text code = {0};
   lap_json_copy_str(lap_json_get(row, "code"), &code);
   const lap_str text = lap_json_str(lap_json_get(row, "text"), &reader->scratch);
+  reader->log->keeps_only_spikes |= lap_str_is(lap_text_view(&code), LAP_SPIKES_CODE);
   if (code.size) lap_warn(&reader->log->warnings, code.data, 1, "%.*s", LAP_STR_ARGS(text));
   lap_text_free(&code);
 }
@@ -116,6 +117,9 @@ static bool read_row(lap_log_reader *reader, lap_json_value row, lap_error *erro
     reader->lacks_end = true;
     reader->batch_frame_rows++;
     lap_log_read_frame(reader, row);
+  } else if (lap_json_is(type, "gap")) {
+    reader->lacks_end = true;
+    lap_log_read_gap(reader, row);
   } else if (lap_json_is(type, "run")) {
     reader->lacks_end = true;
     return read_run(reader, row, error);
@@ -186,7 +190,7 @@ static bool read_line(lap_log_reader *reader, lap_str line, lap_error *error) {
 static bool finish(lap_log_reader *reader, lap_error *error) {
   lap_frame_log *log = reader->log;
   if (!reader->has_rows) return LAP_FAIL(error, "%s is empty", reader->file_name);
-  if (!reader->run_count && !log->frames.count)
+  if (!reader->run_count && !log->frames.count && !log->gaps.count)
     return LAP_FAIL(error, "%s is not a capture: it has no run row and no frames",
                     reader->file_name);
   LAP_EACH (const lap_alignment, alignment, reader->alignments)

@@ -44,7 +44,17 @@ void lap_log_reader_free(lap_log_reader *reader);
 void lap_log_read_frame(lap_log_reader *reader, lap_json_value row);
 // Unknown for anything but a plausible duration. `scale` is the number's digits to nanoseconds.
 int64_t lap_log_duration_ns(lap_json_value number, int scale);
+int64_t lap_log_moment_ns(lap_json_value usec);
+// A row's own, else the run's, else the default.
+int64_t lap_log_budget_ns(const lap_log_reader *reader, int64_t own_ns);
+bool lap_log_real(lap_json_value number, double *real);
+// To the last run of the log's parts.
+void lap_log_add_part(lap_log_reader *reader, lap_part_run *run, lap_part part);
+// gap_rows.c:
+void lap_log_read_gap(lap_log_reader *reader, lap_json_value row);
 // game_rows.c:
+// NULL without memory.
+lap_logged_viewport *lap_log_viewport(lap_log_reader *reader, uint32_t segment, lap_json_value id);
 void lap_log_read_game_run(lap_log_reader *reader, lap_json_value row);
 // Returns the segment's index.
 uint32_t lap_log_read_game_segment(lap_log_reader *reader, lap_json_value row);

@@ -22,6 +22,11 @@ void lap_report_put_members(lap_json_writer *json, const lap_summary *summary);
 // A part of the text: frame times as a few lines of bars.
 void lap_report_plot(lap_text *out, const lap_summary *summary, const lap_report_style *style);
 
+// The frame times of the whole run, where the log keeps only spikes.
+void lap_report_histogram(lap_text *out, const lap_summary *summary, const lap_report_style *style);
+// The member "histogram".
+void lap_report_histogram_json(lap_json_writer *json, const lap_summary *summary);
+
 // Parts that only a game's log has. Each text is empty where the log has nothing for it.
 void lap_report_viewports(lap_text *out, const lap_summary *summary, const lap_report_style *style);
 void lap_report_events(lap_text *out, const lap_summary *summary, const lap_report_style *style);

@@ -1,7 +1,6 @@
 #include "capture/rows.h"
 #include "frames/report.h"
 
-static const char *const SIDE_NAMES[LAP_SIDE_COUNT] = {"gpu", "cpu"};
 static const char *const BOUND_NAMES[] = {"unknown", "cpu", "gpu", "paced"};
 
 static void put_mean_ms(lap_json_writer *json, const char *key, double mean_ns) {
@@ -35,9 +34,9 @@ static void put_frames(lap_json_writer *json, const lap_frame_statistics *frames
 
 static void put_side(lap_json_writer *json, const lap_summary *summary, lap_side side) {
   const lap_side_summary *means = &summary->sides[side];
-  lap_json_open_object(json, SIDE_NAMES[side]);
+  lap_json_open_object(json, lap_side_names[side]);
   if (side == LAP_SIDE_GPU) {
-    lap_json_put_int(json, "timed_frames", means->frames.count);
+    lap_json_put_int(json, "timed_frames", (int64_t)means->frame_count);
     lap_json_put_int(json, "clock_step_ns",
                      summary->log->clock_step_ns ? summary->log->clock_step_ns : LAP_UNKNOWN_NS);
     lap_json_put_int(json, "alignment_ns",
@@ -63,7 +62,9 @@ static void put_worst_frame(lap_json_writer *json, const lap_summary *summary,
   lap_json_put_int(json, "run", summary->log->segments.items[frame->segment].run);
   lap_json_put_int(json, "segment", summary->log->segments.items[frame->segment].id);
   lap_json_put_int(json, "engine_frame", frame->engine_frame);
+  lap_json_put_ms(json, "start_ms", frame->start_ns);
   lap_json_put_ms(json, "frame_ms", frame->frame_ns);
+  lap_json_put_bool(json, "split", frame->split);
   lap_json_open_array(json, "markers");
   for (uint32_t i = 0; i < frame->markers.count; i++)
     put_name(json, NULL, summary->log, summary->log->markers.items[frame->markers.first + i]);
@@ -82,12 +83,40 @@ static void put_worst_frame(lap_json_writer *json, const lap_summary *summary,
   for (const lap_growth *growth = worst->growths; growth < worst->growths + worst->growth_count;
        growth++) {
     lap_json_open_object(json, NULL);
-    lap_json_put_string(json, "side", SIDE_NAMES[growth->side]);
+    lap_json_put_string(json, "side", lap_side_names[growth->side]);
     lap_json_put_str(json, "name", lap_frame_log_name(summary->log, growth->name));
     lap_json_put_ms(json, "ms", growth->growth_ns);
     lap_json_close_object(json);
   }
   lap_json_close_array(json);
+  lap_json_close_object(json);
+}
+
+static void put_gap(lap_json_writer *json, const lap_frame_log *log, const lap_logged_gap *gap) {
+  lap_json_open_object(json, NULL);
+  lap_json_put_int(json, "run", log->segments.items[gap->segment].run);
+  lap_json_put_int(json, "segment", log->segments.items[gap->segment].id);
+  lap_json_put_ms(json, "start_ms", gap->start_ns);
+  lap_json_put_ms(json, "end_ms", gap->end_ns);
+  lap_json_put_int(json, "frames", (int64_t)gap->frames);
+  put_mean_ms(json, "mean_ms", lap_ratio(gap->measured_ns, gap->measured));
+  lap_json_put_ms(json, "max_ms", gap->max_ns);
+  lap_json_close_object(json);
+}
+
+static void put_spikes(lap_json_writer *json, const lap_summary *summary) {
+  if (!summary->log->keeps_only_spikes) return;
+  lap_json_open_object(json, "spikes");
+  lap_json_put_int(json, "kept_frames", summary->chosen.count);
+  lap_json_put_int(json, "omitted_frames", (int64_t)summary->frames.omitted);
+  lap_json_open_array(json, "frames");
+  LAP_EACH (const lap_worst_frame, spike, summary->spikes) put_worst_frame(json, summary, spike);
+  lap_json_close_array(json);
+  lap_json_open_array(json, "gaps");
+  LAP_EACH (const uint32_t, index, summary->gaps)
+    put_gap(json, summary->log, lap_summary_gap(summary, *index));
+  lap_json_close_array(json);
+  lap_report_histogram_json(json, summary);
   lap_json_close_object(json);
 }
 
@@ -121,6 +150,7 @@ void lap_report_put_members(lap_json_writer *json, const lap_summary *summary) {
   LAP_EACH (const lap_segment_summary, segment, summary->segments)
     put_segment(json, summary->log, segment);
   lap_json_close_array(json);
+  put_spikes(json, summary);
   lap_report_functions_json(json, summary);
   lap_report_game_json(json, summary);
   lap_warnings_put_json(json, &summary->warnings);

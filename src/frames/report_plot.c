@@ -10,20 +10,39 @@ typedef struct {
   bool is_over_budget;
 } bar;
 
+// Each measured frame of the run has the same width, so a gap reaches over many bars.
 static void fill_bars(const lap_summary *summary, bar *bars, size_t bar_count) {
-  for (size_t i = 0; i < summary->measured.count; i++) {
-    const lap_logged_frame *frame = lap_summary_frame(summary, summary->measured.items[i]);
-    bar *own = &bars[i * bar_count / summary->measured.count];
-    own->frame_ns = LAP_MAX(own->frame_ns, frame->frame_ns);
-    own->is_over_budget |= frame->frame_ns > lap_summary_budget_ns(summary, frame);
+  const double bars_a_frame = (double)bar_count / (double)lap_measured_count(&summary->frames);
+  uint64_t place = 0;
+  for (uint32_t frames = 0, gaps = 0;
+       frames < summary->measured.count || gaps < summary->gaps.count;) {
+    const lap_logged_gap *gap =
+        gaps < summary->gaps.count ? lap_summary_gap(summary, summary->gaps.items[gaps]) : NULL;
+    bar own;
+    const size_t first = (size_t)((double)place * bars_a_frame + 1e-9);
+    if (gap &&
+        (frames == summary->measured.count || gap->next_frame <= summary->measured.items[frames])) {
+      gaps++;
+      if (!gap->measured) continue;
+      own = (bar){gap->max_ns, lap_summary_gap_overruns(summary, gap) > 0};
+      place += gap->measured;
+    } else {
+      const lap_logged_frame *frame = lap_summary_frame(summary, summary->measured.items[frames++]);
+      own = (bar){frame->frame_ns, lap_summary_is_over_budget(summary, frame)};
+      place++;
+    }
+    for (size_t i = first; i < bar_count && (double)i <= (double)(place - 1) * bars_a_frame + 1e-9;
+         i++)
+      bars[i] = (bar){LAP_MAX(bars[i].frame_ns, own.frame_ns),
+                      bars[i].is_over_budget || own.is_over_budget};
   }
 }
 
 void lap_report_plot(lap_text *out, const lap_summary *summary, const lap_report_style *style) {
   static const char *const BLOCKS[] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
   bar bars[MOST_BARS] = {0};
-  const size_t bar_count =
-      LAP_MIN(LAP_MIN(style->columns - AXIS_COLUMNS, MOST_BARS), summary->measured.count);
+  const size_t bar_count = LAP_MIN(LAP_MIN(style->columns - AXIS_COLUMNS, MOST_BARS),
+                                   lap_measured_count(&summary->frames));
   // One huge frame would flatten all others, so it runs off the top.
   const lap_frame_statistics *frames = &summary->frames;
   const double top_ns =

@@ -51,12 +51,15 @@ static void put_header(const printer *to) {
                   : frames->total == 1   ? "frame"
                                          : "frames",
                   frames->duration_ns / 1e9);
-  if (to->summary->measured.count < frames->total)
-    lap_text_printf(to->out, ": %u measured", to->summary->measured.count);
+  if (lap_measured_count(frames) < frames->total)
+    lap_text_printf(to->out, ": %llu measured", (unsigned long long)lap_measured_count(frames));
   if (frames->split) lap_text_printf(to->out, ", %llu split", (unsigned long long)frames->split);
   if (frames->complete < frames->total)
     lap_text_printf(to->out, ", %llu partial",
                     (unsigned long long)(frames->total - frames->complete));
+  if (log->keeps_only_spikes)
+    lap_text_printf(to->out, "\n%u kept in full, around spikes. Figures are of the whole run.",
+                    to->summary->chosen.count);
   lap_text_put(to->out, "\n\n");
 }
 
@@ -133,8 +136,8 @@ static void put_side(const printer *to, lap_side side) {
   if (isnan(means->mean_total_ns))
     lap_text_put(to->out, "  scopes, inclusive: never a sum");
   else if (is_gpu)
-    lap_text_printf(to->out, "  %.2f ms busy, %u frames", means->mean_total_ns / 1e6,
-                    means->frames.count);
+    lap_text_printf(to->out, "  %.2f ms busy, %llu frames", means->mean_total_ns / 1e6,
+                    (unsigned long long)means->frame_count);
   else
     lap_text_printf(to->out, "  %.2f ms in callbacks", means->mean_total_ns / 1e6);
   pad_heading(to, start);
@@ -188,33 +191,86 @@ static void put_markers_of(const printer *to, const lap_logged_frame *frame) {
   lap_text_free(&names);
 }
 
+// As hours, minutes and seconds since the log's first frame.
+static void put_moment(const printer *to, const lap_logged_frame *frame) {
+  const lap_frame_log *log = to->summary->log;
+  const bool starts_with_gap = log->gaps.count && log->gaps.items[0].next_frame == 0;
+  const int64_t first_ns =
+      starts_with_gap ? log->gaps.items[0].start_ns : log->frames.items[0].start_ns;
+  if (first_ns != LAP_UNKNOWN_NS && frame->start_ns != LAP_UNKNOWN_NS) {
+    const long long seconds = LAP_MAX(frame->start_ns - first_ns, 0) / LAP_SECOND_NS;
+    lap_text_printf(to->out, "%lld:%02lld:%02lld  ", seconds / 3600, seconds / 60 % 60,
+                    seconds % 60);
+  }
+  if (frame->split) lap_text_put(to->out, "(split) ");
+}
+
+static void put_long_frame(const printer *to, const lap_worst_frame *worst) {
+  const lap_summary *summary = to->summary;
+  const lap_logged_frame *frame = lap_summary_frame(summary, worst->frame);
+  lap_text name = {0};
+  if (summary->segments.count > 1) {
+    put_segment_id(&name, summary->log, frame->segment);
+    lap_text_put_char(&name, ':');
+  }
+  lap_text_printf(
+      &name, "#%lld",
+      (long long)(frame->engine_frame == LAP_UNKNOWN_NS ? worst->frame : frame->engine_frame));
+  lap_text_printf(to->out, "  %-8s %8.2f ms  ", lap_text_c_string(&name),
+                  lap_ns_to_ms(frame->frame_ns));
+  lap_text_free(&name);
+  const size_t start = to->out->size;
+  if (summary->log->keeps_only_spikes) put_moment(to, frame);
+  put_growths(to, worst, to->style->columns - WORST_FRAME_COLUMNS - (to->out->size - start));
+  lap_text_put_char(to->out, '\n');
+  if (worst->fillings.count) {
+    lap_text_repeat(to->out, " ", WORST_FRAME_COLUMNS);
+    lap_report_fillings(to->out, summary, worst, to->style->columns - WORST_FRAME_COLUMNS);
+    lap_text_put_char(to->out, '\n');
+  }
+  put_markers_of(to, frame);
+}
+
+// Whether `a` is listed before `b`.
+static bool is_worse(const lap_summary *summary, const lap_worst_frame *a,
+                     const lap_worst_frame *b) {
+  const int64_t a_ns = lap_summary_frame(summary, a->frame)->frame_ns,
+                b_ns = lap_summary_frame(summary, b->frame)->frame_ns;
+  return a_ns != b_ns ? a_ns > b_ns : a < b;
+}
+
+static void put_spikes(const printer *to) {
+  const lap_summary *summary = to->summary;
+  lap_text_printf(to->out, "%sSpikes%s%s\n", LAP_BOLD(to->style), LAP_PLAIN(to->style),
+                  summary->spikes.count ? ", and what grew against the usual frame" : "  none");
+  const size_t shown_count = LAP_MIN(summary->spikes.count, to->style->most_parts);
+  const lap_worst_frame *last = NULL;
+  for (size_t i = 0; i < shown_count; i++) {
+    const lap_worst_frame *next = NULL;
+    LAP_EACH (const lap_worst_frame, spike, summary->spikes)
+      if ((!last || is_worse(summary, last, spike)) && (!next || is_worse(summary, spike, next)))
+        next = spike;
+    if (!next) break;
+    last = next;
+    // The worst frames also know what filled them.
+    for (uint32_t j = 0; j < summary->worst_count; j++)
+      if (summary->worst[j].frame == next->frame) next = &summary->worst[j];
+    put_long_frame(to, next);
+  }
+  if (shown_count < summary->spikes.count)
+    lap_text_printf(to->out, "  and %zu more (--top N shows them)\n",
+                    summary->spikes.count - shown_count);
+}
+
 static void put_worst_frames(const printer *to) {
   const lap_summary *summary = to->summary;
-  if (summary->worst_count == 0) return;
-  lap_text_printf(to->out, "%sWorst frames%s, and what grew against the median frame\n",
-                  LAP_BOLD(to->style), LAP_PLAIN(to->style));
-  for (const lap_worst_frame *worst = summary->worst; worst < summary->worst + summary->worst_count;
-       worst++) {
-    const lap_logged_frame *frame = lap_summary_frame(summary, worst->frame);
-    lap_text name = {0};
-    if (summary->segments.count > 1) {
-      put_segment_id(&name, summary->log, frame->segment);
-      lap_text_put_char(&name, ':');
-    }
-    lap_text_printf(
-        &name, "#%lld",
-        (long long)(frame->engine_frame == LAP_UNKNOWN_NS ? worst->frame : frame->engine_frame));
-    lap_text_printf(to->out, "  %-8s %8.2f ms  ", lap_text_c_string(&name),
-                    lap_ns_to_ms(frame->frame_ns));
-    lap_text_free(&name);
-    put_growths(to, worst, to->style->columns - WORST_FRAME_COLUMNS);
-    lap_text_put_char(to->out, '\n');
-    if (worst->fillings.count) {
-      lap_text_repeat(to->out, " ", WORST_FRAME_COLUMNS);
-      lap_report_fillings(to->out, summary, worst, to->style->columns - WORST_FRAME_COLUMNS);
-      lap_text_put_char(to->out, '\n');
-    }
-    put_markers_of(to, frame);
+  if (summary->log->keeps_only_spikes) {
+    put_spikes(to);
+  } else {
+    if (summary->worst_count == 0) return;
+    lap_text_printf(to->out, "%sWorst frames%s, and what grew against the median frame\n",
+                    LAP_BOLD(to->style), LAP_PLAIN(to->style));
+    for (uint32_t i = 0; i < summary->worst_count; i++) put_long_frame(to, &summary->worst[i]);
   }
   if (summary->log->side_file_count && summary->log->alignment_ns)
     lap_text_printf(to->out, "  %sGPU passes are placed on the CPU's clock to within %.2f ms.%s\n",
@@ -292,6 +348,7 @@ void lap_report_text(lap_text *out, const lap_summary *summary, const lap_report
     return;
   }
   put_rates(&to);
+  lap_report_histogram(out, summary, style);
   if (summary->sides[LAP_SIDE_GPU].parts.count || !summary->viewports.count)
     put_side(&to, LAP_SIDE_GPU);
   put_side(&to, LAP_SIDE_CPU);

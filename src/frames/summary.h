@@ -18,8 +18,17 @@ typedef struct {
 // Indices into the log's frames, in its order.
 typedef LAP_ARRAY(uint32_t) lap_frame_selection;
 
+// Times with their counts.
+typedef LAP_ARRAY(lap_frame_bin) lap_distribution;
+
+void lap_distribution_sort(lap_distribution *times);
+// The nearest-rank percentile; LAP_UNKNOWN_NS of no times.
+int64_t lap_distribution_at_ns(const lap_distribution *sorted, uint32_t parts_per_million);
+
+// Of the whole run, gaps included.
 typedef struct {
   uint64_t total;
+  uint64_t omitted;  // in gaps
   uint64_t complete; // not partial
   uint64_t split;    // complete, yet left out of all that follows
   uint64_t over_budget;
@@ -40,7 +49,8 @@ typedef struct {
 } lap_part_mean;
 
 typedef struct {
-  lap_frame_selection frames; // that the means are over
+  lap_frame_selection frames; // that the means are over, with the gaps
+  uint64_t frame_count;       // of both
   double mean_total_ns;
   LAP_ARRAY(lap_part_mean) parts; // from the largest
 } lap_side_summary;
@@ -90,7 +100,12 @@ typedef struct {
   lap_summary_options options;
   lap_frame_selection chosen;
   lap_frame_selection measured; // those that are complete and not split
+  lap_frame_selection gaps;     // indices into the log's gaps
   lap_frame_statistics frames;
+  lap_distribution frame_times; // of all measured frames, sorted
+  // If the log keeps only spikes: the frames over budget, and split ones as long, in the log's
+  // order.
+  LAP_ARRAY(lap_worst_frame) spikes;
   bool by_bursts; // most frames are bursts of submits
   lap_side_summary sides[LAP_SIDE_COUNT];
   LAP_ARRAY(lap_segment_summary) segments; // that have frames
@@ -116,6 +131,17 @@ static inline const lap_logged_frame *lap_summary_frame(const lap_summary *summa
   return &summary->log->frames.items[index];
 }
 
+static inline const lap_logged_gap *lap_summary_gap(const lap_summary *summary, uint32_t index) {
+  return &summary->log->gaps.items[index];
+}
+
+// From its histogram, if the budget is not the one that it was recorded with.
+uint64_t lap_summary_gap_overruns(const lap_summary *summary, const lap_logged_gap *gap);
+
+static inline uint64_t lap_measured_count(const lap_frame_statistics *frames) {
+  return frames->complete - frames->split;
+}
+
 static inline int64_t lap_summary_budget_ns(const lap_summary *summary,
                                             const lap_logged_frame *frame) {
   return summary->options.budget_ns ? summary->options.budget_ns : frame->budget_ns;
@@ -138,17 +164,24 @@ static inline double lap_ratio(double part, uint64_t whole) {
 }
 
 static inline double lap_overrun_percent(const lap_frame_statistics *frames) {
-  return lap_ratio(100.0 * (double)frames->over_budget, frames->complete - frames->split);
+  return lap_ratio(100.0 * (double)frames->over_budget, lap_measured_count(frames));
 }
 
 // Among the measured frames that lack the marker.
 static inline double lap_overrun_percent_without(const lap_summary *summary,
                                                  const lap_marker_summary *marker) {
   return lap_ratio(100.0 * (double)(summary->frames.over_budget - marker->over_budget),
-                   summary->measured.count - marker->measured);
+                   lap_measured_count(&summary->frames) - marker->measured);
 }
 
+typedef struct {
+  const uint32_t *items;
+  uint32_t count;
+} lap_index_run;
+
 // Steps of lap_summarize, each in its own file.
+bool lap_count_frames(const lap_summary *summary, lap_index_run frames, lap_index_run gaps,
+                      lap_distribution *times, lap_frame_statistics *counted);
 bool lap_summarize_parts(lap_summary *summary, lap_side side);
 bool lap_summarize_markers(lap_summary *summary);
 bool lap_summarize_counters(lap_summary *summary);

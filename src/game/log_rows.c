@@ -42,7 +42,7 @@ static const char *const RESERVED_KEYS[] = {
     "context",   "viewports",      "threads"};
 
 // Six decimals serve, but for numbers so large that only an exponent can show them.
-static void put_number(lap_json_writer *json, const char *key, double number) {
+void lap_row_put_number(lap_json_writer *json, const char *key, double number) {
   char digits[400];
   const double size = number < 0 ? -number : number;
   if (size >= 1e12 && size - size == 0)
@@ -52,7 +52,7 @@ static void put_number(lap_json_writer *json, const char *key, double number) {
     lap_json_put_double(json, key, number, size < 1e-3 ? 15 : size < 1e9 ? 6 : 3);
 }
 
-static void put_unsigned(lap_json_writer *json, const char *key, uint64_t value) {
+void lap_row_put_unsigned(lap_json_writer *json, const char *key, uint64_t value) {
   char digits[24];
   if (value <= INT64_MAX)
     lap_json_put_int(json, key, (int64_t)value);
@@ -74,7 +74,7 @@ static void put_facts(lap_json_writer *json, const lap_facts *facts, const lap_s
     if (fact->is_text)
       lap_json_put_str(json, NULL, lap_strings_get(strings, fact->text));
     else
-      put_number(json, NULL, fact->number);
+      lap_row_put_number(json, NULL, fact->number);
   }
 }
 
@@ -118,7 +118,7 @@ void lap_row_game_segment(lap_text *out, uint32_t id, const lap_game_reader *rea
   lap_json_open_array(&json, "viewports");
   LAP_EACH (const lap_viewport_definition, viewport, segment->viewports) {
     lap_json_open_object(&json, NULL);
-    put_unsigned(&json, "viewport_id", viewport->id);
+    lap_row_put_unsigned(&json, "viewport_id", viewport->id);
     lap_json_put_str(&json, "path", lap_strings_get(&reader->strings, viewport->path));
     lap_json_put_str(&json, "name", lap_strings_get(&reader->strings, viewport->name));
     lap_json_put_int(&json, "engine_frame", viewport->engine_frame);
@@ -146,39 +146,39 @@ void lap_row_game_losses(lap_text *out, const lap_game_reader *reader) {
 
 // ---- The frame row ----
 
-static bool is_still_counter(const lap_game_row *row, const lap_game_counter *counter) {
-  return lap_str_is(lap_strings_get(row->interval_strings, (lap_string_id)counter->name),
-                    LAP_STILL_COUNTER);
+static bool is_still_counter(const lap_strings *strings, const lap_game_counter *counter) {
+  return lap_str_is(lap_strings_get(strings, (lap_string_id)counter->name), LAP_STILL_COUNTER);
+}
+
+double lap_interval_still_count(const lap_interval *interval, const lap_strings *strings) {
+  double count = 0;
+  LAP_EACH (const lap_game_counter, counter, interval->counters)
+    if (is_still_counter(strings, counter)) count = counter->value;
+  LAP_EACH (const lap_string_id, marker, interval->markers)
+    if (lap_str_is(lap_strings_get(strings, *marker), LAP_STILL_MARKER)) count = LAP_MAX(count, 1);
+  return count;
 }
 
 // Ends the array of markers, which is open.
 static void put_events(lap_json_writer *json, const lap_game_row *row) {
   const lap_interval *interval = row->interval;
-  double still_count = 0;
+  const double still_count = lap_interval_still_count(interval, row->interval_strings);
   uint32_t other_count = 0;
-  LAP_EACH (const lap_game_counter, counter, interval->counters) {
-    if (is_still_counter(row, counter))
-      still_count = counter->value;
-    else
-      other_count++;
-  }
+  LAP_EACH (const lap_game_counter, counter, interval->counters)
+    other_count += !is_still_counter(row->interval_strings, counter);
   LAP_EACH (const lap_string_id, marker, interval->markers) {
     const lap_str name = lap_strings_get(row->interval_strings, *marker);
-    // These two follow from the frame's numbers, and never disagree with them.
-    if (lap_str_is(name, LAP_STILL_MARKER))
-      still_count = LAP_MAX(still_count, 1);
-    else if (!lap_str_is(name, LAP_OVER_BUDGET_MARKER))
-      lap_json_put_str(json, NULL, name);
+    if (!lap_is_derived_marker(name)) lap_json_put_str(json, NULL, name);
   }
   if (still_count > 0) lap_json_put_string(json, NULL, LAP_STILL_MARKER);
   lap_json_close_array(json);
-  put_number(json, LAP_STILL_COUNTER, still_count);
+  lap_row_put_number(json, LAP_STILL_COUNTER, still_count);
   if (other_count == 0) return;
   lap_json_open_object(json, "counters");
   LAP_EACH (const lap_game_counter, counter, interval->counters) {
-    if (is_still_counter(row, counter)) continue;
+    if (is_still_counter(row->interval_strings, counter)) continue;
     lap_json_put_key(json, lap_strings_get(row->interval_strings, (lap_string_id)counter->name));
-    put_number(json, NULL, counter->value);
+    lap_row_put_number(json, NULL, counter->value);
   }
   lap_json_close_object(json);
 }
@@ -195,7 +195,7 @@ static void put_observations(lap_json_writer *json, const lap_game_row *row, int
   lap_json_open_array(json, "render_passes");
   LAP_EACH (const lap_game_observation, seen, row->interval->observations) {
     lap_json_open_object(json, NULL);
-    put_unsigned(json, "viewport_id", seen->viewport_id);
+    lap_row_put_unsigned(json, "viewport_id", seen->viewport_id);
     lap_json_put_int(json, "width", seen->width);
     lap_json_put_int(json, "height", seen->height);
     lap_json_put_int(json, "observed_usec", (seen->observed_ns + row->clock_offset_ns) / LAP_US_NS);
@@ -222,26 +222,31 @@ static void put_gpu(lap_json_writer *json, const lap_game_row *row) {
   lap_json_close_object(json);
 }
 
-void lap_row_game_frame(lap_text *out, const lap_game_row *row) {
+lap_frame_head lap_head_of_game_row(const lap_game_row *row) {
   const lap_game_frame *frame = &row->interval->frame;
   const lap_frame *gpu_frame = row->gpu_frame;
+  return (lap_frame_head){
+      .segment = row->segment,
+      .engine_frame = frame->engine_frame,
+      .start_ns = frame->start_ns + row->clock_offset_ns,
+      .end_ns = frame->end_ns + row->clock_offset_ns,
+      .budget_ns = frame->budget_ns,
+      .partial = frame->partial,
+      .split = gpu_frame && gpu_frame->split,
+      .source = lap_frame_source_names[gpu_frame ? gpu_frame->source : LAP_FRAME_MARK]};
+}
+
+void lap_row_game_frame(lap_text *out, const lap_game_row *row) {
+  const lap_game_frame *frame = &row->interval->frame;
   const int64_t frame_ns = frame->end_ns - frame->start_ns;
-  lap_json_writer json = lap_row_open_frame(
-      out, &(lap_frame_head){.segment = row->segment,
-                             .engine_frame = frame->engine_frame,
-                             .start_ns = frame->start_ns + row->clock_offset_ns,
-                             .end_ns = frame->end_ns + row->clock_offset_ns,
-                             .budget_ns = frame->budget_ns,
-                             .partial = frame->partial,
-                             .split = gpu_frame && gpu_frame->split,
-                             .source = gpu_frame ? lap_frame_source_names[gpu_frame->source]
-                                                 : lap_frame_source_names[LAP_FRAME_MARK]});
+  const lap_frame_head head = lap_head_of_game_row(row);
+  lap_json_writer json = lap_row_open_frame(out, &head);
   put_events(&json, row);
   lap_json_put_null(&json, "cpu_ms");
   lap_row_put_cpu(&json, &row->interval->scopes, row->interval_strings, frame_ns, frame->budget_ns);
   put_spans(&json, row);
   put_observations(&json, row, frame_ns);
   lap_json_put_ms(&json, "recorder_cpu_ms", frame->recorder_ns);
-  if (gpu_frame) put_gpu(&json, row);
+  if (row->gpu_frame) put_gpu(&json, row);
   lap_row_close(&json);
 }

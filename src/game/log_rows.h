@@ -37,4 +37,15 @@ typedef struct {
 
 void lap_row_game_frame(lap_text *out, const lap_game_row *row);
 
+// ---- Pieces, for gap rows ----
+
+lap_frame_head lap_head_of_game_row(const lap_game_row *row);
+double lap_interval_still_count(const lap_interval *interval, const lap_strings *strings);
+// These two follow from a frame's numbers, and never disagree with them.
+static inline bool lap_is_derived_marker(lap_str name) {
+  return lap_str_is(name, LAP_STILL_MARKER) || lap_str_is(name, LAP_OVER_BUDGET_MARKER);
+}
+void lap_row_put_number(lap_json_writer *json, const char *key, double number);
+void lap_row_put_unsigned(lap_json_writer *json, const char *key, uint64_t value);
+
 #endif

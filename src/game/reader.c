@@ -3,17 +3,21 @@
 // Far above real use; it keeps a damaged stream from overflowing a sum.
 #define MOST_TIME_NS (INT64_C(1) << 61)
 
+void lap_interval_free(lap_interval *interval) {
+  LAP_RELEASE(interval->scopes);
+  LAP_RELEASE(interval->markers);
+  LAP_RELEASE(interval->counters);
+  LAP_RELEASE(interval->observations);
+  LAP_RELEASE(interval->spans);
+}
+
 void lap_game_reader_free(lap_game_reader *reader) {
   lap_strings_free(&reader->strings);
   LAP_RELEASE(reader->run_facts);
   LAP_RELEASE(reader->segment.facts);
   LAP_RELEASE(reader->segment.viewports);
   LAP_RELEASE(reader->segment.threads);
-  LAP_RELEASE(reader->interval.scopes);
-  LAP_RELEASE(reader->interval.markers);
-  LAP_RELEASE(reader->interval.counters);
-  LAP_RELEASE(reader->interval.observations);
-  LAP_RELEASE(reader->interval.spans);
+  lap_interval_free(&reader->interval);
   LAP_RELEASE(reader->names);
   LAP_RELEASE(reader->scope_places);
 }

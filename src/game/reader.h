@@ -53,6 +53,8 @@ typedef struct {
   LAP_ARRAY(lap_scope_span) spans;
 } lap_interval;
 
+void lap_interval_free(lap_interval *interval);
+
 // Zeroed is ready.
 typedef struct {
   lap_strings strings;

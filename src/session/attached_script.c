@@ -32,7 +32,7 @@ bool lap_record_attached_script(const lap_attached_options *options, lap_capture
   lap_script script = {0};
   lap_side_file profile = {0};
   *reason = "failed";
-  if (lap_side_file_prepare(&profile, writer, ".cpuprofile", error) &&
+  if ((!settings.interval_ns || lap_side_file_prepare(&profile, writer, ".cpuprofile", error)) &&
       lap_script_connect(&script, &settings, &peer->endpoint, lap_text_c_string(&peer->socket_path),
                          writer, error)) {
     *reason = record(&script, options, error);
@@ -40,7 +40,9 @@ bool lap_record_attached_script(const lap_attached_options *options, lap_capture
       lap_text_set(options->measured, lap_text_view(&script.realms.measurement));
     lap_script_finish(&script, error);
   }
-  if (!writer->side_file_count)
+  if (!settings.interval_ns && !writer->frame_count)
+    lap_error_set(error, "the program at %s gave no frames", peer->endpoint.name);
+  else if (settings.interval_ns && !writer->side_file_count)
     lap_error_set(error, "the program at %s gave no CPU profile within %g s", peer->endpoint.name,
                   (double)settings.patience_ns / 1e9);
   if (!lap_capture_writer_finish(writer, *reason, !lap_error_is_set(error)))

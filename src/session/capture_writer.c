@@ -6,6 +6,7 @@
 bool lap_capture_writer_open(lap_capture_writer *writer, const lap_capture_options *options,
                              lap_error *error) {
   *writer = (lap_capture_writer){.options = *options,
+                                 .spikes.context_frames = options->spike_context_frames,
                                  .started_wall_ns = lap_wall_ns(),
                                  .started_monotonic_ns = lap_monotonic_ns()};
   return lap_row_file_prepare(&writer->file, options->path, options->replace, error);
@@ -13,6 +14,7 @@ bool lap_capture_writer_open(lap_capture_writer *writer, const lap_capture_optio
 
 void lap_capture_writer_free(lap_capture_writer *writer) {
   lap_row_file_free(&writer->file);
+  lap_spike_filter_free(&writer->spikes);
   lap_warnings_free(&writer->notices);
   lap_text_free(&writer->browser);
   lap_text_free(&writer->user_agent);
@@ -106,9 +108,28 @@ void lap_capture_writer_frame(lap_capture_writer *writer, uint32_t segment, cons
                                       frame->end_ns + clock_offset_ns, frame->partial))
     return;
   if (!writer->has_run_row) add_run_row(writer, &(lap_adapter_facts){0});
-  lap_row_frame(&writer->rows, segment, frame, times, strings, clock_offset_ns,
-                writer->options.budget_ns);
+  if (lap_capture_writer_keeps_all(writer))
+    lap_row_frame(&writer->rows, segment, frame, times, strings, clock_offset_ns,
+                  writer->options.budget_ns);
+  else
+    lap_spikes_add_frame(&writer->spikes, &writer->rows, segment, frame, times, strings,
+                         clock_offset_ns, writer->options.budget_ns);
   writer->has_gpu_work |= frame->commands.count > 0;
+}
+
+void lap_capture_writer_game_frame(lap_capture_writer *writer, const lap_game_row *row) {
+  if (lap_capture_writer_keeps_all(writer))
+    lap_row_game_frame(&writer->rows, row);
+  else
+    lap_spikes_add_game_frame(&writer->spikes, &writer->rows, row);
+}
+
+void lap_capture_writer_clock_sync(lap_capture_writer *writer, uint32_t segment,
+                                   const lap_clock_sync *sync, int64_t clock_offset_ns) {
+  if (lap_capture_writer_keeps_all(writer))
+    lap_row_clock_sync(&writer->rows, segment, sync, clock_offset_ns);
+  else
+    lap_spikes_add_clock_sync(&writer->spikes, &writer->rows, segment, sync, clock_offset_ns);
 }
 
 static uint64_t count_frame_rows(const char *rows) {
@@ -132,15 +153,27 @@ bool lap_capture_writer_flush(lap_capture_writer *writer) {
   return is_written;
 }
 
+// Writes what the spike filter holds, and returns the number of frame rows in all.
+static uint64_t end_frames(lap_capture_writer *writer, const char *reason) {
+  if (lap_capture_writer_keeps_all(writer)) return writer->frame_count;
+  // The frames that led up to a failure are worth as much as a spike's.
+  lap_spikes_flush(&writer->spikes, &writer->rows,
+                   reason &&
+                       (strcmp(reason, "crashed") == 0 || strcmp(reason, "device_lost") == 0 ||
+                        strcmp(reason, "stalled") == 0));
+  return writer->spikes.kept_count;
+}
+
 bool lap_capture_writer_finish(lap_capture_writer *writer, const char *reason, bool went_well) {
-  lap_row_capture_end(&writer->rows, writer->frame_count, reason);
+  lap_row_capture_end(&writer->rows, end_frames(writer, reason), reason);
   return lap_capture_writer_close(writer, went_well);
 }
 
 bool lap_capture_writer_finish_process(lap_capture_writer *writer, const char *reason,
                                        int exit_status, int signal) {
+  const uint64_t row_count = end_frames(writer, reason);
   lap_json_writer json = lap_row_open(&writer->rows, "capture_end", 0);
-  lap_json_put_int(&json, "frames", (int64_t)writer->frame_count);
+  lap_json_put_int(&json, "frames", (int64_t)row_count);
   lap_json_put_int(&json, "segments", writer->segment_count);
   lap_json_put_string(&json, "reason", reason);
   lap_json_put_int(&json, "exit_status", exit_status < 0 || signal ? LAP_UNKNOWN_NS : exit_status);

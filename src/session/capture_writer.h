@@ -7,6 +7,7 @@
 #include "base/warnings.h"
 #include "capture/rows.h"
 #include "os/row_file.h"
+#include "spikes/filter.h"
 
 typedef struct {
   const char *path;
@@ -15,7 +16,8 @@ typedef struct {
   lap_detail detail;
   int64_t budget_ns;
   uint64_t most_complete_frames; // 0 for no limit
-  // Told once of each kind of notice, as it happens. May be NULL.
+  uint32_t spike_context_frames; // keep only so many frames around each spike; 0 keeps all
+                                 // Told once of each kind of notice, as it happens. May be NULL.
   void (*on_notice)(const char *text);
 } lap_capture_options;
 
@@ -28,11 +30,12 @@ typedef struct {
   int64_t started_monotonic_ns; // the same moment
   uint32_t segment_count;
   uint32_t side_file_count;
-  uint64_t frame_count;
+  uint64_t frame_count; // with those in gaps
   uint64_t complete_count;
   int64_t first_frame_ns; // on the capture's clock
   int64_t last_frame_ns;
   bool has_gpu_work;
+  lap_spike_filter spikes;
   lap_warnings notices;
   lap_error error; // once set, nothing more is written
 
@@ -59,14 +62,21 @@ void lap_capture_writer_notice(lap_capture_writer *writer, uint32_t segment, con
 void lap_capture_writer_frame(lap_capture_writer *writer, uint32_t segment, const lap_frame *frame,
                               const lap_frame_times *times, const lap_strings *strings,
                               int64_t clock_offset_ns);
-// For a caller that appends its own rows to `rows`: counts a frame, unless no more are wanted.
-// Times are on the capture's clock.
+// For a caller that writes the frame's other rows itself: counts a frame, unless no more are
+// wanted. Times are on the capture's clock.
 bool lap_capture_writer_count_frame(lap_capture_writer *writer, int64_t start_ns, int64_t end_ns,
                                     bool partial);
+// For a frame that was counted.
+void lap_capture_writer_game_frame(lap_capture_writer *writer, const lap_game_row *row);
+void lap_capture_writer_clock_sync(lap_capture_writer *writer, uint32_t segment,
+                                   const lap_clock_sync *sync, int64_t clock_offset_ns);
 bool lap_capture_writer_is_full(const lap_capture_writer *writer);
 
 static inline bool lap_capture_writer_has_content(const lap_capture_writer *writer) {
   return writer->frame_count || writer->side_file_count;
+}
+static inline bool lap_capture_writer_keeps_all(const lap_capture_writer *writer) {
+  return !writer->options.spike_context_frames;
 }
 // From the first frame to the last.
 static inline double lap_capture_writer_seconds(const lap_capture_writer *writer) {

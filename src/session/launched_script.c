@@ -12,7 +12,7 @@ bool lap_launched_script_start(lap_launched_script *launched, lap_child *child,
                                char *const *environment, lap_error *error) {
   lap_inspected *inspected = &launched->inspected;
   lap_side_file profile = {0};
-  bool is_ready = launched->writer->file.is_special ||
+  bool is_ready = launched->writer->file.is_special || !launched->options.interval_ns ||
                   lap_side_file_prepare(&profile, launched->writer, ".cpuprofile", error);
   lap_side_file_free(&profile);
   LAP_ARRAY(char *) variables = {0};

@@ -153,7 +153,12 @@ static bool read_record(lap_process_capture *process, lap_spooled *record) {
   case LAP_PROBE_MEASUREMENT: return read_result(process, record);
   case LAP_PROBE_CLOCK_SYNC:
     lap_spooled_take_fixed(record, &sync, sizeof sync);
-    lap_row_clock_sync(rows_of(process), process->written_segment, &sync, process->clock_offset_ns);
+    if (process->writer)
+      lap_capture_writer_clock_sync(process->writer, process->written_segment, &sync,
+                                    process->clock_offset_ns);
+    else
+      lap_row_clock_sync(&process->early_rows, process->written_segment, &sync,
+                         process->clock_offset_ns);
     return true;
   default: return false;
   }

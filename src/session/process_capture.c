@@ -57,11 +57,12 @@ void lap_process_write_frame(lap_process_capture *process, const lap_game_row *r
                                       frame->end_ns + row->clock_offset_ns, frame->partial))
     return;
   if (row->segment != process->written_segment) {
+    lap_spikes_flush(&writer->spikes, &writer->rows, false);
     if (process->written_segment) lap_process_write_graph(process), process->graph_count = 0;
     write_segment_row(process, row->segment);
     lap_process_write_devices(process);
   }
-  lap_row_game_frame(&writer->rows, row);
+  lap_capture_writer_game_frame(writer, row);
   if (writer->rows.size > WRITE_BYTES) lap_capture_writer_flush(writer);
 }
 

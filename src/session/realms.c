@@ -168,8 +168,8 @@ static void receive_chunk(lap_realms *realms, lap_realm *realm, lap_str base64) 
            record != LAP_PACKED_DAMAGED) {
       if (record == LAP_PACKED_FRAME) receive_frame(realms, realm);
       if (record == LAP_PACKED_CLOCK_SYNC)
-        lap_row_clock_sync(&realms->writer->rows, realm->segment, &unpacker->sync,
-                           realm->clock_offset_ns);
+        lap_capture_writer_clock_sync(realms->writer, realm->segment, &unpacker->sync,
+                                      realm->clock_offset_ns);
       if (record == LAP_PACKED_CLOCK)
         lap_capture_writer_clock(realms->writer, realm->segment, &unpacker->clock);
     }

@@ -43,11 +43,13 @@ static void start_thread(lap_script *script, lap_script_thread *thread, lap_str 
            (long long)(script->options.interval_ns / LAP_US_NS));
   lap_cdp_send(&script->cdp, session, "Runtime.addBinding", "{\"name\":\"" LAP_BINDING_NAME "\"}");
   evaluate(script, thread, agent);
-  lap_cdp_send(&script->cdp, session, "Profiler.enable", NULL);
-  lap_cdp_send(&script->cdp, session, "Profiler.setSamplingInterval", interval);
-  lap_cdp_send(&script->cdp, session, "Profiler.start", NULL);
+  thread->is_profiled = script->options.interval_ns;
+  if (thread->is_profiled) {
+    lap_cdp_send(&script->cdp, session, "Profiler.enable", NULL);
+    lap_cdp_send(&script->cdp, session, "Profiler.setSamplingInterval", interval);
+    lap_cdp_send(&script->cdp, session, "Profiler.start", NULL);
+  }
   lap_cdp_send(&script->cdp, session, "Runtime.runIfWaitingForDebugger", NULL);
-  thread->is_profiled = true;
 }
 
 // Deno drops the connection if it has something to say while a message has only partly arrived. So
@@ -94,8 +96,20 @@ static lap_script_thread *find_thread(const lap_script *script, const char *sess
   return NULL;
 }
 
+// For a thread that has waited for its profile to be saved.
+static void release_thread(lap_script *script, lap_script_thread *thread) {
+  if (thread->goes_on) {
+    evaluate(script, thread, LAP_STR(LAP_AGENT_CONTROL ".saved()"));
+  } else if (thread->number && !thread->is_detaching) {
+    thread->is_detaching = true;
+    lap_cdp_send_string(&script->cdp, NULL, "NodeWorker.detach", "sessionId",
+                        lap_text_view(&thread->session), NULL);
+  }
+}
+
 static void ask_for_profile(lap_script *script, lap_script_thread *thread, bool goes_on) {
   thread->goes_on = goes_on;
+  if (!script->options.interval_ns) release_thread(script, thread);
   if (thread->is_profiled && !thread->stop_id)
     thread->stop_id =
         lap_cdp_send(&script->cdp, lap_text_c_string(&thread->session), "Profiler.stop", NULL);
@@ -146,19 +160,14 @@ static void take_profile(lap_script *script, lap_script_thread *thread,
     tell_of_loss(script, thread, "the runtime gave none");
   thread->stop_id = 0;
   thread->is_profiled = thread->goes_on;
-  if (thread->goes_on) {
-    lap_cdp_send(&script->cdp, session, "Profiler.start", NULL);
-    evaluate(script, thread, LAP_STR(LAP_AGENT_CONTROL ".saved()"));
-  } else if (thread->number) {
-    lap_cdp_send_string(&script->cdp, NULL, "NodeWorker.detach", "sessionId",
-                        lap_text_view(&thread->session), NULL);
-  }
+  if (thread->goes_on) lap_cdp_send(&script->cdp, session, "Profiler.start", NULL);
+  release_thread(script, thread);
 }
 
 static void remove_thread(lap_script *script, const char *session) {
   lap_script_thread *thread = find_thread(script, session);
   if (!thread || !thread->number) return;
-  if (!thread->file_count)
+  if (!thread->file_count && script->options.interval_ns)
     tell_of_loss(script, thread, "it ended without waiting for the debugger");
   lap_realms_mark_gone(&script->realms, session, -1);
   lap_text_free(&thread->session);

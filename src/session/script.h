@@ -9,7 +9,7 @@
 typedef struct {
   lap_peer_kind kind;
   lap_str agent_script;
-  int64_t interval_ns; // between samples
+  int64_t interval_ns; // between samples; 0 for no profiles
   int64_t patience_ns; // for the profiles at the end; 0 for the default
   bool is_guest;
   const char *agent_options; // JavaScript members, or NULL
@@ -28,6 +28,7 @@ typedef struct {
   size_t sent_bytes; // of the agent
   uint32_t file_count;
   bool is_profiled;
+  bool is_detaching;
 
   bool goes_on; // after the profile that was asked for
 } lap_script_thread;

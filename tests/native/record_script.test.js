@@ -9,6 +9,7 @@ import {
   binary,
   framesOf,
   gpulap,
+  lavapipe,
   newFolder,
   program,
   record,
@@ -19,8 +20,6 @@ import {
   until,
 } from './support.js';
 
-const drivers = join(root, '.deps/webgpu/share/vulkan/icd.d');
-const lavapipe = { VK_DRIVER_FILES: join(drivers, readdirSync(drivers)[0]) };
 const script = (name) => join(root, 'tests/native/programs', name);
 const RUNTIMES = {
   node: ['node'],

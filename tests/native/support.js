@@ -1,7 +1,7 @@
 // Scratch folders, recordings of commands, and a virtual display.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
@@ -12,6 +12,12 @@ export { binary, framesOf, gpulap, reportOf, rowsOf, run, until } from '../web/s
 export { root };
 
 export const program = (name) => join(root, 'build/programs', name);
+
+const drivers = join(root, '.deps/webgpu/share/vulkan/icd.d');
+/** The environment for a software GPU with exact timestamps. */
+export const lavapipe = {
+  VK_DRIVER_FILES: existsSync(drivers) ? join(drivers, readdirSync(drivers)[0]) : '',
+};
 
 /** Removed when the test ends. */
 export function newFolder() {
