@@ -3,6 +3,11 @@
 #include "os/clock.h"
 #include "os/machine.h"
 
+// The options of a command have none unless it was given, as a native program may have its own.
+static int64_t budget_ns_of(const lap_capture_writer *writer) {
+  return writer->options.budget_ns ? writer->options.budget_ns : LAP_DEFAULT_BUDGET_NS;
+}
+
 bool lap_capture_writer_open(lap_capture_writer *writer, const lap_capture_options *options,
                              lap_error *error) {
   *writer = (lap_capture_writer){.options = *options,
@@ -38,7 +43,7 @@ static void add_run_row(lap_capture_writer *writer, const lap_adapter_facts *ada
                              .cpu = cpu.data,
                              .adapter = *adapter,
                              .detail = writer->options.detail,
-                             .budget_ns = writer->options.budget_ns};
+                             .budget_ns = budget_ns_of(writer)};
   lap_row_run(&rows, &run);
   lap_text_append(&rows, lap_text_view(&writer->rows));
   lap_text_free(&writer->rows);
@@ -110,10 +115,10 @@ void lap_capture_writer_frame(lap_capture_writer *writer, uint32_t segment, cons
   if (!writer->has_run_row) add_run_row(writer, &(lap_adapter_facts){0});
   if (lap_capture_writer_keeps_all(writer))
     lap_row_frame(&writer->rows, segment, frame, times, strings, clock_offset_ns,
-                  writer->options.budget_ns);
+                  budget_ns_of(writer));
   else
     lap_spikes_add_frame(&writer->spikes, &writer->rows, segment, frame, times, strings,
-                         clock_offset_ns, writer->options.budget_ns);
+                         clock_offset_ns, budget_ns_of(writer));
   writer->has_gpu_work |= frame->commands.count > 0;
 }
 

@@ -99,7 +99,8 @@ static void handle_event(recording *run, const lap_cdp_message *event) {
   } else if (lap_json_is(method, "Target.detachedFromTarget")) {
     lap_json_copy_str(lap_json_get(event->params, "sessionId"), &run->session);
     lap_realms_mark_gone(&run->realms, lap_text_c_string(&run->session), -1);
-    if (run->navigation_id && !lap_targets_first_page(&run->targets)) handle_closing(run);
+    if ((run->navigation_id || run->attach_id) && !lap_targets_first_page(&run->targets))
+      handle_closing(run);
   } else if (lap_json_is(method, "Inspector.targetCrashed")) {
     handle_crash(run, session);
   } else if (lap_json_is(method, "Page.javascriptDialogOpening") &&
@@ -120,6 +121,7 @@ static int pump(void *owner) {
   for (lap_cdp_message message; lap_cdp_next(cdp, &message);) {
     lap_page_faults_handle(&run->faults, &message);
     lap_tracing_handle(&run->trace.tracing, &message);
+    lap_targets_take_answer(&run->targets, message.id);
     if (message.id == 0)
       handle_event(run, &message);
     else if (message.id == run->navigation_id ||
@@ -153,7 +155,9 @@ static void open_page(recording *run) {
     run->attach_id = lap_targets_join(&run->targets, lap_text_view(&options->peer->target_id),
                                       !options->reloads);
   const char *session = lap_targets_first_page(&run->targets);
-  if (run->navigation_id || !session || !start_tracing(run)) return;
+  if (run->navigation_id || !session || !start_tracing(run) ||
+      !lap_targets_have_script(&run->targets, session))
+    return;
   lap_text_put(&run->page_session, session);
   run->faults.has_loaded = options->peer && !options->reloads;
   if (!options->peer)

@@ -9,6 +9,7 @@
 
 #define FIRST_FRAME_WAIT_NS (30 * LAP_SECOND_NS)
 #define DETACH_WAIT_NS (2 * LAP_SECOND_NS)
+#define START_WAIT_NS (10 * LAP_SECOND_NS)
 #define TICK_NS (20 * LAP_MS_NS)
 // V8 is silent while it turns a long profile into JSON.
 #define PROFILE_WAIT_NS (30 * LAP_SECOND_NS)
@@ -75,11 +76,14 @@ static void send_agent_piece(lap_script *script, lap_script_thread *thread) {
   lap_text_free(&expression);
 }
 
-static void add_thread(lap_script *script, const char *session) {
-  lap_script_thread *thread = LAP_PUSH(script->threads);
-  if (!thread) return;
-  *thread = (lap_script_thread){.number = script->thread_count++};
-  lap_text_put(&thread->session, session);
+static void prepare_thread(lap_script *script, lap_script_thread *thread) {
+  const char *session = lap_text_c_string(&thread->session);
+  thread->enable_id = 0;
+  if (!thread->number) {
+    script->facts_id = lap_cdp_send_string(&script->cdp, NULL, "Runtime.evaluate", "expression",
+                                           lap_str_of(FACTS), "\"returnByValue\":true");
+    lap_cdp_send(&script->cdp, NULL, "NodeWorker.enable", "{\"waitForDebuggerOnStart\":true}");
+  }
   lap_cdp_send(&script->cdp, session, "NodeRuntime.notifyWhenWaitingForDisconnect",
                "{\"enabled\":true}");
   if (script->options.kind != LAP_PEER_DENO) {
@@ -88,6 +92,19 @@ static void add_thread(lap_script *script, const char *session) {
   }
   lap_cdp_send(&script->cdp, session, "Runtime.enable", NULL); // only this tells of a normal end
   send_agent_piece(script, thread);
+}
+
+// Node listens a moment before it waits, and aborts if code runs in that moment. So a thread that
+// is going to wait is left alone until it says that it does.
+static void add_thread(lap_script *script, const char *session, bool is_going_to_wait) {
+  lap_script_thread *thread = LAP_PUSH(script->threads);
+  if (!thread) return;
+  *thread = (lap_script_thread){.number = script->thread_count++, .added_ns = lap_monotonic_ns()};
+  lap_text_put(&thread->session, session);
+  if (is_going_to_wait && script->options.kind == LAP_PEER_NODE)
+    thread->enable_id = lap_cdp_send(&script->cdp, session, "NodeRuntime.enable", NULL);
+  else
+    prepare_thread(script, thread);
 }
 
 static lap_script_thread *find_thread(const lap_script *script, const char *session) {
@@ -108,6 +125,7 @@ static void release_thread(lap_script *script, lap_script_thread *thread) {
 }
 
 static void ask_for_profile(lap_script *script, lap_script_thread *thread, bool goes_on) {
+  if (thread->enable_id) return;
   thread->goes_on = goes_on;
   if (!script->options.interval_ns) release_thread(script, thread);
   if (thread->is_profiled && !thread->stop_id)
@@ -200,10 +218,16 @@ static void handle(lap_script *script, const lap_cdp_message *message) {
                     &script->session);
   const char *session = lap_text_c_string(&script->session);
   lap_script_thread *thread = find_thread(script, session);
-  if (is_start && !thread) add_thread(script, session);
+  if (is_start && !thread)
+    add_thread(script, session,
+               lap_json_is_true(lap_json_get(message->params, "waitingForDebugger")));
   if (!thread) return;
   if (is_end) {
     remove_thread(script, session);
+  } else if (thread->enable_id) {
+    const bool is_unknown = message->id == thread->enable_id && !message->result.type;
+    if (is_unknown || lap_json_is(method, "NodeRuntime.waitingForDebugger"))
+      prepare_thread(script, thread);
   } else if (message->id && message->id == script->facts_id) {
     take_facts(script, lap_json_get(lap_json_get(message->result, "result"), "value"));
   } else if (message->id && message->id == thread->piece_id) {
@@ -225,6 +249,9 @@ static int pump(void *owner) {
   lap_script *script = owner;
   lap_cdp_wait(&script->cdp, TICK_NS);
   for (lap_cdp_message message; lap_cdp_next(&script->cdp, &message);) handle(script, &message);
+  LAP_EACH (lap_script_thread, thread, script->threads)
+    if (thread->enable_id && lap_monotonic_ns() - thread->added_ns > START_WAIT_NS)
+      prepare_thread(script, thread);
   if (script->has_writer) lap_capture_writer_flush(script->realms.writer);
   lap_agents_renew(&script->agents);
   return script->options.on_tick(script->options.owner);
@@ -250,10 +277,7 @@ bool lap_script_connect(lap_script *script, const lap_script_options *options,
   lap_put_agent_script(&script->script,
                        &(lap_agent_script){options->agent_script, writer->options.detail, false,
                                            options->is_guest, options->agent_options});
-  script->facts_id = lap_cdp_send_string(&script->cdp, NULL, "Runtime.evaluate", "expression",
-                                         lap_str_of(FACTS), "\"returnByValue\":true");
-  lap_cdp_send(&script->cdp, NULL, "NodeWorker.enable", "{\"waitForDebuggerOnStart\":true}");
-  add_thread(script, "");
+  add_thread(script, "", !options->is_guest);
   return true;
 }
 
@@ -276,7 +300,7 @@ static bool awaits_profile(lap_script *script) {
   bool is_waiting = false;
   LAP_EACH (lap_script_thread, thread, script->threads) {
     ask_for_profile(script, thread, false);
-    is_waiting |= thread->is_profiled || thread->piece_id;
+    is_waiting |= thread->is_profiled || thread->piece_id || thread->enable_id;
   }
   return is_waiting;
 }

@@ -21,15 +21,16 @@ typedef struct {
 } lap_script_options;
 
 typedef struct {
-  lap_text session;  // empty for the main thread
-  uint32_t number;   // 0 for the main thread
-  uint32_t stop_id;  // of the Profiler.stop that is under way
-  uint32_t piece_id; // of the piece of the agent that is under way
+  lap_text session;   // empty for the main thread
+  uint32_t number;    // 0 for the main thread
+  uint32_t stop_id;   // of the Profiler.stop that is under way
+  uint32_t piece_id;  // of the piece of the agent that is under way
+  uint32_t enable_id; // of NodeRuntime.enable, until the thread waits for the debugger
+  int64_t added_ns;
   size_t sent_bytes; // of the agent
   uint32_t file_count;
   bool is_profiled;
   bool is_detaching;
-
   bool goes_on; // after the profile that was asked for
 } lap_script_thread;
 

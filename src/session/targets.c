@@ -39,7 +39,7 @@ static bool is_attached(const lap_targets *targets, const lap_text *id) {
   return false;
 }
 
-static void prepare(lap_targets *targets, const lap_target *target, bool is_waiting) {
+static void prepare(lap_targets *targets, lap_target *target, bool is_waiting) {
   lap_cdp *cdp = targets->cdp;
   const char *session = lap_text_c_string(&target->session);
   lap_cdp_send(cdp, session, "Runtime.enable", NULL);
@@ -61,9 +61,9 @@ static void prepare(lap_targets *targets, const lap_target *target, bool is_wait
   lap_cdp_send(cdp, session, "Inspector.enable", NULL);
   lap_cdp_send(cdp, session, "Log.enable", NULL);
   lap_cdp_send(cdp, session, "Page.enable", NULL);
-  lap_cdp_send_string(cdp, session, "Page.addScriptToEvaluateOnNewDocument", "source",
-                      targets->script,
-                      targets->runs_at_once || is_waiting ? "\"runImmediately\":true" : NULL);
+  target->script_id = lap_cdp_send_string(
+      cdp, session, "Page.addScriptToEvaluateOnNewDocument", "source", targets->script,
+      targets->runs_at_once || is_waiting ? "\"runImmediately\":true" : NULL);
 }
 
 static void attach(lap_targets *targets, lap_json_value params) {
@@ -82,7 +82,8 @@ static void attach(lap_targets *targets, lap_json_value params) {
                          !is_browsers_own && !is_attached(targets, &target.id) &&
                          LAP_APPEND(targets->targets, target);
   if (is_wanted)
-    prepare(targets, &target, lap_json_is_true(lap_json_get(params, "waitingForDebugger")));
+    prepare(targets, &targets->targets.items[targets->targets.count - 1],
+            lap_json_is_true(lap_json_get(params, "waitingForDebugger")));
   lap_cdp_send(targets->cdp, lap_text_c_string(&target.session), "Runtime.runIfWaitingForDebugger",
                NULL);
   if (!is_wanted) free_target(&target);
@@ -116,6 +117,16 @@ void lap_targets_handle(lap_targets *targets, const char *session, const lap_cdp
     detach(targets, event->params);
   else if (lap_json_is(event->method, "Debugger.paused"))
     inject_into_worker(targets, session);
+}
+
+void lap_targets_take_answer(lap_targets *targets, uint32_t id) {
+  LAP_EACH (lap_target, target, targets->targets)
+    if (target->script_id == id) target->script_id = 0;
+}
+
+bool lap_targets_have_script(const lap_targets *targets, const char *session) {
+  const lap_target *target = find_session(targets, lap_str_of(session));
+  return target && !target->script_id;
 }
 
 const char *lap_targets_first_page(const lap_targets *targets) {

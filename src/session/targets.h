@@ -12,6 +12,7 @@
 typedef struct {
   lap_text session;
   lap_text id;
+  uint32_t script_id; // of the command that adds the agent, until it is answered
   bool is_page;
   bool awaits_script; // a worker, which has no WebGPU until its first script is about to run
 } lap_target;
@@ -32,5 +33,8 @@ void lap_targets_free(lap_targets *targets);
 void lap_targets_handle(lap_targets *targets, const char *session, const lap_cdp_message *event);
 // The session of the oldest page that is open, or NULL.
 const char *lap_targets_first_page(const lap_targets *targets);
+void lap_targets_take_answer(lap_targets *targets, uint32_t id);
+// Until then a navigation can overtake the agent, and load the page without it.
+bool lap_targets_have_script(const lap_targets *targets, const char *session);
 
 #endif

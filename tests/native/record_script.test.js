@@ -44,6 +44,9 @@ describe.each(Object.entries(RUNTIMES))('%s', (name, runtime) => {
     const report = await expectPlantedWorkIsNamed(recording.file);
     expect(report.warnings.some(({ code }) => code === 'coarse_clock')).toBe(name === 'node');
     await expectOneTimeline(recording.file);
+    expect(new Set(framesOf(recording.file).map((frame) => frame.budget_ms))).toEqual(
+      new Set([25]),
+    );
   });
 
   test.each([

@@ -49,7 +49,7 @@ test('a running tab is recorded, reloaded on request, and left as it was', async
   expect(await isUntouched()).toBe(true);
 
   const reloaded = attach(port, '--reload', '--trace', '--frames', '20');
-  expect((await reloaded).status).toBe(0);
+  expect((await reloaded).status, (await reloaded).stderr).toBe(0);
   const report = await reportOf(reloaded.file);
   expect(report.gpu.timed_frames).toBeGreaterThan(10);
   expect(report.functions.length).toBeGreaterThan(0);
