@@ -1,0 +1,129 @@
+// The viewer on a large trace beside a small one: first picture, replies, drawing and memory.
+// Usage: node run.mjs GPULAP SMALL.lap LARGE.lap
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { launchPlainBrowser } from '../../tests/web/support/browser.js';
+
+/** @typedef {import('playwright-core').Page} Page */
+/** @typedef {{ask: string, ms: number, bytes: number}} Reply */
+
+const [binary = '', ...files] = process.argv.slice(2);
+const [ROUNDS, DIVES] = [Number(process.env.ROUNDS ?? 5), 2];
+const SCREEN = { width: 1920, height: 1080 };
+const [WHEEL_PX, CLOSEST_NS] = [200, 1e5];
+
+/** Nearest rank. @param {number[]} values @param {number} share */
+const percentile = (values, share) => [...values].sort((a, b) => a - b)[Math.ceil(values.length * share) - 1] ?? NaN;
+/** @param {number | undefined} pid @param {string} key */
+const mbOf = (pid, key) => (Number(new RegExp(`${key}:\\s*(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) * 1024) / 1e6;
+
+/** Runs in the page: times each request from the call to its last byte. */
+function timeReplies() {
+  const plainFetch = window.fetch;
+  /** @type {Reply[]} */
+  const replies = [];
+  Object.assign(window, { replies });
+  window.fetch = async (url, options) => {
+    const start = performance.now();
+    const response = await plainFetch(url, options);
+    const bytes = await response.arrayBuffer();
+    replies.push({ ask: JSON.parse(String(options?.body)).ask, ms: performance.now() - start, bytes: bytes.byteLength });
+    return Object.assign(response, { arrayBuffer: async () => bytes });
+  };
+}
+
+/** @param {Page} page */
+const settled = (page) =>
+  page.evaluate(async () => {
+    const isBusy = () => [...document.querySelectorAll('[aria-busy="true"]')].some((each) => each.checkVisibility());
+    do await new Promise(requestAnimationFrame);
+    while (isBusy());
+  });
+
+/** Zooms from the whole trace down to 100 µs, with a pan at each step. @param {Page} page @param {number} dive */
+async function navigate(page, dive) {
+  await page.keyboard.press('0');
+  await page.mouse.move(500 + 700 * dive, 400);
+  for (let step = 0; ; step++) {
+    for (const [x, y] of /** @type {const} */ ([[0, -WHEEL_PX], [step % 2 ? 150 : -150, 0]])) {
+      await page.mouse.wheel(x, y);
+      await settled(page);
+    }
+    const [, size, unit = ''] = /([\d.]+) (\S+)/.exec(await page.innerText('.corner')) ?? [];
+    if (Number(size) * ({ s: 1e9, ms: 1e6, µs: 1e3 }[unit] ?? 1) < CLOSEST_NS) return;
+  }
+}
+
+/** @param {Page} page @param {() => Promise<unknown>} act */
+async function timed(page, act) {
+  const start = performance.now();
+  await act();
+  await settled(page);
+  return performance.now() - start;
+}
+
+/** One visit, in a browser of its own that is already running. @param {string} file */
+async function visit(file) {
+  const browser = await launchPlainBrowser();
+  const page = await browser.newPage({ viewport: SCREEN });
+  await page.addInitScript(timeReplies);
+  await page.waitForTimeout(1000);
+  const startMs = Date.now();
+  const command = spawn(binary, ['view', file, '--no-open'], { stdio: ['ignore', 'pipe', 'ignore'] });
+  try {
+    await page.goto(String((await once(command.stdout, 'data'))[0]).trim());
+    await page.waitForSelector('.analysis tbody tr');
+    const tableMs = Date.now() - startMs;
+    await settled(page);
+    const pictureMs = (await page.evaluate(() => performance.timeOrigin + (performance.getEntriesByName('first-picture')[0]?.startTime ?? NaN))) - startMs;
+    const spans = await page.innerText('.backend');
+    await page.evaluate('replies.length = 0');
+    for (let dive = 0; dive < DIVES; dive++) await navigate(page, dive);
+    const replies = /** @type {Reply[]} */ (await page.evaluate('replies')).filter(({ ask }) => ask === 'timeline');
+    await page.keyboard.press('0');
+    const filterMs = await timed(page, () => page.dispatchEvent('.analysis tbody tr', 'click'));
+    await page.keyboard.press('Escape');
+    const flameMs = await timed(page, () => page.keyboard.press('2'));
+    const { processInfo } = await (await browser.newBrowserCDPSession()).send('SystemInfo.getProcessInfo');
+    const tabMb = Math.max(...processInfo.filter(({ type }) => type === 'renderer').map(({ id }) => mbOf(id, 'VmHWM')));
+    return { spans, replies, pictureMs, tableMs, filterMs, flameMs, tabMb, commandMb: mbOf(command.pid, 'RssAnon') };
+  } finally {
+    command.kill();
+    await browser.close();
+  }
+}
+
+/** @typedef {Awaited<ReturnType<typeof visit>>} Visit */
+/** @type {Visit[][]} */
+const visits = files.map(() => []);
+spawnSync('cksum', files); // fills the page cache
+for (let round = 0; round < ROUNDS; round++) for (const [i, file] of files.entries()) visits[i]?.push(await visit(file));
+
+/** @param {(each: Visit) => number} figure @returns {(all: Visit[]) => number} */
+const median = (figure) => (all) => percentile(all.map(figure), 0.5);
+/** @param {(reply: Reply) => number} figure @param {number} share @returns {(all: Visit[]) => number} */
+const ofReplies = (figure, share) => (all) => percentile(all.flatMap(({ replies }) => replies.map(figure)), share);
+
+/** @type {[name: string, figure: (all: Visit[]) => number, most?: number, mostRatio?: number][]} */
+const ROWS = [
+  ['first picture, ms', median((each) => each.pictureMs), 1000],
+  ['first table, ms', median((each) => each.tableMs)],
+  ['pan and zoom reply, p50 ms', ofReplies(({ ms }) => ms, 0.5)],
+  ['pan and zoom reply, p95 ms', ofReplies(({ ms }) => ms, 0.95), 16, 2],
+  ['pan and zoom reply, p95 KB', ofReplies(({ bytes }) => bytes / 1000, 0.95)],
+  ['charts of a clicked row, ms', median((each) => each.filterMs)],
+  ['flame graph of all, ms', median((each) => each.flameMs)],
+  ["the tab's peak, MB", (all) => Math.max(...all.map((each) => each.tabMb)), 300],
+  ['the command beside the file, MB', median((each) => each.commandMb)],
+];
+for (const all of visits) console.log(`${all[0]?.spans}: ${all.flatMap((each) => each.replies).length} replies in ${ROUNDS} visits`);
+console.log(`${''.padEnd(32)}${['small', 'large', 'ratio'].map((title) => title.padStart(9)).join('')}`);
+for (const [name, figure, most, mostRatio] of ROWS) {
+  const [small = NaN, large = NaN] = visits.map(figure);
+  const verdicts = [
+    most && `under ${most}: ${large < most ? 'met' : 'MISSED'}`,
+    mostRatio && `ratio at most ${mostRatio}: ${large / small <= mostRatio ? 'met' : 'MISSED'}`,
+  ];
+  console.log(`${name.padEnd(32)}${[small, large, large / small].map((each) => each.toFixed(1).padStart(9)).join('')}  ${verdicts.filter(Boolean).join('; ')}`);
+}
