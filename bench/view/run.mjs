@@ -14,9 +14,13 @@ const SCREEN = { width: 1920, height: 1080 };
 const [WHEEL_PX, CLOSEST_NS] = [200, 1e5];
 
 /** Nearest rank. @param {number[]} values @param {number} share */
-const percentile = (values, share) => [...values].sort((a, b) => a - b)[Math.ceil(values.length * share) - 1] ?? NaN;
+const percentile = (values, share) =>
+  [...values].sort((a, b) => a - b)[Math.ceil(values.length * share) - 1] ?? NaN;
 /** @param {number | undefined} pid @param {string} key */
-const mbOf = (pid, key) => (Number(new RegExp(`${key}:\\s*(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) * 1024) / 1e6;
+const mbOf = (pid, key) =>
+  (Number(new RegExp(`${key}:\\s*(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) *
+    1024) /
+  1e6;
 
 /** Runs in the page: times each request from the call to its last byte. */
 function timeReplies() {
@@ -28,7 +32,11 @@ function timeReplies() {
     const start = performance.now();
     const response = await plainFetch(url, options);
     const bytes = await response.arrayBuffer();
-    replies.push({ ask: JSON.parse(String(options?.body)).ask, ms: performance.now() - start, bytes: bytes.byteLength });
+    replies.push({
+      ask: JSON.parse(String(options?.body)).ask,
+      ms: performance.now() - start,
+      bytes: bytes.byteLength,
+    });
     return Object.assign(response, { arrayBuffer: async () => bytes });
   };
 }
@@ -36,7 +44,8 @@ function timeReplies() {
 /** @param {Page} page */
 const settled = (page) =>
   page.evaluate(async () => {
-    const isBusy = () => [...document.querySelectorAll('[aria-busy="true"]')].some((each) => each.checkVisibility());
+    const isBusy = () =>
+      [...document.querySelectorAll('[aria-busy="true"]')].some((each) => each.checkVisibility());
     do await new Promise(requestAnimationFrame);
     while (isBusy());
   });
@@ -46,7 +55,10 @@ async function navigate(page, dive) {
   await page.keyboard.press('0');
   await page.mouse.move(500 + 700 * dive, 400);
   for (let step = 0; ; step++) {
-    for (const [x, y] of /** @type {const} */ ([[0, -WHEEL_PX], [step % 2 ? 150 : -150, 0]])) {
+    for (const [x, y] of /** @type {const} */ ([
+      [0, -WHEEL_PX],
+      [step % 2 ? 150 : -150, 0],
+    ])) {
       await page.mouse.wheel(x, y);
       await settled(page);
     }
@@ -70,24 +82,46 @@ async function visit(file) {
   await page.addInitScript(timeReplies);
   await page.waitForTimeout(1000);
   const startMs = Date.now();
-  const command = spawn(binary, ['view', file, '--no-open'], { stdio: ['ignore', 'pipe', 'ignore'] });
+  const command = spawn(binary, ['view', file, '--no-open'], {
+    stdio: ['ignore', 'pipe', 'ignore'],
+  });
   try {
     await page.goto(String((await once(command.stdout, 'data'))[0]).trim());
     await page.waitForSelector('.analysis tbody tr');
     const tableMs = Date.now() - startMs;
     await settled(page);
-    const pictureMs = (await page.evaluate(() => performance.timeOrigin + (performance.getEntriesByName('first-picture')[0]?.startTime ?? NaN))) - startMs;
+    const pictureMs =
+      (await page.evaluate(
+        () =>
+          performance.timeOrigin +
+          (performance.getEntriesByName('first-picture')[0]?.startTime ?? NaN),
+      )) - startMs;
     const spans = await page.innerText('.backend');
     await page.evaluate('replies.length = 0');
     for (let dive = 0; dive < DIVES; dive++) await navigate(page, dive);
-    const replies = /** @type {Reply[]} */ (await page.evaluate('replies')).filter(({ ask }) => ask === 'timeline');
+    const replies = /** @type {Reply[]} */ (await page.evaluate('replies')).filter(
+      ({ ask }) => ask === 'timeline',
+    );
     await page.keyboard.press('0');
     const filterMs = await timed(page, () => page.dispatchEvent('.analysis tbody tr', 'click'));
     await page.keyboard.press('Escape');
     const flameMs = await timed(page, () => page.keyboard.press('2'));
-    const { processInfo } = await (await browser.newBrowserCDPSession()).send('SystemInfo.getProcessInfo');
-    const tabMb = Math.max(...processInfo.filter(({ type }) => type === 'renderer').map(({ id }) => mbOf(id, 'VmHWM')));
-    return { spans, replies, pictureMs, tableMs, filterMs, flameMs, tabMb, commandMb: mbOf(command.pid, 'RssAnon') };
+    const { processInfo } = await (
+      await browser.newBrowserCDPSession()
+    ).send('SystemInfo.getProcessInfo');
+    const tabMb = Math.max(
+      ...processInfo.filter(({ type }) => type === 'renderer').map(({ id }) => mbOf(id, 'VmHWM')),
+    );
+    return {
+      spans,
+      replies,
+      pictureMs,
+      tableMs,
+      filterMs,
+      flameMs,
+      tabMb,
+      commandMb: mbOf(command.pid, 'RssAnon'),
+    };
   } finally {
     command.kill();
     await browser.close();
@@ -98,12 +132,17 @@ async function visit(file) {
 /** @type {Visit[][]} */
 const visits = files.map(() => []);
 spawnSync('cksum', files); // fills the page cache
-for (let round = 0; round < ROUNDS; round++) for (const [i, file] of files.entries()) visits[i]?.push(await visit(file));
+for (let round = 0; round < ROUNDS; round++)
+  for (const [i, file] of files.entries()) visits[i]?.push(await visit(file));
 
 /** @param {(each: Visit) => number} figure @returns {(all: Visit[]) => number} */
 const median = (figure) => (all) => percentile(all.map(figure), 0.5);
 /** @param {(reply: Reply) => number} figure @param {number} share @returns {(all: Visit[]) => number} */
-const ofReplies = (figure, share) => (all) => percentile(all.flatMap(({ replies }) => replies.map(figure)), share);
+const ofReplies = (figure, share) => (all) =>
+  percentile(
+    all.flatMap(({ replies }) => replies.map(figure)),
+    share,
+  );
 
 /** @type {[name: string, figure: (all: Visit[]) => number, most?: number, mostRatio?: number][]} */
 const ROWS = [
@@ -117,13 +156,20 @@ const ROWS = [
   ["the tab's peak, MB", (all) => Math.max(...all.map((each) => each.tabMb)), 300],
   ['the command beside the file, MB', median((each) => each.commandMb)],
 ];
-for (const all of visits) console.log(`${all[0]?.spans}: ${all.flatMap((each) => each.replies).length} replies in ${ROUNDS} visits`);
-console.log(`${''.padEnd(32)}${['small', 'large', 'ratio'].map((title) => title.padStart(9)).join('')}`);
+for (const all of visits)
+  console.log(
+    `${all[0]?.spans}: ${all.flatMap((each) => each.replies).length} replies in ${ROUNDS} visits`,
+  );
+console.log(
+  `${''.padEnd(32)}${['small', 'large', 'ratio'].map((title) => title.padStart(9)).join('')}`,
+);
 for (const [name, figure, most, mostRatio] of ROWS) {
   const [small = NaN, large = NaN] = visits.map(figure);
   const verdicts = [
     most && `under ${most}: ${large < most ? 'met' : 'MISSED'}`,
     mostRatio && `ratio at most ${mostRatio}: ${large / small <= mostRatio ? 'met' : 'MISSED'}`,
   ];
-  console.log(`${name.padEnd(32)}${[small, large, large / small].map((each) => each.toFixed(1).padStart(9)).join('')}  ${verdicts.filter(Boolean).join('; ')}`);
+  console.log(
+    `${name.padEnd(32)}${[small, large, large / small].map((each) => each.toFixed(1).padStart(9)).join('')}  ${verdicts.filter(Boolean).join('; ')}`,
+  );
 }

@@ -48,7 +48,7 @@ static int write_report(const char *path, const lap_recording_settings *settings
 static int show_capture(const char *path, const lap_recording_settings *settings) {
   if (!lap_has_display() || settings->headless || settings->keeps_viewer_closed || settings->json)
     return write_report(path, settings);
-  return lap_serve_view(path, &(lap_view_settings){.port = settings->viewer_port});
+  lap_serve_view(path, &(lap_view_settings){.port = settings->viewer_port});
 }
 
 static int run_demo(lap_recording_settings *settings) {

@@ -58,11 +58,14 @@ int lap_view_command(char **words) {
   int status = lap_parse_arguments(&syntax, words, &arguments);
   if (status == LAP_GO_ON) {
     const char *path = arguments.operands.items[0];
-    status = follows && (report_path || strcmp(path, "-") == 0)
-                 ? lap_complain("--follow takes a capture's path, and no -o")
-             : report_path ? write_report(path, report_path, &settings)
-             : follows     ? lap_follow_view(path, &settings)
-                           : lap_serve_view(path, &settings);
+    if (follows && (report_path || strcmp(path, "-") == 0))
+      status = lap_complain("--follow takes a capture's path, and no -o");
+    else if (report_path)
+      status = write_report(path, report_path, &settings);
+    else if (follows)
+      lap_follow_view(path, &settings);
+    else
+      lap_serve_view(path, &settings);
   }
   LAP_RELEASE(arguments.operands);
   return status;

@@ -12,14 +12,19 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 // A file that fails sooner than this opens no browser.
 #define QUIET_START_NS (200 * LAP_MS_NS)
-enum { STEP_MS = 100 };
+// A larger .lap file has its checksums checked once it is shown, and this long after.
+enum { MOST_BYTES_CHECKED_FIRST = 64 << 20, CHECK_DELAY_MS = 1500 };
+enum { STEP_MS = 100, LEAST_PRIORITY = 19 };
 
 static _Noreturn void become_browser(const char *url) {
   const char *programs[] = {getenv("BROWSER"), "xdg-open",      "sensible-browser",
@@ -60,7 +65,7 @@ typedef struct {
   const lap_view_settings *settings;
   lap_view_server *server; // NULL for a report file
   int64_t began_ns;
-  bool is_announced;
+  bool is_announced, checks_later;
 } opening;
 
 static void announce(opening *work) {
@@ -95,6 +100,7 @@ static bool load(lap_viewed_trace *viewed, const char *path, opening *work,
       .path = path,
       .budget_ns = work->settings->budget_ns,
       .trace = {.workers = workers,
+                .skip_checksums = work->checks_later,
                 .on_progress = show_progress,
                 .progress_context = work,
                 .memory_limit_bytes =
@@ -109,40 +115,55 @@ static lap_workers *create_workers(const lap_view_settings *settings) {
   return lap_workers_create((uint32_t)LAP_MIN(settings->analysis.thread_count, UINT16_MAX));
 }
 
-static int serve(const char *path, const lap_view_settings *settings, lap_backend *backend) {
-  opening work = {.settings = settings, .server = lap_start_view_server(settings)};
-  if (!work.server) return LAP_EXIT_BAD_INPUT;
+// Ends the process if the file is damaged. Linux keeps a priority for each thread.
+static void *check_file(void *path) {
+  setpriority(PRIO_PROCESS, 0, LEAST_PRIORITY);
+  poll(NULL, 0, CHECK_DELAY_MS);
+  lap_trace_error error;
+  lap_trace *trace = access(path, F_OK) == 0 ? lap_trace_open(path, NULL, &error) : NULL;
+  if (!trace && access(path, F_OK) == 0) _exit(lap_complain("%s", error.message));
+  lap_trace_close(trace);
+  return NULL;
+}
+
+// The server takes seconds to stop, and more during a long request. It has nothing to save.
+static _Noreturn void end_now(int status) {
+  fflush(NULL);
+  _exit(status);
+}
+
+void lap_serve_view(const char *path, const lap_view_settings *settings) {
+  lap_backend *backend = lap_backend_for_command(settings->analysis.backend);
+  if (!backend) end_now(lap_complain("out of memory"));
+  struct stat facts;
+  opening work = {.settings = settings,
+                  .server = lap_start_view_server(settings),
+                  .checks_later = strcmp(path, "-") != 0 && stat(path, &facts) == 0 &&
+                                  facts.st_size > MOST_BYTES_CHECKED_FIRST};
+  if (!work.server) end_now(LAP_EXIT_BAD_INPUT);
   lap_workers *workers = create_workers(settings);
   lap_viewed_trace viewed = {0};
   lap_error error = {0};
+  if (!load(&viewed, path, &work, workers, &error)) end_now(lap_complain("%s", error.message));
   const int interrupts_before = lap_interrupt_count();
-  if (load(&viewed, path, &work, workers, &error)) {
-    lap_catch_interrupts();
-    announce(&work); // the browser starts while the index is built
-    if (lap_viewed_trace_index(
-            &viewed, (lap_view_options){.workers = workers, .backend = LAP_VIEW_BACKEND(backend)},
-            &error)) {
-      lap_view_server_show(work.server, viewed.view, 0, LAP_VIEW_READY);
-      while (lap_interrupt_count() == interrupts_before) poll(NULL, 0, STEP_MS);
-    }
-  }
-  const int status = lap_error_is_set(&error) ? lap_complain("%s", error.message) : LAP_EXIT_OK;
-  lap_view_server_stop(work.server);
-  lap_viewed_trace_close(&viewed);
-  lap_workers_destroy(workers);
-  return status;
+  lap_catch_interrupts();
+  announce(&work); // the browser starts while the index is built
+  if (!lap_viewed_trace_index(
+          &viewed, (lap_view_options){.workers = workers, .backend = LAP_VIEW_BACKEND(backend)},
+          &error))
+    end_now(lap_complain("%s", error.message));
+  lap_view_server_show(work.server, viewed.view, 0, LAP_VIEW_READY);
+  pthread_t checker;
+  if (work.checks_later && viewed.trace->image &&
+      pthread_create(&checker, NULL, check_file, (void *)path) != 0)
+    check_file((void *)path);
+  while (lap_interrupt_count() == interrupts_before) poll(NULL, 0, STEP_MS);
+  end_now(LAP_EXIT_OK);
 }
 
-int lap_serve_view(const char *path, const lap_view_settings *settings) {
-  lap_backend *backend = lap_backend_for_command(settings->analysis.backend);
-  const int status = backend ? serve(path, settings, backend) : lap_complain("out of memory");
-  lap_backend_destroy(backend);
-  return status;
-}
-
-int lap_follow_view(const char *path, const lap_view_settings *settings) {
+void lap_follow_view(const char *path, const lap_view_settings *settings) {
   opening work = {.settings = settings, .server = lap_start_view_server(settings)};
-  if (!work.server) return LAP_EXIT_BAD_INPUT;
+  if (!work.server) end_now(LAP_EXIT_BAD_INPUT);
   lap_follower follower = {.server = work.server,
                            .path = path,
                            .name = path,
@@ -151,9 +172,7 @@ int lap_follow_view(const char *path, const lap_view_settings *settings) {
   lap_catch_interrupts();
   announce(&work);
   for (; !lap_interrupt_count(); poll(NULL, 0, STEP_MS)) lap_follower_step(&follower, false);
-  lap_view_server_stop(work.server);
-  lap_follower_free(&follower);
-  return LAP_EXIT_OK;
+  end_now(LAP_EXIT_OK);
 }
 
 static bool is_same_file(const char *a, const char *b) {

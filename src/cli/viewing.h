@@ -16,12 +16,12 @@ typedef struct {
   lap_analysis_settings analysis;
 } lap_view_settings;
 
-// Each returns the exit status, having said what went wrong.
-// Serves the file until Ctrl-C, and prints the address.
-int lap_serve_view(const char *path, const lap_view_settings *settings);
+// Prints the address, serves the file until Ctrl-C, and ends the process.
+_Noreturn void lap_serve_view(const char *path, const lap_view_settings *settings);
 // Likewise for a capture that is still being written.
-int lap_follow_view(const char *path, const lap_view_settings *settings);
-// The report appears whole or not at all. "-" is standard output.
+_Noreturn void lap_follow_view(const char *path, const lap_view_settings *settings);
+// The report appears whole or not at all. "-" is standard output. Returns the exit status, having
+// said what went wrong.
 int lap_write_view_report(const char *path, const char *report_path,
                           const lap_view_settings *settings);
 

@@ -96,11 +96,3 @@ void lap_follower_step(lap_follower *follower, bool is_last) {
   follower->has_news = !refresh(follower, is_last || follower->has_ended, is_last);
   follower->next_refresh_ns = read_ns + (lap_monotonic_ns() - read_ns) * (1 + REST_PER_WORK);
 }
-
-void lap_follower_free(lap_follower *follower) {
-  if (follower->fd >= 0) close(follower->fd);
-  lap_lines_free(&follower->lines);
-  lap_text_free(&follower->other_rows);
-  lap_text_free(&follower->frame_rows);
-  lap_viewed_trace_close(&follower->viewed);
-}

@@ -7,7 +7,7 @@
 #include "serve/view_server.h"
 #include "serve/viewed_trace.h"
 
-// Zeroed, with the first members set and `fd` at -1, is ready.
+// Zeroed, with the first members set and `fd` at -1, is ready. It lasts as long as its process.
 typedef struct {
   lap_view_server *server;
   const char *path; // it need not exist yet, and may be renamed
@@ -27,7 +27,5 @@ typedef struct {
 // Reads what is new, and refreshes the view if a page is looking. Call it a few times a second.
 // With `is_last` it shows the whole file, whether or not that has a closing row.
 void lap_follower_step(lap_follower *follower, bool is_last);
-// The server must have stopped.
-void lap_follower_free(lap_follower *follower);
 
 #endif

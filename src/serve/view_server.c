@@ -5,23 +5,24 @@
 #include "serve/server.h"
 
 #include <civetweb.h>
+#include <poll.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/random.h>
 
-enum { TOKEN_BYTES = 16, STACK_BYTES = 8 << 20 };
+enum { TOKEN_BYTES = 16, STACK_BYTES = 8 << 20, STATUS_WAIT_MS = 200, STATUS_STEP_MS = 4 };
 
 struct lap_view_server {
   lap_server *server;
   lap_str page;
   char query[sizeof "token=" + 2 * TOKEN_BYTES];
-  pthread_rwlock_t shown; // guards the next three
+  pthread_rwlock_t shown; // guards changes to the next three
   lap_view *view;
   uint32_t generation;
-  lap_view_phase phase;
-  pthread_mutex_t turn; // for requests that are not quick
+  _Atomic lap_view_phase phase;
+  pthread_mutex_t turns[LAP_TURN_COUNT];
   _Atomic uint64_t done_bytes, total_bytes, request_count;
 };
 
@@ -83,17 +84,23 @@ static void *put_answer(void *context) {
   lap_text *reply = &((exchange *)context)->reply;
   lap_json_value parsed;
   lap_json_fault fault;
+  const bool wants_status = lap_json_parse(request, &parsed, &fault) &&
+                            lap_json_is(lap_json_get(parsed, "ask"), "status");
+  // The page learns at once that the trace is ready, and takes no time from loading it by asking.
+  for (int waited_ms = 0;
+       wants_status && server->phase == LAP_VIEW_LOADING && waited_ms < STATUS_WAIT_MS;
+       waited_ms += STATUS_STEP_MS)
+    poll(NULL, 0, STATUS_STEP_MS);
   pthread_rwlock_rdlock(&server->shown);
-  if (lap_json_parse(request, &parsed, &fault) &&
-      lap_json_is(lap_json_get(parsed, "ask"), "status")) {
+  if (wants_status) {
     put_status(server, reply);
   } else if (!server->view) {
     lap_view_frame_reply(LAP_STR("{\"error\":\"The trace is still loading.\"}"), reply);
   } else {
-    const bool takes_turn = !lap_view_is_quick(request);
-    if (takes_turn) pthread_mutex_lock(&server->turn);
+    const lap_view_turn turn = lap_view_turn_of(request);
+    if (turn) pthread_mutex_lock(&server->turns[turn]);
     lap_view_answer(server->view, request, reply);
-    if (takes_turn) pthread_mutex_unlock(&server->turn);
+    if (turn) pthread_mutex_unlock(&server->turns[turn]);
   }
   pthread_rwlock_unlock(&server->shown);
   return NULL;
@@ -162,20 +169,12 @@ lap_view_server *lap_view_server_start(lap_str page, int port, lap_error *error)
     size += snprintf(server->query + size, 3, "%02x", token[i]);
   server->page = page;
   pthread_rwlock_init(&server->shown, NULL);
-  pthread_mutex_init(&server->turn, NULL);
+  for (int turn = 0; turn < LAP_TURN_COUNT; turn++) pthread_mutex_init(&server->turns[turn], NULL);
   server->server = lap_server_start(
       &(lap_server_options){.port = port, .answer = answer, .context = server}, error);
   if (server->server) return server;
-  lap_view_server_stop(server);
-  return NULL;
-}
-
-void lap_view_server_stop(lap_view_server *server) {
-  if (!server) return;
-  lap_server_stop(server->server);
-  pthread_rwlock_destroy(&server->shown);
-  pthread_mutex_destroy(&server->turn);
   free(server);
+  return NULL;
 }
 
 void lap_view_server_put_url(const lap_view_server *server, lap_text *url) {

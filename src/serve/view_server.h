@@ -14,10 +14,8 @@ typedef enum {
   LAP_VIEW_FOLLOWING, // later views may take this one's place
 } lap_view_phase;
 
-// `page` is borrowed. `port` is 0 for any free one.
+// `page` is borrowed. `port` is 0 for any free one. It serves until the process ends.
 lap_view_server *lap_view_server_start(lap_str page, int port, lap_error *error);
-// Takes NULL.
-void lap_view_server_stop(lap_view_server *server);
 void lap_view_server_put_url(const lap_view_server *server, lap_text *url);
 
 // `total_bytes` is 0 if unknown.

@@ -31,8 +31,8 @@ static void check_sums(void *context, uint32_t index, uint32_t worker) {
   const reading *file = context;
   if (index < LAP_SECTION_COUNT) {
     const lap_extent *extent = &file->header->sections[index];
-    if (!(file->skips_bulk && index == LAP_SECTION_ARGUMENT_BYTES) && !is_intact(file, extent))
-      file->damaged[index] = extent;
+    const bool is_bulk = index == LAP_SECTION_ARGUMENT_BYTES || index == LAP_SECTION_ARGUMENTS;
+    if (!(file->skips_bulk && is_bulk) && !is_intact(file, extent)) file->damaged[index] = extent;
     return;
   }
   for (int field = 0; field < LAP_FIELD_COUNT; field++) {
@@ -43,14 +43,14 @@ static void check_sums(void *context, uint32_t index, uint32_t worker) {
 
 static bool texts_are_sound(const lap_texts *texts) {
   LAP_EACH (const lap_text_entry, entry, texts->entries)
-    if (entry->offset >= texts->bytes.size || entry->size >= texts->bytes.size - entry->offset)
-      return false;
+    if (!lap_text_entry_is_sound(texts, entry)) return false;
   return texts->entries.count > 0;
 }
 
-static bool ids_are_sound(const lap_trace *trace) {
+static bool ids_are_sound(const lap_trace *trace, bool skips_bulk) {
   const uint32_t strings = trace->strings.entries.count;
-  bool is_sound = texts_are_sound(&trace->strings) && texts_are_sound(&trace->arguments) &&
+  bool is_sound = texts_are_sound(&trace->strings) &&
+                  (skips_bulk || texts_are_sound(&trace->arguments)) &&
                   trace->origin_ns <= trace->end_ns;
   LAP_EACH (const lap_site, site, trace->sites)
     for (int by = 0; by < LAP_SITE_DIMENSIONS; by++) is_sound &= site->strings[by] < strings;
@@ -147,7 +147,7 @@ static const char *read_image(reading *file, lap_trace *trace, const lap_workers
   BORROW_TABLE(trace->threads, LAP_SECTION_THREADS);
   BORROW_TABLE(trace->processes, LAP_SECTION_PROCESSES);
   BORROW_TABLE(trace->stacks, LAP_SECTION_STACKS);
-  if (!ids_are_sound(trace) || !read_warnings(file, trace))
+  if (!ids_are_sound(trace, file->skips_bulk) || !read_warnings(file, trace))
     return "its tables contradict each other";
   for (uint32_t i = 0; i < chunk_count; i++) {
     lap_chunk chunk;

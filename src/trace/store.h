@@ -73,8 +73,14 @@ struct lap_trace {
 const char *lap_kind_name(lap_kind kind);
 const char *lap_dimension_name(lap_dimension dimension);
 
+static inline bool lap_text_entry_is_sound(const lap_texts *texts, const lap_text_entry *entry) {
+  return entry->offset < texts->bytes.size && entry->size < texts->bytes.size - entry->offset;
+}
+
+// Empty for a text that does not exist, or whose entry in an unchecked .lap file is damaged.
 static inline lap_str lap_texts_get(const lap_texts *texts, uint32_t id) {
-  if (id >= texts->entries.count) return LAP_STR("");
+  if (id >= texts->entries.count || !lap_text_entry_is_sound(texts, &texts->entries.items[id]))
+    return LAP_STR("");
   return (lap_str){texts->bytes.data + texts->entries.items[id].offset,
                    texts->entries.items[id].size};
 }

@@ -80,10 +80,6 @@ static int64_t order_of(lap_json_value column, const lap_group *group) {
                                           : group->sum_ns;
 }
 
-static uint32_t colour_of_name(const lap_view *view, uint32_t key, lap_str label) {
-  return (uint32_t)((view->options.is_live ? lap_label_id(label) : key) % LAP_NAME_COLOURS);
-}
-
 static void put_rows(lap_asking *ask, lap_dimension by, const lap_group *groups,
                      const table_row *rows, uint32_t count) {
   const bool is_reversed = lap_json_is_true(lap_json_get(ask->request, "reverse"));
@@ -97,7 +93,8 @@ static void put_rows(lap_asking *ask, lap_dimension by, const lap_group *groups,
     lap_put_label(ask, "key", label);
     lap_json_put_int(&ask->json, "id", lap_label_id(label));
     if (by == LAP_BY_NAME)
-      lap_json_put_int(&ask->json, "colour", colour_of_name(ask->view, row->key, label));
+      lap_json_put_int(&ask->json, "colour",
+                       lap_view_colour(ask->view, ask->view->name_sites[row->key]));
     put_group(&ask->json, &groups[row->key]);
     lap_json_close_object(&ask->json);
   }
@@ -178,7 +175,7 @@ void lap_answer_table(lap_asking *ask) {
     if (lap_json_is(lap_json_get(ask->request, "by"), lap_dimension_name(each))) by = each;
   const uint32_t key_count = lap_trace_key_count(view->trace, by);
   lap_scope scope;
-  if (lap_scope_open(&scope, ask)) find_totals(ask, &scope, by, key_count);
+  if (lap_scope_open_masked(&scope, ask)) find_totals(ask, &scope, by, key_count);
   if (!ask->error) {
     put_outcome(ask, view->table.outcome);
     put_table(ask, by, view->table.groups, key_count);
@@ -204,7 +201,7 @@ void lap_answer_histogram(lap_asking *ask) {
   uint64_t counts[LAP_DECADE_BINS] = {0};
   lap_decade_edges(edges_ns);
   lap_scope scope;
-  if (lap_scope_open(&scope, ask)) {
+  if (lap_scope_open_masked(&scope, ask)) {
     if (scope.uses_kept_totals)
       copy_kept(view, LAP_NOTE_HISTOGRAM, scope.kind, counts, sizeof counts);
     put_outcome(ask, scope.uses_kept_totals
@@ -222,7 +219,7 @@ void lap_answer_buckets(lap_asking *ask) {
   const lap_view *view = ask->view;
   int64_t numbers[2 * MOST_BUCKETS] = {0}; // the counts, then the durations
   lap_scope scope;
-  if (lap_scope_open(&scope, ask)) {
+  if (lap_scope_open_masked(&scope, ask)) {
     const lap_bucket_range range = {
         scope.selection.from_ns, scope.selection.to_ns,
         scope.uses_kept_totals

@@ -14,7 +14,7 @@ typedef enum {
   LAP_NOTE_FRAMES,     // lap_view_frame, by start
   LAP_NOTE_PARTS,      // lap_view_part; absent if the frames were found in the trace
   LAP_NOTE_PART_NAMES, // text
-  // Only in a shortened report. The last four have a kind, and totals also a dimension, as
+  // Only in a shortened report. The last five have a kind, and totals also a dimension, as
   // `subject`.
   LAP_NOTE_SHORTENED,  // text: what was left out
   LAP_NOTE_WHOLE,      // lap_view_range: where every row was kept
@@ -23,6 +23,7 @@ typedef enum {
   LAP_NOTE_HISTOGRAM,  // uint64_t, by bin
   LAP_NOTE_BUCKETS,    // LAP_KEPT_BUCKETS counts, then as many durations
   LAP_NOTE_TREE,       // lap_tree_node
+  LAP_NOTE_FUNCTIONS,  // lap_tree_node, by the key of a name
 } lap_note;
 
 enum { LAP_KEPT_BUCKETS = 120 };

@@ -31,7 +31,13 @@ static void put_owners(lap_asking *ask, const char *key, lap_dimension dimension
 static void open_track(lap_asking *ask, const lap_zoom_lane *lanes, uint32_t lane_count) {
   const lap_view *view = ask->view;
   int64_t row_count = 0;
-  for (uint32_t i = 0; i < lane_count; i++) row_count += lap_zoom_root(&lanes[i])->count;
+  lap_view_range extent = {INT64_MAX, 0};
+  for (uint32_t i = 0; i < lane_count; i++) {
+    const lap_zoom_node *root = lap_zoom_root(&lanes[i]);
+    row_count += root->count;
+    extent = (lap_view_range){LAP_MIN(extent.from_ns, root->start_ns),
+                              LAP_MAX(extent.to_ns, root->end_ns)};
+  }
   lap_json_open_object(&ask->json, NULL);
   lap_json_put_string(&ask->json, "kind",
                       lanes->kind == LAP_KIND_STACKS ? "stacks"
@@ -40,6 +46,8 @@ static void open_track(lap_asking *ask, const lap_zoom_lane *lanes, uint32_t lan
   lap_json_put_int(&ask->json, "lane", lanes - view->zoom.lanes.items);
   lap_json_put_int(&ask->json, "lanes", lane_count);
   lap_json_put_int(&ask->json, "rows", row_count);
+  lap_json_put_int(&ask->json, "from", extent.from_ns);
+  lap_json_put_int(&ask->json, "to", extent.to_ns);
   lap_json_open_array(&ask->json, "tops");
   for (uint32_t i = 0; i < lane_count; i++)
     if (!lanes[i].depth) lap_json_put_int(&ask->json, NULL, i);

@@ -48,11 +48,11 @@ static void mask_chunk(void *context, uint32_t index, uint32_t worker) {
 }
 
 // The masks of the last brush are kept, since the table and the buckets both ask for them.
-static bool mask_durations(lap_scope *scope, lap_view *view, int64_t first_bin, int64_t last_bin) {
+static bool mask_durations(lap_scope *scope, lap_view *view) {
   const lap_rows rows = scope->selection.rows;
-  const uint64_t hash =
-      lap_hash_mix(scope->kind + 1, (uint64_t)(first_bin * LAP_DECADE_BINS + last_bin));
-  scope->hash = lap_hash_mix(scope->hash, hash);
+  const lap_view_range durations = scope->durations;
+  const uint64_t hash = lap_hash_mix(lap_hash_mix(scope->kind + 1, (uint64_t)durations.from_ns),
+                                     (uint64_t)durations.to_ns);
   if (view->masks_hash != hash) {
     free(view->mask_bytes);
     free(view->masks);
@@ -63,10 +63,8 @@ static bool mask_durations(lap_scope *scope, lap_view *view, int64_t first_bin, 
     size_t offset = 0;
     for (uint32_t i = 0; i < rows.chunk_count; offset += rows.chunks[i++].row_count)
       view->masks[i] = (lap_column){.data = view->mask_bytes + offset, .width_bytes = 1};
-    int64_t edges_ns[LAP_DECADE_BINS + 1];
-    lap_decade_edges(edges_ns);
-    masking work = {rows, view->masks, (uint64_t)edges_ns[first_bin],
-                    (uint64_t)(edges_ns[last_bin + 1] - edges_ns[first_bin])};
+    masking work = {rows, view->masks, (uint64_t)durations.from_ns,
+                    (uint64_t)(durations.to_ns - durations.from_ns)};
     lap_run_tasks(view->options.workers, mask_chunk, &work, rows.chunk_count);
     view->masks_hash = hash;
   }
@@ -95,19 +93,27 @@ bool lap_scope_open(lap_scope *scope, lap_asking *ask) {
         lap_json_get(lap_json_get(ask->request, "where"), lap_dimension_name(by));
     if (ids.type == LAP_JSON_ARRAY) has_memory = add_filter(scope, ask, by, ids);
   }
-  if (has_memory && lap_json_get(ask->request, "first_bin").type) {
-    const int64_t first_bin = lap_asked_int(ask, "first_bin", 0, LAP_DECADE_BINS - 1, 0);
-    has_memory =
-        mask_durations(scope, view, first_bin,
-                       lap_asked_int(ask, "last_bin", first_bin, LAP_DECADE_BINS - 1, first_bin));
-  }
+  int64_t edges_ns[LAP_DECADE_BINS + 1];
+  lap_decade_edges(edges_ns);
+  const int64_t first_bin = lap_asked_int(ask, "first_bin", 0, LAP_DECADE_BINS - 1, 0);
+  const int64_t last_bin =
+      lap_asked_int(ask, "last_bin", first_bin, LAP_DECADE_BINS - 1, LAP_DECADE_BINS - 1);
+  scope->durations = (lap_view_range){edges_ns[first_bin], edges_ns[last_bin + 1]};
+  scope->has_brush = last_bin - first_bin < LAP_DECADE_BINS - 1;
+  scope->hash = lap_hash_mix(scope->hash, (uint64_t)(first_bin * LAP_DECADE_BINS + last_bin));
   scope->uses_kept_totals =
-      view->is_shortened && !has_range && !scope->selection.filter_count && !scope->selection.masks;
+      view->is_shortened && !has_range && !scope->selection.filter_count && !scope->has_brush;
   if (!has_memory)
     ask->error = LAP_VIEW_NO_MEMORY;
   else if (!scope->uses_kept_totals && !lap_view_has_all_rows(view, range))
     ask->error = "This report was shortened. It has exact totals for the whole trace with no "
                  "filter, and for anything inside its worst frames.";
+  return !ask->error;
+}
+
+bool lap_scope_open_masked(lap_scope *scope, lap_asking *ask) {
+  if (lap_scope_open(scope, ask) && scope->has_brush && !mask_durations(scope, ask->view))
+    ask->error = LAP_VIEW_NO_MEMORY;
   return !ask->error;
 }
 

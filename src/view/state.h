@@ -5,6 +5,7 @@
 #include "base/json_value.h"
 #include "base/units.h"
 #include "view/notes.h"
+#include "view/tree.h"
 #include "view/view.h"
 #include "view/zoom.h"
 
@@ -17,20 +18,6 @@ enum {
   LAP_COLOUR_OVER_BUDGET,
   LAP_COLOUR_MUTED
 };
-
-// A call path. Node 0 is the root, and a parent comes before its children.
-typedef struct {
-  int64_t self_ns, total_ns;
-  uint64_t count;
-  uint32_t parent, site;
-  uint32_t first_child, next_sibling; // 0 for none
-} lap_tree_node;
-
-typedef struct {
-  LAP_ARRAY(lap_tree_node) nodes;
-  uint64_t scope_hash;
-  bool is_pruned; // some paths were counted as their caller's own time
-} lap_tree;
 
 // An end of one arrow or two, with indices into the same array, plus 1.
 typedef struct {
@@ -50,6 +37,7 @@ struct lap_view {
   lap_zoom zoom;
   int64_t end_ns;
   uint8_t *colours;      // by site
+  uint32_t *name_sites;  // by the key of a name: the site whose colour stands for it
   uint32_t *sync_tracks; // by thread: an index plus 1
   bool is_shortened;
   struct {
@@ -57,7 +45,7 @@ struct lap_view {
     uint32_t count;
   } frames;
 
-  // Caches, which quick requests leave alone.
+  // Caches, each of one turn.
   LAP_ARRAY(lap_flow_point) flow_points; // by time
   lap_tree tree;
   uint8_t *mask_bytes;
@@ -109,26 +97,28 @@ static inline int64_t lap_view_merged_count(const lap_view *view, uint32_t row) 
   return self_ns < 0 && self_ns > INT64_MIN ? -self_ns : 0;
 }
 
-// scope.c: the rows that a request's "kind", "from", "to", "where" and "bins" choose.
+// scope.c: the rows that a request's "kind", "from", "to", "where" and bins choose.
 typedef struct {
   lap_kind kind;
   lap_selection selection;
   lap_filter filters[LAP_DIMENSION_COUNT];
-  bool uses_kept_totals;
+  lap_view_range durations; // those that the histogram's brush takes; all without one
+  bool has_brush, uses_kept_totals;
   uint64_t hash;
 } lap_scope;
 
 // False, with an error. Close the scope whatever the result.
 bool lap_scope_open(lap_scope *scope, lap_asking *ask);
+// The same, with the brush as the selection's masks, for a request in the turn of queries.
+bool lap_scope_open_masked(lap_scope *scope, lap_asking *ask);
 void lap_scope_close(lap_scope *scope);
 // Whether every row that starts in the range is there.
 bool lap_view_has_all_rows(const lap_view *view, lap_view_range range);
 
-// tree.c. False without memory.
-bool lap_tree_build(lap_tree *tree, const lap_trace *trace, lap_kind kind,
-                    const lap_selection *selection);
-// Works out the totals and the links to children.
-void lap_tree_settle(lap_tree *tree);
+// flame.c: the tree of the request's scope, from the cache if that is the same. NULL with an error.
+const lap_tree *lap_asked_tree(lap_asking *ask);
+// Writes a call path's name and times, and leaves its object open.
+void lap_open_call(lap_asking *ask, const lap_tree_node *node);
 
 void lap_answer_outline(lap_asking *ask);
 void lap_answer_captured(lap_asking *ask);

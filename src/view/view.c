@@ -3,15 +3,22 @@
 static const struct {
   const char *name;
   void (*answer)(lap_asking *ask);
-  bool is_quick;
+  lap_view_turn turn;
 } HANDLERS[] = {
-    {"outline", lap_answer_outline, true},      {"timeline", lap_answer_timeline, true},
-    {"activity", lap_answer_activity, true},    {"pick", lap_answer_pick, true},
-    {"frames", lap_answer_frames, true},        {"captured", lap_answer_captured, true},
-    {"frame", lap_answer_frame, false},         {"search", lap_answer_search, false},
-    {"flows", lap_answer_flows, false},         {"table", lap_answer_table, false},
-    {"histogram", lap_answer_histogram, false}, {"buckets", lap_answer_buckets, false},
-    {"flame", lap_answer_flame, false},         {"callers", lap_answer_callers, false},
+    {"outline", lap_answer_outline, LAP_TURN_NONE},
+    {"timeline", lap_answer_timeline, LAP_TURN_NONE},
+    {"activity", lap_answer_activity, LAP_TURN_NONE},
+    {"pick", lap_answer_pick, LAP_TURN_NONE},
+    {"frames", lap_answer_frames, LAP_TURN_NONE},
+    {"captured", lap_answer_captured, LAP_TURN_NONE},
+    {"frame", lap_answer_frame, LAP_TURN_QUERIES},
+    {"search", lap_answer_search, LAP_TURN_QUERIES},
+    {"flows", lap_answer_flows, LAP_TURN_FLOWS},
+    {"table", lap_answer_table, LAP_TURN_QUERIES},
+    {"histogram", lap_answer_histogram, LAP_TURN_QUERIES},
+    {"buckets", lap_answer_buckets, LAP_TURN_QUERIES},
+    {"flame", lap_answer_flame, LAP_TURN_TREE},
+    {"callers", lap_answer_callers, LAP_TURN_TREE},
 };
 
 // Names take colours in turn, so that a few never share one. As a run goes their order changes, so
@@ -31,13 +38,15 @@ static uint8_t colour_of(const lap_view *view, uint32_t site) {
 lap_view *lap_view_create(const lap_trace *trace, const lap_view_options *options) {
   lap_view *view = calloc(1, sizeof *view);
   if (!view) return NULL;
-  *view = (lap_view){.trace = trace,
-                     .options = *options,
+  *view = (lap_view){
+      .trace = trace,
+      .options = *options,
 
-                     .colours = calloc((size_t)trace->sites.count + 1, 1),
-                     .sync_tracks = calloc((size_t)trace->threads.count + 1, sizeof(uint32_t)),
-                     .is_shortened = lap_notes_find(options->notes, LAP_NOTE_SHORTENED, 0).data};
-  if (!view->colours || !view->sync_tracks ||
+      .colours = calloc((size_t)trace->sites.count + 1, 1),
+      .name_sites = calloc((size_t)lap_trace_key_count(trace, LAP_BY_NAME) + 1, sizeof(uint32_t)),
+      .sync_tracks = calloc((size_t)trace->threads.count + 1, sizeof(uint32_t)),
+      .is_shortened = lap_notes_find(options->notes, LAP_NOTE_SHORTENED, 0).data};
+  if (!view->colours || !view->name_sites || !view->sync_tracks ||
       !lap_zoom_build(&view->zoom, trace, options->is_live ? options->origin_ns : trace->origin_ns,
                       options->workers)) {
     lap_view_destroy(view);
@@ -45,8 +54,11 @@ lap_view *lap_view_create(const lap_trace *trace, const lap_view_options *option
   }
   view->end_ns = lap_zoom_time(&view->zoom, trace->end_ns);
   LAP_NOTES_BORROW(view->frames, options->notes, LAP_NOTE_FRAMES, 0);
-  for (uint32_t site = 0; site < trace->sites.count; site++)
+  for (uint32_t site = 0; site < trace->sites.count; site++) {
     view->colours[site] = colour_of(view, site);
+    uint32_t *chosen = &view->name_sites[trace->dimensions[LAP_BY_NAME].map[site]];
+    if (!*chosen || view->colours[site] < view->colours[*chosen]) *chosen = site;
+  }
   for (uint32_t i = 0; i < view->zoom.tracks.count; i++)
     if (view->zoom.tracks.items[i].kind == LAP_KIND_SYNC)
       view->sync_tracks[view->zoom.tracks.items[i].thread] = i + 1;
@@ -59,7 +71,8 @@ void lap_view_destroy(lap_view *view) {
   free(view->colours);
   free(view->sync_tracks);
   free(view->flow_points.items);
-  free(view->tree.nodes.items);
+  lap_tree_free(&view->tree);
+  free(view->name_sites);
   free(view->mask_bytes);
   free(view->masks);
   free(view->table.groups);
@@ -77,10 +90,10 @@ static size_t find_handler(lap_str request, lap_json_value *parsed) {
   return index;
 }
 
-bool lap_view_is_quick(lap_str request) {
+lap_view_turn lap_view_turn_of(lap_str request) {
   lap_json_value parsed;
   const size_t index = find_handler(request, &parsed);
-  return index == LAP_COUNT_OF(HANDLERS) || HANDLERS[index].is_quick;
+  return index < LAP_COUNT_OF(HANDLERS) ? HANDLERS[index].turn : LAP_TURN_NONE;
 }
 
 void lap_view_frame_reply(lap_str json, lap_text *reply) {

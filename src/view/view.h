@@ -40,9 +40,16 @@ void lap_view_destroy(lap_view *view);
 // Replaces `reply` with: a u32 size, that many bytes of JSON padded to a multiple of 4, and then
 // any 32-bit words that the JSON describes. A bad request gets {"error"}.
 void lap_view_answer(lap_view *view, lap_str request, lap_text *reply);
-// A quick request only reads the index, so it may run beside any other. The rest use the workers,
-// the back end and the view's caches, and must take turns.
-bool lap_view_is_quick(lap_str request);
+// Requests of one turn share a cache, the workers or the back end, and must not run at the same
+// time.
+typedef enum {
+  LAP_TURN_NONE, // it only reads the index
+  LAP_TURN_QUERIES,
+  LAP_TURN_TREE,
+  LAP_TURN_FLOWS,
+  LAP_TURN_COUNT
+} lap_view_turn;
+lap_view_turn lap_view_turn_of(lap_str request);
 // Replaces `reply` with one that has only this JSON.
 void lap_view_frame_reply(lap_str json, lap_text *reply);
 

@@ -1,6 +1,7 @@
 #include "view/zoom.h"
 
-// A node with nothing in it as wide as a cell looks solid, so it may stand whole over this many.
+// A node with no span as wide as a cell and no gap as wide as two looks solid, so it may stand
+// whole over this many.
 enum { SOLID_CELLS = 8, MOST_LEVELS = 18 };
 
 typedef struct {
@@ -77,7 +78,73 @@ static bool looks_solid(const walking *walk, const lap_zoom_node *node) {
   const float cell_ns = (float)walk->cell_ns;
   return walk->is_counter ? extent_ns / 2 < walk->cell_ns
                           : extent_ns / SOLID_CELLS < walk->cell_ns && node->longest_ns < cell_ns &&
-                                node->widest_gap_ns < cell_ns;
+                                node->widest_gap_ns < 2 * cell_ns;
+}
+
+#define GATHER(type)                                                                               \
+  for (uint32_t i = 0; i < count; i++)                                                             \
+  out[i] = lap_zoom_bounded((int64_t)(((const type *)column->data)[rows[i]] + base))
+
+static inline void gather(const lap_column *column, uint64_t less, const uint16_t *rows,
+                          uint32_t count, int64_t *restrict out) {
+  const uint64_t base = (uint64_t)column->base - less;
+  if (column->width_bytes == 4)
+    GATHER(uint32_t);
+  else if (column->width_bytes == 8)
+    GATHER(uint64_t);
+  else if (column->width_bytes == 2)
+    GATHER(uint16_t);
+  else if (column->width_bytes == 1)
+    GATHER(uint8_t);
+  else
+    for (uint32_t i = 0; i < count; i++) out[i] = lap_zoom_bounded((int64_t)base);
+}
+
+// Most of a reply's time is here, so the short spans of a bin are merged before they become a node.
+static void walk_spans(walking *walk, const lap_zoom_node *leaf, const uint16_t *rows,
+                       uint32_t count) {
+  const lap_column *columns = walk->zoom->chunks.items[leaf->chunk].columns;
+  int64_t starts_ns[LAP_ZOOM_LEAF_ROWS], durations_ns[LAP_ZOOM_LEAF_ROWS];
+  gather(&columns[LAP_FIELD_START], (uint64_t)walk->zoom->origin_ns, rows, count, starts_ns);
+  gather(&columns[LAP_FIELD_DURATION], 0, rows, count, durations_ns);
+  for (uint32_t first = 0, next = 1; first < count && starts_ns[first] <= walk->to_ns;
+       first = next++) {
+    int64_t end_ns = starts_ns[first] + durations_ns[first], gap_ns = 0,
+            longest_ns = durations_ns[first];
+    if (end_ns < walk->from_ns) continue;
+    const int64_t bin_end_ns = starts_ns[first] | ((INT64_C(1) << walk->bin_bits) - 1);
+    const int64_t last_start_ns =
+        longest_ns < walk->cell_ns ? LAP_MIN(bin_end_ns, walk->to_ns) : -1;
+    uint64_t busy_ns = (uint64_t)longest_ns;
+    uint32_t longest = first;
+    for (; next < count && starts_ns[next] <= last_start_ns && durations_ns[next] < walk->cell_ns;
+         next++) {
+      gap_ns = LAP_MAX(gap_ns, starts_ns[next] - end_ns);
+      end_ns = starts_ns[next] + durations_ns[next];
+      busy_ns += (uint64_t)durations_ns[next];
+      longest = durations_ns[next] > longest_ns ? next : longest;
+      longest_ns = LAP_MAX(longest_ns, durations_ns[next]);
+    }
+    lap_zoom_node node = {.start_ns = starts_ns[first],
+                          .end_ns = end_ns,
+                          .widest_gap_ns = (float)gap_ns,
+                          .count = next - first,
+                          .row = walk->zoom->first_rows.items[leaf->chunk] + rows[longest],
+                          .site = (uint32_t)lap_packed_at(&columns[LAP_FIELD_SITE], rows[longest])};
+    node.busy_ns = (float)(int64_t)busy_ns;
+    node.longest_ns = (float)longest_ns;
+    take(walk, &node);
+  }
+}
+
+static void walk_leaf(walking *walk, const lap_zoom_node *leaf) {
+  uint16_t rows[LAP_ZOOM_LEAF_ROWS];
+  const uint32_t count = rows_of(walk->zoom, walk->lane, leaf, rows);
+  if (!walk->is_counter) walk_spans(walk, leaf, rows, count);
+  for (uint32_t i = 0; walk->is_counter && i < count; i++) {
+    const lap_zoom_node row = lap_zoom_row(walk->zoom, leaf->chunk, rows[i], true);
+    if (row.end_ns >= walk->from_ns && row.start_ns <= walk->to_ns) take(walk, &row);
+  }
 }
 
 static void walk_nodes(walking *walk, uint32_t level, uint32_t first) {
@@ -87,18 +154,12 @@ static void walk_nodes(walking *walk, uint32_t level, uint32_t first) {
     const lap_zoom_node *node = &walk->lane->nodes[at];
     if (node->start_ns > walk->to_ns) return;
     if (node->end_ns < walk->from_ns) continue;
-    if (node->count == 1 || (walk->cell_ns && looks_solid(walk, node))) {
+    if (node->count == 1 || (walk->cell_ns && looks_solid(walk, node)))
       take(walk, node);
-    } else if (level) {
+    else if (level)
       walk_nodes(walk, level - 1, (at - start) * LAP_ZOOM_FANOUT);
-    } else {
-      uint16_t rows[LAP_ZOOM_LEAF_ROWS];
-      const uint32_t count = rows_of(walk->zoom, walk->lane, node, rows);
-      for (uint32_t i = 0; i < count; i++) {
-        const lap_zoom_node row = lap_zoom_row(walk->zoom, node->chunk, rows[i], walk->is_counter);
-        if (row.end_ns >= walk->from_ns && row.start_ns <= walk->to_ns) take(walk, &row);
-      }
-    }
+    else
+      walk_leaf(walk, node);
   }
 }
 

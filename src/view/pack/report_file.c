@@ -58,7 +58,7 @@ static void keep_charts(keeping *work, lap_kind kind, const lap_selection *all) 
 static void keep_tree(keeping *work, lap_kind kind, const lap_selection *all) {
   lap_tree tree = {0};
   LAP_ARRAY(lap_tree_node) kept = {0};
-  work->failed |= !lap_tree_build(&tree, work->trace, kind, all);
+  work->failed |= !lap_tree_build(&tree, work->trace, kind, all, (lap_view_range){0, INT64_MAX});
   const uint64_t parts = LAP_MIN(KEPT_TREE_PARTS, work->most_bytes / 1024 + 1);
   for (uint32_t id = 0; !work->failed && id < tree.nodes.count; id++) {
     lap_tree_node *node = &tree.nodes.items[id];
@@ -75,7 +75,10 @@ static void keep_tree(keeping *work, lap_kind kind, const lap_selection *all) {
   }
   lap_notes_add(&work->kept, LAP_NOTE_TREE, kind, kept.items, kept.count * sizeof *kept.items);
   free(kept.items);
-  free(tree.nodes.items);
+  if (!work->failed)
+    lap_notes_add(&work->kept, LAP_NOTE_FUNCTIONS, kind, tree.functions.items,
+                  tree.functions.count * sizeof *tree.functions.items);
+  lap_tree_free(&tree);
 }
 
 static void keep_analysis(keeping *work) {
