@@ -4,6 +4,10 @@
 #include <dlfcn.h>
 #include <sanitizer/lsan_interface.h>
 
+// Absent in a build without sanitizers.
+#pragma weak __lsan_disable
+#pragma weak __lsan_enable
+
 static driver_faults *faults;
 
 // Enough rows for `auto` to want the GPU, in one layout so that few kernels are compiled.
@@ -50,7 +54,7 @@ typedef struct {
 
 // `auto` would refuse lavapipe, so it is lent a device. What a lost device holds is never freed.
 static trial begin_trial(lap_backend_choice choice) {
-  __lsan_disable();
+  if (__lsan_disable) __lsan_disable();
   *faults = (driver_faults){.lavapipe = faults->lavapipe};
   lap_gpu *owner = choice == LAP_BACKEND_AUTO ? lap_gpu_open(NULL, NULL) : NULL;
   return (trial){owner, lap_backend_create(&(lap_backend_options){
@@ -61,7 +65,7 @@ static trial begin_trial(lap_backend_choice choice) {
 static void end_trial(trial done) {
   lap_backend_destroy(done.backend);
   lap_gpu_close(done.owner);
-  __lsan_enable();
+  if (__lsan_enable) __lsan_enable();
 }
 
 TEST(a_lost_device_fails_gpu_and_leaves_auto_to_the_cpu) {

@@ -42,7 +42,7 @@ static wg_handle buffer_of(const void *bytes, uint64_t size_bytes) {
 // Each chunk's column goes into a buffer of its own as it lies, at an offset of any alignment.
 static lap_gpu_column *wrap(lap_gpu_rows *on_gpu, lap_rows rows, lap_field field,
                             const lap_column *own, uint64_t seed) {
-  lap_gpu_source sources[MOST_RANDOM_CHUNKS];
+  lap_gpu_source sources[MOST_RANDOM_CHUNKS] = {0};
   for (uint32_t i = 0; i < rows.chunk_count; i++) {
     const lap_column column = own ? own[i] : rows.chunks[i].columns[field];
     const size_t offset = seed % 2 ? random_below(&seed, 300) : 32,

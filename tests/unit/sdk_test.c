@@ -8,6 +8,7 @@
 #include <regex.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -162,7 +163,10 @@ TEST(scopes_are_inclusive_count_recursion_once_and_are_divided_at_borders) {
   assert_json(frames[0], "spans.4.name", "\"outer\"");
   assert_json(frames[0], "spans.4.duration_ns", "5000000");
   assert_json(frames[3], "spans.0.duration_ns", "520000000");
-  assert_json(log.rows.items[1], "threads.0.name", "\"sdk_test\"");
+  char thread_name[16] = "", quoted[20]; // under an emulator it is the emulator's
+  prctl(PR_GET_NAME, thread_name);
+  snprintf(quoted, sizeof quoted, "\"%s\"", thread_name);
+  assert_json(log.rows.items[1], "threads.0.name", quoted);
   sandbox_log_free(&log);
 }
 

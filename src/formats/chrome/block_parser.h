@@ -16,7 +16,7 @@ typedef struct {
   lap_str name, category, process, thread, arguments;
 } common_members;
 
-static const char NO_TEXT[LAP_PAIR_STEP_BYTES];
+static const char NO_TEXT[LAP_STEP_BYTES];
 
 __attribute__((noinline)) static const char *scan_any(const char *at, lap_scan_fault *fault) {
   return lap_scan_value(at, fault);

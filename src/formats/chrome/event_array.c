@@ -50,12 +50,11 @@ typedef struct {
 
 static lap_block_parser *choose_parser(const lap_trace_options *options) {
 #ifdef __x86_64__
-  if (!options->avoid_vectors && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") &&
-      __builtin_cpu_supports("aes"))
-    return lap_parse_block_avx2;
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2") ||
+      !__builtin_cpu_supports("aes"))
+    return lap_parse_block_portable;
 #endif
-  (void)options;
-  return lap_parse_block_portable;
+  return options->avoid_vectors ? lap_parse_block_portable : lap_parse_block_vector;
 }
 
 static void clear_batch(lap_event_batch *batch) {

@@ -24,10 +24,8 @@ typedef enum {
   LAP_CLASS_COUNT
 } lap_event_class;
 
-enum { LAP_PAIR_STEP_BYTES = 32 };
-
 // Two raw texts: a name and a category, or a process id and a thread id. Each is padded with zeros
-// to a multiple of LAP_PAIR_STEP_BYTES. It never moves.
+// to a multiple of LAP_STEP_BYTES. It never moves.
 typedef struct {
   uint32_t sizes[2];
   // The committing thread's notes: 1 more than the site of each class, or than the thread.
@@ -36,8 +34,7 @@ typedef struct {
 } lap_pair;
 
 static inline size_t lap_pair_room(size_t size) {
-  return size ? (size + LAP_PAIR_STEP_BYTES - 1) & ~(size_t)(LAP_PAIR_STEP_BYTES - 1)
-              : LAP_PAIR_STEP_BYTES;
+  return size ? (size + LAP_STEP_BYTES - 1) & ~(size_t)(LAP_STEP_BYTES - 1) : LAP_STEP_BYTES;
 }
 static inline lap_str lap_pair_text(const lap_pair *pair, int which) {
   return (lap_str){pair->text + (which ? lap_pair_room(pair->sizes[0]) : 0), pair->sizes[which]};
@@ -114,6 +111,6 @@ typedef struct {
 
 // `at` is the start of an item.
 typedef lap_block_end lap_block_parser(lap_block *block, const char *at);
-lap_block_parser lap_parse_block_portable, lap_parse_block_avx2;
+lap_block_parser lap_parse_block_portable, lap_parse_block_vector;
 
 #endif

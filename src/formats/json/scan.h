@@ -1,8 +1,7 @@
 // The tokenizer's primitives. They check what they pass over, and build nothing.
 //
 // Text is followed by the mark that lap_scan_terminate writes, so no loop tests for its end: a
-// fault at or past the end means that the text was cut. A file compiled for AVX2 gets the vector
-// forms, and any other the portable ones, which give the same results.
+// fault at or past the end means that the text was cut.
 //
 // Beyond strict JSON they take what common writers let slip: control characters in strings, leading
 // zeros, NaN and Infinity.
@@ -10,13 +9,7 @@
 #define LAP_FORMATS_JSON_SCAN_H
 
 #include "base/text.h"
-
-#ifdef __AVX2__
-#include <immintrin.h>
-#endif
-
-#define LAP_INLINE __attribute__((always_inline)) static inline
-#define LAP_RARELY(condition) __builtin_expect(!!(condition), 0)
+#include "formats/json/vectors.h"
 
 enum { LAP_SCAN_PADDING_BYTES = 128, LAP_MOST_NESTING = 10000 };
 
@@ -37,12 +30,6 @@ static inline const char *lap_scan_fail(lap_scan_fault *fault, const char *at, c
   return NULL;
 }
 
-LAP_INLINE uint64_t lap_load_word(const char *at) {
-  uint64_t word;
-  memcpy(&word, at, sizeof word);
-  return word;
-}
-
 LAP_INLINE bool lap_is_space(char c) {
   return c == ' ' || c == '\n' || c == '\r' || c == '\t';
 }
@@ -51,36 +38,6 @@ LAP_INLINE const char *lap_scan_spaces(const char *at) {
   if (__builtin_expect((unsigned char)*at > ' ', 1)) return at;
   while (lap_is_space(*at)) at++;
   return at;
-}
-
-LAP_INLINE const char *lap_find_quote_or_backslash(const char *at) {
-#ifdef __AVX2__
-  for (;; at += 32) {
-    const __m256i bytes = _mm256_loadu_si256((const __m256i *)at);
-    const uint32_t found = (uint32_t)_mm256_movemask_epi8(
-        _mm256_or_si256(_mm256_cmpeq_epi8(bytes, _mm256_set1_epi8('"')),
-                        _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8('\\'))));
-    if (__builtin_expect(found != 0, 1)) return at + __builtin_ctz(found);
-  }
-#else
-  const uint64_t ones = UINT64_C(0x0101010101010101);
-  for (;; at += 8) {
-    const uint64_t quotes = lap_load_word(at) ^ ones * '"',
-                   slashes = lap_load_word(at) ^ ones * '\\';
-    const uint64_t found = (((quotes - ones) & ~quotes) | ((slashes - ones) & ~slashes)) & ones
-                                                                                               << 7;
-    if (found) return at + __builtin_ctzll(found) / 8;
-  }
-#endif
-}
-
-LAP_INLINE const char *lap_scan_digits(const char *at) {
-  for (;; at += 8) {
-    const uint64_t word = lap_load_word(at) ^ UINT64_C(0x3030303030303030);
-    const uint64_t others =
-        ((word + UINT64_C(0x7676767676767676)) | word) & UINT64_C(0x8080808080808080);
-    if (others) return at + __builtin_ctzll(others) / 8;
-  }
 }
 
 // `at` is a backslash.
