@@ -74,8 +74,9 @@ static void take_means_of_gaps(const lap_summary *summary, lap_side side, int64_
 static void find_growths(const lap_summary *summary, lap_worst_frame *worst, lap_side side,
                          const usual_times *usual) {
   const lap_logged_frame *frame = lap_summary_frame(summary, worst->frame);
-  int64_t least_ns = LAP_MAX(LEAST_GROWTH_NS, (frame->frame_ns - summary->frames.p50_ns) / 100 *
-                                                  LEAST_GROWTH_PERCENT_OF_EXCESS);
+  // There is no median where every spike is a split frame.
+  const int64_t excess_ns = frame->frame_ns - LAP_MAX(summary->frames.p50_ns, 0);
+  int64_t least_ns = LAP_MAX(LEAST_GROWTH_NS, excess_ns / 100 * LEAST_GROWTH_PERCENT_OF_EXCESS);
   for (uint32_t i = 0; i < frame->parts[side].count; i++) {
     const lap_part *part = &summary->log->parts.items[frame->parts[side].first + i];
     if (worst->growth_count == LAP_MOST_GROWTHS)

@@ -4,6 +4,12 @@
 #include "formats/write/export.h"
 #include "gpulap/query.h"
 
+void fuzz_check_json(lap_str text) {
+  lap_json_value value;
+  lap_json_fault fault;
+  if (!lap_json_parse(text, &value, &fault) && !strstr(fault.cause, "nest")) abort();
+}
+
 static bool collect(void *context, lap_str bytes) {
   lap_text_append(context, bytes);
   return ((const lap_text *)context)->size < 1 << 24;
@@ -25,13 +31,9 @@ static void use(const lap_trace *trace) {
   }
   for (int format = LAP_FORMAT_CHROME; format < LAP_FORMAT_LAP; format++) {
     lap_text out = {0};
-    lap_json_value value;
-    lap_json_fault fault;
     const bool is_whole = lap_export(trace, (lap_trace_format)format, lap_trace_default_kind(trace),
                                      &(lap_sink){collect, &out});
-    if (is_whole && format <= LAP_FORMAT_SPEEDSCOPE &&
-        !lap_json_parse(lap_text_view(&out), &value, &fault) && !strstr(fault.cause, "nest"))
-      abort();
+    if (is_whole && format <= LAP_FORMAT_SPEEDSCOPE) fuzz_check_json(lap_text_view(&out));
     lap_text_free(&out);
   }
 }

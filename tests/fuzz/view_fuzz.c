@@ -2,7 +2,6 @@
 // They are asked of the trace, of its shortened report, and of the image, whose checksums are
 // skipped as a large file's are at first. Every reply must be strict JSON.
 #include "base/base64.h"
-#include "base/json_value.h"
 #include "fuzz/fuzzing.h"
 #include "serve/viewed_trace.h"
 #include "trace/image.h"
@@ -26,12 +25,8 @@ static void ask_all(const lap_trace *trace, lap_str notes, lap_str requests) {
     lap_view_answer(view, take_until(&requests, '\n'), &reply);
     uint32_t size;
     memcpy(&size, reply.data, sizeof size);
-    lap_json_value value;
-    lap_json_fault fault;
-    if (reply.size % 4 || size > reply.size - 4 ||
-        (!lap_json_parse((lap_str){reply.data + 4, size}, &value, &fault) &&
-         !strstr(fault.cause, "nest")))
-      abort();
+    if (reply.size % 4 || size > reply.size - 4) abort();
+    fuzz_check_json((lap_str){reply.data + 4, size});
   }
   lap_text_free(&reply);
   lap_view_destroy(view);
