@@ -6,7 +6,7 @@ project(gpulap VERSION ${version} LANGUAGES C)
 option(LAP_BUILD_TESTS "Build the C tests; needs cmocka" OFF)
 set(LAP_SANITIZERS "" CACHE STRING "A value for -fsanitize, such as address,undefined")
 
-if(NOT CMAKE_BUILD_TYPE)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 set(CMAKE_C_STANDARD 11)
@@ -26,6 +26,12 @@ if(LAP_SANITIZERS)
   add_link_options(-fsanitize=${LAP_SANITIZERS})
 endif()
 find_package(Threads REQUIRED)
+
+# As a part of another project, as through FetchContent, gpulap is only the SDK.
+include(cmake/sdk.cmake)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
 
 # Makes the library lap_<folder> from all of src/<folder>. Further arguments are what it links.
 function(lap_layer folder)
@@ -48,8 +54,6 @@ lap_layer(cli lap_session lap_frames)
 
 add_executable(gpulap src/cli/main.c)
 target_link_libraries(gpulap PRIVATE lap_cli)
-install(TARGETS gpulap)
-
 include(cmake/web.cmake)
 if(LAP_BUILD_TESTS)
   enable_testing()
@@ -61,3 +65,6 @@ file(GLOB parts CONFIGURE_DEPENDS cmake/parts/*.cmake)
 foreach(part ${parts})
   include(${part})
 endforeach()
+
+include(cmake/install.cmake)
+include(cmake/packages.cmake)

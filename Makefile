@@ -1,17 +1,37 @@
 # Each goal first installs what it needs and the machine lacks.
-.PHONY: build demo test test-c test-threads test-native test-web test-godot lint format bench clean
+.PHONY: build demo install uninstall package lint format bench fuzz clean
+.PHONY: test test-c test-threads test-native test-web test-godot test-install test-arm
 .NOTPARALLEL:
 
+PREFIX ?= /usr/local
+CONFIGURE_RELEASE = cmake --preset release --log-level=WARNING >/dev/null
 CONFIGURE_ASAN = cmake --preset asan --log-level=WARNING >/dev/null
 CONFIGURE_TSAN = $(CONFIGURE_ASAN) -B build-tsan -DLAP_SANITIZERS=thread
 
 build:
 	@scripts/setup.sh build
-	@cmake --preset release --log-level=WARNING >/dev/null
+	@$(CONFIGURE_RELEASE)
 	@cmake --build build
 
 demo: build
 	build/gpulap demo
+
+install:
+	@scripts/setup.sh install
+	@$(MAKE) --no-print-directory build
+	cmake --install build --prefix "$(PREFIX)" >/dev/null
+	@cp build/install_manifest.txt build/installed_files.txt
+	@if [ -z "$(DESTDIR)" ] && [ -w /etc/ld.so.cache ]; then ldconfig; fi
+
+# Removes what the last `make install` put in place.
+uninstall:
+	sed 's|^|$(DESTDIR)|' build/installed_files.txt | xargs -d '\n' rm -f
+
+package:
+	@scripts/setup.sh package
+	@$(MAKE) --no-print-directory build
+	@cmake --build build --target package godot_zip
+	npm pack --ignore-scripts --silent --pack-destination build/packages
 
 test: test-c test-threads test-native test-web
 
@@ -29,7 +49,7 @@ test-threads:
 
 test-native: build
 	@scripts/setup.sh test
-	@cmake --preset release --log-level=WARNING >/dev/null
+	@$(CONFIGURE_RELEASE)
 	@cmake --build build --target native_programs
 	@$(CONFIGURE_ASAN) && cmake --build build-asan --target webgpu_guests
 	@$(CONFIGURE_TSAN) && cmake --build build-tsan --target webgpu_guests
@@ -38,8 +58,18 @@ test-native: build
 # Not part of `test`, as it fetches Godot.
 test-godot: build
 	@scripts/setup.sh test-godot
+	@cmake --build build --target godot_zip
 	@scripts/godot.sh --version
 	npx vitest run --config tests/native/vitest.config.mjs --dir tests/godot
+
+# Not part of `test`, as it needs mount namespaces, which many containers forbid.
+test-install: package
+	@scripts/setup.sh test-install
+	npx vitest run --config tests/native/vitest.config.mjs --dir tests/install
+
+test-arm: build
+	@scripts/setup.sh test-arm
+	scripts/test-arm.sh
 
 test-web: build
 	@scripts/setup.sh test
@@ -57,6 +87,12 @@ format:
 bench: build
 	@scripts/setup.sh bench
 	bench/run.sh $(ONLY)
+
+# `make fuzz ONLY=wgsl SECONDS_EACH=60` runs one target of tests/fuzz for a minute.
+SECONDS_EACH ?= 600
+fuzz:
+	@scripts/setup.sh test
+	scripts/fuzz.sh $(SECONDS_EACH) $(ONLY)
 
 clean:
 	rm -rf build build-*

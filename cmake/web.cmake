@@ -93,7 +93,7 @@ add_custom_command(OUTPUT ${web_dir}/types.stamp
   COMMAND ${CMAKE_COMMAND} -E touch ${web_dir}/types.stamp
   DEPENDS ${web_sources} WORKING_DIRECTORY ${CMAKE_SOURCE_DIR}
   COMMENT "Writing the package's type declarations" VERBATIM)
-add_custom_target(web_types ALL DEPENDS ${web_dir}/types.stamp)
+add_custom_target(npm_package ALL DEPENDS ${web_dir}/types.stamp ${web_dir}/gpulap.js)
 
 file(GLOB demo_files CONFIGURE_DEPENDS examples/demo/*)
 add_dependencies(lap_cli web)

@@ -19,4 +19,4 @@ lap_copy_folder(${CMAKE_SOURCE_DIR}/probes/godot/addon ${godot_addon})
 lap_copy_folder(${CMAKE_SOURCE_DIR}/examples/godot ${godot_project})
 # The editor writes this list. With it, the example also runs before it was ever opened there.
 file(WRITE ${godot_project}/.godot/extension_list.cfg "res://addons/gpulap/gpulap.gdextension\n")
-install(DIRECTORY ${godot_addon} DESTINATION share/gpulap/godot/addons)
+configure_file(LICENSE ${godot_addon}/LICENSE COPYONLY)

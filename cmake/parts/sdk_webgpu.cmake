@@ -12,7 +12,6 @@ add_library(gpulap_webgpu MODULE ${probe_sources} $<TARGET_OBJECTS:lap_guest_obj
 lap_guest_target(gpulap_webgpu)
 target_link_libraries(gpulap_webgpu PRIVATE Threads::Threads)
 target_link_options(gpulap_webgpu PRIVATE ${guest_link_options})
-install(TARGETS gpulap_webgpu DESTINATION lib/gpulap)
 
 # The programs of its tests and benchmark use the real headers and library.
 set(wgpu_dir ${CMAKE_SOURCE_DIR}/.deps/pygfx)

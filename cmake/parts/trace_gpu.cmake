@@ -8,8 +8,6 @@ set_source_files_properties(src/gpu/kernels.c PROPERTIES OBJECT_DEPENDS "${shade
 target_link_libraries(lap_cli PUBLIC lap_backend)
 target_sources(gpulap_trace PRIVATE $<TARGET_OBJECTS:lap_gpu> $<TARGET_OBJECTS:lap_backend>)
 target_link_libraries(gpulap_trace PRIVATE lap_backend)
-install(FILES include/gpulap/gpu.h include/gpulap/backend.h include/gpulap/scopes.h
-  DESTINATION include/gpulap)
 if(LAP_BUILD_TESTS)
   target_link_libraries(lap_test_support PUBLIC lap_backend)
   add_library(faulty_driver MODULE EXCLUDE_FROM_ALL tests/drivers/faulty_driver.c)

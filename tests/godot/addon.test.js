@@ -1,4 +1,5 @@
-// The add-on in real Godot, on the example project.
+// The add-on from its zip, in real Godot, on the example project.
+import { execFileSync } from 'node:child_process';
 import {
   appendFileSync,
   cpSync,
@@ -8,8 +9,10 @@ import {
   rmSync,
   writeFileSync,
 } from 'node:fs';
+import { machine } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { packages, version } from '../install/away.js';
 import {
   framesOf,
   newFolder,
@@ -24,6 +27,7 @@ import {
 } from '../native/support.js';
 
 const godot = join(root, 'scripts/godot.sh');
+const addonZip = join(packages, `gpulap-godot-${version}-linux-${machine()}.zip`);
 const display = useDisplay();
 
 // Godot's analyser is GDScript's linter and type checker: with these, a script that is not fully typed fails to load.
@@ -50,7 +54,12 @@ const STRICT = [
 
 function newProject(settings = '') {
   const folder = newFolder();
-  cpSync(join(root, 'build/godot'), folder, { recursive: true });
+  cpSync(join(root, 'examples/godot'), folder, { recursive: true });
+  cpSync(
+    join(root, 'build/godot/.godot/extension_list.cfg'),
+    join(folder, '.godot/extension_list.cfg'),
+  );
+  execFileSync('cmake', ['-E', 'tar', 'xf', addonZip], { cwd: folder });
   cpSync(join(import.meta.dirname, 'project'), folder, { recursive: true });
   const strict = STRICT.map((name) => `gdscript/warnings/${name}=2\n`).join('');
   appendFileSync(

@@ -1,0 +1,22 @@
+# A user's project. It is given the examples' folder, and a git URL or a prefix path.
+cmake_minimum_required(VERSION 3.25)
+project(consumer C)
+
+if(GPULAP_URL)
+  include(FetchContent)
+  FetchContent_Declare(gpulap GIT_REPOSITORY ${GPULAP_URL} GIT_TAG main)
+  FetchContent_MakeAvailable(gpulap)
+else()
+  find_package(gpulap 0.1 REQUIRED)
+  add_executable(slowest_names ${EXAMPLES}/trace/slowest_names.c)
+  target_link_libraries(slowest_names gpulap::trace)
+  add_custom_target(version ALL gpulap::command --version)
+endif()
+if(CMAKE_BUILD_TYPE)
+  message(FATAL_ERROR "gpulap changed the build type")
+endif()
+
+add_executable(game ${EXAMPLES}/sdk/game.c)
+target_link_libraries(game gpulap::sdk)
+add_executable(game_shared ${EXAMPLES}/sdk/game.c)
+target_link_libraries(game_shared gpulap::sdk_shared)
