@@ -62,7 +62,7 @@ async function navigate(page, dive) {
       await page.mouse.wheel(x, y);
       await settled(page);
     }
-    const [, size, unit = ''] = /([\d.]+) (\S+)/.exec(await page.innerText('.corner')) ?? [];
+    const [, size, unit = ''] = /([\d.]+) (\S+) in view/.exec(await page.innerText('.facts')) ?? [];
     if (Number(size) * ({ s: 1e9, ms: 1e6, µs: 1e3 }[unit] ?? 1) < CLOSEST_NS) return;
   }
 }

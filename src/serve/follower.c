@@ -17,7 +17,8 @@ static void take_line(lap_follower *follower, lap_str line) {
   lap_json_fault fault;
   if (!lap_json_parse(line, &row, &fault)) return;
   const lap_json_value type = lap_json_get(row, "type");
-  const bool is_frame = lap_json_is(type, "frame"), is_end = lap_json_is(type, "capture_end");
+  const bool is_frame = lap_json_is(type, "frame") || lap_json_is(type, "gap"),
+             is_end = lap_json_is(type, "capture_end");
   follower->has_news = true;
   if (is_frame || is_end) follower->has_ended = is_end;
   if (is_end || lap_json_is(type, "side_file")) return;

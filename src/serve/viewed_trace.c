@@ -51,7 +51,7 @@ static bool read_capture(const lap_view_source *source, lap_frame_log *log, lap_
   lap_lines_free(&lines);
   lap_log_reader_free(&reader);
   lap_stream_close(&stream);
-  return !lap_error_is_set(&error) && log->frames.count;
+  return !lap_error_is_set(&error) && (log->frames.count || log->gaps.count);
 }
 
 bool lap_viewed_trace_open(lap_viewed_trace *viewed, const lap_view_source *source,

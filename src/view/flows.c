@@ -4,7 +4,8 @@
 #include "trace/sort.h"
 #include "view/state.h"
 
-enum { MOST_POINTS = 600, MOST_SCANNED_POINTS = 200000 };
+// More than a few arrows hide the spans, so a range with more points gets none.
+enum { MOST_RANGE_POINTS = 80, MOST_POINTS = 600, MOST_SCANNED_POINTS = 200000 };
 
 typedef struct {
   uint32_t lane;
@@ -144,7 +145,7 @@ void lap_answer_flows(lap_asking *ask) {
                  inside = points_before(view, range.from_ns);
   uint32_t first = points_before(view, LAP_MIN(earlier.start_ns, range.from_ns)), written = 0;
   first = LAP_MAX(first, inside - LAP_MIN(inside, MOST_POINTS));
-  const bool has_too_many = lane < 0 && end - first > MOST_POINTS;
+  const bool has_too_many = lane < 0 && end - first > MOST_RANGE_POINTS;
   lap_json_put_bool(&ask->json, "too_many", has_too_many);
   lap_json_open_array(&ask->json, "arrows");
   for (uint32_t i = first;

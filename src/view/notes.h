@@ -14,6 +14,9 @@ typedef enum {
   LAP_NOTE_FRAMES,     // lap_view_frame, by start
   LAP_NOTE_PARTS,      // lap_view_part; absent if the frames were found in the trace
   LAP_NOTE_PART_NAMES, // text
+  LAP_NOTE_GAPS,       // lap_view_gap, by start
+  LAP_NOTE_MEANS,      // lap_view_frame: for each segment with gaps, the mean frame in them
+  LAP_NOTE_MEAN_PARTS, // lap_view_part
   // Only in a shortened report. The last five have a kind, and totals also a dimension, as
   // `subject`.
   LAP_NOTE_SHORTENED,  // text: what was left out
@@ -35,6 +38,7 @@ enum {
   LAP_FRAME_SPIKE = 8, // more than twice the median
   LAP_FRAME_MARKED = 16,
   LAP_FRAME_SAMPLED = 32, // one of those that make the typical frame
+  LAP_FRAME_MEAN = 64,    // its parts are in LAP_NOTE_MEAN_PARTS
 };
 
 // The start is on the trace's clock. The last four times and the number may be LAP_UNKNOWN_NS.
@@ -44,6 +48,12 @@ typedef struct {
   uint32_t first_part, part_count;
   uint32_t segment, flags;
 } lap_view_frame;
+
+// Frames that the capture did not keep. The mean and the longest may be LAP_UNKNOWN_NS.
+typedef struct {
+  int64_t start_ns, end_ns, mean_ns, max_ns;
+  uint32_t frame_count, segment;
+} lap_view_gap;
 
 typedef enum { LAP_PART_GPU, LAP_PART_CPU, LAP_PART_MARKER } lap_part_side;
 

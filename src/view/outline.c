@@ -119,10 +119,16 @@ void lap_answer_outline(lap_asking *ask) {
   const bool has_all_tracks = put_tracks(ask);
   lap_json_put_bool(json, "is_capture", lap_notes_find(notes, LAP_NOTE_PARTS, 0).data);
   put_json_note(ask, "report", LAP_NOTE_REPORT);
+  int64_t omitted_count = 0;
+  LAP_EACH (const lap_view_gap, gap, view->gaps) omitted_count += gap->frame_count;
+  lap_json_put_int(json, "omitted_frames", omitted_count);
   if (view->is_shortened)
     lap_json_put_str(json, "shortened", lap_notes_find(notes, LAP_NOTE_SHORTENED, 0));
 
   lap_warnings warnings = {0};
+  lap_warn(&warnings, "only_spikes", view->gaps.count > 0,
+           "Only the frames around spikes were kept, and gaps are hatched. The timeline and the "
+           "analysis have the kept frames alone, which are no fair sample of the run.");
   LAP_EACH (const lap_warning, each, trace->warnings)
     lap_warn(&warnings, lap_text_c_string(&each->code), each->count, "%s",
              lap_text_c_string(&each->text));

@@ -16,7 +16,8 @@ enum {
   LAP_NAME_COLOURS = 16,
   LAP_COLOUR_WITHIN_BUDGET = 16,
   LAP_COLOUR_OVER_BUDGET,
-  LAP_COLOUR_MUTED
+  LAP_COLOUR_MUTED,
+  LAP_COLOUR_GAP
 };
 
 // An end of one arrow or two, with indices into the same array, plus 1.
@@ -43,7 +44,11 @@ struct lap_view {
   struct {
     const lap_view_frame *items;
     uint32_t count;
-  } frames;
+  } frames, means;
+  struct {
+    const lap_view_gap *items;
+    uint32_t count;
+  } gaps;
 
   // Caches, each of one turn.
   LAP_ARRAY(lap_flow_point) flow_points; // by time
@@ -119,6 +124,19 @@ bool lap_view_has_all_rows(const lap_view *view, lap_view_range range);
 const lap_tree *lap_asked_tree(lap_asking *ask);
 // Writes a call path's name and times, and leaves its object open.
 void lap_open_call(lap_asking *ask, const lap_tree_node *node);
+
+// frame_strip.c
+void lap_put_frame(lap_asking *ask, const lap_view_frame *frame, uint32_t flags);
+void lap_put_markers(lap_asking *ask, const lap_view_frame *frame);
+// `index` counts from the frame's first part.
+lap_view_part lap_frame_part(const lap_view *view, const lap_view_frame *frame, uint32_t index,
+                             lap_str *name);
+enum { LAP_VIEW_MOST_PARTS = 2000 };
+
+// The request's "segment", or -1 for all.
+static inline int64_t lap_asked_segment(const lap_asking *ask) {
+  return lap_asked_int(ask, "segment", -1, UINT32_MAX, -1);
+}
 
 void lap_answer_outline(lap_asking *ask);
 void lap_answer_captured(lap_asking *ask);

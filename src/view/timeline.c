@@ -2,8 +2,14 @@
 #include "trace/index.h"
 #include "view/state.h"
 
-enum { MOST_LANES = 512, LABELLED_PX = 12, MOST_LABELS = 0xFFFF, MOST_SEARCH_BYTES = 1024 };
-enum { MARK_MERGED = 1 << 5, MARK_UNMATCHED = 1 << 6, FILL_SHIFT = 8, LABEL_SHIFT = 16 };
+enum { MOST_LANES = 512, LABELLED_PX = 18, MOST_LABELS = 0xFFFF, MOST_SEARCH_BYTES = 1024 };
+enum {
+  MARK_MERGED = 1 << 5,
+  MARK_UNMATCHED = 1 << 6,
+  MARK_CLIPPED = 1 << 7,
+  FILL_SHIFT = 8,
+  LABEL_SHIFT = 16
+};
 
 typedef struct {
   float left_px, right_px;
@@ -39,28 +45,39 @@ static bool matches(marking *work, uint32_t site) {
   return work->matches[site] == 2;
 }
 
-// The reply's array of labels is open meanwhile.
-static uint32_t label_of(marking *work, uint32_t site) {
+// -1 unless the span is of that category and has such an argument.
+static int64_t argument_of(const lap_view *view, const lap_zoom_node *node, const char *category,
+                           const char *key) {
+  if (!lap_str_is(lap_site_text(view->trace, node->site, LAP_BY_CATEGORY), category)) return -1;
+  const uint32_t id = (uint32_t)lap_zoom_field(&view->zoom, node->row, LAP_FIELD_ARGUMENTS);
+  lap_json_value arguments;
+  lap_json_fault fault;
+  return lap_json_parse(lap_texts_get(&view->trace->arguments, id), &arguments, &fault)
+             ? lap_json_scaled(lap_json_get(arguments, key), 0, -1)
+             : -1;
+}
+
+// The reply's array of labels is open meanwhile. A frame's label is its number, where it has one.
+static uint32_t label_of(marking *work, const lap_zoom_node *node) {
   const lap_trace *trace = work->ask->view->trace;
-  if (site >= trace->sites.count) return 0;
-  const uint64_t hash = lap_hash_mix(0, trace->sites.items[site].strings[LAP_BY_NAME]);
+  if (node->site >= trace->sites.count) return 0;
+  const int64_t number = argument_of(work->ask->view, node, "frame", "engine_frame");
+  const uint64_t hash = number < 0
+                            ? lap_hash_mix(0, trace->sites.items[node->site].strings[LAP_BY_NAME])
+                            : lap_hash_mix(UINT64_MAX, (uint64_t)number);
   uint32_t index = (uint32_t)work->labels.count;
   if (lap_index_find(&work->labels, hash, &index)) return index + 1;
   if (index == MOST_LABELS || !lap_index_add(&work->labels, hash, index)) return 0;
-  lap_put_label(work->ask, NULL, lap_site_text(trace, site, LAP_BY_NAME));
+  if (number < 0)
+    lap_put_label(work->ask, NULL, lap_site_text(trace, node->site, LAP_BY_NAME));
+  else
+    lap_json_put_int(&work->ask->json, NULL, number);
   return index + 1;
 }
 
 // Earlier commands cover the start of a command's span, so its own time is the end of it.
 static int64_t own_start_ns(const lap_view *view, const lap_zoom_node *node) {
-  if (!lap_str_is(lap_site_text(view->trace, node->site, LAP_BY_CATEGORY), "gpu"))
-    return node->start_ns;
-  const uint32_t id = (uint32_t)lap_zoom_field(&view->zoom, node->row, LAP_FIELD_ARGUMENTS);
-  lap_json_value arguments;
-  lap_json_fault fault;
-  if (!lap_json_parse(lap_texts_get(&view->trace->arguments, id), &arguments, &fault))
-    return node->start_ns;
-  const int64_t own_ns = lap_json_scaled(lap_json_get(arguments, "own_ns"), 0, -1);
+  const int64_t own_ns = argument_of(view, node, "gpu", "own_ns");
   return own_ns < 0 ? node->start_ns : LAP_MAX(node->start_ns, node->end_ns - own_ns);
 }
 
@@ -73,11 +90,13 @@ static void mark_span(void *context, const lap_zoom_node *node) {
   const float fill = node->busy_ns * (float)work->px_per_ns / LAP_MAX(width_px, 1);
   mark.style |= (fill > 0 ? (uint32_t)(LAP_MIN(fill, 1) * 255) : 0) << FILL_SHIFT;
   mark.own_px = mark.left_px;
+  if (mark.left_px <= -work->width_px || mark.right_px >= 2 * work->width_px)
+    mark.style |= MARK_CLIPPED;
   if (work->matches && !matches(work, node->site)) mark.style |= MARK_UNMATCHED;
   if (node->count > 1 || lap_view_merged_count(view, node->row)) {
     mark.style |= MARK_MERGED;
   } else {
-    if (width_px >= LABELLED_PX) mark.style |= label_of(work, node->site) << LABEL_SHIFT;
+    if (width_px >= LABELLED_PX) mark.style |= label_of(work, node) << LABEL_SHIFT;
     if (work->shows_own_time && width_px >= 2) mark.own_px = px_at(work, own_start_ns(view, node));
   }
   lap_put_words(work->ask, &mark, sizeof mark);

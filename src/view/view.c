@@ -26,6 +26,7 @@ static const struct {
 static uint8_t colour_of(const lap_view *view, uint32_t site) {
   const lap_str class = lap_site_text(view->trace, site, LAP_BY_CLASSIFICATION);
   if (lap_str_is(class, "within_budget")) return LAP_COLOUR_WITHIN_BUDGET;
+  if (lap_site_is_gap(view->trace, site)) return LAP_COLOUR_GAP;
   if (lap_str_is(class, "over_budget")) return LAP_COLOUR_OVER_BUDGET;
   if (lap_str_is(class, "partial") || lap_str_is(class, "program") || lap_str_is(class, "idle"))
     return LAP_COLOUR_MUTED;
@@ -41,7 +42,6 @@ lap_view *lap_view_create(const lap_trace *trace, const lap_view_options *option
   *view = (lap_view){
       .trace = trace,
       .options = *options,
-
       .colours = calloc((size_t)trace->sites.count + 1, 1),
       .name_sites = calloc((size_t)lap_trace_key_count(trace, LAP_BY_NAME) + 1, sizeof(uint32_t)),
       .sync_tracks = calloc((size_t)trace->threads.count + 1, sizeof(uint32_t)),
@@ -54,6 +54,8 @@ lap_view *lap_view_create(const lap_trace *trace, const lap_view_options *option
   }
   view->end_ns = lap_zoom_time(&view->zoom, trace->end_ns);
   LAP_NOTES_BORROW(view->frames, options->notes, LAP_NOTE_FRAMES, 0);
+  LAP_NOTES_BORROW(view->means, options->notes, LAP_NOTE_MEANS, 0);
+  LAP_NOTES_BORROW(view->gaps, options->notes, LAP_NOTE_GAPS, 0);
   for (uint32_t site = 0; site < trace->sites.count; site++) {
     view->colours[site] = colour_of(view, site);
     uint32_t *chosen = &view->name_sites[trace->dimensions[LAP_BY_NAME].map[site]];

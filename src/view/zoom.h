@@ -108,6 +108,12 @@ static inline int64_t lap_zoom_time(const lap_zoom *zoom, int64_t time_ns) {
       (int64_t)((uint64_t)LAP_MAX(time_ns, zoom->origin_ns) - (uint64_t)zoom->origin_ns));
 }
 
+// The span that stands for frames that a capture did not keep.
+static inline bool lap_site_is_gap(const lap_trace *trace, uint64_t site) {
+  return lap_str_is(lap_site_text(trace, site, LAP_BY_CATEGORY), "gap") &&
+         lap_str_is(lap_site_text(trace, site, LAP_BY_NAME), "Frames not kept");
+}
+
 static inline double lap_counter_value(int64_t bits) {
   double value;
   memcpy(&value, &bits, sizeof value);

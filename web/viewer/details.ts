@@ -139,7 +139,7 @@ function frameDetails(frame: Frame): Child[] {
     ? 'This report was shortened, and has the parts of its worst frames only.'
     : !frame.parts.length
       ? 'Nothing was measured in this frame.'
-      : `Typical is the median over this segment's frames. ${trace.is_capture ? 'GPU parts are own times; CPU parts are inclusive.' : 'Parts are self times of the spans that start in the frame.'}`;
+      : `Typical is the ${frame.typical_is_of_gaps ? 'mean of the frames that were not kept' : "median over this segment's frames"}. ${trace.is_capture ? 'GPU parts are own times; CPU parts are inclusive.' : 'Parts are self times of the spans that start in the frame.'}`;
   return [
     heading(
       [frameTitle(frame)],

@@ -22,6 +22,12 @@ export function time(ns: number | null | undefined): string {
   return `${(ns / size).toFixed(size === 1 || value >= 1000 ? 0 : value >= 100 ? 1 : value >= 10 ? 2 : 3)} ${unit}`;
 }
 
+/** To three digits, for a length that comes from pixels. */
+export function roughTime(ns: number): string {
+  const [size, unit] = unitOf(Number(ns.toPrecision(3)));
+  return `${Number((Math.round(ns) / size).toPrecision(3))} ${unit}`;
+}
+
 /** To the nanosecond, or to `stepNs`, in the unit that suits `unitNs`. */
 export function exactTime(ns: number, stepNs?: number, unitNs = ns): string {
   const [size, unit] = unitOf(unitNs);

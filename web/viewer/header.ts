@@ -4,6 +4,7 @@ import { count, counted, time } from './format.js';
 import type { Warning } from './replies.js';
 import { state, trace, update, watch } from './state.js';
 import { toggleTheme } from './theme.js';
+import { viewport } from './viewport.js';
 import { button } from './widgets.js';
 
 const SHOWN_WARNINGS = 2;
@@ -34,7 +35,9 @@ export function createHeader(search: HTMLElement, help: HTMLDialogElement): HTML
   watch(['outline', 'own', 'flows', 'view'], () => {
     document.title = `${trace.name} · gpulap`;
     setText(name, (name.title = trace.name));
-    setText(facts, trace.live ? `the latest ${summary()}` : summary());
+    const [from, to] = viewport();
+    const zoom = state.view ? ` · ${time(to - from)} in view` : '';
+    setText(facts, `${trace.live ? 'the latest ' : ''}${summary()}${zoom}`);
     live.hidden = !trace.live;
     flows.hidden = !trace.rows.flows;
     live.ariaPressed = String(state.view === null);

@@ -3,6 +3,7 @@ import { arrowOf, html } from '../panel/dom.js';
 import { measureRange } from './details.js';
 import { pointer } from './gestures.js';
 import { TABS } from './panel.js';
+import { togglePin, toggleProcesses } from './rows.js';
 import { goToFrame, selectedRange, selection, stepSelection } from './selection.js';
 import { state, update } from './state.js';
 import { toggleTheme } from './theme.js';
@@ -48,6 +49,8 @@ const HELP: [title: string, lines: [keys: string, does: string][]][] = [
     [
       ['O', 'Own time or full spans'],
       ['L', 'Flows'],
+      ['C', 'Fold or unfold all processes'],
+      ['P', 'Pin the selection’s track to the top'],
       ['T', 'Light or dark'],
       ['?', 'This help'],
     ],
@@ -135,6 +138,8 @@ export function listenToKeys(search: HTMLInputElement, help: HTMLDialogElement):
     ['/', () => search.select()],
     ['o', () => update({ own: !state.own })],
     ['l', () => update({ flows: !state.flows })],
+    ['c', toggleProcesses],
+    ['p', () => state.span && togglePin(state.span[0])],
     ['t', toggleTheme],
     ['?', () => help.showModal()],
     ['escape', clearOneThing],

@@ -1,5 +1,5 @@
 // Draws a lane's marks, which src/view/timeline.c makes: four words each.
-import { nameOf, quantity } from './format.js';
+import { nameOf, quantity, roughTime } from './format.js';
 import type { Track } from './replies.js';
 import { theme } from './theme.js';
 import { tag } from './widgets.js';
@@ -7,7 +7,7 @@ import { tag } from './widgets.js';
 export interface Marks {
   numbers: Float32Array;
   styles: Uint32Array;
-  labels: string[];
+  labels: (string | number)[];
   /** The time at their pixel 0, and of one of their pixels. */
   fromNs: number;
   pixelNs: number;
@@ -22,7 +22,10 @@ export interface Placing {
   height: number;
 }
 
-const [COLOUR_BITS, MERGED, UNMATCHED] = [31, 1 << 5, 1 << 6];
+const [COLOUR_BITS, MERGED, UNMATCHED, CLIPPED] = [31, 1 << 5, 1 << 6, 1 << 7];
+const GAP_COLOUR = 19;
+/** A span has its length after its name if it leaves this much room. */
+const LENGTH_PX = 64;
 const ALPHAS = [1, 0.62, 0.2];
 const widths = new Map<string, number>();
 
@@ -42,12 +45,30 @@ function fitted(paint: CanvasRenderingContext2D, text: string, room: number): st
   return '';
 }
 
+interface Label {
+  name: string | number;
+  /** 0 if it is not known. */
+  lengthNs: number;
+  x: number;
+  y: number;
+  room: number;
+  isFaint: boolean;
+}
+
+/** The left and right pixel of each gap in a lane of frames. */
+export function gapsIn({ marks: { numbers, styles }, scale, shift }: Placing): [number, number][] {
+  const gaps: [number, number][] = [];
+  for (let at = 0; at < numbers.length; at += 4)
+    if (((styles[at + 2] ?? 0) & COLOUR_BITS) === GAP_COLOUR)
+      gaps.push([(numbers[at] ?? 0) * scale + shift, (numbers[at + 1] ?? 0) * scale + shift]);
+  return gaps;
+}
+
 /** Collects a picture's spans, and draws them a colour at a time, since setting one is the slow part. */
 export class SpanBatch {
   private readonly boxes: number[][] = [];
   private readonly covers: number[] = [];
-  private readonly texts: [text: string, x: number, y: number, room: number, isFaint: boolean][] =
-    [];
+  private readonly labels: Label[] = [];
 
   constructor(
     private readonly paint: CanvasRenderingContext2D,
@@ -55,7 +76,7 @@ export class SpanBatch {
   ) {}
 
   add(
-    { marks: { numbers, styles, labels }, scale, shift, top, height }: Placing,
+    { marks: { numbers, styles, labels, pixelNs }, scale, shift, top, height }: Placing,
     hasNoEnd: boolean,
     coversAbove: boolean,
   ): void {
@@ -71,7 +92,9 @@ export class SpanBatch {
       const width = Math.max(room >= 4 && !(style & MERGED) ? room - 1 / density : room, 1);
       const shade =
         style & UNMATCHED ? 2 : hasNoEnd || (style & MERGED && ((style >> 8) & 255) < 100) ? 1 : 0;
-      (this.boxes[(style & COLOUR_BITS) * 3 + shade] ??= []).push(left, top, width, boxHeight);
+      const colour = style & COLOUR_BITS;
+      if (colour !== GAP_COLOUR)
+        (this.boxes[colour * 3 + shade] ??= []).push(left, top, width, boxHeight);
       const covered = Math.min((numbers[at + 3] ?? 0) * scale + shift, to) - left;
       if (numbers[at + 3] !== numbers[at] && covered > 0)
         this.covers.push(left, top, covered, boxHeight);
@@ -79,13 +102,17 @@ export class SpanBatch {
         this.covers.push(left, top - height, room, boxHeight);
       const label = labels[(style >>> 16) - 1];
       if (label !== undefined && height > 12 && width > 22)
-        this.texts.push([
-          nameOf(label) + (hasNoEnd ? ' (no end)' : ''),
-          Math.max(left, 0) + 4,
-          top + height / 2,
-          width - 7 + Math.min(left, 0),
-          shade === 2,
-        ]);
+        this.labels.push({
+          name: hasNoEnd ? `${nameOf(String(label))} (no end)` : label,
+          lengthNs:
+            hasNoEnd || style & CLIPPED
+              ? 0
+              : ((numbers[at + 1] ?? 0) - (numbers[at] ?? 0)) * pixelNs,
+          x: Math.max(left, 0) + 4,
+          y: top + height / 2,
+          room: width - 7 + Math.min(left, 0),
+          isFaint: shade === 2 || colour === GAP_COLOUR,
+        });
     }
   }
 
@@ -103,9 +130,20 @@ export class SpanBatch {
     );
     fillAll(this.covers, theme.back, 0.72);
     paint.globalAlpha = 1;
-    for (const [text, x, y, room, isFaint] of this.texts) {
+    for (const { name, lengthNs, x, y, room, isFaint } of this.labels) {
+      const whole = typeof name === 'number' ? `Frame ${name}` : nameOf(name);
+      const wholePx = widthOf(paint, whole);
       paint.fillStyle = isFaint ? theme.faint : showsOwnTime ? theme.text : theme.ink;
-      paint.fillText(fitted(paint, text, room), x, y);
+      if (typeof name === 'number' && wholePx + LENGTH_PX > room) {
+        if (lengthNs && widthOf(paint, roughTime(lengthNs)) <= room)
+          paint.fillText(roughTime(lengthNs), x, y);
+        continue;
+      }
+      paint.fillText(fitted(paint, whole, room), x, y);
+      if (!lengthNs || wholePx + LENGTH_PX > room) continue;
+      paint.globalAlpha = 0.62;
+      paint.fillText(roughTime(lengthNs), x + wholePx + 7, y);
+      paint.globalAlpha = 1;
     }
   }
 }
@@ -128,6 +166,13 @@ export function drawInstants(
   paint.globalAlpha = 1;
 }
 
+const holdsItsValue = (track: Track): boolean =>
+  track.class !== 'total' && track.class !== 'observation';
+const counterRange = (numbers: Float32Array): [least: number, most: number] => [
+  Math.min(numbers[1] ?? 0, 0),
+  Math.max(numbers[2] ?? 0, 0),
+];
+
 /**
  * A counter holds its value, so it is a step line. A frame's total has no place within the frame,
  * so it is a stem at the frame's start. An observation is a lone reading, so it is a dot.
@@ -136,13 +181,13 @@ export function drawCounter(
   paint: CanvasRenderingContext2D,
   { marks: { numbers }, scale, shift, top, height }: Placing,
   track: Track,
-  width: number,
 ): void {
-  const [least, most] = [Math.min(numbers[1] ?? 0, 0), Math.max(numbers[2] ?? 0, 0)];
+  const width = paint.canvas.clientWidth;
+  const [least, most] = counterRange(numbers);
   const yOf = (value = 0): number =>
     top + height - 1 - ((value - least) / (most - least || 1)) * (height - 3);
   const [line, dots] = [new Path2D(), new Path2D()];
-  const isStep = track.class !== 'total' && track.class !== 'observation';
+  const isStep = holdsItsValue(track);
   let y = yOf(0);
   for (let at = 4; at < numbers.length; at += 4) {
     const x = Math.round((numbers[at] ?? 0) * scale + shift) + 0.5;
@@ -168,5 +213,14 @@ export function drawCounter(
     paint.fill(line);
     paint.globalAlpha = 1;
   }
-  if (height > 20) tag(paint, quantity(most || least), width, top + 6, theme.faint);
+}
+
+export function drawCounterScale(
+  paint: CanvasRenderingContext2D,
+  { marks, top, height }: Placing,
+  track: Track,
+): void {
+  const [least, most] = counterRange(marks.numbers);
+  const unit = !holdsItsValue(track) && track.series?.endsWith('ms') ? ' ms' : '';
+  if (height > 20) tag(paint, quantity(most || least) + unit, Infinity, top + 6, theme.faint);
 }

@@ -1,8 +1,11 @@
 // What the timeline draws under and over its marks: the ruler, arrows, and a measured interval.
+import { html, setText } from '../panel/dom.js';
 import { exactTime, roundStep, time } from './format.js';
 import type { Range } from './replies.js';
+import { watch } from './state.js';
 import { theme } from './theme.js';
-import { fill, tag } from './widgets.js';
+import { viewport } from './viewport.js';
+import { fill, shareAcross, tag } from './widgets.js';
 
 export const RULER_PX = 24;
 
@@ -84,4 +87,26 @@ export function drawArrow(
   paint.lineTo(x1 - 6, y1 + 3.5);
   paint.fill();
   paint.globalAlpha = 1;
+}
+
+/** The time under the pointer. It is an element, so that moving it draws no marks again. */
+export function createCursor(canvas: HTMLCanvasElement): HTMLElement {
+  const text = html('span');
+  const cursor = html('div', { class: 'cursor', hidden: '' }, text);
+  let share = 0;
+  function place(): void {
+    if (cursor.hidden) return;
+    const [[from, to], width] = [viewport(), canvas.clientWidth];
+    setText(text, exactTime(from + share * (to - from), Math.max((to - from) / width, 1), to));
+    cursor.style.translate = `${Math.round(share * width)}px`;
+    cursor.classList.toggle('flipped', share > 0.85);
+  }
+  canvas.addEventListener('pointermove', (event) => {
+    share = shareAcross(canvas, event);
+    cursor.hidden = event.pointerType === 'touch' || event.buttons > 0;
+    place();
+  });
+  canvas.addEventListener('pointerleave', () => (cursor.hidden = true));
+  watch(['view', 'outline'], place);
+  return cursor;
 }

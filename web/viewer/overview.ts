@@ -3,7 +3,7 @@ import { html } from '../panel/dom.js';
 import { count, counted, exactTime, time } from './format.js';
 import { wheelSteps } from './gestures.js';
 import { Latest } from './link.js';
-import { FRAME, type Bar, type FrameBase, type FrameStatistics } from './replies.js';
+import { FRAME, type Bar, type FrameBase, type FrameStatistics, type Gap } from './replies.js';
 import { searchHits } from './search.js';
 import { goToFrame, selectFrame, selection } from './selection.js';
 import { state, trace, update, watch } from './state.js';
@@ -40,6 +40,24 @@ export function frameTraits({ flags }: FrameBase): string[] {
 const statistics = (): FrameStatistics | undefined =>
   (trace.report?.segments[state.segment] ?? trace.report)?.frames;
 
+function summaryOf(frames: FrameStatistics | undefined): HTMLElement[] {
+  if (!frames) return [html('b', {}, 'Activity'), html('small', {}, 'Drag to choose a range')];
+  // A converted capture no longer has the times of the frames in its gaps.
+  const hasRates = frames.fps !== null && (trace.is_capture || !trace.omitted_frames);
+  const ms = (value: number | null): string => value?.toFixed(value < 1 ? 3 : 1) ?? '–';
+  return [
+    html('b', {}, hasRates ? `${frames.fps?.toFixed(1)} fps` : 'Frames'),
+    ...(hasRates
+      ? [html('small', {}, `p50 ${ms(frames.p50_ms)} · p99 ${ms(frames.p99_ms)} ms`)]
+      : []),
+    html(
+      'small',
+      { class: frames.over_budget ? 'bad' : '' },
+      `${count(frames.over_budget)} of ${counted(frames.total, 'frame')} over budget`,
+    ),
+  ];
+}
+
 export class Overview {
   readonly element: HTMLElement;
   private readonly summary = html('div', { class: 'summary' });
@@ -58,12 +76,13 @@ export class Overview {
     () => this.refresh(),
   );
   private bars: Bar[] = [];
+  private gaps: Gap[] = [];
   private activity = new Float32Array();
 
   private readonly barRequests = new Latest(
     'frames',
-    ({ bars }) => {
-      this.bars = bars;
+    ({ bars, gaps }) => {
+      [this.bars, this.gaps] = [bars, gaps];
       this.surface.redraw();
     },
     { element: this.surface.canvas },
@@ -160,6 +179,19 @@ export class Overview {
       : this.isOnWindow(event)
         ? 'grab'
         : 'col-resize';
+    const ns = this.timeAt(event);
+    const gap = this.gaps.find(({ start, end }) => start <= ns && ns < end);
+    if (!bar && gap && !event.buttons)
+      return showTooltip(
+        event,
+        html(
+          'div',
+          {},
+          html('b', {}, `${counted(gap.count, 'frame')} not kept`),
+          html('span', {}, time(gap.end - gap.start)),
+        ),
+        html('small', {}, `mean ${time(gap.mean)} · longest ${time(gap.max)}`),
+      );
     if (!bar) return hideTooltip();
     const notes = [
       [bar.gpu === null ? '' : `GPU busy ${time(bar.gpu)}`, ...frameTraits(bar)]
@@ -192,23 +224,7 @@ export class Overview {
       ],
       String(state.segment),
     );
-    this.summary.replaceChildren(
-      ...(frames
-        ? [
-            html('b', {}, frames.fps === null ? 'Frames' : `${frames.fps.toFixed(1)} fps`),
-            html(
-              'small',
-              {},
-              `p50 ${frames.p50_ms?.toFixed(1) ?? '–'} · p99 ${frames.p99_ms?.toFixed(1) ?? '–'} ms`,
-            ),
-            html(
-              'small',
-              { class: frames.over_budget ? 'bad' : '' },
-              `${count(frames.over_budget)} of ${counted(frames.total, 'frame')} over budget`,
-            ),
-          ]
-        : [html('b', {}, 'Activity'), html('small', {}, 'Drag to choose a range')]),
-    );
+    this.summary.replaceChildren(...summaryOf(frames));
     if (!this.surface.width) return;
     const request = {
       ...wholeRange(extent()),
@@ -230,6 +246,11 @@ export class Overview {
     );
     const yOf = (ns: number): number =>
       Math.round(height - Math.min(ns / topNs, 1) * (height - TOP_PX));
+    for (const { start, end, mean } of this.gaps) {
+      const [left, room] = [this.xOf(start), this.xOf(end) - this.xOf(start)];
+      fill(paint, theme.hatch, 0.6, left, TOP_PX, room, height);
+      if (mean !== null) fill(paint, theme.good, 0.35, left, yOf(mean), room, height);
+    }
     for (const bar of this.bars) {
       const left = Math.round(this.xOf(bar.start));
       const room = Math.round(this.xOf(bar.end)) - left;

@@ -74,6 +74,8 @@ export interface Outline {
   tracks: Track[];
   is_capture: boolean;
   report?: Report;
+  /** In the gaps of a capture that keeps only spikes. */
+  omitted_frames: number;
   shortened?: string;
   warnings: Warning[];
 }
@@ -128,12 +130,21 @@ export interface Bar extends FrameBase {
   end: number;
 }
 
+export interface Gap {
+  start: number;
+  end: number;
+  count: number;
+  mean: number | null;
+  max: number | null;
+}
+
 export interface Frame extends FrameBase {
   cpu: number | null;
   typical: number | null;
   typical_gpu: number | null;
   typical_cpu: number | null;
   has_parts: boolean;
+  typical_is_of_gaps: boolean;
   parts: { name: string; side: string; duration: number; typical: number | null }[];
 }
 
@@ -164,12 +175,13 @@ export interface Call {
 export interface Replies {
   status: Status;
   outline: Outline;
-  timeline: { labels: string[]; ends: number[] };
+  /** A label that is a number is a frame's. */
+  timeline: { labels: (string | number)[]; ends: number[] };
   activity: object;
   pick: { row?: Row; near?: number };
   flows: { arrows: Arrow[]; too_many: boolean };
   search: { count: number; found?: Place & { number: number; row: number } };
-  frames: { bars: Bar[] };
+  frames: { bars: Bar[]; gaps: Gap[] };
   frame: { frame?: Frame };
   table: {
     backend: string;

@@ -6,6 +6,7 @@ import { state, trace, update, watch } from './state.js';
 export const LANE_PX = 18;
 const PADDING_PX = 3;
 const FOLDED_LANES = 6;
+const PINNED_KEY = 'pinned';
 const KIND_ORDER = ['sync', 'unclosed', 'instants', 'stacks', 'async', 'counters'];
 const KIND_WORDS: Record<string, string> = {
   unclosed: 'no end',
@@ -54,13 +55,17 @@ export function processLabel({ name, id }: Owner): string {
 export const threadOf = (track: Track): Owner => trace.threads[track.thread] as Owner;
 export const processOf = (track: Track): Owner => trace.processes[threadOf(track).process] as Owner;
 
-/** Frames come first, then what the trace asks for, then the busiest. */
+/** Frames come first and owners with no span last; between them, the trace's order, then the busiest. */
 function sortedTracks(): Track[] {
   const weights = new Map<Owner, number>();
   const framed = new Set<Owner>();
   for (const track of trace.tracks) {
     for (const owner of [threadOf(track), processOf(track)])
-      weights.set(owner, (weights.get(owner) ?? 0) + (track.kind === 'counters' ? 0 : track.rows));
+      weights.set(
+        owner,
+        (weights.get(owner) ?? 0) +
+          (track.kind === 'counters' || track.kind === 'instants' ? 0 : track.rows),
+      );
     if (rankOf(threadOf(track)) === 0) framed.add(processOf(track));
   }
   const byId = (a: Owner, b: Owner): number =>
@@ -70,7 +75,9 @@ function sortedTracks(): Track[] {
       ? 0
       : (weights.get(b) ?? 0) - (weights.get(a) ?? 0);
   const compare = (a: Owner, b: Owner): number =>
-    a === b ? 0 : a.order - b.order || byWeight(a, b) || byId(a, b);
+    a === b
+      ? 0
+      : +!weights.get(a) - +!weights.get(b) || a.order - b.order || byWeight(a, b) || byId(a, b);
   return [...trace.tracks].sort(
     (a, b) =>
       +framed.has(processOf(b)) - +framed.has(processOf(a)) ||
@@ -112,12 +119,19 @@ function trackRow(
   const continues = !isCounter && above?.thread === track.thread;
   const shownLanes = isFolded ? Math.min(track.lanes, FOLDED_LANES) : track.lanes;
   const lanePx = isFolded ? Math.floor(LANE_PX / shownLanes) : isCounter ? 34 : LANE_PX;
-  const words = KIND_WORDS[track.kind] ?? '';
+  const words =
+    track.category === 'frame' && track.kind === 'instants'
+      ? 'markers'
+      : (KIND_WORDS[track.kind] ?? '');
   const [label, note] = isCounter
     ? counterWords(track)
     : continues
       ? [words, isFolded ? `${count(track.lanes)} lanes` : '']
-      : [threadLabel(thread), words || (thread.name ? thread.id : '')];
+      : [
+          threadLabel(thread),
+          words ||
+            (thread.name && !thread.name.includes(thread.id) && !trace.is_capture ? thread.id : ''),
+        ];
   return {
     key,
     label,
@@ -133,6 +147,17 @@ function trackRow(
 }
 
 let sorted: Track[] = [];
+let framesTracks = new Map<Owner, Track>();
+
+function isWanted(track: Track): boolean {
+  const names = [
+    processLabel(processOf(track)),
+    threadLabel(threadOf(track)),
+    track.name,
+    track.series,
+  ];
+  return names.some((name) => name?.toLowerCase().includes(state.tracks.toLowerCase()));
+}
 
 function arrange(): void {
   const toggled = new Set(state.toggled);
@@ -142,34 +167,56 @@ function arrange(): void {
     layout.rows.push({ ...row, top: layout.height });
     layout.height += row.height;
   };
-  sorted.forEach((track, index) => {
-    const [above, key, process] = [sorted[index - 1], processKey(track), processOf(track)];
+  const addHeading = (key: string, label: string, note: string): void =>
+    add({
+      key,
+      label,
+      note,
+      height: 24,
+      canFold: true,
+      isFolded: toggled.has(key),
+      continues: false,
+      lanePx: 0,
+      shownLanes: 0,
+    });
+  const pinned = state.pinned.flatMap((key) => trackOfKey(key) ?? []);
+  if (pinned.length) addHeading(PINNED_KEY, 'Pinned', '');
+  for (const track of toggled.has(PINNED_KEY) ? [] : pinned)
+    add(trackRow(track, undefined, toggled));
+  const others = sorted.filter(
+    (track) => !pinned.includes(track) && (!state.tracks || isWanted(track)),
+  );
+  others.forEach((track, index) => {
+    const [above, key, process] = [others[index - 1], processKey(track), processOf(track)];
     if (!above || processOf(above) !== process)
-      add({
-        key,
-        label: processLabel(process),
-        note: process.name ? process.id : '',
-        height: 24,
-        canFold: true,
-        isFolded: toggled.has(key),
-        continues: false,
-        lanePx: 0,
-        shownLanes: 0,
-      });
+      addHeading(key, processLabel(process), process.name ? process.id : '');
     if (!toggled.has(key)) add(trackRow(track, above, toggled));
   });
 }
 
 export function startRows(): void {
-  watch(['outline'], () => (sorted = sortedTracks()));
-  watch(['outline', 'toggled'], arrange);
+  watch(['outline'], () => {
+    sorted = sortedTracks();
+    framesTracks = new Map(
+      sorted
+        .filter((track) => track.kind === 'sync' && rankOf(threadOf(track)) === 0)
+        .map((track) => [processOf(track), track]),
+    );
+  });
+  watch(['outline', 'toggled', 'pinned', 'tracks'], arrange);
 }
 
-export function toggle(key: string): void {
+const flipped = (keys: string[], key: string): string[] =>
+  keys.includes(key) ? keys.filter((each) => each !== key) : [...keys, key];
+export const toggle = (key: string): void => update({ toggled: flipped(state.toggled, key) });
+export const togglePin = (key: string): void => update({ pinned: flipped(state.pinned, key) });
+
+/** Folds every process, or if they all are, unfolds them. */
+export function toggleProcesses(): void {
+  const keys = new Set(sorted.map(processKey));
+  const others = state.toggled.filter((key) => !keys.has(key));
   update({
-    toggled: state.toggled.includes(key)
-      ? state.toggled.filter((each) => each !== key)
-      : [...state.toggled, key],
+    toggled: others.length + keys.size === state.toggled.length ? others : [...others, ...keys],
   });
 }
 
@@ -178,6 +225,10 @@ export const laneTop = (row: TrackRow, lane: number): number =>
 
 export const rowsBetween = (top: number, bottom: number): TrackRow[] =>
   layout.rows.filter((row) => row.top < bottom && row.top + row.height > top);
+
+/** The track of frames that has the gaps in another's process. */
+export const framesTrackOf = (track: Track): Track | undefined =>
+  framesTracks.get(processOf(track));
 
 export function laneAt(y: number): { row: TrackRow; track: Track; lane: number } | undefined {
   const [row] = rowsBetween(y, y + 0.01);
@@ -203,7 +254,13 @@ export function selectPlace(
 ): void {
   const track = trackOfLane(lane);
   if (!track) return;
-  if (!rowOf(track)) toggle(processKey(track));
+  if (!rowOf(track)) {
+    const heading = state.pinned.includes(trackKey(track)) ? PINNED_KEY : processKey(track);
+    update({
+      tracks: isWanted(track) ? state.tracks : '',
+      toggled: state.toggled.filter((key) => key !== heading),
+    });
+  }
   if (rowOf(track)?.isFolded) toggle(trackKey(track));
   const top = laneTop(rowOf(track) as TrackRow, lane - track.lane);
   const isSeen = top >= state.scroll && top + LANE_PX <= state.scroll + visiblePx;

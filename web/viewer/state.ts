@@ -13,6 +13,10 @@ export interface State {
   scroll: number;
   /** The keys of the rows that are not folded the way they start. */
   toggled: string[];
+  /** The keys of the rows that stand above all processes. */
+  pinned: string[];
+  /** A part of the names of the rows that are shown. */
+  tracks: string;
   own: boolean;
   flows: boolean;
   search: string;
@@ -42,6 +46,8 @@ const DEFAULTS: State = {
   view: null,
   scroll: 0,
   toggled: [],
+  pinned: [],
+  tracks: '',
   own: false,
   flows: true,
   search: '',
@@ -87,6 +93,7 @@ const CHECKS: Partial<Record<keyof State, Check>> = {
   bins: isRange,
   during: isRange,
   toggled: listOf(isText),
+  pinned: listOf(isText),
   filters: listOf(isFilter),
   focus: listOf(Number.isFinite),
   span: tupleOf(isText, Number.isInteger, Number.isFinite),

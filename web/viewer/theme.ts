@@ -27,10 +27,20 @@ export const theme = {
   /** By the colour numbers of src/view/state.h. */
   fills: [] as string[],
   font: '',
+  /** For time in which frames were not kept. */
+  hatch: '' as string | CanvasPattern,
 };
 
 const isDark = (): boolean =>
   ['light', 'dark'].includes(state.theme) ? state.theme === 'dark' : prefersDark.matches;
+
+function hatching(colour: string): CanvasPattern | string {
+  const paint = new OffscreenCanvas(8, 8).getContext('2d');
+  if (!paint) return colour;
+  paint.strokeStyle = colour;
+  paint.stroke(new Path2D('M-1 1l2 -2M-1 9l10 -10M7 9l2 -2'));
+  return paint.createPattern(paint.canvas, 'repeat') ?? colour;
+}
 
 function apply(): void {
   const root = document.documentElement;
@@ -41,9 +51,10 @@ function apply(): void {
     (hue, i) =>
       `oklch(${(isDark() ? 0.72 : 0.8) + (i % 3) * 0.022} ${isDark() ? 0.105 : 0.11} ${hue})`,
   );
-  theme.fills = [...named, theme.good, theme.bad, theme.muted];
+  theme.fills = [...named, theme.good, theme.bad, theme.muted, theme.muted];
   theme.fills.forEach((fill, colour) => root.style.setProperty(`--fill-${colour}`, fill));
   theme.font = `11px ${style.fontFamily}`;
+  theme.hatch = hatching(theme.muted);
   tell(['colours']);
 }
 

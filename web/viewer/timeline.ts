@@ -1,11 +1,21 @@
 // The timeline: labels that scroll, and one canvas. Until new marks come, the last ones are
 // stretched to the viewport, so a pan or a zoom never waits for a reply.
 import { html, setText } from '../panel/dom.js';
-import { time } from './format.js';
+import { exactTime } from './format.js';
 import { listenToGestures } from './gestures.js';
+import { createCorner, createGutterEdge, Labels } from './labels.js';
 import { Latest } from './link.js';
-import { drawCounter, drawInstants, SpanBatch, type Marks } from './marks.js';
 import {
+  drawCounter,
+  drawCounterScale,
+  drawInstants,
+  gapsIn,
+  SpanBatch,
+  type Marks,
+  type Placing,
+} from './marks.js';
+import {
+  createCursor,
   drawArrow,
   drawGrid,
   drawInterval,
@@ -13,8 +23,17 @@ import {
   RULER_PX,
   type Picture,
 } from './overlays.js';
-import type { Arrow, ArrowEnd, Range } from './replies.js';
-import { laneTop, layout, rowOf, rowsBetween, toggle, trackOfLane, type TrackRow } from './rows.js';
+import type { Arrow, ArrowEnd, Range, Track } from './replies.js';
+import {
+  framesTrackOf,
+  laneTop,
+  layout,
+  rowOf,
+  rowsBetween,
+  trackKey,
+  trackOfLane,
+  type TrackRow,
+} from './rows.js';
 import { selection } from './selection.js';
 import { state, trace, update, watch } from './state.js';
 import { theme } from './theme.js';
@@ -34,21 +53,6 @@ interface MarksRequest {
   search: string;
 }
 
-function labelOf(row: TrackRow): HTMLElement {
-  const kind = !row.track ? 'process' : row.continues ? 'continues' : row.track.kind;
-  const text = html('span', {}, html('b', {}, row.label), html('small', {}, row.note));
-  const label = html(
-    row.canFold ? 'button' : 'div',
-    { class: `label ${kind}`, title: `${row.label} ${row.note}`.trim() },
-    text,
-  );
-  if (row.canFold) label.setAttribute('aria-expanded', String(!row.isFolded));
-  if (row.canFold) label.onclick = () => toggle(row.key);
-  label.style.top = `${row.top}px`;
-  label.style.height = `${row.height}px`;
-  return label;
-}
-
 function visibleLanes(top: number, bottom: number): [TrackRow, number][] {
   return rowsBetween(top, bottom).flatMap((row) => {
     const first = Math.max(0, Math.floor((top - laneTop(row, 0)) / row.lanePx));
@@ -62,21 +66,25 @@ function visibleLanes(top: number, bottom: number): [TrackRow, number][] {
   });
 }
 
+/** Each row that may have gaps, with the track of frames that knows where they are. */
+const gappedRows = (top: number, bottom: number): [TrackRow, Track][] =>
+  (trace.omitted_frames ? rowsBetween(top, bottom) : []).flatMap((row): [TrackRow, Track][] => {
+    const frames = row.track && framesTrackOf(row.track);
+    return frames ? [[row, frames]] : [];
+  });
+
 export class Timeline {
   readonly element: HTMLElement;
-  private readonly labels = html('div', { class: 'labels' });
-  private readonly scroller = html('div', { class: 'scroller' }, this.labels);
-  private readonly corner = html('div', { class: 'corner' });
-  private readonly nothing = empty(
-    'This trace has no spans, samples, counters or instants to draw.',
-  );
+  private readonly labels = new Labels();
+  private readonly scroller = html('div', { class: 'scroller' }, this.labels.element);
+  private readonly nothing = empty();
   private readonly surface = new Surface(
     'Timeline',
     (paint) => this.draw(paint),
     () => this.refresh(),
   );
   private readonly laneKeys = new WeakMap<object, string[]>();
-  private readonly shownLabels = new Map<string, HTMLElement>();
+
   private marks = new Map<string, Marks>();
   private arrows: Arrow[] = [];
 
@@ -120,33 +128,20 @@ export class Timeline {
     this.element = html(
       'section',
       { class: 'timeline' },
-      this.corner,
+      createCorner(),
       this.scroller,
-      html('div', { class: 'plot' }, this.surface.canvas),
+      html('div', { class: 'plot' }, this.surface.canvas, createCursor(this.surface.canvas)),
+      createGutterEdge(),
       this.nothing,
     );
     this.scroller.onscroll = () => update({ scroll: Math.round(this.scroller.scrollTop) });
     listenToGestures(this.surface.canvas);
-    watch(['outline', 'toggled', 'scroll', 'view', 'own', 'search', 'flows'], () => this.refresh());
+    watch(
+      ['outline', 'toggled', 'pinned', 'tracks', 'scroll', 'view', 'own', 'search', 'flows'],
+      () => this.refresh(),
+    );
     watch(['colours', 'interval', 'during'], () => this.surface.redraw());
     selection.listeners.push(() => this.surface.redraw());
-  }
-
-  private placeLabels(): void {
-    const wanted = new Map(
-      rowsBetween(state.scroll - MARGIN_PX, state.scroll + this.surface.height + MARGIN_PX).map(
-        (row) => [[row.key, row.top, row.height, row.isFolded, row.label, row.note].join(), row],
-      ),
-    );
-    for (const [key, label] of this.shownLabels)
-      if (!wanted.has(key) && this.shownLabels.delete(key)) label.remove();
-    let above: HTMLElement | undefined;
-    for (const [key, row] of wanted) {
-      const label = this.shownLabels.get(key) ?? labelOf(row);
-      if (!label.isConnected)
-        this.labels.insertBefore(label, above ? above.nextSibling : this.labels.firstChild);
-      this.shownLabels.set(key, (above = label));
-    }
   }
 
   private refresh(): void {
@@ -154,63 +149,105 @@ export class Timeline {
     if (!width) return;
     selection.visiblePx = height - RULER_PX;
     this.nothing.hidden = layout.rows.length > 0;
-    this.labels.style.height = `${layout.height}px`;
+    setText(
+      this.nothing,
+      state.tracks
+        ? 'No track has such a name.'
+        : 'This trace has no spans, samples, counters or instants to draw.',
+    );
+    this.labels.element.style.height = `${layout.height}px`;
     const mostScroll = Math.max(0, layout.height - selection.visiblePx);
     if (state.scroll > mostScroll || state.scroll < 0)
       return update({ scroll: state.scroll < 0 ? 0 : mostScroll });
     if (Math.abs(this.scroller.scrollTop - state.scroll) >= 1)
       this.scroller.scrollTop = state.scroll;
-    this.placeLabels();
     const [from, to] = viewport();
-    setText(this.corner, `${time(to - from)} in view`);
+    this.surface.canvas.ariaLabel = `Timeline from ${exactTime(from)} to ${exactTime(to)}`;
     const margin = (to - from) * MARGIN_SHARE;
     const range = wholeRange([
       Math.max(from - margin, extent()[0]),
       Math.min(to + margin, extent()[1]),
     ]);
-    const lanes = visibleLanes(state.scroll - MARGIN_PX, state.scroll + height + MARGIN_PX).slice(
-      0,
-      MOST_LANES,
-    );
+    const [top, bottom] = [state.scroll - MARGIN_PX, state.scroll + height + MARGIN_PX];
+    this.labels.show(rowsBetween(top, bottom));
+    const lanes = [
+      ...new Map([
+        ...gappedRows(top, bottom).map(
+          ([, frames]) => [`${trackKey(frames)} 0`, frames.lane] as const,
+        ),
+        ...visibleLanes(top, bottom).map(
+          ([row, lane]) => [`${row.key} ${lane}`, (row.track?.lane ?? 0) + lane] as const,
+        ),
+      ]),
+    ].slice(0, MOST_LANES);
     const request = {
       ...range,
       width: Math.min(Math.round((width * (range.to - range.from)) / (to - from)), 8192),
-      lanes: lanes.map(([row, lane]) => (row.track?.lane ?? 0) + lane),
+      lanes: lanes.map(([, lane]) => lane),
       own: state.own,
       search: state.search,
     };
     this.laneKeys.set(
       request,
-      lanes.map(([row, lane]) => `${row.key} ${lane}`),
+      lanes.map(([key]) => key),
     );
     this.markRequests.want(request);
     if (state.flows && trace.rows.flows) this.arrowRequests.want(wholeRange([from, to]));
     this.surface.redraw();
   }
 
-  private drawLanes({ paint, width, height, range: [from, to] }: Picture): void {
-    const spans = new SpanBatch(paint, width);
+  private placingOf(
+    row: TrackRow,
+    lane: number,
+    { width, range: [from, to] }: Picture,
+  ): Placing | undefined {
+    const marks = this.marks.get(`${row.key} ${lane}`);
     const pixelNs = (to - from) / width;
-    for (const [row, lane] of visibleLanes(state.scroll, state.scroll + height)) {
-      const marks = this.marks.get(`${row.key} ${lane}`);
-      if (!marks || !row.track) continue;
-      const { kind, category } = row.track;
-      const placing = {
+    return (
+      marks && {
         marks,
         scale: marks.pixelNs / pixelNs,
         shift: (marks.fromNs - from) / pixelNs,
         top: laneTop(row, lane),
         height: row.lanePx,
-      };
-      if (kind === 'counters') drawCounter(paint, placing, row.track, width);
-      else if (kind === 'instants') drawInstants(paint, placing);
+      }
+    );
+  }
+
+  /** It covers a counter's line, whose value in a gap is not known. */
+  private drawGaps(picture: Picture): void {
+    const { paint, width, height } = picture;
+    for (const [row, frames] of gappedRows(state.scroll, state.scroll + height)) {
+      const placing = this.placingOf({ ...row, key: trackKey(frames) }, 0, picture);
+      for (const [from, to] of placing ? gapsIn(placing) : []) {
+        const [left, right] = [Math.max(from, 0), Math.min(to, width)];
+        if (right <= left) continue;
+        fill(paint, theme.back, 1, left, row.top + 1, right - left, row.height - 1);
+        fill(paint, theme.hatch, 0.5, left, row.top, right - left, row.height);
+      }
+    }
+  }
+
+  private drawLanes(picture: Picture): void {
+    const { paint, width, height } = picture;
+    const spans = new SpanBatch(paint, width);
+    const later: (() => void)[] = [];
+    for (const [row, lane] of visibleLanes(state.scroll, state.scroll + height)) {
+      const [placing, { track }] = [this.placingOf(row, lane, picture), row];
+      if (!placing || !track) continue;
+      if (track.kind === 'counters') {
+        drawCounter(paint, placing, track);
+        later.push(() => drawCounterScale(paint, placing, track));
+      } else if (track.kind === 'instants') later.push(() => drawInstants(paint, placing));
       else
         spans.add(
           placing,
-          kind === 'unclosed',
-          state.own && category !== 'gpu' && !row.track.tops.includes(lane),
+          track.kind === 'unclosed',
+          state.own && track.category !== 'gpu' && !track.tops.includes(lane),
         );
     }
+    this.drawGaps(picture);
+    for (const draw of later) draw();
     spans.draw(state.own);
   }
 

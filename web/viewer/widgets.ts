@@ -137,7 +137,7 @@ export class Surface {
 
 export function fill(
   paint: CanvasRenderingContext2D,
-  colour: string,
+  colour: string | CanvasPattern,
   alpha: number,
   ...box: [x: number, y: number, width: number, height: number]
 ): void {

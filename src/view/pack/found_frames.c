@@ -9,8 +9,9 @@ typedef bool site_test(const lap_trace *trace, uint64_t site);
 
 static bool is_frame_span(const lap_trace *trace, uint64_t site) {
   const lap_str name = lap_site_text(trace, site, LAP_BY_NAME);
-  return lap_str_is(lap_site_text(trace, site, LAP_BY_CATEGORY), "frame") &&
-         (lap_str_starts_with(name, "Frame") || lap_str_starts_with(name, "frame"));
+  return lap_site_is_gap(trace, site) ||
+         (lap_str_is(lap_site_text(trace, site, LAP_BY_CATEGORY), "frame") &&
+          (lap_str_starts_with(name, "Frame") || lap_str_starts_with(name, "frame")));
 }
 
 static bool is_drawn_frame(const lap_trace *trace, uint64_t site) {
@@ -27,14 +28,39 @@ bool lap_has_frame_spans(const lap_trace *trace) {
   return has_site(trace, is_frame_span);
 }
 
-static lap_logged_frame frame_at(const lap_trace *trace, const lap_column *columns, uint32_t row) {
-  const uint32_t arguments_id = (uint32_t)lap_packed_at(&columns[LAP_FIELD_ARGUMENTS], row);
-  const lap_str class = lap_site_text(trace, (uint64_t)lap_packed_at(&columns[LAP_FIELD_SITE], row),
-                                      LAP_BY_CLASSIFICATION);
+static lap_json_value arguments_at(const lap_trace *trace, const lap_column *columns,
+                                   uint32_t row) {
+  const uint32_t id = (uint32_t)lap_packed_at(&columns[LAP_FIELD_ARGUMENTS], row);
   lap_json_value arguments;
   lap_json_fault fault;
-  if (!lap_json_parse(lap_texts_get(&trace->arguments, arguments_id), &arguments, &fault))
-    arguments = (lap_json_value){0};
+  return lap_json_parse(lap_texts_get(&trace->arguments, id), &arguments, &fault)
+             ? arguments
+             : (lap_json_value){0};
+}
+
+// A converted capture keeps only the number of a gap's frames and the longest. They are taken to
+// be equal, which is good for the strip's scale and not for a percentile.
+static bool add_gap(lap_frame_log *log, const lap_logged_frame *span, lap_json_value arguments) {
+  const int64_t count =
+      LAP_MAX(1, LAP_MIN(lap_json_scaled(lap_json_get(arguments, "frames"), 0, 1), INT32_MAX));
+  const lap_logged_gap gap = {
+      .segment = span->segment,
+      .start_ns = span->start_ns,
+      .end_ns = (int64_t)((uint64_t)span->start_ns + (uint64_t)span->frame_ns),
+      .budget_ns = span->budget_ns,
+      .frames = (uint64_t)count,
+      .measured = (uint64_t)count,
+      .measured_ns = (double)span->frame_ns,
+      .max_ns = lap_json_scaled(lap_json_get(arguments, "max_ms"), 6, LAP_UNKNOWN_NS),
+      .bins = {log->bins.count, 1}};
+  return LAP_APPEND(log->bins, (lap_frame_bin){span->frame_ns / count, gap.frames}) &&
+         LAP_APPEND(log->gaps, gap);
+}
+
+static lap_logged_frame frame_at(const lap_trace *trace, const lap_column *columns, uint32_t row) {
+  const lap_json_value arguments = arguments_at(trace, columns, row);
+  const lap_str class = lap_site_text(trace, (uint64_t)lap_packed_at(&columns[LAP_FIELD_SITE], row),
+                                      LAP_BY_CLASSIFICATION);
   lap_logged_frame frame = {
       .engine_frame = lap_json_scaled(lap_json_get(arguments, "engine_frame"), 0, LAP_UNKNOWN_NS),
       .start_ns = lap_packed_at(&columns[LAP_FIELD_START], row),
@@ -66,7 +92,10 @@ static bool add_rows(const lap_trace *trace, lap_kind kind, site_test *test, lap
       last_track = chunk->columns[LAP_FIELD_LANE].base;
       lap_logged_frame frame = frame_at(trace, chunk->columns, row);
       frame.segment = log->segments.count - 1;
-      has_memory = has_memory && LAP_APPEND(log->frames, frame);
+      has_memory =
+          has_memory && (lap_site_is_gap(trace, site)
+                             ? add_gap(log, &frame, arguments_at(trace, chunk->columns, row))
+                             : LAP_APPEND(log->frames, frame));
     }
   free(is_wanted);
   return has_memory;

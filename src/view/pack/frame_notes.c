@@ -9,8 +9,9 @@ enum { SAMPLED_IN_CAPTURE = 1001, SAMPLED_IN_TRACE = 15 };
 
 typedef struct {
   const lap_frame_log *log;
-  LAP_ARRAY(lap_view_frame) frames;
-  LAP_ARRAY(lap_view_part) parts;
+  LAP_ARRAY(lap_view_frame) frames, means;
+  LAP_ARRAY(lap_view_gap) gaps;
+  LAP_ARRAY(lap_view_part) parts; // the frames', and then the means'
   lap_text names;
   uint32_t *name_offsets; // by string id, plus 1
   bool failed;
@@ -20,6 +21,11 @@ static inline bool starts_earlier(const lap_view_frame *a, const lap_view_frame 
   return a->start_ns < b->start_ns;
 }
 LAP_DEFINE_SORT(sort_frames, lap_view_frame, starts_earlier)
+
+static inline bool opens_earlier(const lap_view_gap *a, const lap_view_gap *b) {
+  return a->start_ns < b->start_ns;
+}
+LAP_DEFINE_SORT(sort_gaps, lap_view_gap, opens_earlier)
 
 static void add_part(noting *work, lap_string_id id, lap_part_side side, int64_t duration_ns) {
   const lap_str name = lap_frame_log_name(work->log, id);
@@ -69,7 +75,8 @@ typedef struct {
   uint64_t credit;
 } segment_facts;
 
-// The sampled frames of a segment are evenly spread over its measured ones.
+// The sampled frames of a segment are evenly spread over its measured ones. One with gaps has none,
+// as its frames are no fair sample.
 static void add_frames(noting *work, const lap_summary *summary, uint64_t sampled_count) {
   segment_facts *segments = calloc((size_t)work->log->segments.count + 1, sizeof *segments);
   work->failed |= !segments;
@@ -83,9 +90,9 @@ static void add_frames(noting *work, const lap_summary *summary, uint64_t sample
     add_frame(work, summary, logged, segment->statistics->p50_ns);
     if (work->frames.count == count_before) continue;
     lap_view_frame *frame = &work->frames.items[count_before];
-    const uint64_t measured_count = segment->statistics->complete - segment->statistics->split;
+    const uint64_t measured_count = lap_measured_count(segment->statistics);
     frame->segment = segment->index;
-    if (logged->partial || logged->split) continue;
+    if (logged->partial || logged->split || segment->statistics->omitted) continue;
     segment->credit += sampled_count;
     if (segment->credit < measured_count) continue;
     segment->credit -= measured_count;
@@ -94,9 +101,82 @@ static void add_frames(noting *work, const lap_summary *summary, uint64_t sample
   free(segments);
 }
 
+static int64_t mean_ns(double sum_ns, uint64_t count) {
+  return count ? (int64_t)LAP_MIN(sum_ns / (double)count, 0x1p61) : LAP_UNKNOWN_NS;
+}
+
+// Adds a segment's gaps and their mean frame. `sums_ns` is zeroed, by side and then by name, and
+// is left so.
+static void add_gaps(noting *work, uint32_t segment, uint32_t index, uint32_t first_mean_part,
+                     double *sums_ns) {
+  const lap_frame_log *log = work->log;
+  const uint32_t name_count = log->names.entries.count + 1;
+  lap_logged_gap all = {0};
+  LAP_EACH (const lap_logged_gap, gap, log->gaps) {
+    if (gap->segment != segment) continue;
+    if (gap->start_ns != LAP_UNKNOWN_NS)
+      work->failed |=
+          !LAP_APPEND(work->gaps, (lap_view_gap){gap->start_ns, LAP_MAX(gap->end_ns, gap->start_ns),
+                                                 mean_ns(gap->measured_ns, gap->measured),
+                                                 gap->max_ns, (uint32_t)gap->frames, index});
+    all.measured += gap->measured;
+    all.measured_ns += gap->measured_ns;
+    for (lap_side side = 0; side < LAP_SIDE_COUNT; side++) {
+      all.total_frames[side] += gap->total_frames[side];
+      all.total_ns[side] += gap->total_ns[side];
+      for (uint32_t i = 0; i < gap->parts[side].count; i++) {
+        const lap_part *part = &log->parts.items[gap->parts[side].first + i];
+        sums_ns[side * name_count + part->name] += (double)LAP_MAX(part->duration_ns, 0);
+      }
+    }
+  }
+  const uint32_t first_part = work->parts.count;
+  for (uint32_t i = 0; i < LAP_SIDE_COUNT * name_count; sums_ns[i++] = 0) {
+    const lap_side side = i / name_count;
+    if (sums_ns[i] > 0 && lap_gap_part_frames(&all, side))
+      add_part(work, i % name_count, side == LAP_SIDE_GPU ? LAP_PART_GPU : LAP_PART_CPU,
+               mean_ns(sums_ns[i], lap_gap_part_frames(&all, side)));
+  }
+  const lap_view_frame mean = {
+      .frame_ns = mean_ns(all.measured_ns, all.measured),
+      .gpu_ns = mean_ns(all.total_ns[LAP_SIDE_GPU], all.total_frames[LAP_SIDE_GPU]),
+      .cpu_ns = mean_ns(all.total_ns[LAP_SIDE_CPU], all.total_frames[LAP_SIDE_CPU]),
+      .first_part = first_part - first_mean_part,
+      .part_count = work->parts.count - first_part,
+      .segment = index,
+      .flags = LAP_FRAME_MEAN};
+  if (all.measured) work->failed |= !LAP_APPEND(work->means, mean);
+}
+
+static void add_gap_notes(noting *work, const lap_summary *summary, lap_text *notes) {
+  const uint32_t first = work->parts.count;
+  double *sums_ns =
+      calloc(LAP_SIDE_COUNT * ((size_t)work->log->names.entries.count + 1), sizeof *sums_ns);
+  for (uint32_t i = 0; sums_ns && i < summary->segments.count; i++)
+    if (summary->segments.items[i].frames.omitted)
+      add_gaps(work, summary->segments.items[i].segment, i, first, sums_ns);
+  work->failed |= !sums_ns || !sort_gaps(work->gaps.items, work->gaps.count);
+  lap_notes_add(notes, LAP_NOTE_GAPS, 0, work->gaps.items, work->gaps.count * sizeof(lap_view_gap));
+  lap_notes_add(notes, LAP_NOTE_MEANS, 0, work->means.items,
+                work->means.count * sizeof(lap_view_frame));
+  if (work->parts.count > first)
+    lap_notes_add(notes, LAP_NOTE_MEAN_PARTS, 0, work->parts.items + first,
+                  (work->parts.count - first) * sizeof(lap_view_part));
+  work->parts.count = first;
+  free(sums_ns);
+}
+
+// Its lists of spikes and gaps have no bound, and the notes have both already.
+static void put_report(lap_text *report, lap_summary summary) {
+  lap_frame_log log = *summary.log;
+  log.keeps_only_spikes = false;
+  summary.log = &log;
+  lap_report_json(report, &summary);
+}
+
 bool lap_add_frame_notes(lap_text *notes, const lap_frame_log *log, bool is_capture,
                          int64_t budget_ns) {
-  if (!log->frames.count) return true;
+  if (!log->frames.count && !log->gaps.count) return true;
   lap_summary summary;
   lap_text report = {0};
   noting work = {.log = log,
@@ -106,7 +186,8 @@ bool lap_add_frame_notes(lap_text *notes, const lap_frame_log *log, bool is_capt
   if (!work.failed) {
     add_frames(&work, &summary, is_capture ? SAMPLED_IN_CAPTURE : SAMPLED_IN_TRACE);
     work.failed |= !sort_frames(work.frames.items, work.frames.count);
-    lap_report_json(&report, &summary);
+    if (log->gaps.count) add_gap_notes(&work, &summary, notes);
+    put_report(&report, summary);
   }
   lap_notes_add(notes, LAP_NOTE_REPORT, 0, report.data, report.size);
   lap_notes_add(notes, LAP_NOTE_FRAMES, 0, work.frames.items,
@@ -121,6 +202,8 @@ bool lap_add_frame_notes(lap_text *notes, const lap_frame_log *log, bool is_capt
   lap_text_free(&report);
   lap_text_free(&work.names);
   free(work.frames.items);
+  free(work.means.items);
+  free(work.gaps.items);
   free(work.parts.items);
   free(work.name_offsets);
   return has_memory;

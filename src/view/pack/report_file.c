@@ -179,8 +179,9 @@ static void keep_frames(keeping *work) {
 }
 
 static void shorten(keeping *work, lap_text *image, lap_text *notice) {
-  static const lap_note AS_THEY_ARE[] = {LAP_NOTE_NAME, LAP_NOTE_REPORT, LAP_NOTE_CAPTURED,
-                                         LAP_NOTE_PART_NAMES};
+  static const lap_note AS_THEY_ARE[] = {LAP_NOTE_NAME,       LAP_NOTE_REPORT, LAP_NOTE_CAPTURED,
+                                         LAP_NOTE_PART_NAMES, LAP_NOTE_GAPS,   LAP_NOTE_MEANS,
+                                         LAP_NOTE_MEAN_PARTS};
   for (size_t i = 0; i < LAP_COUNT_OF(AS_THEY_ARE); i++) {
     const lap_str note = lap_notes_find(work->notes, AS_THEY_ARE[i], 0);
     lap_notes_add(&work->kept, AS_THEY_ARE[i], 0, note.data, note.size);

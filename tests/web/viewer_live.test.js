@@ -1,0 +1,112 @@
+// A run as it goes, and the end of the demo.
+import { appendFileSync, chmodSync, existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { expect, test } from 'vitest';
+import { BROWSER_OPTIONS, run, until } from './support/gpulap.js';
+import { root } from './support/site.js';
+import { addressOf, groupsOf, tableOf, useViewer } from './support/viewer.js';
+import { eventually, pointIn, timelineOf, viewportOf } from './support/viewer_page.js';
+import { captureHead, steadyFrames } from './support/viewer_traces.js';
+
+const viewer = useViewer();
+const frameCountOf = async (page) =>
+  (await tableOf(page)).find(({ key }) => key === 'Frame')?.count;
+
+test('a growing capture is followed, until the user moves the view', async () => {
+  const file = viewer.write('growing.jsonl', captureHead());
+  const page = await viewer.newPage();
+  await page.goto(await viewer.serve(file, '--follow'));
+  await eventually(() => page.innerText('.splash')).toMatch(/Waiting for the first frame/);
+  const rows = steadyFrames(0, 400);
+  appendFileSync(file, rows.slice(0, -30));
+  await eventually(() => frameCountOf(page)).toBe(399);
+  appendFileSync(file, rows.slice(-30));
+  await eventually(() => viewportOf(page)).toEqual([2000, 4000]);
+  await page.mouse.move(...(await pointIn(timelineOf(page), 0.5)));
+  await page.mouse.wheel(-9000, 0);
+  await eventually(() => viewportOf(page)).toEqual([0, 2000]);
+  appendFileSync(file, steadyFrames(400, 100));
+  await eventually(() => frameCountOf(page)).toBe(500);
+  expect(await viewportOf(page)).toEqual([0, 2000]);
+  await page.getByRole('button', { name: 'Live' }).click();
+  expect(await viewportOf(page)).toEqual([3000, 5000]);
+  appendFileSync(file, '{"type":"capture_end","frames":500}\n');
+  await eventually(() => viewportOf(page)).toEqual([0, 5000]);
+  expect(await tableOf(page)).toEqual(await groupsOf(file));
+});
+
+/** The options of a command that has a display, and the address that it gives its browser. */
+function withDisplay(name) {
+  const [opener, told] = [
+    viewer.write(name, '#!/bin/sh\necho "$1" >"$0.new" && mv "$0.new" "$0.url"\n'),
+    join(viewer.folder, `${name}.url`),
+  ];
+  chmodSync(opener, 0o755);
+  return {
+    options: { cwd: viewer.folder, env: { DISPLAY: ':none', BROWSER: opener } },
+    address: async () => (await until(() => existsSync(told))) && readFileSync(told, 'utf8').trim(),
+  };
+}
+
+test('record --live opens the browser on a program as it runs', async () => {
+  const source = viewer.write(
+    'game.c',
+    `#include <gpulap/sdk.h>
+    #include <poll.h>
+    int main(void) {
+      for (int is_done = 0; !is_done;) {
+        LAP_SCOPE_BEGIN(step, "step");
+        is_done = poll(&(struct pollfd){0, POLLIN, 0}, 1, 10);
+        LAP_SCOPE_END(step);
+        LAP_FRAME_MARK();
+      }
+    }`,
+  );
+  const [game, build] = [join(viewer.folder, 'game'), join(root, 'build')];
+  const compiled = await run('cc', [
+    source,
+    '-o',
+    game,
+    `-I${root}/include`,
+    `-L${build}`,
+    '-lgpulap',
+    `-Wl,-rpath,${build}`,
+  ]);
+  expect(compiled.status, compiled.stderr).toBe(0);
+  const { options, address } = withDisplay('live-opener');
+  const running = viewer.start(
+    ['record', '--live', '--timeline', '-o', 'live.jsonl', '--', game],
+    options,
+  );
+  expect(await addressOf(running)).toBe(await address());
+  const page = await viewer.open(await address());
+  const count = await frameCountOf(page);
+  await eventually(() => frameCountOf(page)).toBeGreaterThan(count);
+  expect((await tableOf(page)).map(({ key }) => key)).toContain('step');
+  running.child.stdin.end();
+  expect((await running).status).toBe(0);
+  await expect(fetch(await address())).rejects.toThrow();
+});
+
+const DEMO = ['demo', '--frames', '3', ...BROWSER_OPTIONS];
+
+test('with no display, the demo ends in a report file and prints its path', async () => {
+  const { status, stderr } = await viewer.start([...DEMO, '-o', 'shared.jsonl'], {
+    cwd: viewer.folder,
+  });
+  expect([status, stderr]).toEqual([0, expect.stringContaining('open shared.html')]);
+  const page = await viewer.open(pathToFileURL(join(viewer.folder, 'shared.html')).href);
+  expect(await tableOf(page)).toEqual(await groupsOf(join(viewer.folder, 'shared.jsonl')));
+  await page.keyboard.press('4');
+  await eventually(() => page.locator('.pass b').allTextContents()).toContain('tonemap');
+});
+
+test('with a display, the demo ends in the viewer', async () => {
+  const { options, address } = withDisplay('demo-opener');
+  const running = viewer.start([...DEMO, '-o', 'shown.jsonl', '--browser-arg=--headless'], options);
+  const page = await viewer.open(await address());
+  expect(await tableOf(page)).toEqual(await groupsOf(join(viewer.folder, 'shown.jsonl')));
+  running.child.kill('SIGINT');
+  expect((await running).status).toBe(0);
+});
