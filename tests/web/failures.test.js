@@ -1,10 +1,10 @@
 // When things go wrong: one clear message, no hang, nothing lost and nothing left behind.
-import { spawn } from 'node:child_process';
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { chromium } from 'playwright-core';
 import { expect, onTestFinished, test } from 'vitest';
+import { startDisplay } from './support/display.js';
 import {
   binary,
   BROWSER_OPTIONS,
@@ -143,23 +143,10 @@ test('even when it is killed, it leaves no process or folder, and a capture that
 });
 
 test('with a display it shows a window with the panel, and stops when that closes', async () => {
-  const display = spawn('Xvfb', [
-    '-displayfd',
-    '1',
-    '-nolisten',
-    'tcp',
-    '-screen',
-    '0',
-    '1280x800x24',
-  ]);
-  onTestFinished(() => display.kill());
-  const number = await new Promise((resolve) =>
-    display.stdout.once('data', (line) => resolve(parseInt(line))),
-  );
   const { recording, processes, hasFrames, leftovers } = startMarked(
     'realms',
     ['--trace', '--browser-arg=--remote-debugging-port=0'],
-    { DISPLAY: `:${number}` },
+    { DISPLAY: await startDisplay() },
   );
   await hasFrames();
   const browser = processes().find(

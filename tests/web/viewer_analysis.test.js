@@ -28,11 +28,8 @@ const between = ([from, to]) => ['--from', `${from}ns`, '--to', `${to}ns`];
 const bucketsOf = async (...args) =>
   (await jsonOf('buckets', file, '--count', '120', ...args)).duration_ns;
 
-/** Once the address has it. */
-async function chosen(page, key) {
-  await page.waitForURL(new RegExp(`[#&]${key}=`));
-  return JSON.parse(new URLSearchParams(new URL(page.url()).hash.slice(1)).get(key));
-}
+const intervalOf = (page) =>
+  JSON.parse(new URLSearchParams(new URL(page.url()).hash.slice(1)).get('interval'));
 
 function tableRequestsOf(page) {
   const requests = [];
@@ -117,8 +114,8 @@ test('a drag on the ruler, or with Shift, measures an interval', async () => {
     await pointIn(timelineOf(page), 0.33, 0.02),
     await pointIn(timelineOf(page), 0.77),
   );
-  const interval = await chosen(page, 'interval');
-  expect(interval.map((ns) => Math.round(ns / 1e6))).toEqual([33, 77]);
+  await eventually(() => intervalOf(page)?.map((ns) => Math.round(ns / 1e6))).toEqual([33, 77]);
+  const interval = intervalOf(page);
   expect(await tableOf(page)).toEqual(await groupsOf(file, ...between(interval)));
   expect(await barsOf(page, 'Over time')).toEqual(await bucketsOf(...between(interval)));
   const [from, to] = [await pointAt(page, 'Main', 29.5), await pointAt(page, 'Main', 9.5)];

@@ -3,6 +3,7 @@ import { appendFileSync, chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
+import { startDisplay } from './support/display.js';
 import { BROWSER_OPTIONS, run, until } from './support/gpulap.js';
 import { root } from './support/site.js';
 import { addressOf, groupsOf, tableOf, useViewer } from './support/viewer.js';
@@ -37,14 +38,14 @@ test('a growing capture is followed, until the user moves the view', async () =>
 });
 
 /** The options of a command that has a display, and the address that it gives its browser. */
-function withDisplay(name) {
+function withDisplay(name, display) {
   const [opener, told] = [
     viewer.write(name, '#!/bin/sh\necho "$1" >"$0.new" && mv "$0.new" "$0.url"\n'),
     join(viewer.folder, `${name}.url`),
   ];
   chmodSync(opener, 0o755);
   return {
-    options: { cwd: viewer.folder, env: { DISPLAY: ':none', BROWSER: opener } },
+    options: { cwd: viewer.folder, env: { DISPLAY: display, BROWSER: opener } },
     address: async () => (await until(() => existsSync(told))) && readFileSync(told, 'utf8').trim(),
   };
 }
@@ -74,7 +75,7 @@ test('record --live opens the browser on a program as it runs', async () => {
     `-Wl,-rpath,${build}`,
   ]);
   expect(compiled.status, compiled.stderr).toBe(0);
-  const { options, address } = withDisplay('live-opener');
+  const { options, address } = withDisplay('live-opener', 'unused');
   const running = viewer.start(
     ['record', '--live', '--timeline', '-o', 'live.jsonl', '--', game],
     options,
@@ -103,8 +104,8 @@ test('with no display, the demo ends in a report file and prints its path', asyn
 });
 
 test('with a display, the demo ends in the viewer', async () => {
-  const { options, address } = withDisplay('demo-opener');
-  const running = viewer.start([...DEMO, '-o', 'shown.jsonl', '--browser-arg=--headless'], options);
+  const { options, address } = withDisplay('demo-opener', await startDisplay());
+  const running = viewer.start([...DEMO, '-o', 'shown.jsonl'], options);
   const page = await viewer.open(await address());
   expect(await tableOf(page)).toEqual(await groupsOf(join(viewer.folder, 'shown.jsonl')));
   running.child.kill('SIGINT');
