@@ -67,7 +67,7 @@ add_custom_command(OUTPUT ${web_dir}/viewer.html
   DEPENDS ${viewer_sources} scripts/bundle-viewer.mjs
   WORKING_DIRECTORY ${CMAKE_SOURCE_DIR} COMMENT "Bundling the viewer" VERBATIM)
 file(GLOB engine_sources CONFIGURE_DEPENDS src/base/*.c src/query/*.c src/view/*.c
-  src/trace/dimensions.c src/trace/image_reader.c src/trace/index.c src/trace/store.c
+  src/trace/dimensions.c src/trace/image_reader.c src/trace/index.c src/trace/store.c src/trace/zoom_*.c
   src/wasm/bridge.c src/wasm/libc/*.c src/wasm/viewer/*.c)
 foreach(source ${engine_sources})
   file(RELATIVE_PATH name ${CMAKE_SOURCE_DIR}/src ${source})

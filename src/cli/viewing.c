@@ -148,10 +148,11 @@ void lap_serve_view(const char *path, const lap_view_settings *settings) {
   const int interrupts_before = lap_interrupt_count();
   lap_catch_interrupts();
   announce(&work); // the browser starts while the index is built
-  if (!lap_viewed_trace_index(
-          &viewed, (lap_view_options){.workers = workers, .backend = LAP_VIEW_BACKEND(backend)},
-          &error))
-    end_now(lap_complain("%s", error.message));
+  const lap_view_options options = {.workers = create_workers(settings),
+                                    .index_workers = workers,
+                                    .backend = LAP_VIEW_BACKEND(backend)};
+  if (!lap_viewed_trace_index(&viewed, options, &error)) end_now(lap_complain("%s", error.message));
+  lap_workers_destroy(workers);
   lap_view_server_show(work.server, viewed.view, 0, LAP_VIEW_READY);
   pthread_t checker;
   if (work.checks_later && viewed.trace->image &&

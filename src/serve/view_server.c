@@ -11,8 +11,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/random.h>
+#include <sys/resource.h>
 
-enum { TOKEN_BYTES = 16, STACK_BYTES = 8 << 20, STATUS_WAIT_MS = 200, STATUS_STEP_MS = 4 };
+enum {
+  TOKEN_BYTES = 16,
+  STACK_BYTES = 8 << 20,
+  STATUS_WAIT_MS = 200,
+  STATUS_STEP_MS = 4,
+  ANALYSIS_NICENESS = 10
+};
 
 struct lap_view_server {
   lap_server *server;
@@ -98,6 +105,9 @@ static void *put_answer(void *context) {
     lap_view_frame_reply(LAP_STR("{\"error\":\"The trace is still loading.\"}"), reply);
   } else {
     const lap_view_turn turn = lap_view_turn_of(request);
+    // Linux keeps a priority for each thread, and workers take that of the one that starts them. So
+    // a long analysis leaves the cores to the browser and to the timeline's replies.
+    if (turn) setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + ANALYSIS_NICENESS);
     if (turn) pthread_mutex_lock(&server->turns[turn]);
     lap_view_answer(server->view, request, reply);
     if (turn) pthread_mutex_unlock(&server->turns[turn]);

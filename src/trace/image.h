@@ -15,6 +15,11 @@ typedef struct {
 
 // False if the sink fails, or without memory.
 bool lap_image_write(const lap_trace *trace, const lap_sink *sink);
+// The same, followed by the zoom index if the trace has at least `least_rows`, and there is the
+// memory to build it.
+bool lap_image_write_indexed(const lap_trace *trace, uint64_t least_rows, const lap_sink *sink);
+// Fewer rows are indexed as they open, in about a tenth of a second.
+enum { LAP_IMAGE_INDEXED_ROWS = 1 << 22 };
 
 // Checks an image and makes a trace that borrows it; the caller may then set `release_image`.
 // `image` is aligned to 8 bytes. Of `options`, only `workers` and `skip_checksums` apply.

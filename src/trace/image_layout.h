@@ -3,6 +3,7 @@
 #define LAP_TRACE_IMAGE_LAYOUT_H
 
 #include "trace/image.h"
+#include "trace/zoom.h"
 
 enum { LAP_IMAGE_VERSION = 1, LAP_IMAGE_ALIGNMENT = 64 };
 
@@ -49,9 +50,24 @@ typedef struct {
   uint32_t code_bytes, text_bytes;
 } lap_image_warning;
 
-_Static_assert(sizeof(lap_image_header) == 312 && sizeof(lap_image_chunk) == 256 &&
-                   sizeof(lap_text_entry) == 16 && sizeof(lap_site) == 16 &&
-                   sizeof(lap_lane) == 16 && sizeof(lap_owner) == 16 &&
+#define LAP_IMAGE_ZOOM_MAGIC "LAPZOOM1"
+
+// The last bytes of a file that has a zoom index.
+typedef struct {
+  char magic[8];
+  lap_extent lanes; // of lap_image_lane
+  uint64_t zeros[4];
+} lap_image_trailer;
+
+typedef struct lap_image_lane {
+  uint32_t track, code, tier, depth, leaf_count, node_count;
+  lap_extent nodes;
+} lap_image_lane;
+
+_Static_assert(sizeof(lap_image_trailer) == LAP_IMAGE_ALIGNMENT && sizeof(lap_image_lane) == 48 &&
+                   sizeof(lap_zoom_node) == 48 && sizeof(lap_image_header) == 312 &&
+                   sizeof(lap_image_chunk) == 256 && sizeof(lap_text_entry) == 16 &&
+                   sizeof(lap_site) == 16 && sizeof(lap_lane) == 16 && sizeof(lap_owner) == 16 &&
                    sizeof(lap_stack_frame) == 12,
                "these records are a stored format");
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "columns are read in place");

@@ -10,6 +10,8 @@ typedef struct {
   size_t size;
   const lap_image_header *header;
   const lap_image_chunk *chunks;
+  uint32_t chunk_count;
+  const lap_image_lane *lanes;
   const lap_extent **damaged; // by task: the first extent whose checksum is wrong
   bool skips_bulk;
   uint64_t fault_offset;
@@ -25,7 +27,7 @@ static bool is_intact(const reading *file, const lap_extent *extent) {
          extent->checksum;
 }
 
-// A task for each section, then one for each chunk.
+// A task for each section, then one for each chunk, then one for each lane of the zoom index.
 static void check_sums(void *context, uint32_t index, uint32_t worker) {
   (void)worker;
   const reading *file = context;
@@ -33,6 +35,11 @@ static void check_sums(void *context, uint32_t index, uint32_t worker) {
     const lap_extent *extent = &file->header->sections[index];
     const bool is_bulk = index == LAP_SECTION_ARGUMENT_BYTES || index == LAP_SECTION_ARGUMENTS;
     if (!(file->skips_bulk && is_bulk) && !is_intact(file, extent)) file->damaged[index] = extent;
+    return;
+  }
+  if (index - LAP_SECTION_COUNT >= file->chunk_count) {
+    const lap_extent *extent = &file->lanes[index - LAP_SECTION_COUNT - file->chunk_count].nodes;
+    if (!is_intact(file, extent)) file->damaged[index] = extent;
     return;
   }
   for (int field = 0; field < LAP_FIELD_COUNT; field++) {
@@ -104,6 +111,30 @@ static bool read_chunk(const reading *file, const lap_image_chunk *stored, lap_c
   return true;
 }
 
+static bool lane_is_sound(const reading *file, const lap_image_lane *lane) {
+  uint64_t node_count = lane->leaf_count;
+  for (uint64_t level = node_count; level > 1; node_count += level)
+    level = (level + LAP_ZOOM_FANOUT - 1) / LAP_ZOOM_FANOUT;
+  return node_count && node_count == lane->node_count && is_inside(file, &lane->nodes) &&
+         lane->nodes.size_bytes == node_count * sizeof(lap_zoom_node);
+}
+
+// True also for a file with no zoom index.
+static bool read_zoom(reading *file, lap_trace *trace) {
+  lap_image_trailer trailer;
+  memcpy(&trailer, file->bytes + file->size - sizeof trailer, sizeof trailer);
+  if (memcmp(trailer.magic, LAP_IMAGE_ZOOM_MAGIC, sizeof trailer.magic) != 0) return true;
+  file->fault_offset = file->size - sizeof trailer;
+  if (!is_inside(file, &trailer.lanes) || !is_intact(file, &trailer.lanes)) return false;
+  trace->stored_lanes.items = file->lanes = (const void *)(file->bytes + trailer.lanes.offset);
+  trace->stored_lanes.count =
+      (uint32_t)LAP_MIN(trailer.lanes.size_bytes / sizeof *file->lanes, INT32_MAX);
+  LAP_EACH (const lap_image_lane, lane, trace->stored_lanes)
+    if (!lane_is_sound(file, lane)) return false;
+  file->fault_offset = 0;
+  return true;
+}
+
 #define BORROW_TABLE(array, section)                                                               \
   ((array).items = (void *)(file->bytes + sections[section].offset),                               \
    (array).count = (uint32_t)(sections[section].size_bytes / sizeof *(array).items))
@@ -127,7 +158,10 @@ static const char *read_image(reading *file, lap_trace *trace, const lap_workers
   file->chunks = (const void *)(file->bytes + sections[LAP_SECTION_CHUNKS].offset);
   const uint32_t chunk_count =
       (uint32_t)(sections[LAP_SECTION_CHUNKS].size_bytes / sizeof *file->chunks);
-  const uint32_t task_count = LAP_SECTION_COUNT + (file->skips_bulk ? 0 : chunk_count);
+  file->chunk_count = chunk_count;
+  if (!read_zoom(file, trace)) return "its zoom index is malformed";
+  const uint32_t task_count =
+      LAP_SECTION_COUNT + (file->skips_bulk ? 0 : chunk_count + trace->stored_lanes.count);
   file->damaged = calloc(task_count, sizeof *file->damaged);
   if (!file->damaged) return OUT_OF_MEMORY;
   lap_run_tasks(workers, check_sums, file, task_count);

@@ -64,6 +64,10 @@ struct lap_trace {
 
   void *image; // of a .lap file
   size_t image_bytes;
+  struct { // of the image's zoom index, if it has one
+    const struct lap_image_lane *items;
+    uint32_t count;
+  } stored_lanes;
   void (*release_image)(void *image, size_t size_bytes);
 };
 

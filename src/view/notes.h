@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "gpulap/query.h"
+#include "trace/store.h"
 
 typedef enum {
   LAP_NOTE_NAME,       // text: the file's
@@ -71,6 +72,12 @@ typedef struct {
   uint64_t key;
   lap_group group;
 } lap_view_total;
+
+// The span that stands for frames that a capture did not keep.
+static inline bool lap_site_is_gap(const lap_trace *trace, uint64_t site) {
+  return lap_str_is(lap_site_text(trace, site, LAP_BY_CATEGORY), "gap") &&
+         lap_str_is(lap_site_text(trace, site, LAP_BY_NAME), "Frames not kept");
+}
 
 void lap_notes_add(lap_text *notes, lap_note note, uint32_t subject, const void *bytes,
                    size_t size_bytes);

@@ -33,10 +33,10 @@ static void open_track(lap_asking *ask, const lap_zoom_lane *lanes, uint32_t lan
   int64_t row_count = 0;
   lap_view_range extent = {INT64_MAX, 0};
   for (uint32_t i = 0; i < lane_count; i++) {
-    const lap_zoom_node *root = lap_zoom_root(&lanes[i]);
-    row_count += root->count;
-    extent = (lap_view_range){LAP_MIN(extent.from_ns, root->start_ns),
-                              LAP_MAX(extent.to_ns, root->end_ns)};
+    const lap_zoom_node root = lap_zoom_root(&lanes[i]);
+    row_count += root.count;
+    extent = (lap_view_range){LAP_MIN(extent.from_ns, root.start_ns),
+                              LAP_MAX(extent.to_ns, root.end_ns)};
   }
   lap_json_open_object(&ask->json, NULL);
   lap_json_put_string(&ask->json, "kind",
@@ -53,7 +53,7 @@ static void open_track(lap_asking *ask, const lap_zoom_lane *lanes, uint32_t lan
     if (!lanes[i].depth) lap_json_put_int(&ask->json, NULL, i);
   lap_json_close_array(&ask->json);
   lap_put_label(ask, "category",
-                lap_site_text(view->trace, lap_zoom_root(lanes)->site, LAP_BY_CATEGORY));
+                lap_site_text(view->trace, lap_zoom_root(lanes).site, LAP_BY_CATEGORY));
 }
 
 static void put_counter(lap_asking *ask, const lap_zoom_lane *lane) {

@@ -4,10 +4,10 @@
 
 #include "base/json_value.h"
 #include "base/units.h"
+#include "trace/zoom.h"
 #include "view/notes.h"
 #include "view/tree.h"
 #include "view/view.h"
-#include "view/zoom.h"
 
 enum { LAP_VIEW_MOST_PX = 8192, LAP_VIEW_LABEL_BYTES = 400 };
 

@@ -120,8 +120,8 @@ static void mark_lane(marking *work, const lap_zoom_lane *lane, int cell_bits) {
   const bool is_counter = lane->kind == LAP_KIND_COUNTERS;
   lap_zoom_node before;
   if (is_counter) {
-    const lap_zoom_node *root = lap_zoom_root(lane);
-    lap_put_words(work->ask, &(counter_mark){px_at(work, root->end_ns), root->least, root->most, 0},
+    const lap_zoom_node root = lap_zoom_root(lane);
+    lap_put_words(work->ask, &(counter_mark){px_at(work, root.end_ns), root.least, root.most, 0},
                   sizeof(counter_mark));
     if (lap_zoom_before(zoom, lane, work->range.from_ns - 1, &before)) mark_counter(work, &before);
   }

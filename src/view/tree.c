@@ -2,7 +2,7 @@
 
 #include "query/scan.h"
 #include "trace/index.h"
-#include "view/zoom.h"
+#include "trace/zoom.h"
 
 typedef struct {
   int64_t end_ns;

@@ -48,7 +48,7 @@ lap_view *lap_view_create(const lap_trace *trace, const lap_view_options *option
       .is_shortened = lap_notes_find(options->notes, LAP_NOTE_SHORTENED, 0).data};
   if (!view->colours || !view->name_sites || !view->sync_tracks ||
       !lap_zoom_build(&view->zoom, trace, options->is_live ? options->origin_ns : trace->origin_ns,
-                      options->workers)) {
+                      options->index_workers)) {
     lap_view_destroy(view);
     return NULL;
   }

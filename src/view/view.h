@@ -23,8 +23,9 @@ typedef struct {
 
 // Zeroed is the default. All of it is borrowed for the view's life.
 typedef struct {
-  lap_str notes; // see view/notes.h; aligned to 8 bytes
-  const lap_workers *workers;
+  lap_str notes;                    // see view/notes.h; aligned to 8 bytes
+  const lap_workers *workers;       // for requests
+  const lap_workers *index_workers; // only until the view is made
   lap_view_backend backend;
   uint32_t generation; // in every reply: it tells one state of a live run from the next
   bool is_live;        // then times count from `origin_ns`, which stays as the run goes

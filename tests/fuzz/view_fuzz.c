@@ -60,13 +60,15 @@ static void ask_report(const lap_viewed_trace *viewed, uint64_t most_bytes, lap_
   lap_text_free(&notice);
 }
 
-// Three bytes of damage are a place and the bits to flip there.
+// Three bytes of damage are a place, from the end, and the bits to flip there.
 static void ask_damaged(const lap_viewed_trace *viewed, lap_str damage, lap_str requests) {
   lap_text image = {0};
-  if (!lap_image_write(viewed->trace, &(lap_sink){lap_collect_bytes, &image})) abort();
+  if (!lap_image_write_indexed(viewed->trace, 0, &(lap_sink){lap_collect_bytes, &image})) abort();
   const uint8_t *bytes = (const uint8_t *)damage.data;
   for (size_t at = 0; at + 3 <= damage.size; at += 3)
-    ((uint8_t *)image.data)[(size_t)(bytes[at] << 8 | bytes[at + 1]) % image.size] ^= bytes[at + 2];
+    ((uint8_t *)
+         image.data)[image.size - 1 - (size_t)(bytes[at] << 8 | bytes[at + 1]) % image.size] ^=
+        bytes[at + 2];
   ask_image(&image, lap_text_view(&viewed->notes), requests);
 }
 

@@ -1,6 +1,7 @@
 // The zoom index against a plain scan of the rows.
 #include "support/random_trace.h"
-#include "view/zoom.h"
+#include "trace/image_layout.h"
+#include "view/pack/pack.h"
 
 typedef LAP_ARRAY(lap_zoom_node) node_list;
 
@@ -85,9 +86,8 @@ static void check_neighbours(const lap_zoom *zoom, const lap_zoom_lane *lane, no
   assert_true(!after || (found.start_ns == after->start_ns && found.end_ns == after->end_ns));
 }
 
-static void check_trace(lap_str text, uint64_t seed, uint32_t walk_count) {
+static void check_index(const lap_trace *trace, uint64_t seed, uint32_t walk_count) {
   lap_workers *workers = lap_workers_create(1 + seed % 2);
-  lap_trace *trace = load_text(text, NULL);
   lap_zoom zoom;
   assert_true(lap_zoom_build(&zoom, trace, trace->origin_ns, workers));
   const int64_t end_ns = trace->end_ns - trace->origin_ns;
@@ -95,7 +95,8 @@ static void check_trace(lap_str text, uint64_t seed, uint32_t walk_count) {
   LAP_EACH (const lap_zoom_lane, lane, zoom.lanes) {
     const node_list rows = rows_plainly(&zoom, lane);
     row_counts[lane->kind] += rows.count;
-    assert_int_equal(lap_zoom_root(lane)->count, rows.count);
+    assert_int_equal(lane->is_stored, trace->image != NULL);
+    assert_int_equal(lap_zoom_root(lane).count, rows.count);
     check_walk(&zoom, lane, rows, 0, end_ns, -1);
     for (uint32_t i = 0; rows.items && i < walk_count; i++) {
       const int64_t range_ns = end_ns >> random_below(&seed, 14);
@@ -110,8 +111,26 @@ static void check_trace(lap_str text, uint64_t seed, uint32_t walk_count) {
   for (lap_kind kind = 0; kind < LAP_KIND_COUNT; kind++)
     assert_int_equal(row_counts[kind], lap_trace_row_count(trace, kind));
   lap_zoom_free(&zoom);
-  lap_trace_close(trace);
   lap_workers_destroy(workers);
+}
+
+static lap_text indexed_image(lap_str text) {
+  lap_trace *trace = load_text(text, NULL);
+  lap_text image = {0};
+  assert_true(lap_image_write_indexed(trace, 0, &(lap_sink){lap_collect_bytes, &image}));
+  lap_trace_close(trace);
+  return image;
+}
+
+// As it is built, and as a .lap file stores it.
+static void check_trace(lap_str text, uint64_t seed, uint32_t walk_count) {
+  lap_text image = indexed_image(text);
+  for (uint32_t is_stored = 0; is_stored < 2; is_stored++) {
+    lap_trace *trace = load_text(is_stored ? lap_text_view(&image) : text, NULL);
+    check_index(trace, seed + is_stored, walk_count / 2);
+    lap_trace_close(trace);
+  }
+  lap_text_free(&image);
 }
 
 static void put_span(lap_text *text, uint32_t name, int64_t start_ns, int64_t duration_ns) {
@@ -158,11 +177,24 @@ TEST(awkward_traces_of_every_kind_of_row) {
   }
 }
 
+TEST(damage_to_a_stored_index_is_found) {
+  lap_text image = indexed_image(unquote("[{'ph':'X','ts':0,'dur':1}]"));
+  const char *const causes[] = {"zoom index is malformed", "wrong checksum"};
+  for (size_t i = 0; i < 2; i++) { // the list of lanes, and before it the one node
+    char *byte = &image.data[image.size - (2 + i) * LAP_IMAGE_ALIGNMENT];
+    *byte ^= 1;
+    assert_contains(refusal_of(lap_text_view(&image), NULL), causes[i]);
+    *byte ^= 1;
+  }
+  lap_text_free(&image);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(lanes_that_run_through_several_chunks),
       cmocka_unit_test(more_lanes_than_a_byte_counts),
       cmocka_unit_test(awkward_traces_of_every_kind_of_row),
+      cmocka_unit_test(damage_to_a_stored_index_is_found),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -68,7 +68,7 @@ bool lap_export(const lap_trace *trace, lap_trace_format format, lap_kind kind,
                 const lap_sink *sink) {
   lap_exporter exporter = {.trace = trace, .sink = sink, .json.out = &exporter.out};
   switch (format) {
-  case LAP_FORMAT_LAP: return lap_image_write(trace, sink);
+  case LAP_FORMAT_LAP: return lap_image_write_indexed(trace, LAP_IMAGE_INDEXED_ROWS, sink);
   case LAP_FORMAT_CHROME: lap_export_chrome(&exporter); break;
   case LAP_FORMAT_SPEEDSCOPE: lap_export_speedscope(&exporter); break;
   case LAP_FORMAT_FOLDED: lap_export_folded(&exporter, kind); break;

@@ -1,8 +1,8 @@
 // A smaller trace with the same tables. Short rows that start in one cell of time on one lane
 // become one row, with the site of the longest, and minus their number as its self time.
 #include "trace/image.h"
+#include "trace/zoom.h"
 #include "view/pack/pack.h"
-#include "view/zoom.h"
 
 // A lane's latest merged row.
 typedef struct {

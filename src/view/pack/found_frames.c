@@ -2,8 +2,8 @@
 #include "base/json_value.h"
 #include "base/units.h"
 #include "capture/rows.h"
+#include "trace/zoom.h"
 #include "view/pack/pack.h"
-#include "view/zoom.h"
 
 typedef bool site_test(const lap_trace *trace, uint64_t site);
 

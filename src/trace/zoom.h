@@ -1,8 +1,9 @@
 // The zoom index: for each lane of the timeline, a tree over its rows in order of time. A walk
 // stops at the nodes that are too small to see into, so its cost follows the pixels and not the
-// rows. It is built in one pass over the columns, and never changes afterwards.
-#ifndef LAP_VIEW_ZOOM_H
-#define LAP_VIEW_ZOOM_H
+// rows. It is built in one pass over the columns, or comes with a large .lap file, and never
+// changes.
+#ifndef LAP_TRACE_ZOOM_H
+#define LAP_TRACE_ZOOM_H
 
 #include "trace/store.h"
 
@@ -14,7 +15,7 @@ enum { LAP_KIND_STACKS = LAP_KIND_COUNT };
 enum { LAP_ZOOM_FANOUT = 4, LAP_ZOOM_LEAF_ROWS = 32, LAP_ZOOM_LEAF_REACH = 1024 };
 enum { LAP_ZOOM_MOST_STACK_DEPTH = 1024 };
 
-// Rows that follow each other in a lane.
+// Rows that follow each other in a lane. This is a stored format.
 typedef struct {
   int64_t start_ns, end_ns;
   union {
@@ -33,7 +34,8 @@ typedef struct {
 } lap_zoom_node;
 
 typedef struct {
-  lap_zoom_node *nodes; // the leaves, then each level above them
+  lap_zoom_node *nodes; // the leaves, then each level above them; see lap_zoom_node_at
+  bool is_stored;       // then they are the image's
   uint32_t leaf_count, node_count;
   uint32_t code; // in the site column for a counter, else in the lane column
   uint32_t kind, thread, tier, depth;
@@ -61,7 +63,7 @@ typedef struct {
 bool lap_zoom_build(lap_zoom *zoom, const lap_trace *trace, int64_t origin_ns,
                     const lap_workers *workers);
 void lap_zoom_free(lap_zoom *zoom);
-// stacks.c: adds the chunks of calls for a track of samples.
+// zoom_stacks.c: adds the chunks of calls for a track of samples.
 bool lap_zoom_add_stacks(lap_zoom *zoom, lap_zoom_track samples);
 
 // Visits, in order, what touches [from_ns, to_ns]. A span of 2^`cell_bits` ns or more comes alone,
@@ -81,10 +83,6 @@ bool lap_zoom_after(const lap_zoom *zoom, const lap_zoom_lane *lane, int64_t tim
 void lap_zoom_merge(lap_zoom_node *node, const lap_zoom_node *next, bool is_counter);
 int64_t lap_zoom_field(const lap_zoom *zoom, uint32_t row, lap_field field);
 
-static inline const lap_zoom_node *lap_zoom_root(const lap_zoom_lane *lane) {
-  return &lane->nodes[lane->node_count - 1];
-}
-
 // As lap_column_at for a packed column, with no call to memcpy.
 static inline int64_t lap_packed_at(const lap_column *column, size_t row) {
   uint64_t value = 0;
@@ -102,16 +100,24 @@ static inline int64_t lap_zoom_bounded(int64_t time_ns) {
   return (int64_t)LAP_MIN((uint64_t)time_ns, (uint64_t)LAP_ZOOM_MOST_NS);
 }
 
+// A stored node may be damaged or forged. Its times are bounded here, and its place where that is
+// used.
+static inline lap_zoom_node lap_zoom_node_at(const lap_zoom_lane *lane, uint32_t index) {
+  lap_zoom_node node = lane->nodes[index];
+  node.start_ns = lap_zoom_bounded(node.start_ns);
+  node.end_ns =
+      node.start_ns + lap_zoom_bounded((int64_t)((uint64_t)node.end_ns - (uint64_t)node.start_ns));
+  return node;
+}
+
+static inline lap_zoom_node lap_zoom_root(const lap_zoom_lane *lane) {
+  return lap_zoom_node_at(lane, lane->node_count - 1);
+}
+
 // From the trace's clock.
 static inline int64_t lap_zoom_time(const lap_zoom *zoom, int64_t time_ns) {
   return lap_zoom_bounded(
       (int64_t)((uint64_t)LAP_MAX(time_ns, zoom->origin_ns) - (uint64_t)zoom->origin_ns));
-}
-
-// The span that stands for frames that a capture did not keep.
-static inline bool lap_site_is_gap(const lap_trace *trace, uint64_t site) {
-  return lap_str_is(lap_site_text(trace, site, LAP_BY_CATEGORY), "gap") &&
-         lap_str_is(lap_site_text(trace, site, LAP_BY_NAME), "Frames not kept");
 }
 
 static inline double lap_counter_value(int64_t bits) {

@@ -1,5 +1,5 @@
 // Sampled stacks over time: a call lasts for as long as one sample after another has it.
-#include "view/zoom.h"
+#include "trace/zoom.h"
 
 typedef struct {
   int64_t start_ns, self_ns;

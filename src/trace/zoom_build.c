@@ -1,9 +1,10 @@
 // Tracks are indexed side by side. Each owns its lanes, so not even a forged file makes two share
 // one.
+#include "trace/image_layout.h"
 #include "trace/index.h"
 #include "trace/sort.h"
 #include "trace/tasks.h"
-#include "view/zoom.h"
+#include "trace/zoom.h"
 
 enum { BATCH_ROWS = 512 };
 
@@ -170,6 +171,7 @@ LAP_DEFINE_SORT(sort_lanes, growing_lane, is_above)
 static void index_track(void *context, uint32_t index, uint32_t worker) {
   (void)worker;
   indexing *work = ((indexing **)context)[index];
+  if (work->lanes.count) return; // they are stored
   lap_index lanes_by_site = {0};
   for (uint32_t i = 0; i < work->track->chunk_count; i++)
     if (work->track->kind == LAP_KIND_COUNTERS)
@@ -218,13 +220,33 @@ static inline bool is_larger(const indexing_pointer *a, const indexing_pointer *
 }
 LAP_DEFINE_SORT(sort_by_size, indexing_pointer, is_larger)
 
+// Stored times count from the trace's first event.
+static void borrow_stored_lanes(const lap_zoom *zoom, indexing *works) {
+  const lap_trace *trace = zoom->trace;
+  for (uint32_t i = 0; zoom->origin_ns == trace->origin_ns && i < trace->stored_lanes.count; i++) {
+    const lap_image_lane *stored = &trace->stored_lanes.items[i];
+    if (stored->track >= zoom->tracks.count) continue;
+    indexing *work = &works[stored->track];
+    const lap_zoom_lane lane = {.nodes = (void *)((char *)trace->image + stored->nodes.offset),
+                                .is_stored = true,
+                                .leaf_count = stored->leaf_count,
+                                .node_count = stored->node_count,
+                                .code = stored->code,
+                                .kind = work->track->kind,
+                                .thread = work->track->thread,
+                                .tier = stored->tier,
+                                .depth = stored->depth};
+    work->failed |= !LAP_APPEND(work->lanes, (growing_lane){.lane = lane});
+  }
+}
+
 static bool adopt_lanes(indexing *work) {
   lap_zoom *zoom = work->zoom;
   work->track->first_lane = zoom->lanes.count;
   LAP_EACH (growing_lane, each, work->lanes) {
     if (each->lane.node_count && !work->failed && LAP_APPEND(zoom->lanes, each->lane)) continue;
     work->failed |= each->lane.node_count > 0;
-    free(each->lane.nodes);
+    if (!each->lane.is_stored) free(each->lane.nodes);
   }
   work->track->lane_count = zoom->lanes.count - work->track->first_lane;
   free(work->lanes.items);
@@ -249,6 +271,7 @@ bool lap_zoom_build(lap_zoom *zoom, const lap_trace *trace, int64_t origin_ns,
   }
   has_memory = has_memory && sort_by_size(queue, count);
   if (has_memory) {
+    borrow_stored_lanes(zoom, works);
     lap_run_tasks(workers, index_track, queue, count);
     for (uint32_t i = 0; i < count; i++) has_memory &= adopt_lanes(&works[i]);
   }
@@ -258,7 +281,8 @@ bool lap_zoom_build(lap_zoom *zoom, const lap_trace *trace, int64_t origin_ns,
 }
 
 void lap_zoom_free(lap_zoom *zoom) {
-  LAP_EACH (lap_zoom_lane, lane, zoom->lanes) free(lane->nodes);
+  LAP_EACH (lap_zoom_lane, lane, zoom->lanes)
+    if (!lane->is_stored) free(lane->nodes);
   LAP_EACH (void *, memory, zoom->stack_memory) free(*memory);
   LAP_RELEASE(zoom->stack_memory);
   LAP_RELEASE(zoom->lanes);

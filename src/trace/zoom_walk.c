@@ -1,4 +1,4 @@
-#include "view/zoom.h"
+#include "trace/zoom.h"
 
 // A node with no span as wide as a cell and no gap as wide as two looks solid, so it may stand
 // whole over this many.
@@ -33,6 +33,9 @@ void lap_zoom_merge(lap_zoom_node *node, const lap_zoom_node *next, bool is_coun
 static uint32_t rows_of(const lap_zoom *zoom, const lap_zoom_lane *lane, const lap_zoom_node *leaf,
                         uint16_t rows[LAP_ZOOM_LEAF_ROWS]) {
   const lap_field field = lane->kind == LAP_KIND_COUNTERS ? LAP_FIELD_SITE : LAP_FIELD_LANE;
+  if (leaf->chunk >= zoom->chunks.count ||
+      leaf->last >= zoom->chunks.items[leaf->chunk].row_count || leaf->count > LAP_ZOOM_LEAF_ROWS)
+    return 0;
   const lap_column *codes = &zoom->chunks.items[leaf->chunk].columns[field];
   uint32_t count = 0, row = leaf->first;
   if (codes->width_bytes == 1) { // eight rows at a time
@@ -140,7 +143,7 @@ static void walk_spans(walking *walk, const lap_zoom_node *leaf, const uint16_t 
 static void walk_leaf(walking *walk, const lap_zoom_node *leaf) {
   uint16_t rows[LAP_ZOOM_LEAF_ROWS];
   const uint32_t count = rows_of(walk->zoom, walk->lane, leaf, rows);
-  if (!walk->is_counter) walk_spans(walk, leaf, rows, count);
+  if (!walk->is_counter && count) walk_spans(walk, leaf, rows, count);
   for (uint32_t i = 0; walk->is_counter && i < count; i++) {
     const lap_zoom_node row = lap_zoom_row(walk->zoom, leaf->chunk, rows[i], true);
     if (row.end_ns >= walk->from_ns && row.start_ns <= walk->to_ns) take(walk, &row);
@@ -151,7 +154,7 @@ static void walk_nodes(walking *walk, uint32_t level, uint32_t first) {
   const uint32_t start = walk->level_starts[level];
   const uint32_t end = LAP_MIN(start + first + LAP_ZOOM_FANOUT, walk->level_starts[level + 1]);
   for (uint32_t at = start + first; at < end; at++) {
-    const lap_zoom_node *node = &walk->lane->nodes[at];
+    const lap_zoom_node bounded = lap_zoom_node_at(walk->lane, at), *node = &bounded;
     if (node->start_ns > walk->to_ns) return;
     if (node->end_ns < walk->from_ns) continue;
     if (node->count == 1 || (walk->cell_ns && looks_solid(walk, node)))
@@ -238,6 +241,8 @@ int64_t lap_zoom_field(const lap_zoom *zoom, uint32_t row, lap_field field) {
     else
       end = middle;
   }
-  return lap_packed_at(&zoom->chunks.items[chunk].columns[field],
-                       row - zoom->first_rows.items[chunk]);
+  row -= zoom->first_rows.items[chunk];
+  return row < zoom->chunks.items[chunk].row_count
+             ? lap_packed_at(&zoom->chunks.items[chunk].columns[field], row)
+             : 0;
 }
