@@ -3,10 +3,11 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
 import { launchPlainBrowser } from '../../tests/web/support/browser.js';
 
 /** @typedef {import('playwright-core').Page} Page */
-/** @typedef {{ask: string, ms: number, bytes: number}} Reply */
+/** @typedef {{ask: string, ms: number, pageMs: number, bytes: number}} Reply */
 
 const [binary = '', ...files] = process.argv.slice(2);
 const [ROUNDS, DIVES] = [Number(process.env.ROUNDS ?? 5), 2];
@@ -22,23 +23,48 @@ const mbOf = (pid, key) =>
     1024) /
   1e6;
 
-/** Runs in the page: times each request from the call to its last byte. */
+/** Runs in the page: times each request to its last byte, and until the page's thread takes that. */
 function timeReplies() {
   const plainFetch = window.fetch;
-  /** @type {Reply[]} */
-  const replies = [];
-  Object.assign(window, { replies });
+  /** @type {{ask: string, start: number, pageMs: number, bytes: number}[]} */
+  const calls = [];
+  performance.setResourceTimingBufferSize(1e5);
   window.fetch = async (url, options) => {
     const start = performance.now();
+    const call = { ask: JSON.parse(String(options?.body)).ask, start, pageMs: NaN, bytes: NaN };
+    calls.push(call);
     const response = await plainFetch(url, options);
     const bytes = await response.arrayBuffer();
-    replies.push({
-      ask: JSON.parse(String(options?.body)).ask,
-      ms: performance.now() - start,
-      bytes: bytes.byteLength,
-    });
+    Object.assign(call, { pageMs: performance.now() - start, bytes: bytes.byteLength });
     return Object.assign(response, { arrayBuffer: async () => bytes });
   };
+  const takeReplies = () => {
+    const entries = /** @type {PerformanceResourceTiming[]} */ (
+      performance.getEntriesByType('resource')
+    );
+    return calls.splice(0).map(({ start, ...call }) => {
+      const entry = entries.find(
+        (each) => each.startTime >= start && each.encodedBodySize === call.bytes,
+      );
+      return { ...call, ms: (entry?.responseEnd ?? Infinity) - start };
+    });
+  };
+  Object.assign(window, { takeReplies });
+}
+
+/** @param {import('playwright-core').Browser} browser */
+const processesOf = async (browser) =>
+  (await (await browser.newBrowserCDPSession()).send('SystemInfo.getProcessInfo')).processInfo;
+
+/** A new browser is busy with its own pages for a while. @param {import('playwright-core').Browser} browser */
+async function untilIdle(browser) {
+  for (let [before, seconds] = [-1, 0]; seconds - before > 0.03;) {
+    await setTimeout(500);
+    [before, seconds] = [
+      seconds,
+      (await processesOf(browser)).reduce((sum, each) => sum + each.cpuTime, 0),
+    ];
+  }
 }
 
 /** @param {Page} page */
@@ -80,7 +106,7 @@ async function visit(file) {
   const browser = await launchPlainBrowser();
   const page = await browser.newPage({ viewport: SCREEN });
   await page.addInitScript(timeReplies);
-  await page.waitForTimeout(1000);
+  await untilIdle(browser);
   const startMs = Date.now();
   const command = spawn(binary, ['view', file, '--no-open'], {
     stdio: ['ignore', 'pipe', 'ignore'],
@@ -97,18 +123,16 @@ async function visit(file) {
           (performance.getEntriesByName('first-picture')[0]?.startTime ?? NaN),
       )) - startMs;
     const spans = await page.innerText('.backend');
-    await page.evaluate('replies.length = 0');
+    await page.evaluate('takeReplies()');
     for (let dive = 0; dive < DIVES; dive++) await navigate(page, dive);
-    const replies = /** @type {Reply[]} */ (await page.evaluate('replies')).filter(
+    const replies = /** @type {Reply[]} */ (await page.evaluate('takeReplies()')).filter(
       ({ ask }) => ask === 'timeline',
     );
     await page.keyboard.press('0');
     const filterMs = await timed(page, () => page.dispatchEvent('.analysis tbody tr', 'click'));
     await page.keyboard.press('Escape');
     const flameMs = await timed(page, () => page.keyboard.press('2'));
-    const { processInfo } = await (
-      await browser.newBrowserCDPSession()
-    ).send('SystemInfo.getProcessInfo');
+    const processInfo = await processesOf(browser);
     const tabMb = Math.max(
       ...processInfo.filter(({ type }) => type === 'renderer').map(({ id }) => mbOf(id, 'VmHWM')),
     );
@@ -150,6 +174,7 @@ const ROWS = [
   ['first table, ms', median((each) => each.tableMs)],
   ['pan and zoom reply, p50 ms', ofReplies(({ ms }) => ms, 0.5)],
   ['pan and zoom reply, p95 ms', ofReplies(({ ms }) => ms, 0.95), 16, 2],
+  ['until the page has it, p95 ms', ofReplies(({ pageMs }) => pageMs, 0.95)],
   ['pan and zoom reply, p95 KB', ofReplies(({ bytes }) => bytes / 1000, 0.95)],
   ['charts of a clicked row, ms', median((each) => each.filterMs)],
   ['flame graph of all, ms', median((each) => each.flameMs)],

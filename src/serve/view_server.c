@@ -18,7 +18,7 @@ enum {
   STACK_BYTES = 8 << 20,
   STATUS_WAIT_MS = 200,
   STATUS_STEP_MS = 4,
-  ANALYSIS_NICENESS = 10
+  ANALYSIS_NICENESS = 4
 };
 
 struct lap_view_server {

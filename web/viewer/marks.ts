@@ -26,7 +26,7 @@ const [COLOUR_BITS, MERGED, UNMATCHED, CLIPPED] = [31, 1 << 5, 1 << 6, 1 << 7];
 const GAP_COLOUR = 19;
 /** A span has its length after its name if it leaves this much room. */
 const LENGTH_PX = 64;
-const ALPHAS = [1, 0.62, 0.2];
+const [SPARSE_ALPHA, UNMATCHED_ALPHA, COVERED_ALPHA] = [158, 51, 70];
 const widths = new Map<string, number>();
 
 function widthOf(paint: CanvasRenderingContext2D, text: string): number {
@@ -64,72 +64,95 @@ export function gapsIn({ marks: { numbers, styles }, scale, shift }: Placing): [
   return gaps;
 }
 
-/** Collects a picture's spans, and draws them a colour at a time, since setting one is the slow part. */
+const strips = new OffscreenCanvas(1, 1).getContext('2d') as OffscreenCanvasRenderingContext2D;
+
+/**
+ * Collects a picture's spans. A lane is one line of pixels, which is then stretched to its height:
+ * tens of thousands of rectangles would take longer than a frame.
+ */
 export class SpanBatch {
-  private readonly boxes: number[][] = [];
-  private readonly covers: number[] = [];
+  private readonly image: ImageData;
+  private readonly pixels: Uint32Array;
+  private readonly lines: [top: number, height: number][] = [];
   private readonly labels: Label[] = [];
 
   constructor(
     private readonly paint: CanvasRenderingContext2D,
-    private readonly width: number,
-  ) {}
+    mostLanes: number,
+  ) {
+    this.image = new ImageData(paint.canvas.width, mostLanes + 1);
+    this.pixels = new Uint32Array(this.image.data.buffer);
+  }
 
+  /** `coversAbove`: its spans are children of those of the lane that was added before it. */
   add(
-    { marks: { numbers, styles, labels, pixelNs }, scale, shift, top, height }: Placing,
+    { marks, scale, shift, top, height }: Placing,
     hasNoEnd: boolean,
     coversAbove: boolean,
   ): void {
-    const density = devicePixelRatio;
-    const boxHeight = height > 4 ? height - 1 : height;
+    const { numbers, styles, labels, pixelNs } = marks;
+    const [{ pixels }, { width }, density] = [this, this.image, devicePixelRatio];
+    const line = width * (this.lines.push([top, height > 4 ? height - 1 : height]) - 1);
+    const pixelAt = (at: number): number =>
+      Math.round(((numbers[at] ?? 0) * scale + shift) * density);
+    const pale = (from: number, to: number): void => {
+      for (let at = from; at < to; at++)
+        if (pixels[at]) this.image.data[4 * at + 3] = COVERED_ALPHA;
+    };
     for (let at = 0; at < numbers.length; at += 4) {
-      const from = (numbers[at] ?? 0) * scale + shift;
-      const to = Math.min((numbers[at + 1] ?? 0) * scale + shift, this.width + 2);
-      if (to < 0 || from > this.width) continue;
+      const from = pixelAt(at);
+      const to = pixelAt(at + 1);
+      if (to < 0 || from > width) continue;
       const style = styles[at + 2] ?? 0;
-      const left = Math.min(Math.round(Math.max(from, -2) * density) / density, this.width - 1);
-      const room = Math.round(to * density) / density - left;
-      const width = Math.max(room >= 4 && !(style & MERGED) ? room - 1 / density : room, 1);
-      const shade =
-        style & UNMATCHED ? 2 : hasNoEnd || (style & MERGED && ((style >> 8) & 255) < 100) ? 1 : 0;
       const colour = style & COLOUR_BITS;
-      if (colour !== GAP_COLOUR)
-        (this.boxes[colour * 3 + shade] ??= []).push(left, top, width, boxHeight);
-      const covered = Math.min((numbers[at + 3] ?? 0) * scale + shift, to) - left;
-      if (numbers[at + 3] !== numbers[at] && covered > 0)
-        this.covers.push(left, top, covered, boxHeight);
-      if (coversAbove && (!(style & MERGED) || ((style >> 8) & 255) > 127))
-        this.covers.push(left, top - height, room, boxHeight);
-      const label = labels[(style >>> 16) - 1];
-      if (label !== undefined && height > 12 && width > 22)
+      const fullness = style & MERGED ? (style >> 8) & 255 : 255;
+      const left = Math.max(0, Math.min(from, width - 1));
+      const parting = to - from >= 4 * density && !(style & MERGED) ? 1 : 0;
+      const right = Math.min(Math.max(to - parting, left + Math.ceil(density)), width);
+      const alpha =
+        style & UNMATCHED ? UNMATCHED_ALPHA : hasNoEnd || fullness < 100 ? SPARSE_ALPHA : 255;
+      const pixel = colour === GAP_COLOUR ? 0 : (theme.fillBits[colour] ?? 0) | (alpha << 24);
+      for (let x = left; x < right; x++) pixels[line + x] = pixel;
+      if (numbers[at + 3] !== numbers[at])
+        pale(line + left, line + Math.min(pixelAt(at + 3), right));
+      if (coversAbove && line && fullness > 127)
+        pale(line - width + left, line - width + Math.min(to, width));
+      const label = style >>> 16 ? labels[(style >>> 16) - 1] : undefined;
+      if (label !== undefined && height > 12 && right - left > 22 * density)
         this.labels.push({
           name: hasNoEnd ? `${nameOf(String(label))} (no end)` : label,
           lengthNs:
             hasNoEnd || style & CLIPPED
               ? 0
               : ((numbers[at + 1] ?? 0) - (numbers[at] ?? 0)) * pixelNs,
-          x: Math.max(left, 0) + 4,
+          x: left / density + 4,
           y: top + height / 2,
-          room: width - 7 + Math.min(left, 0),
-          isFaint: shade === 2 || colour === GAP_COLOUR,
+          room: (right - left) / density - 7,
+          isFaint: alpha === UNMATCHED_ALPHA || colour === GAP_COLOUR,
         });
     }
   }
 
   /** `showsOwnTime`: text then lies on pale parts too. */
   draw(showsOwnTime: boolean): void {
-    const { paint } = this;
-    const fillAll = (boxes: number[], colour: string, alpha: number): void => {
-      paint.fillStyle = colour;
-      paint.globalAlpha = alpha;
-      for (let at = 0; at < boxes.length; at += 4)
-        paint.fillRect(boxes[at] ?? 0, boxes[at + 1] ?? 0, boxes[at + 2] ?? 0, boxes[at + 3] ?? 0);
-    };
-    this.boxes.forEach((boxes, index) =>
-      fillAll(boxes, theme.fills[Math.floor(index / 3)] ?? theme.muted, ALPHAS[index % 3] ?? 1),
+    const { paint, image } = this;
+    if (strips.canvas.width < image.width || strips.canvas.height < image.height)
+      Object.assign(strips.canvas, { width: image.width, height: image.height });
+    strips.putImageData(image, 0, 0);
+    paint.imageSmoothingEnabled = false;
+    this.lines.forEach(([top, height], line) =>
+      paint.drawImage(
+        strips.canvas,
+        0,
+        line,
+        image.width,
+        1,
+        0,
+        top,
+        image.width / devicePixelRatio,
+        height,
+      ),
     );
-    fillAll(this.covers, theme.back, 0.72);
-    paint.globalAlpha = 1;
     for (const { name, lengthNs, x, y, room, isFaint } of this.labels) {
       const whole = typeof name === 'number' ? `Frame ${name}` : nameOf(name);
       const wholePx = widthOf(paint, whole);

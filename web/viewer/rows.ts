@@ -189,7 +189,7 @@ function arrange(): void {
   others.forEach((track, index) => {
     const [above, key, process] = [others[index - 1], processKey(track), processOf(track)];
     if (!above || processOf(above) !== process)
-      addHeading(key, processLabel(process), process.name ? process.id : '');
+      addHeading(key, processLabel(process), process.name && !process.name.includes(process.id) ? process.id : '');
     if (!toggled.has(key)) add(trackRow(track, above, toggled));
   });
 }

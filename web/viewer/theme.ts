@@ -26,6 +26,8 @@ export const theme = {
   >),
   /** By the colour numbers of src/view/state.h. */
   fills: [] as string[],
+  /** The same as a pixel of ImageData, with no alpha. */
+  fillBits: [] as number[],
   font: '',
   /** For time in which frames were not kept. */
   hatch: '' as string | CanvasPattern,
@@ -42,6 +44,20 @@ function hatching(colour: string): CanvasPattern | string {
   return paint.createPattern(paint.canvas, 'repeat') ?? colour;
 }
 
+function bitsOf(colours: string[]): number[] {
+  const paint = new OffscreenCanvas(colours.length, 1).getContext('2d', {
+    willReadFrequently: true,
+  });
+  if (!paint) return [];
+  colours.forEach((colour, x) => {
+    paint.fillStyle = colour;
+    paint.fillRect(x, 0, 1, 1);
+  });
+  return [...new Uint32Array(paint.getImageData(0, 0, colours.length, 1).data.buffer)].map(
+    (bits) => bits & 0xffffff,
+  );
+}
+
 function apply(): void {
   const root = document.documentElement;
   root.dataset.theme = isDark() ? 'dark' : 'light';
@@ -54,6 +70,7 @@ function apply(): void {
   theme.fills = [...named, theme.good, theme.bad, theme.muted, theme.muted];
   theme.fills.forEach((fill, colour) => root.style.setProperty(`--fill-${colour}`, fill));
   theme.font = `11px ${style.fontFamily}`;
+  theme.fillBits = bitsOf(theme.fills);
   theme.hatch = hatching(theme.muted);
   tell(['colours']);
 }

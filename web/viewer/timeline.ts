@@ -229,10 +229,11 @@ export class Timeline {
   }
 
   private drawLanes(picture: Picture): void {
-    const { paint, width, height } = picture;
-    const spans = new SpanBatch(paint, width);
+    const { paint, height } = picture;
+    const lanes = visibleLanes(state.scroll, state.scroll + height);
+    const spans = new SpanBatch(paint, lanes.length);
     const later: (() => void)[] = [];
-    for (const [row, lane] of visibleLanes(state.scroll, state.scroll + height)) {
+    for (const [row, lane] of lanes) {
       const [placing, { track }] = [this.placingOf(row, lane, picture), row];
       if (!placing || !track) continue;
       if (track.kind === 'counters') {
