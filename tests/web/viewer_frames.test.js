@@ -36,7 +36,7 @@ test('the strip has the figures of the report, the budget, the spike and the mar
   const page = await viewer.open(url);
   const { frames, verdict } = await reportOf(file);
   expect(await page.innerText('.summary')).toMatch(
-    new RegExp(`^${frames.fps.toFixed(1)} fps\\s+p50 10.0 · p99 50.0 ms\\s+1 of 26 frames over`),
+    new RegExp(`^${frames.fps.toFixed(1)} fps\\s+p50 10.0 · p99 50.0 ms\\s+1 of 26 over`),
   );
   expect(await page.innerText('.verdict')).toBe(verdict);
   expect(await tableOf(page)).toEqual(await groupsOf(file));
@@ -45,7 +45,7 @@ test('the strip has the figures of the report, the budget, the spike and the mar
   await expectTooltip(page, await stripAt(page, 145), /Frame 12\s+50.00 ms[^]*over budget · spike/);
   await expectTooltip(page, await stripAt(page, 55), /Frame 5[^]*Markers: level loaded/);
   const stricter = await viewer.open(await viewer.serve(file, '--budget', '9'));
-  expect(await stricter.innerText('.summary')).toMatch(/26 of 26 frames over/);
+  expect(await stricter.innerText('.summary')).toMatch(/26 of 26 over/);
 });
 
 test('a click zooms to a frame, and shows what differs from a typical one', async () => {

@@ -61,7 +61,7 @@ test('past its size it keeps exact totals and the worst frames, and says so', as
   expect(statSync(path).size - statSync(small.path).size).toBeLessThan((2 ** 20 * 4) / 3);
   const page = await viewer.open(url);
   expect(await page.innerText('.warning')).toMatch(/shortened/);
-  expect(await page.innerText('.summary')).toMatch(/1 of 12,000 frames over budget/);
+  expect(await page.innerText('.summary')).toMatch(/1 of 12,000 over budget/);
   expect(await tableOf(page)).toEqual(await groupsOf(file));
   expect(await barsOf(page, 'Over time')).toEqual(
     (await jsonOf('buckets', file, '--count', '120')).duration_ns,

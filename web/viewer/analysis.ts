@@ -193,6 +193,7 @@ export class Analysis {
       this.footnote,
       `${counted(total.count, 'row')} · ${BACK_ENDS[backend] ?? backend}${leftOut ? ` · ${count(leftOut)} damaged rows left out` : ''}`,
     );
+    this.footnote.classList.toggle('bad', Boolean(leftOut || gpuProblem));
     this.footnote.title = gpuProblem ? `The CPU does the work, as ${gpuProblem}.` : '';
     if (gpuProblem) setText(this.footnote, `${this.footnote.textContent}, as the GPU failed`);
     if (!groups.length)

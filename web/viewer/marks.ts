@@ -52,6 +52,8 @@ interface Label {
   x: number;
   y: number;
   room: number;
+  /** Where in the batch's pixels its text begins. */
+  pixel: number;
   isFaint: boolean;
 }
 
@@ -128,13 +130,13 @@ export class SpanBatch {
           x: left / density + 4,
           y: top + height / 2,
           room: (right - left) / density - 7,
+          pixel: line + left + Math.round(Math.min(24 * density, (right - left) / 2)),
           isFaint: alpha === UNMATCHED_ALPHA || colour === GAP_COLOUR,
         });
     }
   }
 
-  /** `showsOwnTime`: text then lies on pale parts too. */
-  draw(showsOwnTime: boolean): void {
+  draw(): void {
     const { paint, image } = this;
     if (strips.canvas.width < image.width || strips.canvas.height < image.height)
       Object.assign(strips.canvas, { width: image.width, height: image.height });
@@ -153,10 +155,14 @@ export class SpanBatch {
         height,
       ),
     );
-    for (const { name, lengthNs, x, y, room, isFaint } of this.labels) {
+    for (const { name, lengthNs, x, y, room, pixel, isFaint } of this.labels) {
       const whole = typeof name === 'number' ? `Frame ${name}` : nameOf(name);
       const wholePx = widthOf(paint, whole);
-      paint.fillStyle = isFaint ? theme.faint : showsOwnTime ? theme.text : theme.ink;
+      paint.fillStyle = isFaint
+        ? theme.faint
+        : image.data[4 * pixel + 3] === COVERED_ALPHA
+          ? theme.text
+          : theme.ink;
       if (typeof name === 'number' && wholePx + LENGTH_PX > room) {
         if (lengthNs && widthOf(paint, roughTime(lengthNs)) <= room)
           paint.fillText(roughTime(lengthNs), x, y);
@@ -189,7 +195,7 @@ export function drawInstants(
   paint.globalAlpha = 1;
 }
 
-const holdsItsValue = (track: Track): boolean =>
+export const holdsItsValue = (track: Track): boolean =>
   track.class !== 'total' && track.class !== 'observation';
 const counterRange = (numbers: Float32Array): [least: number, most: number] => [
   Math.min(numbers[1] ?? 0, 0),

@@ -53,7 +53,7 @@ function summaryOf(frames: FrameStatistics | undefined): HTMLElement[] {
     html(
       'small',
       { class: frames.over_budget ? 'bad' : '' },
-      `${count(frames.over_budget)} of ${counted(frames.total, 'frame')} over budget`,
+      `${count(frames.over_budget)} of ${count(frames.total)} over budget`,
     ),
   ];
 }

@@ -6,6 +6,8 @@ import { state, trace, update, watch } from './state.js';
 export const LANE_PX = 18;
 const PADDING_PX = 3;
 const FOLDED_LANES = 6;
+/** With no more deep tracks than this, there is little for one of them to push out of sight. */
+const FEW_TRACKS = 4;
 const PINNED_KEY = 'pinned';
 const KIND_ORDER = ['sync', 'unclosed', 'instants', 'stacks', 'async', 'counters'];
 const KIND_WORDS: Record<string, string> = {
@@ -106,6 +108,8 @@ function counterWords({ name = '', series = '', class: kind = '' }: Track): [str
   return [name || series, name && series !== 'value' ? series : 'counter'];
 }
 
+let deepTrackCount = 0;
+
 function trackRow(
   track: Track,
   above: Track | undefined,
@@ -114,7 +118,8 @@ function trackRow(
   const [key, thread] = [trackKey(track), threadOf(track)];
   const isCounter = track.kind === 'counters';
   const canFold = isCounter || track.lanes > 1;
-  const startsFolded = track.lanes > (track.kind === 'sync' || track.kind === 'stacks' ? 64 : 4);
+  const isMain = track.kind === 'sync' || track.kind === 'stacks' || track.kind === trace.kind;
+  const startsFolded = !(isMain && deepTrackCount <= FEW_TRACKS) && track.lanes > (isMain ? 64 : 4);
   const isFolded = canFold && toggled.has(key) !== startsFolded;
   const continues = !isCounter && above?.thread === track.thread;
   const shownLanes = isFolded ? Math.min(track.lanes, FOLDED_LANES) : track.lanes;
@@ -189,7 +194,11 @@ function arrange(): void {
   others.forEach((track, index) => {
     const [above, key, process] = [others[index - 1], processKey(track), processOf(track)];
     if (!above || processOf(above) !== process)
-      addHeading(key, processLabel(process), process.name && !process.name.includes(process.id) ? process.id : '');
+      addHeading(
+        key,
+        processLabel(process),
+        process.name && !process.name.includes(process.id) ? process.id : '',
+      );
     if (!toggled.has(key)) add(trackRow(track, above, toggled));
   });
 }
@@ -197,6 +206,7 @@ function arrange(): void {
 export function startRows(): void {
   watch(['outline'], () => {
     sorted = sortedTracks();
+    deepTrackCount = sorted.filter((track) => track.lanes > 1).length;
     framesTracks = new Map(
       sorted
         .filter((track) => track.kind === 'sync' && rankOf(threadOf(track)) === 0)

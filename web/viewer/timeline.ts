@@ -10,6 +10,7 @@ import {
   drawCounterScale,
   drawInstants,
   gapsIn,
+  holdsItsValue,
   SpanBatch,
   type Marks,
   type Placing,
@@ -232,12 +233,13 @@ export class Timeline {
     const { paint, height } = picture;
     const lanes = visibleLanes(state.scroll, state.scroll + height);
     const spans = new SpanBatch(paint, lanes.length);
-    const later: (() => void)[] = [];
+    const later: (() => void)[] = []; // over the gaps
     for (const [row, lane] of lanes) {
       const [placing, { track }] = [this.placingOf(row, lane, picture), row];
       if (!placing || !track) continue;
       if (track.kind === 'counters') {
-        drawCounter(paint, placing, track);
+        if (holdsItsValue(track)) drawCounter(paint, placing, track);
+        else later.push(() => drawCounter(paint, placing, track));
         later.push(() => drawCounterScale(paint, placing, track));
       } else if (track.kind === 'instants') later.push(() => drawInstants(paint, placing));
       else
@@ -249,7 +251,7 @@ export class Timeline {
     }
     this.drawGaps(picture);
     for (const draw of later) draw();
-    spans.draw(state.own);
+    spans.draw();
   }
 
   private drawArrows({ paint, width, xOf }: Picture, arrows: Arrow[]): void {
