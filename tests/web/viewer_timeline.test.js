@@ -1,5 +1,5 @@
 // Moving through the timeline and selecting in it, with a real pointer and keyboard.
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { addressOf, settled, tableOf, useViewer } from './support/viewer.js';
 import {
   detailsOf,
@@ -228,12 +228,14 @@ test('a trace with nothing in it says so, and so does a page whose command has e
 test('the page shows how far a slow file has been read', async () => {
   const running = viewer.start(['view', '-', '--no-open']);
   const rows = '{"ph":"X","name":"early","ts":0,"dur":0}\n'.repeat(10_000);
-  const feeding = setInterval(() => running.child.stdin.write(rows), 50);
-  const page = await viewer.newPage();
-  await page.goto(await addressOf(running));
+  const { stdin } = running.child;
+  const feeding = setInterval(() => stdin.writableLength || stdin.write(rows), 50);
+  onTestFinished(() => clearInterval(feeding));
+  const [address, page] = await Promise.all([addressOf(running), viewer.newPage()]);
+  await page.goto(address);
   await eventually(() => page.innerText('.splash')).toMatch(/Reading \d+ MB/);
   clearInterval(feeding);
-  running.child.stdin.end('{"ph":"X","name":"last","ts":0,"dur":1}\n');
+  stdin.end('{"ph":"X","name":"last","ts":0,"dur":1}\n');
   await settled(page);
   expect((await tableOf(page)).map(({ key }) => key)).toEqual(['last', 'early']);
 });
