@@ -213,6 +213,19 @@ test('it has a dark theme, a key help, warnings in sight, and fits a phone', asy
   expect(await page.getByRole('dialog').innerText()).toMatch(/Zoom in and out/);
 });
 
+test('a trace whose rows lie far from its first event opens on them', async () => {
+  const spans = [0, 1].map((i) => ({ ph: 'X', name: 'late', ts: 1e9 + 10_000 * i, dur: 5000 }));
+  const file = viewer.write('late.json', [
+    { ph: 'i', ts: 0 },
+    ...spans,
+    { ph: 'i', ts: 2e9, tid: 2 },
+    { ...spans[0], dur: 9 },
+  ]);
+  expect(await viewportOf(await viewer.open(await viewer.serve(file)))).toEqual(
+    near([1e6 - 0.75, 1e6 + 15.75]),
+  );
+});
+
 test('a trace with nothing in it says so, and so does a page whose command has ended', async () => {
   const running = viewer.start(['view', viewer.write('empty.json', []), '--no-open']);
   const page = await viewer.open(await addressOf(running));

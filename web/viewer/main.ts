@@ -12,6 +12,7 @@ import { startSelection } from './selection.js';
 import { tell, trace } from './state.js';
 import { startTheme } from './theme.js';
 import { Timeline } from './timeline.js';
+import { showBulk } from './viewport.js';
 
 const [LOADING_POLL_MS, LIVE_POLL_MS] = [25, 200];
 
@@ -48,6 +49,7 @@ async function showOutline(): Promise<void> {
   const outline = await ask('outline');
   link.generation = outline.generation;
   Object.assign(trace, { report: undefined }, outline);
+  if (splash.isConnected && !location.hash) showBulk();
   if (splash.isConnected) buildPage();
   tell(['outline']);
 }

@@ -32,6 +32,8 @@ export interface Track {
   /** Those of its lanes that have no parent above them. */
   tops: number[];
   rows: number;
+  from: number;
+  to: number;
   category: string;
   name?: string;
   series?: string;

@@ -1,9 +1,10 @@
 // The time that the timeline shows, and the ways to move it.
-import type { Range } from './replies.js';
+import type { Range, Track } from './replies.js';
 import { state, trace, update } from './state.js';
 
 const LEAST_NS = 10;
 const LIVE_NS = 2e9;
+const SLIVER_SHARE = 0.02;
 
 export function extent(): Range {
   return [trace.from, Math.max(trace.to, trace.from + LEAST_NS)];
@@ -58,4 +59,18 @@ export function reveal(start: number, duration: number): void {
   if (duration && duration < (to - from) / 400) zoomTo(start, duration, 10);
   else if (start > to || start + duration < from)
     panBy((start + Math.min(duration, to - from) / 2 - (from + to) / 2) / (to - from));
+}
+
+/** Where a stray event or a second clock leaves most rows in a sliver of the trace, shows that. */
+export function showBulk(): void {
+  const rowsOf = (tracks: Track[]): number => tracks.reduce((sum, { rows }) => sum + rows, 0);
+  const [busiest] = [...trace.tracks].sort((a, b) => b.rows - a.rows);
+  if (!busiest || trace.live) return;
+  const reach = (trace.to - trace.from) * SLIVER_SHARE;
+  const near = trace.tracks.filter(
+    ({ from, to }) => from >= busiest.to - reach && to <= busiest.from + reach,
+  );
+  const from = Math.min(...near.map((track) => track.from));
+  const to = Math.max(...near.map((track) => track.to));
+  if (to > from && rowsOf(near) > rowsOf(trace.tracks) / 2) zoomTo(from, to - from, 0.05);
 }
