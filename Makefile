@@ -1,6 +1,6 @@
 # Each goal first installs what it needs and the machine lacks.
 .PHONY: build demo install uninstall package lint format bench fuzz clean
-.PHONY: test test-c test-threads test-native test-web test-godot test-install test-arm
+.PHONY: test test-c test-threads test-native test-web test-godot test-spark test-install test-arm
 .NOTPARALLEL:
 
 PREFIX ?= /usr/local
@@ -70,6 +70,11 @@ test-install: package
 test-arm: build
 	@scripts/setup.sh test-arm
 	scripts/test-arm.sh
+
+# Not part of `test`, as it fetches Spark and Java.
+test-spark: build
+	@scripts/setup.sh test-spark
+	npx vitest run --config tests/native/vitest.config.mjs --dir tests/spark
 
 test-web: build
 	@scripts/setup.sh test

@@ -3,7 +3,10 @@ const heavier = new URLSearchParams(location.search).get('more');
 const canvas = /** @type {HTMLCanvasElement} */ (document.querySelector('canvas'));
 const { draw } = GPURenderPassEncoder.prototype;
 
-/** @param {number} vertexCount */
+/**
+ * @param {number} vertexCount
+ * @returns {undefined}
+ */
 GPURenderPassEncoder.prototype.draw = function (vertexCount) {
   draw.call(this, vertexCount);
   if (this.label !== heavier) return;

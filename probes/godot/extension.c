@@ -18,7 +18,7 @@ static _Thread_local char returned_text[PATH_MAX];
 FUNCTION(configure) {
   const double budget_ms = arguments[0].number;
   LAP_CONFIGURE(.budget_ms = budget_ms, .folder = arguments[1].text,
-                .keep_starts = arguments[2].flag, .quiet = true);
+                .keep_starts = arguments[2].flag, .spikes = arguments[3].flag, .quiet = true);
   overlay.budget_ns = budget_ms >= 1e-3 && budget_ms < 1e9 ? (int64_t)(budget_ms * 1e6 + 0.5)
                                                            : LAP_DEFAULT_BUDGET_NS;
   return NOTHING;
@@ -170,7 +170,7 @@ FUNCTION(describe_frames) {
 #define EXPORT(result, name, parameters)                                                           \
   { #name, result, parameters, name }
 static const lap_godot_function FUNCTIONS[] = {
-    EXPORT(0, configure, "f:budget_ms s:folder b:keep_starts"),
+    EXPORT(0, configure, "f:budget_ms s:folder b:keep_starts b:spikes"),
     EXPORT(0, set_run_text, "s:key s:text"),
     EXPORT(0, set_segment_text, "s:key s:text"),
     EXPORT(0, set_segment_number, "s:key f:number"),

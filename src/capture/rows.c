@@ -145,6 +145,13 @@ void lap_row_notice(lap_text *out, uint32_t segment, const char *code, const cha
   lap_row_close(&json);
 }
 
+void lap_row_surface(lap_text *out, uint32_t segment, int64_t width, int64_t height) {
+  lap_json_writer json = lap_row_open(out, "surface", segment);
+  lap_json_put_int(&json, "width", width);
+  lap_json_put_int(&json, "height", height);
+  lap_row_close(&json);
+}
+
 void lap_row_capture_end(lap_text *out, uint64_t frame_count, const char *reason) {
   lap_json_writer json = lap_row_open(out, "capture_end", 0);
   lap_json_put_int(&json, "frames", (int64_t)frame_count);

@@ -63,6 +63,7 @@ void lap_row_notice(lap_text *out, uint32_t segment, const char *code, const cha
 void lap_row_frame(lap_text *out, uint32_t segment, const lap_frame *frame,
                    const lap_frame_times *times, const lap_strings *strings,
                    int64_t clock_offset_ns, int64_t budget_ns);
+void lap_row_surface(lap_text *out, uint32_t segment, int64_t width, int64_t height);
 void lap_row_capture_end(lap_text *out, uint64_t frame_count, const char *reason);
 
 // ---- Pieces, for rows with more keys ----

@@ -4,6 +4,7 @@
 #include "cli/table.h"
 #include "cli/terminal.h"
 #include "os/clock.h"
+#include "trace/cut.h"
 #include "wgpu/library.h"
 
 #define QUIET_START_NS (300 * LAP_MS_NS)
@@ -110,10 +111,9 @@ lap_backend *lap_backend_for_command(int choice) {
   return lap_backend_create(&(lap_backend_options){.choice = (lap_backend_choice)choice});
 }
 
-int lap_analysis_open(lap_analysis *analysis, const char *path,
-                      const lap_analysis_settings *settings) {
+int lap_analysis_select(lap_analysis *analysis, const char *path,
+                        const lap_analysis_settings *settings, bool keep_arguments) {
   int64_t from_ns = 0, to_ns = 0;
-  if (settings->json && settings->csv) return lap_complain("choose one of --json and --csv");
   if (parse_time("--from", settings->from, &from_ns) != LAP_GO_ON ||
       parse_time("--to", settings->to, &to_ns) != LAP_GO_ON)
     return LAP_EXIT_BAD_INPUT;
@@ -123,9 +123,7 @@ int lap_analysis_open(lap_analysis *analysis, const char *path,
     if (!parse_condition(*text, &(condition){0}))
       return lap_complain("--where takes KEY=VALUE, where KEY is " LAP_DIMENSION_WORDS ", not '%s'",
                           *text);
-  analysis->backend = lap_backend_for_command(settings->backend);
-  if (!analysis->backend) return lap_complain("out of memory");
-  const int status = lap_analysis_load(analysis, path, settings, false);
+  const int status = lap_analysis_load(analysis, path, settings, keep_arguments);
   if (status != LAP_GO_ON) return status;
   analysis->has_from = settings->from;
   analysis->has_to = settings->to;
@@ -136,6 +134,32 @@ int lap_analysis_open(lap_analysis *analysis, const char *path,
   for (int by = 0; by < LAP_DIMENSION_COUNT; by++)
     if (!add_filter(analysis, (lap_dimension)by, &settings->where))
       return lap_complain("out of memory");
+  return LAP_GO_ON;
+}
+
+int lap_analysis_open(lap_analysis *analysis, const char *path,
+                      const lap_analysis_settings *settings) {
+  if (settings->json && settings->csv) return lap_complain("choose one of --json and --csv");
+  analysis->backend = lap_backend_for_command(settings->backend);
+  return analysis->backend ? lap_analysis_select(analysis, path, settings, false)
+                           : lap_complain("out of memory");
+}
+
+int lap_analysis_cut(lap_analysis *analysis, bool clips) {
+  if (!analysis->has_from && !analysis->has_to && !analysis->selection.filter_count)
+    return LAP_GO_ON;
+  const lap_cut cut = {analysis->from_ns, analysis->to_ns, analysis->filters,
+                       analysis->selection.filter_count, clips};
+  lap_trace *small = lap_trace_cut(analysis->trace, &cut, analysis->workers);
+  if (!small) return lap_complain("out of memory");
+  uint64_t row_count = 0;
+  for (int kind = 0; kind < LAP_KIND_COUNT; kind++)
+    row_count += lap_trace_row_count(small, (lap_kind)kind);
+  lap_warn(&small->warnings, "empty_cut", !row_count,
+           "No event is in the range and passes the filters.");
+  lap_trace_close(analysis->trace);
+  analysis->trace = small;
+  analysis->selection.rows = (lap_rows){0};
   return LAP_GO_ON;
 }
 

@@ -1,4 +1,4 @@
-// What stats, buckets and convert share: loading a trace, and choosing its rows.
+// What the commands on traces share: loading a trace, and choosing its rows.
 #ifndef LAP_CLI_ANALYSIS_H
 #define LAP_CLI_ANALYSIS_H
 
@@ -23,14 +23,18 @@ typedef struct {
         "Refuse a trace that needs more (3/4 of the machine's)"                                    \
   }
 
+#define LAP_SELECTION_OPTIONS(settings)                                                            \
+  {"--from", "T", LAP_OPTION_TEXT, &(settings).from,                                               \
+   "Start here, such as 1.5s or 20ms after the first event"},                                      \
+      {"--to", "T", LAP_OPTION_TEXT, &(settings).to, "End here"}, {                                \
+    "--where", "KEY=VALUE", LAP_OPTION_LIST, &(settings).where,                                    \
+        "Keep rows with this key; != leaves them out, ~ matches a part"                            \
+  }
+
 #define LAP_ANALYSIS_OPTIONS(settings)                                                             \
   {"--kind", LAP_KIND_WORDS, LAP_OPTION_CHOICE, &(settings).kind,                                  \
    "The rows to take (sync, or samples if there are only those)"},                                 \
-      {"--from", "T", LAP_OPTION_TEXT, &(settings).from,                                           \
-       "Start here, such as 1.5s or 20ms after the first event"},                                  \
-      {"--to", "T", LAP_OPTION_TEXT, &(settings).to, "End here"},                                  \
-      {"--where", "KEY=VALUE", LAP_OPTION_LIST, &(settings).where,                                 \
-       "Keep rows with this key; != leaves them out, ~ matches a part"},                           \
+      LAP_SELECTION_OPTIONS(settings),                                                             \
       {"--backend", "auto|cpu|gpu", LAP_OPTION_CHOICE, &(settings).backend,                        \
        "Where to add up (auto)"},                                                                  \
       {"--json", NULL, LAP_OPTION_FLAG, &(settings).json, "Print JSON"},                           \
@@ -51,7 +55,12 @@ typedef struct {
 // result.
 int lap_analysis_load(lap_analysis *analysis, const char *path,
                       const lap_analysis_settings *settings, bool keep_arguments);
-// Loads, and applies the settings.
+// Loads, and applies the range and the filters.
+int lap_analysis_select(lap_analysis *analysis, const char *path,
+                        const lap_analysis_settings *settings, bool keep_arguments);
+// Replaces the trace with the rows that were selected. The selection is then of no more use.
+int lap_analysis_cut(lap_analysis *analysis, bool clips);
+// Selects, and makes a back end.
 int lap_analysis_open(lap_analysis *analysis, const char *path,
                       const lap_analysis_settings *settings);
 // For a choice of "auto|cpu|gpu". Call it before any thread starts. NULL without memory.

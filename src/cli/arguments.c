@@ -53,6 +53,13 @@ static const char *store(const lap_option *option, const char *text) {
                    *number > 0 && *number < longest_ns
                ? NULL
                : "a time above 0, such as 5, 1.5s or 20ms";
+  case LAP_OPTION_PERCENT:
+    return lap_decimal_parse(
+               (lap_str){text, strlen(text) - (*text && text[strlen(text) - 1] == '%')}, 6,
+               number) &&
+                   *number >= 0
+               ? NULL
+               : "a percentage, such as 5 or 2.5%";
   case LAP_OPTION_CHOICE:
     return lap_parse_choice(option->placeholder, text, option->value) ? NULL : option->placeholder;
   }

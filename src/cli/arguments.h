@@ -16,6 +16,7 @@ typedef enum {
   LAP_OPTION_INTEGER,      // int64_t, 0 or more
   LAP_OPTION_SECONDS,      // int64_t nanoseconds, above 0; a bare number is seconds
   LAP_OPTION_MILLISECONDS, // the same; a bare number is milliseconds
+  LAP_OPTION_PERCENT,      // int64_t millionths of a percent, 0 or more; the sign may follow
   LAP_OPTION_CHOICE,       // int: the index of the word in `placeholder`, which is "a|b|c"
 } lap_option_kind;
 

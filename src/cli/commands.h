@@ -16,6 +16,8 @@ extern const lap_subcommand LAP_COMMANDS[];
 int lap_demo_command(char **words);
 int lap_record_command(char **words);
 int lap_report_command(char **words);
+int lap_compare_command(char **words);
+int lap_check_command(char **words);
 int lap_stats_command(char **words);
 int lap_buckets_command(char **words);
 int lap_view_command(char **words);

@@ -1,18 +1,20 @@
 #include "cli/analysis.h"
 #include "cli/commands.h"
+#include "cli/input.h"
+#include "cli/parquet_output.h"
 #include "cli/terminal.h"
 
 #include <signal.h>
 #include <strings.h>
-#include <sys/stat.h>
 
-#define FORMAT_WORDS "chrome|speedscope|folded|csv|lap"
+#define FORMAT_WORDS "chrome|speedscope|folded|csv|lap|parquet"
+enum { FORMAT_PARQUET = LAP_FORMAT_LAP + 1 };
 
 // Negative if the ending names none.
 static int format_by_ending(const char *path) {
   static const struct {
     const char *ending;
-    lap_trace_format format;
+    int format;
   } ENDINGS[] = {{".speedscope.json", LAP_FORMAT_SPEEDSCOPE},
                  {".speedscope", LAP_FORMAT_SPEEDSCOPE},
                  {".json", LAP_FORMAT_CHROME},
@@ -20,11 +22,12 @@ static int format_by_ending(const char *path) {
                  {".collapsed", LAP_FORMAT_FOLDED},
                  {".txt", LAP_FORMAT_FOLDED},
                  {".csv", LAP_FORMAT_CSV},
-                 {".lap", LAP_FORMAT_LAP}};
+                 {".lap", LAP_FORMAT_LAP},
+                 {".parquet", FORMAT_PARQUET}};
   for (size_t i = 0; i < LAP_COUNT_OF(ENDINGS); i++) {
     const size_t size = strlen(ENDINGS[i].ending);
     if (strlen(path) >= size && strcasecmp(path + strlen(path) - size, ENDINGS[i].ending) == 0)
-      return (int)ENDINGS[i].format;
+      return ENDINGS[i].format;
   }
   return -1;
 }
@@ -34,28 +37,28 @@ static int check_output(const char *input, const char *output, int *format) {
   if (*format < 0) *format = format_by_ending(output);
   if (*format < 0)
     return lap_complain("the ending of %s names no format. Use .json, .speedscope.json, .folded, "
-                        ".csv or .lap, or give --format",
+                        ".csv, .lap or .parquet, or give --format",
                         output);
-  struct stat in, out;
-  if (stat(input, &in) == 0 && stat(output, &out) == 0 && S_ISREG(in.st_mode) &&
-      in.st_dev == out.st_dev && in.st_ino == out.st_ino)
+  if (lap_is_same_file(input, output))
     return lap_complain("%s is the input, and converting would replace it. Choose another name",
                         output);
   return LAP_GO_ON;
 }
 
-static int save(const lap_analysis *analysis, const char *output, lap_trace_format format,
-                bool is_json) {
-  lap_trace_error error;
-  signal(SIGXFSZ, SIG_IGN);
-  lap_show_progress("Writing %s", output);
-  if (!lap_trace_save(analysis->trace, output, format, analysis->kind, &error))
-    return lap_complain("%s", error.message);
+typedef struct {
+  lap_analysis_settings analysis;
+  lap_parquet_settings parquet;
+  const char *output;
+  int format;
+  bool drops_arguments, clips;
+} settings;
+
+static int print_outcome(const lap_analysis *analysis, const settings *wanted) {
   lap_text out = {0};
   lap_json_writer json = {.out = &out};
-  if (is_json) {
+  if (wanted->analysis.json) {
     lap_json_open_object(&json, NULL);
-    lap_json_put_string(&json, "output", output);
+    lap_json_put_string(&json, "output", wanted->output);
     lap_json_open_object(&json, "rows");
     for (int kind = 0; kind < LAP_KIND_COUNT; kind++)
       lap_json_put_int(&json, lap_kind_name((lap_kind)kind),
@@ -63,48 +66,86 @@ static int save(const lap_analysis *analysis, const char *output, lap_trace_form
     lap_json_close_object(&json);
     lap_analysis_end_json(analysis, &json, (lap_query_status){0});
   }
-  return lap_analysis_print(analysis, &out, is_json);
+  return lap_analysis_print(analysis, &out, wanted->analysis.json);
+}
+
+static int convert(lap_analysis *analysis, const lap_input_file *input, const settings *wanted) {
+  const bool keeps_arguments = !wanted->drops_arguments && (wanted->format == LAP_FORMAT_CHROME ||
+                                                            wanted->format == LAP_FORMAT_LAP);
+  int status = lap_analysis_select(analysis, input->path, &wanted->analysis, keeps_arguments);
+  if (status != LAP_GO_ON) return status;
+  const int64_t origin_ns = analysis->trace->origin_ns;
+  status = lap_analysis_cut(analysis, wanted->clips);
+  if (status != LAP_GO_ON) return status;
+  // An event has the same time in a cut as in the whole. A .lap file's times are absolute anyway.
+  if (wanted->format != LAP_FORMAT_LAP) {
+    analysis->trace->origin_ns = origin_ns;
+    analysis->trace->end_ns = LAP_MAX(analysis->trace->end_ns, origin_ns);
+  }
+  signal(SIGXFSZ, SIG_IGN);
+  lap_show_progress("Writing %s", wanted->output);
+  lap_trace_error error;
+  if (wanted->format == FORMAT_PARQUET)
+    status = lap_save_parquet(&wanted->parquet, input, analysis, wanted->output);
+  else if (!lap_trace_save(analysis->trace, wanted->output, (lap_trace_format)wanted->format,
+                           analysis->kind, &error))
+    status = lap_complain("%s", error.message);
+  return status == LAP_GO_ON ? print_outcome(analysis, wanted) : status;
+}
+
+static int open_and_convert(const char *path, settings *wanted) {
+  int status = check_output(path, wanted->output, &wanted->format);
+  if (status != LAP_GO_ON) return status;
+  if (wanted->analysis.json && strcmp(wanted->output, "-") == 0)
+    return lap_complain("--json and -o - both need standard output");
+  const bool is_parquet = wanted->format == FORMAT_PARQUET;
+  status = lap_prepare_parquet(&wanted->parquet, is_parquet, path);
+  if (status != LAP_GO_ON) return status;
+  lap_input_file input = {.path = path};
+  lap_analysis analysis = {0};
+  lap_error error = {0};
+  status = is_parquet && !lap_input_file_open(&input, path, &error)
+               ? lap_complain("%s", error.message)
+               : convert(&analysis, &input, wanted);
+  lap_analysis_close(&analysis);
+  lap_input_file_close(&input);
+  return status;
 }
 
 int lap_convert_command(char **words) {
-  lap_analysis_settings settings = {.kind = -1};
-  const char *output = NULL;
-  int format = -1;
-  bool drops_arguments = false;
+  settings wanted = {.analysis.kind = -1, .parquet.table = -1, .format = -1};
   const lap_option options[] = {
-      {"-o, --output", "OUT", LAP_OPTION_TEXT, &output,
+      {"-o, --output", "OUT", LAP_OPTION_TEXT, &wanted.output,
        "The file to write, or - for standard output"},
-      {"--format", FORMAT_WORDS, LAP_OPTION_CHOICE, &format, "Write this, whatever OUT ends in"},
-      {"--kind", LAP_KIND_WORDS, LAP_OPTION_CHOICE, &settings.kind,
+      {"--format", FORMAT_WORDS, LAP_OPTION_CHOICE, &wanted.format,
+       "Write this, whatever OUT ends in"},
+      {"--kind", LAP_KIND_WORDS, LAP_OPTION_CHOICE, &wanted.analysis.kind,
        "The rows for folded stacks and CSV"},
-      {"--no-arguments", NULL, LAP_OPTION_FLAG, &drops_arguments,
+      LAP_SELECTION_OPTIONS(wanted.analysis),
+      {"--clip", NULL, LAP_OPTION_FLAG, &wanted.clips,
+       "Also keep spans that reach into the range, and clip all to it"},
+      {"--no-arguments", NULL, LAP_OPTION_FLAG, &wanted.drops_arguments,
        "Leave out the events' arguments"},
-      {"--json", NULL, LAP_OPTION_FLAG, &settings.json,
-       "Print the input's row counts and warnings as JSON"},
-      LAP_LOAD_OPTIONS(settings),
+      LAP_PARQUET_OPTIONS(wanted.parquet),
+      {"--json", NULL, LAP_OPTION_FLAG, &wanted.analysis.json,
+       "Print the row counts and warnings as JSON"},
+      LAP_LOAD_OPTIONS(wanted.analysis),
   };
   const lap_syntax syntax = {
       "convert",
       "FILE -o OUT",
-      "Writes a trace as Chrome JSON (.json), for speedscope (.speedscope.json), as folded "
-      "stacks\n(.folded), as CSV (.csv), or as columns that open at once (.lap).",
+      "Writes a trace, or a cut of it, as Chrome JSON (.json), for speedscope (.speedscope.json),\n"
+      "as folded stacks (.folded), CSV (.csv), Parquet (.parquet), or columns that open at once "
+      "(.lap).",
       options,
       LAP_COUNT_OF(options),
       1,
       1};
   lap_arguments arguments;
-  lap_analysis analysis = {0};
   int status = lap_parse_arguments(&syntax, words, &arguments);
-  if (status == LAP_GO_ON) status = check_output(arguments.operands.items[0], output, &format);
-  if (status == LAP_GO_ON && settings.json && output && strcmp(output, "-") == 0)
-    status = lap_complain("--json and -o - both need standard output");
-  if (status == LAP_GO_ON)
-    status = lap_analysis_load(&analysis, arguments.operands.items[0], &settings,
-                               !drops_arguments &&
-                                   (format == LAP_FORMAT_CHROME || format == LAP_FORMAT_LAP));
-  if (status == LAP_GO_ON)
-    status = save(&analysis, output, (lap_trace_format)format, settings.json);
-  lap_analysis_close(&analysis);
+  if (status == LAP_GO_ON) status = open_and_convert(arguments.operands.items[0], &wanted);
+  lap_parquet_settings_free(&wanted.parquet);
+  LAP_RELEASE(wanted.analysis.where);
   LAP_RELEASE(arguments.operands);
   return status;
 }

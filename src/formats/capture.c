@@ -344,8 +344,8 @@ static void read_gap(reading *work, lap_json_value row) {
 }
 
 static void read_other_row(const reading *work, lap_json_value row, lap_json_value type) {
-  static const char *const WITHOUT_TIMES[] = {"device", "clock", "capture_end", "frame_capture",
-                                              "measurement"};
+  static const char *const WITHOUT_TIMES[] = {"device",        "clock",       "capture_end",
+                                              "frame_capture", "measurement", "surface"};
   if (lap_json_scaled(lap_json_get(row, "resets"), 0, 0) > 0 ||
       lap_json_is_true(lap_json_get(row, "wrong_rate")))
     warn(work, "gpu_clock",

@@ -141,8 +141,7 @@ static void read_pair(lap_str text, lap_logged_viewport *viewport) {
   }
 }
 
-static void add_reading(lap_readings *readings, lap_json_value timing, bool was_requested) {
-  const int64_t reading_ns = lap_log_duration_ns(lap_json_get(timing, "ms"), 6);
+static void add_reading(lap_readings *readings, int64_t reading_ns, bool was_requested) {
   if (reading_ns <= 0) return; // a timer that gives 0 is unusable
   readings->count++;
   readings->sum_ns += (double)reading_ns;
@@ -177,8 +176,14 @@ static void read_observation(lap_log_reader *reader, uint32_t segment, lap_json_
   if (pair.type) read_pair(pair.source, viewport);
   viewport->observations++;
   viewport->draws_requested += was_requested;
-  for (lap_side side = 0; side < LAP_SIDE_COUNT; side++)
-    add_reading(&viewport->readings[side], timings[side], was_requested);
+  lap_frame_log *log = reader->log;
+  lap_logged_observation seen = {.frame = log->frames.count - 1,
+                                 .viewport = (uint32_t)(viewport - log->viewports.items)};
+  for (lap_side side = 0; side < LAP_SIDE_COUNT; side++) {
+    seen.reading_ns[side] = lap_log_duration_ns(lap_json_get(timings[side], "ms"), 6);
+    add_reading(&viewport->readings[side], seen.reading_ns[side], was_requested);
+  }
+  reader->is_out_of_memory |= !LAP_APPEND(log->observations, seen);
 }
 
 void lap_log_check_batch(lap_log_reader *reader, lap_json_value row) {

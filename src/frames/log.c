@@ -25,6 +25,7 @@ void lap_frame_log_free(lap_frame_log *log) {
   LAP_RELEASE(log->markers);
   LAP_RELEASE(log->counters);
   LAP_RELEASE(log->viewports);
+  LAP_RELEASE(log->observations);
   LAP_RELEASE(log->gaps);
   LAP_RELEASE(log->bins);
   LAP_RELEASE(log->gap_markers);

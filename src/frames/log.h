@@ -36,6 +36,11 @@ typedef struct {
   bool is_burst;
 } lap_logged_frame;
 
+// A frame in which no scope ran spent no time in them. One without GPU times is unknown.
+static inline bool lap_frame_has_times(const lap_logged_frame *frame, lap_side side) {
+  return side == LAP_SIDE_CPU || frame->total_ns[side] != LAP_UNKNOWN_NS;
+}
+
 // So many measured frames took this long.
 typedef struct {
   int64_t frame_ns;
@@ -119,6 +124,11 @@ typedef struct {
   lap_readings readings[LAP_SIDE_COUNT];
 } lap_logged_viewport;
 
+typedef struct {
+  uint32_t frame, viewport;           // indices; the frame is the one in which it was read
+  int64_t reading_ns[LAP_SIDE_COUNT]; // not above 0 if unusable
+} lap_logged_observation;
+
 void lap_viewport_join(lap_logged_viewport *into, const lap_logged_viewport *later);
 
 // Zeroed is empty.
@@ -130,6 +140,7 @@ typedef struct {
   LAP_ARRAY(lap_string_id) markers; // but for the budget's own
   LAP_ARRAY(lap_logged_counter) counters;
   LAP_ARRAY(lap_logged_viewport) viewports;
+  LAP_ARRAY(lap_logged_observation) observations; // of the frames, and not of the gaps
   // With this set, `frames` are no fair sample: the whole run is they and the gaps together.
   bool keeps_only_spikes;
   LAP_ARRAY(lap_logged_gap) gaps;
@@ -142,12 +153,15 @@ typedef struct {
 
   // Of the first run.
   lap_string_id target;
+  lap_string_id started_utc;
+  lap_string_id detail; // that it was recorded at
   lap_string_id adapter;
   lap_string_id browser;
   lap_string_id renderer;
   bool is_software;
-  int64_t clock_step_ns; // 0 if unknown
-  int64_t alignment_ns;  // how far off a GPU time can be on the CPU's clock; 0 if unknown
+  int64_t surface_width, surface_height; // the largest, in pixels; 0 if unknown
+  int64_t clock_step_ns;                 // 0 if unknown
+  int64_t alignment_ns; // how far off a GPU time can be on the CPU's clock; 0 if unknown
 } lap_frame_log;
 
 void lap_frame_log_free(lap_frame_log *log);

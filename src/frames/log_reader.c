@@ -63,6 +63,8 @@ static bool read_run(lap_log_reader *reader, lap_json_value row, lap_error *erro
   }
   lap_log_read_game_run(reader, row);
   reader->log->target = lap_log_intern(reader, lap_json_get(row, "target"));
+  reader->log->started_utc = lap_log_intern(reader, lap_json_get(row, "started_utc"));
+  reader->log->detail = lap_log_intern(reader, lap_json_get(row, "detail"));
   reader->log->browser = lap_log_intern(reader, lap_json_get(row, "browser"));
   return true;
 }
@@ -102,6 +104,15 @@ static void read_clock_sync(lap_log_reader *reader, lap_json_value row) {
   reader->is_out_of_memory |= !LAP_APPEND(reader->alignments, sync);
 }
 
+static void read_surface(lap_frame_log *log, lap_json_value row) {
+  const int64_t width = lap_json_scaled(lap_json_get(row, "width"), 0, 0),
+                height = lap_json_scaled(lap_json_get(row, "height"), 0, 0);
+  if ((double)width * (double)height <= (double)log->surface_width * (double)log->surface_height)
+    return;
+  log->surface_width = width;
+  log->surface_height = height;
+}
+
 static void read_notice(lap_log_reader *reader, lap_json_value row) {
   lap_text code = {0};
   lap_json_copy_str(lap_json_get(row, "code"), &code);
@@ -131,6 +142,8 @@ static bool read_row(lap_log_reader *reader, lap_json_value row, lap_error *erro
     read_clock(reader->log, row);
   } else if (lap_json_is(type, "clock_sync")) {
     read_clock_sync(reader, row);
+  } else if (lap_json_is(type, "surface")) {
+    read_surface(reader->log, row);
   } else if (lap_json_is(type, "side_file")) {
     reader->log->side_file_count++;
   } else if (lap_json_is(type, "notice")) {

@@ -1,11 +1,6 @@
 // The mean time of each part, on one side.
 #include "frames/summary.h"
 
-static bool has_times(const lap_logged_frame *frame, lap_side side) {
-  // A frame in which no scope ran spent no time in them. One without GPU times is unknown.
-  return side == LAP_SIDE_CPU || frame->total_ns[side] != LAP_UNKNOWN_NS;
-}
-
 // A run too short for a whole frame, such as one inference, still has parts worth showing.
 static bool choose_frames(lap_summary *summary, lap_side side) {
   lap_frame_selection *frames = &summary->sides[side].frames;
@@ -15,7 +10,8 @@ static bool choose_frames(lap_summary *summary, lap_side side) {
   const lap_frame_selection *candidates[] = {&summary->measured, &summary->chosen};
   for (size_t i = 0; i < LAP_COUNT_OF(candidates) && (i == 0 || *count == 0); i++) {
     LAP_EACH (const uint32_t, index, *candidates[i]) {
-      if (has_times(lap_summary_frame(summary, *index), side) && !LAP_APPEND(*frames, *index))
+      if (lap_frame_has_times(lap_summary_frame(summary, *index), side) &&
+          !LAP_APPEND(*frames, *index))
         return false;
     }
     *count += frames->count;

@@ -15,6 +15,7 @@ typedef enum {
   LAP_PROBE_CLOCK_SYNC,  // lap_clock_sync
   LAP_PROBE_GRAPH,       // the text of lap_graph_take
   LAP_PROBE_MEASUREMENT, // the text of lap_measure_json
+  LAP_PROBE_SURFACE,     // lap_probe_surface
 } lap_probe_record_kind;
 
 typedef struct {
@@ -25,7 +26,10 @@ typedef struct {
 
 typedef struct {
   uint32_t segment;
-
 } lap_probe_frame;
+
+typedef struct {
+  uint32_t width, height;
+} lap_probe_surface;
 
 #endif

@@ -144,6 +144,7 @@ static bool read_result(lap_process_capture *process, const lap_spooled *record)
 
 static bool read_record(lap_process_capture *process, lap_spooled *record) {
   lap_clock_sync sync;
+  lap_probe_surface size;
   switch (record->kind) {
   case LAP_PROBE_NOTICE: read_notice(process, record->payload); return true;
   case LAP_PROBE_DEVICE: read_device(process, record->payload); return true;
@@ -151,6 +152,10 @@ static bool read_record(lap_process_capture *process, lap_spooled *record) {
   case LAP_PROBE_CLOCKS: return read_packed(process, record);
   case LAP_PROBE_GRAPH:
   case LAP_PROBE_MEASUREMENT: return read_result(process, record);
+  case LAP_PROBE_SURFACE:
+    lap_spooled_take_fixed(record, &size, sizeof size);
+    lap_row_surface(rows_of(process), process->written_segment, size.width, size.height);
+    return true;
   case LAP_PROBE_CLOCK_SYNC:
     lap_spooled_take_fixed(record, &sync, sizeof sync);
     if (process->writer)

@@ -220,6 +220,10 @@ lap_json_value lap_realms_receive(lap_realms *realms, const char *session, lap_j
   if (lap_json_is(type, "measured") && realms->is_measuring)
     receive_measurement(realms, realm, message);
   if (lap_json_is(type, "graph")) receive_graph(realms, realm, message);
+  if (lap_json_is(type, "surface"))
+    lap_row_surface(&realms->writer->rows, realm->segment,
+                    lap_json_scaled(lap_json_get(message, "width"), 0, 0),
+                    lap_json_scaled(lap_json_get(message, "height"), 0, 0));
   if (lap_json_is(type, "device")) add_device(realms, realm, device, message);
   if (lap_json_is(type, "lost") && !realm->is_finished) lose_device(realms, realm, message);
   if (lap_json_is(type, "drained")) realm->is_finished = true;

@@ -245,7 +245,9 @@ typedef struct {
 typedef struct {
   const wg_chain *chain;
   wg_handle device;
-  const void *between[5];
+  uint64_t format_and_usage[2];
+  uint32_t width, height;
+  const void *view_formats[2];
   uint32_t alpha_mode, present_mode;
 } wg_surface_configuration;
 typedef struct {

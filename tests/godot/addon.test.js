@@ -183,6 +183,15 @@ test('scripts get scopes, markers and counters, and an exit saves', async () => 
   expect(JSON.stringify(frames)).not.toContain('hidden');
 });
 
+test('with the setting for spikes, quiet frames become gaps', async () => {
+  const project = newProject('[gpulap]\nspikes=true\nbudget_ms=60000.0');
+  const game = project.start('--headless', 'res://scripted.tscn');
+  expect((await game).status).toBe(0);
+  expectNoScriptErrors(game);
+  const report = await reportOf(join(project.captures, readdirSync(project.captures)[0]));
+  expect(report.spikes).toMatchObject({ kept_frames: 0, omitted_frames: 12 });
+});
+
 test('headless under gpulap record, it gives CPU times and null GPU times', async () => {
   const project = newProject();
   const recording = record(project.command('--headless', '--quit-after', '30'), [], project.env);

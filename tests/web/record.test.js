@@ -59,6 +59,39 @@ test('a slow callback is found, and --seconds stops', async () => {
   expect((await gpulap(['report', file])).stdout).toMatch(/^CPU-bound: of a/m);
 });
 
+test('--spikes keeps the frames around a stall, and the size of the canvas', async () => {
+  const scene = join(bench.folder, 'stall.html');
+  writeFileSync(
+    scene,
+    `<canvas width="48" height="32"></canvas><script type="module">
+    const device = await (await navigator.gpu.requestAdapter()).requestDevice();
+    const context = document.querySelector('canvas').getContext('webgpu');
+    context.configure({ device, format: navigator.gpu.getPreferredCanvasFormat() });
+    let count = 0;
+    requestAnimationFrame(function stall() {
+      const encoder = device.createCommandEncoder();
+      const view = context.getCurrentTexture().createView();
+      encoder.beginRenderPass({ colorAttachments: [{ view, loadOp: 'clear', storeOp: 'store' }] }).end();
+      device.queue.submit([encoder.finish()]);
+      if (++count === 30) for (const end = performance.now() + 1200; performance.now() < end;);
+      requestAnimationFrame(stall);
+    });</script>`,
+  );
+  const flags = ['--frames', '60', '--budget', '1000', '--spike-context', '2'];
+  const recording = bench.start(scene, flags);
+  expect((await recording).status).toBe(0);
+  const { frames, spikes } = await reportOf(recording.file);
+  expect(frames.complete).toBe(60);
+  expect(spikes.omitted_frames).toBeGreaterThan(40);
+  expect(spikes.frames.flatMap(({ grew }) => grew).map(({ name }) => name)).toContain('stall');
+  expect(rowsOf(recording.file)).toContainEqual({
+    type: 'surface',
+    segment: 1,
+    width: 48,
+    height: 32,
+  });
+});
+
 test('a timer loop gets frames from its bursts, and the report says so', async () => {
   const file = await bench.record('loop?timer', '--frames', '10');
   expect((await reportOf(file)).warnings.map((warning) => warning.code)).toContain('burst_frames');

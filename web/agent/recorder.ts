@@ -8,6 +8,7 @@ import type { Stay } from './stay.js';
 
 /** The first frame is often set-up work, so a later one is captured too. */
 const SECOND_CAPTURE_MS = 1000;
+const MOST_CANVASES = 32;
 
 /** What the segment's row says. */
 export interface Place {
@@ -54,6 +55,30 @@ function tellOfAdapters(patches: Patches, stay: Stay): void {
   );
 }
 
+/** Returns a function that tells the size of the largest canvas, if that has grown. */
+function watchCanvases(patches: Patches, stay: Stay): () => void {
+  const contexts: WeakRef<GPUCanvasContext>[] = [];
+  let toldPixels = 0;
+  patches.method(
+    prototypeOf('GPUCanvasContext'),
+    'configure',
+    (original) =>
+      function () {
+        const result = forward(original, this, arguments);
+        if (contexts.push(new WeakRef(this)) > MOST_CANVASES) contexts.shift();
+        return result;
+      },
+  );
+  return () => {
+    for (const context of contexts) {
+      const { width = 0, height = 0 } = context.deref()?.canvas ?? {};
+      if (width * height <= toldPixels) continue;
+      toldPixels = width * height;
+      stay.tell('surface', { width, height });
+    }
+  };
+}
+
 /** `morePatches` go around the probe's own. */
 export function startRecorder(
   stay: Stay,
@@ -62,12 +87,14 @@ export function startRecorder(
 ): Probe {
   let graphCount = 0;
   let isAdopting = false;
+  const tellSize = watchCanvases(morePatches, stay);
   const probe: Probe = new Probe({
     takeFrames({ c, core }) {
       if (c.takeChunk()) stay.send(core.takeText());
     },
     graph(json) {
       stay.send(`{"type":"graph","answer":${json}}`);
+      tellSize();
       if (++graphCount === 1)
         probe.clock.after(SECOND_CAPTURE_MS, () => {
           probe.requestGraph(false);

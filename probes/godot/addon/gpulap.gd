@@ -36,8 +36,9 @@ func _ready() -> void:
 	var budget_ms: float = Settings.value_of("budget_ms")
 	var folder: String = Settings.value_of("folder")
 	var keep_starts: bool = Settings.value_of("keep_starts")
+	var spikes: bool = Settings.value_of("spikes")
 	_key = OS.find_keycode_from_string(str(Settings.value_of("key")))
-	GpulapNative.configure(budget_ms, ProjectSettings.globalize_path(folder), keep_starts)
+	GpulapNative.configure(budget_ms, ProjectSettings.globalize_path(folder), keep_starts, spikes)
 	_describe_run()
 	if GpulapNative.is_under_command():
 		_start_sampling()

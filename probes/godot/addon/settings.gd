@@ -6,6 +6,7 @@ const DEFAULTS: Dictionary = {
 	"folder": "user://performance",
 	"keep_starts": false,
 	"key": "F3",
+	"spikes": false,
 }
 
 

@@ -248,13 +248,20 @@ static void put_profile_chunk(writing *work, const lap_exported_row *samples, ui
 }
 
 static void put_profiles(writing *work) {
-  lap_exported_row samples[256], row, before = {0};
+  enum { CHUNK_SAMPLES = 256 };
+  lap_exported_row samples[CHUNK_SAMPLES + 1], row, before = {0};
   uint32_t count = 0;
   lap_row_walk walk = {.kind = LAP_KIND_SAMPLES};
   for (bool has_row = true; has_row;) {
     has_row = lap_export_next(work->exporter, &walk, &row);
-    if (count &&
-        (!has_row || count == LAP_COUNT_OF(samples) || row.lane->thread != samples->lane->thread)) {
+    const bool goes_on = count && has_row && row.lane->thread == samples->lane->thread;
+    // A sample lasts until the next one, so the root fills a hole.
+    if (goes_on && samples[count - 1].end_ns < row.start_ns) {
+      samples[count] = (lap_exported_row){
+          .start_ns = samples[count - 1].end_ns, .end_ns = row.start_ns, .lane = row.lane};
+      count++;
+    }
+    if (count && (!goes_on || count >= CHUNK_SAMPLES)) {
       put_profile_chunk(work, samples, count,
                         before.lane && before.lane->thread == samples->lane->thread ? &before
                                                                                     : NULL);

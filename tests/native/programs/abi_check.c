@@ -34,7 +34,7 @@ SIZE(wg_compute_pass_descriptor, WGPUComputePassDescriptor) SIZE(wg_render_pass_
 SIZE(wg_colour_attachment, WGPURenderPassColorAttachment) AT(wg_colour_attachment, load, WGPURenderPassColorAttachment, loadOp)
 SIZE(wg_depth_attachment, WGPURenderPassDepthStencilAttachment) AT(wg_buffer_copy, buffer, WGPUTexelCopyBufferInfo, buffer)
 AT(wg_texture_copy, texture, WGPUTexelCopyTextureInfo, texture) SIZE(wg_surface_texture, WGPUSurfaceTexture)
-SIZE(wg_surface_configuration, WGPUSurfaceConfiguration) AT(wg_surface_configuration, present_mode, WGPUSurfaceConfiguration, presentMode)
+SIZE(wg_surface_configuration, WGPUSurfaceConfiguration) AT(wg_surface_configuration, width, WGPUSurfaceConfiguration, width) AT(wg_surface_configuration, present_mode, WGPUSurfaceConfiguration, presentMode)
 SIZE(wg_surface_capabilities, WGPUSurfaceCapabilities) AT(wg_surface_capabilities, present_modes, WGPUSurfaceCapabilities, presentModes)
 SAME(WG_ADAPTER_DISCRETE, WGPUAdapterType_DiscreteGPU) SAME(WG_HIGH_PERFORMANCE, WGPUPowerPreference_HighPerformance)
 SAME(WG_INSTANCE_EXTRAS, WGPUSType_InstanceExtras) SAME(WG_ERROR_OUT_OF_MEMORY, WGPUErrorType_OutOfMemory)

@@ -1,0 +1,157 @@
+#include "check/check.h"
+#include "cli/arguments.h"
+#include "cli/commands.h"
+#include "cli/input.h"
+#include "cli/reporting.h"
+#include "cli/terminal.h"
+#include "load/output.h"
+#include "os/files.h"
+
+#include <errno.h>
+
+typedef struct {
+  lap_report_settings report;
+  lap_words times[LAP_LIMIT_PART + 1];        // by subject
+  int64_t overrun_millionths, warm_up_frames; // negative unless given
+  const char *budget_file, *junit;
+} settings;
+
+static const char *const TIME_OPTIONS[] = {"--frame", "--gpu", "--cpu", "--part"};
+
+// [STATISTIC:]MS, after NAME= for a part.
+static bool parse_limit(const char *text, lap_limits *limits, lap_limit *limit) {
+  if (limit->subject == LAP_LIMIT_PART) {
+    const char *sign = strrchr(text, '=');
+    if (!sign || sign == text) return false;
+    limit->part = lap_strings_intern(&limits->names, (lap_str){text, (size_t)(sign - text)});
+    text = sign + 1;
+  }
+  const lap_str statistic = {text, strcspn(text, ":=")};
+  limit->statistic = lap_default_statistic(limit->subject);
+  if (text[statistic.size]) {
+    if (!lap_parse_statistic(statistic, &limit->statistic)) return false;
+    text += statistic.size + 1;
+  }
+  return lap_parse_time_ns(text, 6, &limit->most) && limit->most >= 0;
+}
+
+static bool read_budget_file(const char *path, lap_limits *limits, lap_error *error) {
+  lap_text text = {0};
+  const bool went_well = lap_read_file(path, &text)
+                             ? lap_limits_read(limits, lap_text_view(&text), path, error)
+                             : LAP_FAIL(error, "cannot read %s: %s", path, strerror(errno));
+  lap_text_free(&text);
+  return went_well;
+}
+
+// The flags come last, so that they replace the file's limits.
+static bool gather_limits(const settings *wanted, lap_limits *limits, lap_error *error) {
+  if (wanted->budget_file && !read_budget_file(wanted->budget_file, limits, error)) return false;
+  if (wanted->report.budget_ns) limits->budget_ns = wanted->report.budget_ns;
+  if (wanted->warm_up_frames >= 0) limits->warm_up_frames = wanted->warm_up_frames;
+  bool has_memory = wanted->overrun_millionths < 0 ||
+                    lap_limits_add(limits, (lap_limit){.subject = LAP_LIMIT_OVERRUNS,
+                                                       .most = wanted->overrun_millionths});
+  for (lap_limit_subject subject = 0; subject <= LAP_LIMIT_PART; subject++)
+    LAP_EACH (const char *, text, wanted->times[subject]) {
+      lap_limit limit = {.subject = subject};
+      const char *name = subject == LAP_LIMIT_PART ? "NAME=" : "";
+      if (!parse_limit(*text, limits, &limit))
+        return LAP_FAIL(
+            error, "%s takes a limit such as %s4, %smean:4, %sp99:8.5 or %smax:500us, not '%s'",
+            TIME_OPTIONS[subject], name, name, name, name, *text);
+      has_memory &= lap_limits_add(limits, limit);
+    }
+  return has_memory || LAP_FAIL(error, "out of memory");
+}
+
+static int print_check(const lap_check *check, const char *path, const settings *wanted) {
+  lap_text out = {0};
+  lap_error error = {0};
+  if (wanted->junit) {
+    lap_check_junit(&out, check, path);
+    lap_output_save(wanted->junit, &out, &error);
+    lap_text_clear(&out);
+  }
+  if (wanted->report.json)
+    lap_check_json(&out, check);
+  else if (!wanted->junit || strcmp(wanted->junit, "-") != 0)
+    lap_check_text(&out, check, lap_output_columns(), lap_output_has_colour());
+  const int status = lap_print_result(&out);
+  if (!wanted->report.json) lap_print_warnings(&check->summary->warnings);
+  if (lap_error_is_set(&error)) return lap_complain("%s", error.message);
+  return status == LAP_EXIT_OK && check->failure_count ? LAP_EXIT_CHECK_FAILED : status;
+}
+
+static int check_file(const char *path, const settings *wanted) {
+  if (wanted->junit && wanted->report.json && strcmp(wanted->junit, "-") == 0)
+    return lap_complain("--json and --junit - both need standard output");
+  if (wanted->junit &&
+      (lap_is_same_file(path, wanted->junit) ||
+       (wanted->budget_file && lap_is_same_file(wanted->budget_file, wanted->junit))))
+    return lap_complain("%s is an input, and --junit would replace it. Choose another name",
+                        wanted->junit);
+  lap_limits limits = {0};
+  lap_frame_log log = {0};
+  lap_summary summary = {0};
+  lap_check check = {0};
+  lap_error error = {0};
+  const int64_t segment_id = wanted->report.segment_id;
+  int status;
+  if (!gather_limits(wanted, &limits, &error) ||
+      !lap_load_frame_log(&log, path, (lap_detail)wanted->report.detail, &error))
+    status = lap_complain("%s", error.message);
+  else if (!lap_skip_warm_up(&log, limits.warm_up_frames) ||
+           !lap_summarize(&summary, &log,
+                          &(lap_summary_options){limits.budget_ns, segment_id >= 0, segment_id}) ||
+           !lap_check_run(&check, &summary, &limits))
+    status = lap_complain("out of memory");
+  else
+    status = print_check(&check, path, wanted);
+  lap_check_free(&check);
+  lap_summary_free(&summary);
+  lap_frame_log_free(&log);
+  lap_limits_free(&limits);
+  return status;
+}
+
+int lap_check_command(char **words) {
+  settings wanted = {
+      .report = LAP_DEFAULT_REPORT_SETTINGS, .overrun_millionths = -1, .warm_up_frames = -1};
+  const lap_option options[] = {
+      {"--budget", "MS", LAP_OPTION_MILLISECONDS, &wanted.report.budget_ns,
+       "A frame's budget. Alone, 95% of frames must be within it"},
+      {"--overruns", "PERCENT", LAP_OPTION_PERCENT, &wanted.overrun_millionths,
+       "How many frames may be over budget"},
+      {"--frame", "[STAT:]MS", LAP_OPTION_LIST, &wanted.times[LAP_LIMIT_FRAME],
+       "Limit frame time. STAT is mean, max or a percentile (p95)"},
+      {"--gpu", "[STAT:]MS", LAP_OPTION_LIST, &wanted.times[LAP_LIMIT_GPU],
+       "Limit the GPU's busy time (mean)"},
+      {"--cpu", "[STAT:]MS", LAP_OPTION_LIST, &wanted.times[LAP_LIMIT_CPU],
+       "Limit the time in frame callbacks (mean)"},
+      {"--part", "NAME=[STAT:]MS", LAP_OPTION_LIST, &wanted.times[LAP_LIMIT_PART],
+       "Limit a pass, scope or viewport (mean); # in NAME is any id"},
+      {"--limits", "FILE", LAP_OPTION_TEXT, &wanted.budget_file, "Take limits from a budget file"},
+      {"--warm-up", "N", LAP_OPTION_INTEGER, &wanted.warm_up_frames,
+       "Leave out the first N frames of each segment (0)"},
+      {"--segment", "N", LAP_OPTION_INTEGER, &wanted.report.segment_id, "Check one segment"},
+      {"--detail", "pass|group|dispatch", LAP_OPTION_CHOICE, &wanted.report.detail,
+       "Divide GPU time more coarsely than it was recorded"},
+      {"--junit", "FILE", LAP_OPTION_TEXT, &wanted.junit, "Also write the result as JUnit XML"},
+      {"--json", NULL, LAP_OPTION_FLAG, &wanted.report.json, "Print the result as JSON"},
+  };
+  const lap_syntax syntax = {
+      "check",
+      "FILE",
+      "Holds a capture to limits, and ends with status 1 if one is exceeded or cannot be checked.",
+      options,
+      LAP_COUNT_OF(options),
+      1,
+      1};
+  lap_arguments arguments;
+  int status = lap_parse_arguments(&syntax, words, &arguments);
+  if (status == LAP_GO_ON) status = check_file(arguments.operands.items[0], &wanted);
+  for (size_t i = 0; i < LAP_COUNT_OF(wanted.times); i++) LAP_RELEASE(wanted.times[i]);
+  LAP_RELEASE(arguments.operands);
+  return status;
+}

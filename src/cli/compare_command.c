@@ -1,0 +1,249 @@
+#include "cli/analysis.h"
+#include "cli/commands.h"
+#include "cli/input.h"
+#include "cli/reporting.h"
+#include "cli/terminal.h"
+#include "compare/output.h"
+#include "load/output.h"
+
+#include <math.h>
+
+enum { MOST_COLUMNS = 140 };
+
+typedef struct {
+  lap_words files[2]; // by side
+  lap_report_settings report;
+  lap_analysis_settings analysis;
+  int64_t threshold, least_share, confidence, drift; // in millionths of a percent
+  int64_t warm_up_frames;
+  int per;
+  const char *page;
+  bool markdown, is_inclusive;
+} settings;
+
+static int read_capture(lap_run *run, const char *path, const settings *wanted, bool *has_frames) {
+  lap_frame_log log = {0};
+  lap_summary summary = {0};
+  lap_error error = {0};
+  const int64_t segment_id = wanted->report.segment_id;
+  int status = LAP_GO_ON;
+  if (!lap_load_frame_log(&log, path, (lap_detail)wanted->report.detail, &error))
+    status = lap_complain("%s", error.message);
+  else if (!lap_summarize(&summary, &log, &(lap_summary_options){0, segment_id >= 0, segment_id}) ||
+           !lap_run_of_capture(run, &summary, wanted->warm_up_frames))
+    status = lap_complain("out of memory");
+  // One that is divided more coarsely than it was recorded has that detail.
+  for (int detail = wanted->report.detail + 1; detail < LAP_DETAIL_COUNT; detail++)
+    if (lap_str_is(lap_frame_log_name(&log, log.detail), lap_detail_names[detail]))
+      run->facts[LAP_FACT_DETAIL] =
+          lap_strings_intern(&run->names, lap_str_of(lap_detail_names[wanted->report.detail]));
+  if (!log.frames.count && !log.gaps.count && log.side_file_count) { // a script without WebGPU
+    lap_run_free(run);
+    *run = (lap_run){.file_name = run->file_name};
+    *has_frames = false;
+  }
+  lap_summary_free(&summary);
+  lap_frame_log_free(&log);
+  return status;
+}
+
+// The first trace settles the kind for the others.
+static int read_trace(lap_run *run, const char *path, settings *wanted) {
+  lap_analysis analysis = {0};
+  int status = lap_analysis_select(&analysis, path, &wanted->analysis, false);
+  if (status == LAP_GO_ON && wanted->analysis.kind < 0 &&
+      !lap_trace_row_count(analysis.trace, analysis.kind) &&
+      lap_trace_row_count(analysis.trace, LAP_KIND_ASYNC))
+    analysis.kind = LAP_KIND_ASYNC;
+  if (status == LAP_GO_ON) status = lap_analysis_cut(&analysis, false);
+  if (status == LAP_GO_ON) {
+    wanted->analysis.kind = (int)analysis.kind;
+    const bool has_samples = analysis.kind == LAP_KIND_SAMPLES;
+    const lap_per per = wanted->per >= 0 ? (lap_per)wanted->per
+                        : has_samples    ? LAP_PER_RUN
+                                         : LAP_PER_CALL;
+    if (has_samples && per == LAP_PER_CALL)
+      status = lap_complain("samples do not count calls. Use --per run or --per second");
+    else if (!lap_run_of_trace(run, analysis.trace,
+                               &(lap_trace_measure){analysis.kind, per, wanted->is_inclusive}))
+      status = lap_complain("out of memory");
+    else if (!run->used_count)
+      status = lap_complain("%s has no %s rows to compare. See --kind", run->file_name,
+                            lap_kind_name(analysis.kind));
+  }
+  lap_analysis_close(&analysis);
+  return status;
+}
+
+static bool asks_for_trace(const settings *wanted) {
+  const lap_analysis_settings *analysis = &wanted->analysis;
+  return analysis->kind >= 0 || analysis->from || analysis->to || analysis->where.count ||
+         wanted->per >= 0 || wanted->is_inclusive;
+}
+
+static int read_run(lap_run *run, const lap_run *first, settings *wanted, bool is_by_name) {
+  lap_input_file input;
+  lap_error error = {0};
+  int status = lap_input_file_open(&input, run->file_name, &error)
+                   ? LAP_GO_ON
+                   : lap_complain("%s", error.message);
+  bool has_frames = input.is_capture && !is_by_name;
+  if (status == LAP_GO_ON && has_frames)
+    status = read_capture(run, input.path, wanted, &has_frames);
+  if (status == LAP_GO_ON && !has_frames) status = read_trace(run, input.path, wanted);
+  lap_input_file_close(&input);
+  if (status != LAP_GO_ON) return status;
+  if (has_frames != (first->per == LAP_PER_FRAME))
+    return lap_complain("%s has frames, and %s has none. To compare both by span or function, add "
+                        "--kind sync or --kind samples",
+                        (has_frames ? run : first)->file_name,
+                        (has_frames ? first : run)->file_name);
+  return run->used_count
+             ? LAP_GO_ON
+             : lap_complain(
+                   "%s has no frames to compare: %llu are warm-up, and %llu are partial or split",
+                   run->file_name, (unsigned long long)run->warm_up_count,
+                   (unsigned long long)run->partial_or_split_count);
+}
+
+static int print_comparison(const lap_comparison *comparison, const settings *wanted) {
+  lap_text out = {0};
+  lap_error error = {0};
+  const lap_report_style style = {
+      NULL, LAP_MIN(LAP_MAX(lap_output_columns(), LAP_LEAST_REPORT_COLUMNS), MOST_COLUMNS),
+      (size_t)wanted->report.most_parts, lap_output_has_colour()};
+  if (wanted->page) {
+    lap_comparison_page(&out, comparison, style.most_parts);
+    lap_output_save(wanted->page, &out, &error);
+    lap_text_clear(&out);
+  }
+  if (wanted->report.json)
+    lap_comparison_json(&out, comparison);
+  else if (wanted->markdown)
+    lap_comparison_markdown(&out, comparison, style.most_parts);
+  else if (!wanted->page || strcmp(wanted->page, "-") != 0)
+    lap_comparison_text(&out, comparison, &style);
+  const int status = lap_print_result(&out);
+  if (!wanted->report.json) lap_print_warnings(&comparison->warnings);
+  if (lap_error_is_set(&error)) return lap_complain("%s", error.message);
+  return status == LAP_EXIT_OK && comparison->verdict == LAP_VERDICT_REGRESSED
+             ? LAP_EXIT_CHECK_FAILED
+             : status;
+}
+
+static double fraction_of(int64_t millionths_of_percent, double fallback) {
+  return millionths_of_percent < 0 ? fallback : (double)millionths_of_percent / 1e8;
+}
+
+static int compare_files(settings *wanted) {
+  const lap_compare_options usual = LAP_DEFAULT_COMPARE_OPTIONS;
+  const lap_words *bases = &wanted->files[LAP_BASE], *news = &wanted->files[LAP_NEW];
+  lap_comparison comparison = {.runs = calloc(bases->count + news->count + 1, sizeof(lap_run)),
+                               .run_count = bases->count + news->count,
+                               .base_count = bases->count,
+                               .options = {fraction_of(wanted->threshold, usual.threshold),
+                                           fraction_of(wanted->least_share, usual.least_share),
+                                           1 - fraction_of(wanted->confidence, 1 - usual.risk),
+                                           fraction_of(wanted->drift, usual.drift)}};
+  if (!comparison.runs) return lap_complain("out of memory");
+  const bool is_by_name = asks_for_trace(wanted);
+  int status = LAP_GO_ON;
+  for (uint32_t i = 0; status == LAP_GO_ON && i < comparison.run_count; i++) {
+    comparison.runs[i].file_name =
+        i < bases->count ? bases->items[i] : news->items[i - bases->count];
+    status = read_run(&comparison.runs[i], comparison.runs, wanted, is_by_name);
+  }
+  if (status == LAP_GO_ON)
+    status = lap_compare(&comparison) ? print_comparison(&comparison, wanted)
+                                      : lap_complain("out of memory");
+  lap_comparison_free(&comparison);
+  for (uint32_t i = 0; i < comparison.run_count; i++) lap_run_free(&comparison.runs[i]);
+  free(comparison.runs);
+  return status;
+}
+
+static int check_settings(settings *wanted, const lap_words *operands) {
+  if (operands->count == 1)
+    return lap_complain(
+        "%s is on no side. Give BASE and NEW, or put --base or --new before each file",
+        operands->items[0]);
+  for (uint32_t side = 0; side < operands->count; side++)
+    if (!LAP_APPEND(wanted->files[side], operands->items[side]))
+      return lap_complain("out of memory");
+  if (!wanted->files[LAP_BASE].count || !wanted->files[LAP_NEW].count)
+    return lap_complain("compare needs BASE and NEW. See gpulap compare --help");
+  if (wanted->report.json + wanted->markdown + (wanted->page && strcmp(wanted->page, "-") == 0) > 1)
+    return lap_complain("choose one of --json, --markdown and -o - for standard output");
+  const double confidence = fraction_of(wanted->confidence, NAN);
+  if (confidence < 0.5 || confidence >= 1)
+    return lap_complain("--confidence takes a percentage from 50, and below 100");
+  for (int side = LAP_BASE; wanted->page && side <= LAP_NEW; side++)
+    LAP_EACH (const char *, file, wanted->files[side])
+      if (lap_is_same_file(*file, wanted->page))
+        return lap_complain("%s is an input, and the page would replace it. Choose another name",
+                            wanted->page);
+  return LAP_GO_ON;
+}
+
+int lap_compare_command(char **words) {
+  settings wanted = {.report = LAP_DEFAULT_REPORT_SETTINGS,
+                     .analysis.kind = -1,
+                     .threshold = -1,
+                     .least_share = -1,
+                     .confidence = -1,
+                     .drift = -1,
+                     .warm_up_frames = -1,
+                     .per = -1};
+  wanted.report.most_parts = 25;
+  const lap_option options[] = {
+      {"--base", "FILE", LAP_OPTION_LIST, &wanted.files[LAP_BASE],
+       "A run from before the change; repeat it for more"},
+      {"--new", "FILE", LAP_OPTION_LIST, &wanted.files[LAP_NEW],
+       "A run from after it; repeat it for more"},
+      {"--threshold", "PERCENT", LAP_OPTION_PERCENT, &wanted.threshold,
+       "The change that counts (10)"},
+      {"--least-share", "PERCENT", LAP_OPTION_PERCENT, &wanted.least_share,
+       "How much of the frame a change must be (1)"},
+      {"--confidence", "PERCENT", LAP_OPTION_PERCENT, &wanted.confidence,
+       "How sure to be that no regression is noise (95)"},
+      {"--drift", "PERCENT", LAP_OPTION_PERCENT, &wanted.drift,
+       "Blame the machine for a change of all parts up to this"},
+      {"--warm-up", "N", LAP_OPTION_INTEGER, &wanted.warm_up_frames,
+       "Leave out the first N frames of each segment (a tenth)"},
+      {"--segment", "N", LAP_OPTION_INTEGER, &wanted.report.segment_id, "Compare one segment"},
+      {"--detail", "pass|group|dispatch", LAP_OPTION_CHOICE, &wanted.report.detail,
+       "Divide GPU time more coarsely than it was recorded"},
+      {"--kind", "sync|async|samples", LAP_OPTION_CHOICE, &wanted.analysis.kind,
+       "Compare these rows by name, even of captures"},
+      {"--per", "call|run|second", LAP_OPTION_CHOICE, &wanted.per,
+       "What a name's time is for (call; for samples, run)"},
+      {"--inclusive", NULL, LAP_OPTION_FLAG, &wanted.is_inclusive,
+       "Take a name's time with its children's, not its self time"},
+      LAP_SELECTION_OPTIONS(wanted.analysis),
+      {"--top", "N", LAP_OPTION_COUNT, &wanted.report.most_parts,
+       "Parts to list (25); JSON lists all"},
+      {"--json", NULL, LAP_OPTION_FLAG, &wanted.report.json, "Print the result as JSON"},
+      {"--markdown", NULL, LAP_OPTION_FLAG, &wanted.markdown,
+       "Print it as Markdown, for a pull request"},
+      {"-o, --output", "PAGE.html", LAP_OPTION_TEXT, &wanted.page,
+       "Also write a page with both distributions"},
+      LAP_LOAD_OPTIONS(wanted.analysis),
+  };
+  const lap_syntax syntax = {"compare",
+                             "BASE NEW",
+                             "Names what got slower between two captures, or two traces or "
+                             "profiles, and then ends with status 1.",
+                             options,
+                             LAP_COUNT_OF(options),
+                             0,
+                             2};
+  lap_arguments arguments;
+  int status = lap_parse_arguments(&syntax, words, &arguments);
+  if (status == LAP_GO_ON) status = check_settings(&wanted, &arguments.operands);
+  if (status == LAP_GO_ON) status = compare_files(&wanted);
+  LAP_RELEASE(wanted.files[LAP_BASE]);
+  LAP_RELEASE(wanted.files[LAP_NEW]);
+  LAP_RELEASE(wanted.analysis.where);
+  LAP_RELEASE(arguments.operands);
+  return status;
+}
