@@ -87,13 +87,15 @@ static void mark_span(void *context, const lap_zoom_node *node) {
   span_mark mark = {px_at(work, node->start_ns), px_at(work, node->end_ns),
                     lap_view_colour(view, node->site), 0};
   const float width_px = mark.right_px - mark.left_px;
-  const float fill = node->busy_ns * (float)work->px_per_ns / LAP_MAX(width_px, 1);
+  // How full a shortened report's merged row is, is not known. It is drawn pale, unlike a span.
+  const bool is_coarse = lap_view_merged_count(view, node->row);
+  const float fill = is_coarse ? 0 : node->busy_ns * (float)work->px_per_ns / LAP_MAX(width_px, 1);
   mark.style |= (fill > 0 ? (uint32_t)(LAP_MIN(fill, 1) * 255) : 0) << FILL_SHIFT;
   mark.own_px = mark.left_px;
   if (mark.left_px <= -work->width_px || mark.right_px >= 2 * work->width_px)
     mark.style |= MARK_CLIPPED;
   if (work->matches && !matches(work, node->site)) mark.style |= MARK_UNMATCHED;
-  if (node->count > 1 || lap_view_merged_count(view, node->row)) {
+  if (node->count > 1 || is_coarse) {
     mark.style |= MARK_MERGED;
   } else {
     if (width_px >= LABELLED_PX) mark.style |= label_of(work, node) << LABEL_SHIFT;
