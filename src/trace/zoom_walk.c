@@ -2,7 +2,7 @@
 
 // A node with no span as wide as a cell and no gap as wide as two looks solid, so it may stand
 // whole over this many.
-enum { SOLID_CELLS = 8, MOST_LEVELS = 18 };
+enum { SOLID_CELLS = 12, MOST_LEVELS = 18 };
 
 typedef struct {
   const lap_zoom *zoom;
