@@ -1,4 +1,4 @@
-// How often `gpulap compare` is right about real recordings of the demo scene. With FOLDER set, the
+// How often `gpulap compare` is right about real recordings of scene.html. With FOLDER set, the
 // recordings are kept there, and those that it already has are used again.
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
@@ -8,7 +8,8 @@ import { fileURLToPath } from 'node:url';
 import { LOOPBACK_ONLY } from '../../tests/web/support/browser.js';
 
 const ROUNDS = Number(process.env.ROUNDS ?? 20);
-const FRAMES = process.env.FRAMES ?? '100';
+const FRAMES = process.env.FRAMES ?? '150';
+const PLANTED = ['lighting', 'particles', 'shadows', 'bloom'];
 const root = fileURLToPath(new URL('../..', import.meta.url));
 const folder = process.env.FOLDER ?? mkdtempSync(join(tmpdir(), 'lap-bench-'));
 mkdirSync(folder, { recursive: true });
@@ -31,7 +32,7 @@ function record(name, heavier = '') {
   if (existsSync(file)) return file;
   const draft = join(folder, 'draft.jsonl');
   gpulap(
-    ...['record', join(root, `bench/compare/scene.html?more=${heavier}`), '--root', root],
+    ...['record', join(root, `bench/compare/scene.html?more=${heavier}`)],
     ...['--frames', FRAMES, '--headless', '--software', '--force', '-o', draft],
     ...LOOPBACK_ONLY.map((flag) => `--browser-arg=${flag}`),
   );
@@ -90,7 +91,7 @@ try {
   /** @type {{planted: string, file: string, before: number}[]} */
   const heavy = [];
   for (let round = 0; round < ROUNDS; round++) {
-    const planted = round < ROUNDS / 2 ? 'stars' : 'tonemap';
+    const planted = PLANTED[round % PLANTED.length] ?? '';
     plain.push(record(`plain-${2 * round + 1}`));
     heavy.push({ planted, file: record(`${planted}-${round}`, planted), before: plain.length - 1 });
     plain.push(record(`plain-${2 * round + 2}`));
@@ -117,7 +118,9 @@ try {
     'Three a side: the planted pass and no other',
     heavy.map(({ planted, before }, round) => {
       const same = heavy.filter((other) => other.planted === planted);
-      const news = [0, 1, 2].map((i) => same[(round + i) % same.length]?.file ?? '');
+      const news = [0, 1, 2].map(
+        (i) => same[(Math.floor(round / PLANTED.length) + i) % same.length]?.file ?? '',
+      );
       return { planted, outcome: judge(some(before, 3, 2), news) };
     }),
   );

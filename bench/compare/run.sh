@@ -2,3 +2,4 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 node accuracy.mjs
+./spike_memory.sh

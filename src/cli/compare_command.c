@@ -47,14 +47,21 @@ static int read_capture(lap_run *run, const char *path, const settings *wanted, 
   return status;
 }
 
+// The first kind with enough rows to judge, if there is one.
+static lap_kind kind_to_compare(const lap_trace *trace) {
+  static const lap_kind KINDS[] = {LAP_KIND_SYNC, LAP_KIND_SAMPLES, LAP_KIND_ASYNC};
+  for (uint64_t least = LAP_LEAST_BATCHES; least; least /= LAP_LEAST_BATCHES)
+    for (size_t i = 0; i < LAP_COUNT_OF(KINDS); i++)
+      if (lap_trace_row_count(trace, KINDS[i]) >= least) return KINDS[i];
+  return LAP_KIND_SYNC;
+}
+
 // The first trace settles the kind for the others.
 static int read_trace(lap_run *run, const char *path, settings *wanted) {
   lap_analysis analysis = {0};
   int status = lap_analysis_select(&analysis, path, &wanted->analysis, false);
-  if (status == LAP_GO_ON && wanted->analysis.kind < 0 &&
-      !lap_trace_row_count(analysis.trace, analysis.kind) &&
-      lap_trace_row_count(analysis.trace, LAP_KIND_ASYNC))
-    analysis.kind = LAP_KIND_ASYNC;
+  if (status == LAP_GO_ON && wanted->analysis.kind < 0)
+    analysis.kind = kind_to_compare(analysis.trace);
   if (status == LAP_GO_ON) status = lap_analysis_cut(&analysis, false);
   if (status == LAP_GO_ON) {
     wanted->analysis.kind = (int)analysis.kind;

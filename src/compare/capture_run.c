@@ -249,6 +249,7 @@ bool lap_run_of_capture(lap_run *run, const lap_summary *summary, int64_t warm_u
   static const char *const TOTAL_NAMES[] = {"frame time", "GPU busy", "CPU callbacks"};
   reading work = {.run = run, .summary = summary, .log = summary->log, .has_memory = true};
   run->per = LAP_PER_FRAME;
+  run->is_software = summary->log->is_software;
   run->partial_or_split_count = summary->frames.total - lap_measured_count(&summary->frames);
   copy_facts(run, summary);
   for (int total = 0; total < TOTAL_COUNT; total++)

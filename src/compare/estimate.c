@@ -168,9 +168,9 @@ lap_estimate lap_estimate_of(const lap_batches *runs, uint32_t run_count, uint32
     inner += within / side->count;
     outer += excess / side->count;
   }
-  // Satterthwaite's rule.
-  const double doubt =
-      inner * inner / fmax(inner_freedom / factor, 2) + outer * outer / fmax(outer_freedom, 2);
+  // Satterthwaite's rule. What the batches tell of a run's variance is worth two more runs.
+  const double doubt = inner * inner / fmax(inner_freedom / factor, 2) +
+                       outer * outer / (fmax(outer_freedom, 0) + 2);
   estimate.freedom = doubt > 0 ? fmin(pow(inner + outer, 2) / doubt, MANY_DEGREES) : MANY_DEGREES;
   return estimate;
 }

@@ -6,12 +6,14 @@
 
 // Logarithms of ratios, which for small changes are fractions.
 #define ONE_RUN_DRIFT 0.16    // what a single run may differ by, with nothing in it to show it
+#define SOFTWARE_DRIFT 0.6    // the same for a software GPU, which feels all else on the host
 #define STEADY_SPREAD 0.05    // the standard deviation of that
 #define PEER_SPREAD 0.02      // by which parts that did not change still differ
 #define WHOLE_RUN_SPREAD 0.03 // of a time that a run gives only once
 #define ONE_CALL_SPREAD 0.25  // of a span with too few calls
 #define TROUBLED_SPREAD 0.1   // the wander of a machine at which variances count double
 #define MOST_WIDENING 4.0
+#define UNEVENNESS 0.15       // by which parts differ in how they follow the machine
 #define DEVIATIONS 3.0        // from which a part is no peer
 #define WANDER_DEVIATIONS 2.5 // of the machine's speed that are allowed for
 enum { MOST_ROUNDS = 8, MOST_VOTERS = 256 };
@@ -24,6 +26,7 @@ typedef struct {
   lap_hidden_noise hidden;
   double wander; // how far the machine's speed may differ between the sides, by what the runs show
   double drift;  // the same, with what they cannot show
+  double leeway; // between the two: how far it is likely to differ
 } judging;
 
 static void take_batches(const judging *work, const lap_comparison_row *row) {
@@ -139,6 +142,10 @@ static bool has_peers(const judging *work, const lap_comparison_row *row) {
   return work->peer_count > row->is_peer;
 }
 
+static double shift_of(const lap_estimate *estimate) {
+  return log(estimate->means[LAP_NEW] / estimate->means[LAP_BASE]);
+}
+
 static lap_estimate estimate_against_peers(const judging *work, const lap_comparison_row *row) {
   if (!has_peers(work, row)) return row->steady;
   take_batches(work, row);
@@ -152,11 +159,10 @@ static lap_estimate estimate_against_peers(const judging *work, const lap_compar
           own->count == 1 ? peers_ns : value_beside(&work->reference[run], i, own->count);
   }
   if (row->is_peer) add_to_reference(work, row, 1);
-  return estimate_batches(work, true);
-}
-
-static double shift_of(const lap_estimate *estimate) {
-  return log(estimate->means[LAP_NEW] / estimate->means[LAP_BASE]);
+  lap_estimate own = estimate_batches(work, true);
+  const double common = shift_of(&row->steady) - shift_of(&own);
+  if (isfinite(common)) own.variances[LAP_NEW] += pow(UNEVENNESS * common * own.means[LAP_NEW], 2);
+  return own;
 }
 
 static double distance_from(const lap_comparison_row *row, double shift) {
@@ -169,7 +175,7 @@ static double cost_of(const judging *work, lap_comparison_row *const *voters, ui
                       double shift) {
   const double most = DEVIATIONS * DEVIATIONS;
   double cost =
-      fmin(pow(shift / fmax(work->wander / WANDER_DEVIATIONS, STEADY_SPREAD), 2), 1.5 * most);
+      fmin(pow(shift / fmax(work->leeway / WANDER_DEVIATIONS, STEADY_SPREAD), 2), 1.5 * most);
   for (uint32_t i = 0; i < count; i++) cost += fmin(pow(distance_from(voters[i], shift), 2), most);
   return cost;
 }
@@ -236,7 +242,8 @@ static void decide(const lap_comparison *comparison, lap_comparison_row *row,
                  : row->own.ratio > 1              ? LAP_VERDICT_REGRESSED
                                                    : LAP_VERDICT_IMPROVED;
   if (row->verdict == LAP_VERDICT_UNCHANGED &&
-      fabs(log(row->change.ratio)) <= log1p(comparison->options.threshold))
+      fmax(fabs(log(row->change.ratio)), fabs(log(row->own.ratio))) <=
+          log1p(comparison->options.threshold))
     row->reason = LAP_REASON_NONE;
 }
 
@@ -256,7 +263,7 @@ static double judge_against_peers(const judging *work, lap_comparison_row *row) 
   // have got faster.
   const double shift = row->own.ratio > 1 ? shift_of(&row->steady) : -shift_of(&row->steady);
   const bool may_be_machine = fabs(shift_of(&row->steady) - shift_of(&own)) <= work->drift;
-  const double allowance = may_be_machine ? fmax(work->wander, STEADY_SPREAD) : 0;
+  const double allowance = may_be_machine ? fmax(work->leeway, STEADY_SPREAD) : 0;
   decide(work->comparison, row, shift + allowance > log1p(work->comparison->options.threshold));
   const bool has_changed =
       row->verdict == LAP_VERDICT_REGRESSED || row->verdict == LAP_VERDICT_IMPROVED;
@@ -367,10 +374,12 @@ static void allow_for_machine(judging *work) {
       spread = fmax(spread, pow(row->steady.run_spread, 2));
   work->wander =
       WANDER_DEVIATIONS * sqrt(spread * (1.0 / comparison->base_count + 1.0 / new_count));
-  work->drift =
-      fmax(work->wander, LAP_MIN(comparison->base_count, new_count) == 1 ? ONE_RUN_DRIFT : 0);
+  const uint32_t run_count = LAP_MIN(comparison->base_count, new_count);
+  work->leeway =
+      fmax(work->wander, comparison->runs->is_software ? SOFTWARE_DRIFT / sqrt(run_count) : 0);
+  work->drift = fmax(work->leeway, run_count == 1 ? ONE_RUN_DRIFT : 0);
   if (isnan(comparison->options.drift)) return;
-  work->drift = log1p(comparison->options.drift);
+  work->leeway = work->drift = log1p(comparison->options.drift);
   work->wander = fmin(work->wander, work->drift);
 }
 
@@ -411,9 +420,10 @@ static lap_hidden_noise hidden_noise_of(const lap_comparison *comparison) {
   const lap_per per = comparison->runs->per;
   const double run_count =
       LAP_MIN(comparison->base_count, comparison->run_count - comparison->base_count);
-  return (lap_hidden_noise){
-      per == LAP_PER_RUN || per == LAP_PER_SECOND ? WHOLE_RUN_SPREAD : 0,
-      1 + fmin(pow(unsteadiness_of(comparison) / TROUBLED_SPREAD, 2), MOST_WIDENING) / run_count};
+  const double widening =
+      fmin(pow(unsteadiness_of(comparison) / TROUBLED_SPREAD, 2), MOST_WIDENING);
+  return (lap_hidden_noise){per == LAP_PER_RUN || per == LAP_PER_SECOND ? WHOLE_RUN_SPREAD : 0,
+                            1 + widening / run_count};
 }
 
 bool lap_judge_rows(lap_comparison *comparison) {

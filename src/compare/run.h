@@ -66,6 +66,7 @@ typedef struct {
   lap_series total;             // of a trace; the comparison fills it
   lap_per per;
   bool is_inclusive;
+  bool is_software;    // its GPU is the CPU
   double whole_ns;     // what a change is small against: the mean frame, or all of a trace's time
   double unsteadiness; // how the machine's speed wandered, as a relative standard deviation
   uint64_t used_count; // of frames, spans or samples

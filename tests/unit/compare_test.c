@@ -19,6 +19,7 @@ typedef struct {
   double course;       // how far the first part follows the scene as it plays
   int64_t step_ns;     // of the clock
   uint32_t slow_start; // frames in which the first part takes five times as long
+  bool is_software;
 } scene;
 
 static const scene PLAIN = {.names = {"shadows", "geometry", "lighting", "bloom", "tonemap"},
@@ -45,6 +46,7 @@ static void play(const scene *played, uint64_t *seed, lap_frame_log *log) {
   const int64_t step_ns = played->step_ns ? played->step_ns : 1;
   double machine = normal(seed), noises[MOST_PARTS] = {0};
   uint32_t burst_left = 0, burst_part = 0;
+  log->is_software = played->is_software;
   assert_true(LAP_APPEND(log->segments, (lap_logged_segment){.id = 1}));
   for (uint32_t index = 0; index < played->frame_count; index++) {
     if (uniform(seed) < played->burst_rate)
@@ -200,6 +202,14 @@ TEST(everything_slower_is_told_from_one_pass_slower) {
   assert_outcome(PLAIN, scaled(PLAIN, 1, 3, 1.3), 1, LAP_VERDICT_REGRESSED, "+lighting +geometry ");
 }
 
+TEST(a_software_gpu_may_drift_further) {
+  scene played = PLAIN;
+  played.is_software = true;
+  assert_outcome(played, scaled(played, 0, 5, 1.45), 1, LAP_VERDICT_UNCHANGED, "");
+  assert_outcome(played, scaled(played, 0, 5, 2), 1, LAP_VERDICT_REGRESSED, "");
+  assert_outcome(played, scaled(played, 1, 5, 0.8), 1, LAP_VERDICT_REGRESSED, "+shadows ");
+}
+
 TEST(a_pass_that_stands_still_while_the_others_improve_has_not_regressed) {
   assert_outcome(PLAIN, scaled(PLAIN, 1, 5, 0.7), 1, LAP_VERDICT_IMPROVED, "");
   assert_outcome(PLAIN, scaled(PLAIN, 2, 3, 0.5), 1, LAP_VERDICT_IMPROVED, "-lighting ");
@@ -283,6 +293,7 @@ int main(void) {
       cmocka_unit_test(a_scene_that_changes_as_it_plays),
       cmocka_unit_test(many_noisy_parts_give_few_alarms),
       cmocka_unit_test(everything_slower_is_told_from_one_pass_slower),
+      cmocka_unit_test(a_software_gpu_may_drift_further),
       cmocka_unit_test(a_pass_that_stands_still_while_the_others_improve_has_not_regressed),
       cmocka_unit_test(a_change_must_be_past_the_threshold_and_matter_in_the_frame),
       cmocka_unit_test(a_lone_pass_is_judged_too),

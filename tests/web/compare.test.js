@@ -134,6 +134,44 @@ test("a game's viewports are matched by name, whatever their ids", async () => {
   ]);
 });
 
+test('of a capture that keeps only spikes, compare and check take the whole run', async () => {
+  const spiky = (seed, passes, spikeCount) => {
+    const factor = jitter(seed, 0.02);
+    const gap = () => {
+      const parts = Object.entries(passes).map(([name, ms]) => ({
+        name,
+        sum_ns: Math.round(500e6 * ms * factor()),
+      }));
+      const gpu = { frames: 500, sum_ns: parts.reduce((sum, part) => sum + part.sum_ns, 0), parts };
+      return {
+        type: 'gap',
+        segment: 1,
+        frames: 500,
+        measured_ns: 1e10,
+        max_ms: 20,
+        histogram: [[20, 500]],
+        gpu,
+      };
+    };
+    const spike = { ...capture({ ...passes, bloom: 50 })[1], frame_ms: 60 };
+    return files.write(
+      Array.from({ length: 12 }, (_, i) => (i < spikeCount ? [gap(), spike] : gap())).flat(),
+    );
+  };
+  const before = spiky(1, PASSES, 0);
+  const after = spiky(2, { ...PASSES, shadows: 2.5 }, 6);
+  expect(changesOf(await jsonOf(1, 'compare', before, after))).toEqual([
+    'shadows regressed',
+    'update new',
+  ]);
+  const limits = ['--overruns', '0.1', '--part', 'bloom=1.6', '--part', 'bloom=p50:99'];
+  expect((await jsonOf(1, 'check', after, ...limits)).checks).toMatchObject([
+    { passed: true, value: expect.closeTo(0.1, 3) },
+    { passed: true },
+    { passed: false, reason: expect.stringContaining('only spikes') },
+  ]);
+});
+
 describe('by name', () => {
   function spans(seed, frames, children) {
     const factor = jitter(seed, 0.1);
