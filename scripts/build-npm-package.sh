@@ -12,6 +12,6 @@ for tool in cc cmake ninja clang wasm2js; do
   echo "The file that 'npm pack' makes installs without these."
   exit 1
 done
-if [ ! -d node_modules/esbuild ]; then npm ci --ignore-scripts --no-audit --no-fund --loglevel=error; fi
+if [ ! -d node_modules/esbuild ]; then npm ci --prefer-offline --ignore-scripts --no-audit --no-fund --loglevel=error; fi
 cmake --preset release --log-level=WARNING >/dev/null
 cmake --build build --target npm_package

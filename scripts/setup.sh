@@ -58,7 +58,7 @@ install_npm_packages() {
   local stamp=node_modules/.installed-lock.json
   if cmp -s package-lock.json "$stamp"; then return; fi
   echo "setup: installing npm packages" >&2
-  npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >&2
+  npm ci --prefer-offline --ignore-scripts --no-audit --no-fund --loglevel=error >&2
   cp package-lock.json "$stamp"
 }
 

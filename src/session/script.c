@@ -79,6 +79,7 @@ static void send_agent_piece(lap_script *script, lap_script_thread *thread) {
 static void prepare_thread(lap_script *script, lap_script_thread *thread) {
   const char *session = lap_text_c_string(&thread->session);
   thread->enable_id = 0;
+  thread->bootstrap_id = 0;
   if (!thread->number) {
     script->facts_id = lap_cdp_send_string(&script->cdp, NULL, "Runtime.evaluate", "expression",
                                            lap_str_of(FACTS), "\"returnByValue\":true");
@@ -92,6 +93,33 @@ static void prepare_thread(lap_script *script, lap_script_thread *thread) {
   }
   lap_cdp_send(&script->cdp, session, "Runtime.enable", NULL); // only this tells of a normal end
   send_agent_piece(script, thread);
+}
+
+static void ask_if_bootstrapped(lap_script *script, lap_script_thread *thread) {
+  thread->enable_id = 0;
+  thread->bootstrap_id = lap_cdp_send(&script->cdp, lap_text_c_string(&thread->session),
+                                      "Runtime.evaluate", "{\"expression\":\"typeof process\"}");
+}
+
+// A Node that was built without a start-up snapshot, as Debian's is, waits before it has made its
+// globals. It then runs on to its first main script, which is where the others wait.
+static void await_bootstrap(lap_script *script, lap_script_thread *thread,
+                            const lap_cdp_message *message) {
+  const char *session = lap_text_c_string(&thread->session);
+  if (lap_json_is(message->method, "Debugger.paused")) {
+    prepare_thread(script, thread);
+    lap_cdp_send(&script->cdp, session, "Debugger.disable", NULL);
+  } else if (message->id != thread->bootstrap_id) {
+    return;
+  } else if (lap_json_is(lap_json_get(lap_json_get(message->result, "result"), "value"),
+                         "undefined")) {
+    lap_cdp_send(&script->cdp, session, "Debugger.enable", NULL);
+    lap_cdp_send(&script->cdp, session, "Debugger.setBreakpointByUrl",
+                 "{\"urlRegex\":\"^node:internal/main/\",\"lineNumber\":0}");
+    lap_cdp_send(&script->cdp, session, "Runtime.runIfWaitingForDebugger", NULL);
+  } else {
+    prepare_thread(script, thread);
+  }
 }
 
 // Node listens a moment before it waits, and aborts if code runs in that moment. So a thread that
@@ -125,7 +153,7 @@ static void release_thread(lap_script *script, lap_script_thread *thread) {
 }
 
 static void ask_for_profile(lap_script *script, lap_script_thread *thread, bool goes_on) {
-  if (thread->enable_id) return;
+  if (thread->enable_id || thread->bootstrap_id) return;
   thread->goes_on = goes_on;
   if (!script->options.interval_ns) release_thread(script, thread);
   if (thread->is_profiled && !thread->stop_id)
@@ -227,7 +255,9 @@ static void handle(lap_script *script, const lap_cdp_message *message) {
   } else if (thread->enable_id) {
     const bool is_unknown = message->id == thread->enable_id && !message->result.type;
     if (is_unknown || lap_json_is(method, "NodeRuntime.waitingForDebugger"))
-      prepare_thread(script, thread);
+      ask_if_bootstrapped(script, thread);
+  } else if (thread->bootstrap_id) {
+    await_bootstrap(script, thread, message);
   } else if (message->id && message->id == script->facts_id) {
     take_facts(script, lap_json_get(lap_json_get(message->result, "result"), "value"));
   } else if (message->id && message->id == thread->piece_id) {
@@ -251,7 +281,7 @@ static int pump(void *owner) {
   for (lap_cdp_message message; lap_cdp_next(&script->cdp, &message);) handle(script, &message);
   LAP_EACH (lap_script_thread, thread, script->threads)
     if (thread->enable_id && lap_monotonic_ns() - thread->added_ns > START_WAIT_NS)
-      prepare_thread(script, thread);
+      ask_if_bootstrapped(script, thread);
   if (script->has_writer) lap_capture_writer_flush(script->realms.writer);
   lap_agents_renew(&script->agents);
   return script->options.on_tick(script->options.owner);
@@ -300,7 +330,8 @@ static bool awaits_profile(lap_script *script) {
   bool is_waiting = false;
   LAP_EACH (lap_script_thread, thread, script->threads) {
     ask_for_profile(script, thread, false);
-    is_waiting |= thread->is_profiled || thread->piece_id || thread->enable_id;
+    is_waiting |=
+        thread->is_profiled || thread->piece_id || thread->enable_id || thread->bootstrap_id;
   }
   return is_waiting;
 }

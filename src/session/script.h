@@ -21,11 +21,12 @@ typedef struct {
 } lap_script_options;
 
 typedef struct {
-  lap_text session;   // empty for the main thread
-  uint32_t number;    // 0 for the main thread
-  uint32_t stop_id;   // of the Profiler.stop that is under way
-  uint32_t piece_id;  // of the piece of the agent that is under way
-  uint32_t enable_id; // of NodeRuntime.enable, until the thread waits for the debugger
+  lap_text session;      // empty for the main thread
+  uint32_t number;       // 0 for the main thread
+  uint32_t stop_id;      // of the Profiler.stop that is under way
+  uint32_t piece_id;     // of the piece of the agent that is under way
+  uint32_t enable_id;    // of NodeRuntime.enable, until the thread waits for the debugger
+  uint32_t bootstrap_id; // of the question whether it has its globals, until it has
   int64_t added_ns;
   size_t sent_bytes; // of the agent
   uint32_t file_count;

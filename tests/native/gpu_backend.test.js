@@ -1,11 +1,9 @@
 // The GPU back end through the command and the example, on lavapipe.
 import { execFileSync } from 'node:child_process';
-import { existsSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { gpulap, newFolder, program, root } from './support.js';
-
-const drivers = join(root, '.deps/webgpu/share/vulkan/icd.d');
+import { gpulap, hasCondaPackages, lavapipe, newFolder, program } from './support.js';
 
 function traceOf(events) {
   const file = join(newFolder(), 'trace.json');
@@ -36,8 +34,8 @@ test('without wgpu-native, gpu names what is missing and auto works', async () =
   expect(JSON.parse(stdout)).toMatchObject({ backend: 'cpu', rows: 9001, warnings: [] });
 });
 
-describe.skipIf(!existsSync(drivers) && !process.env.CI)('with lavapipe', () => {
-  const env = { VK_DRIVER_FILES: drivers };
+describe.runIf(hasCondaPackages)('with lavapipe', () => {
+  const env = lavapipe;
 
   test.each([
     ['stats', '--histogram'],

@@ -9,6 +9,7 @@ import {
   binary,
   framesOf,
   gpulap,
+  hasCondaPackages,
   lavapipe,
   newFolder,
   program,
@@ -23,8 +24,11 @@ import {
 const script = (name) => join(root, 'tests/native/programs', name);
 const RUNTIMES = {
   node: ['node'],
-  deno: [join(root, '.deps/deno/bin/deno'), 'run', '--no-config', '--allow-read', '--allow-env'],
+  ...(hasCondaPackages && {
+    deno: [join(root, '.deps/deno/bin/deno'), 'run', '--no-config', '--allow-read', '--allow-env'],
+  }),
 };
+const withGpu = test.runIf(hasCondaPackages);
 
 const namesIn = (folder, name) =>
   JSON.parse(readFileSync(join(folder, name), 'utf8')).nodes.map(
@@ -32,7 +36,7 @@ const namesIn = (folder, name) =>
   );
 
 describe.each(Object.entries(RUNTIMES))('%s', (name, runtime) => {
-  test('a slow function and a slow pass are each named for their frame', async () => {
+  withGpu('a slow function and a slow pass are each named for their frame', async () => {
     const recording = record(
       [...runtime, script('planted.mjs'), '40', 'exit'],
       ['--detail', 'pass'],
@@ -75,7 +79,7 @@ describe.each(Object.entries(RUNTIMES))('%s', (name, runtime) => {
     expect(rowsOf(recording.file).at(-1)).toMatchObject({ reason: 'interrupted', signal: 2 });
   });
 
-  test('--attach records a running script, and leaves it running and unpatched', async () => {
+  withGpu('--attach records a running script, and leaves it running and unpatched', async () => {
     const child = spawn(
       runtime[0],
       [...runtime.slice(1), '--inspect=127.0.0.1:0', script('endless.mjs')],
@@ -113,8 +117,13 @@ describe.each(Object.entries(RUNTIMES))('%s', (name, runtime) => {
   });
 });
 
-test('each worker of Node has a profile, however it ends, and forks run free', async () => {
-  const recording = record(['node', script('workers.mjs')], ['--interval', '200us'], {
+// conda-forge's build, like Debian's, has no start-up snapshot, and so waits for the debugger earlier.
+const NODES = [
+  ['the default', 'node'],
+  ...(hasCondaPackages ? [["conda-forge's", join(root, '.deps/node/bin/node')]] : []),
+];
+test.each(NODES)('each worker of %s Node has a profile, and forks run free', async (_, node) => {
+  const recording = record([node, script('workers.mjs')], ['--interval', '200us'], {
     NODE_OPTIONS: '--no-warnings',
   });
   expect(await recording).toMatchObject({ status: 0, stdout: 'fork has --no-warnings\n' });
@@ -123,7 +132,7 @@ test('each worker of Node has a profile, however it ends, and forks run free', a
   expect(rowsOf(recording.file).filter(({ type }) => type === 'side_file')).toHaveLength(4);
 });
 
-test('limits end a script, and an earlier profile is never replaced unasked', async () => {
+withGpu('limits end a script, and an earlier profile is never replaced unasked', async () => {
   const recording = record(['node', script('endless.mjs')], ['--frames', '5'], lavapipe);
   expect((await recording).status).toBe(0);
   expect((await reportOf(recording.file)).frames.complete).toBe(5);

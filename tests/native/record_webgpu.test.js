@@ -1,9 +1,11 @@
 // The WebGPU probe on real wgpu-native and lavapipe.
-import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import {
   framesOf,
+  hasCondaPackages,
+  lavapipe,
   newFolder,
   program,
   record,
@@ -15,14 +17,12 @@ import {
   useDisplay,
 } from './support.js';
 
-const drivers = join(root, '.deps/webgpu/share/vulkan/icd.d');
 const wgpu = join(root, '.deps/pygfx');
-const isInstalled = existsSync(drivers) && existsSync(wgpu);
 
-describe.skipIf(!isInstalled && !process.env.CI)('with lavapipe', () => {
+describe.runIf(hasCondaPackages)('with lavapipe', () => {
   const display = useDisplay();
   const gpu = () => ({
-    VK_DRIVER_FILES: join(drivers, readdirSync(drivers)[0]),
+    ...lavapipe,
     WGPU_BACKEND_TYPE: 'Vulkan',
   });
   const rowsOfType = (file, type) => rowsOf(file).filter((row) => row.type === type);

@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import {
   framesOf,
   gpulap,
+  hasCondaPackages,
   lavapipe,
   newFolder,
   program,
@@ -62,13 +63,16 @@ test('the SDK writes a spike while the segment is still open', async () => {
   expect(report.spikes.frames.map((frame) => frame.engine_frame)).toContain(50);
 });
 
-test('a script is not profiled, as a profile would grow, and its workers still end', async () => {
-  const script = (name) => join(root, 'tests/native/programs', name);
-  const recording = record(['node', script('planted.mjs'), '40'], SPIKES, lavapipe);
-  expect((await recording).status).toBe(0);
-  expect(readdirSync(recording.folder)).toEqual(['run.jsonl']);
-  const report = await reportOf(recording.file);
-  expect(report.spikes.omitted_frames).toBeGreaterThan(10);
-  expect(report.spikes.frames.length).toBeGreaterThan(0);
-  expect((await record(['node', script('workers.mjs')], SPIKES)).status).toBe(0);
-});
+test.runIf(hasCondaPackages)(
+  'a script is not profiled, as a profile would grow, and its workers still end',
+  async () => {
+    const script = (name) => join(root, 'tests/native/programs', name);
+    const recording = record(['node', script('planted.mjs'), '40'], SPIKES, lavapipe);
+    expect((await recording).status).toBe(0);
+    expect(readdirSync(recording.folder)).toEqual(['run.jsonl']);
+    const report = await reportOf(recording.file);
+    expect(report.spikes.omitted_frames).toBeGreaterThan(10);
+    expect(report.spikes.frames.length).toBeGreaterThan(0);
+    expect((await record(['node', script('workers.mjs')], SPIKES)).status).toBe(0);
+  },
+);

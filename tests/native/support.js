@@ -19,6 +19,9 @@ export const lavapipe = {
   VK_DRIVER_FILES: existsSync(drivers) ? join(drivers, readdirSync(drivers)[0]) : '',
 };
 
+/** Set-up leaves lavapipe, wgpu-native and Deno out where it finds no conda. CI must not. */
+export const hasCondaPackages = existsSync(drivers) || Boolean(process.env.CI);
+
 /** Removed when the test ends. */
 export function newFolder() {
   const folder = mkdtempSync(join(tmpdir(), 'lap-test-'));

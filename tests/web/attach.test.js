@@ -23,7 +23,7 @@ async function listen(server) {
 async function freePort() {
   const server = createServer();
   const port = await listen(server);
-  await once(server.close(), 'close');
+  await new Promise((resolve) => server.close(resolve));
   return port;
 }
 
