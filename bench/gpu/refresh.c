@@ -9,7 +9,7 @@ typedef struct {
   const bench *on;
   lap_backend *backend;
   lap_scopes *scopes;
-  lap_scope scope;
+  lap_time_scope scope;
   lap_chart_request request;
   lap_charts charts;
 } refreshing;
@@ -34,8 +34,8 @@ static bool are_same(const lap_chart_request *request, const lap_charts *a, cons
 }
 
 // Returns the number of the refresh at whose end the GPU has taken less time in all; 0 for never.
-static unsigned time_refresh(const bench *on, lap_backend *gpu, const char *name, lap_scope scope,
-                             lap_chart_request request) {
+static unsigned time_refresh(const bench *on, lap_backend *gpu, const char *name,
+                             lap_time_scope scope, lap_chart_request request) {
   lap_backend *cpu = lap_backend_create(&(lap_backend_options){.choice = LAP_BACKEND_CPU});
   refreshing on_gpu = {on, gpu, lap_scopes_create(gpu, 0), scope, .request = request},
              on_cpu = {on, cpu, lap_scopes_create(cpu, 0), scope, .request = request};
@@ -59,7 +59,7 @@ static void time_refreshes(const bench *on, uint64_t row_count, uint32_t key_cou
   int64_t edges_ns[LAP_DECADE_BINS + 1];
   lap_decade_edges(edges_ns);
   const lap_selection all = {.rows = made.rows};
-  const lap_scope whole = {LAP_SCOPE_TRACE, 0, HOUR_NS, 0};
+  const lap_time_scope whole = {LAP_SCOPE_TRACE, 0, HOUR_NS, 0};
   lap_chart_request request = {all,       {.field = LAP_FIELD_SITE}, edges_ns,
                                key_count, LAP_DECADE_BINS,           BUCKETS};
   // A new back end, so that its first refresh starts a device, compiles and uploads.
@@ -76,7 +76,7 @@ static void time_refreshes(const bench *on, uint64_t row_count, uint32_t key_cou
     time_refresh(on, gpu, "  buckets alone", whole,
                  (lap_chart_request){all, .bucket_count = BUCKETS});
     time_refresh(on, gpu, "  a viewport of a tenth",
-                 (lap_scope){LAP_SCOPE_VIEWPORT, HOUR_NS / 2, HOUR_NS / 10 * 6, 0}, request);
+                 (lap_time_scope){LAP_SCOPE_VIEWPORT, HOUR_NS / 2, HOUR_NS / 10 * 6, 0}, request);
     static uint8_t allowed[MOST_KEYS];
     for (uint32_t key = 0; key < key_count; key++) allowed[key] = key % 4 != 0;
     request.selection.filters = &(lap_filter){request.keys, allowed, key_count};

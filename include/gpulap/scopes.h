@@ -21,7 +21,7 @@ typedef struct {
   int64_t from_ns, to_ns;
   // The caller changes this whenever the values behind a mask, filter, key column or map change.
   uint64_t selection_generation;
-} lap_scope;
+} lap_time_scope;
 
 // What to compute. A count of 0 leaves a chart out.
 typedef struct {
@@ -51,11 +51,11 @@ void lap_scopes_destroy(lap_scopes *scopes);
 // Begins or resumes an analysis, and takes in up to `budget_rows` more rows: at least one tile, and
 // all of them for 0. A result is reused only for the same scope and the same request. Its arrays
 // last until the next call. After a failure, the next step tries the same rows again.
-lap_charts lap_scopes_step(lap_scopes *scopes, const lap_scope *scope,
+lap_charts lap_scopes_step(lap_scopes *scopes, const lap_time_scope *scope,
                            const lap_chart_request *request, uint64_t budget_rows,
                            const lap_workers *workers);
 // Drops what was computed for a scope, finished or not; for every scope if it is NULL.
-void lap_scopes_cancel(lap_scopes *scopes, const lap_scope *scope);
+void lap_scopes_cancel(lap_scopes *scopes, const lap_time_scope *scope);
 
 #ifdef __cplusplus
 }

@@ -6,7 +6,7 @@
 enum { USUAL_CAPACITY = 16, MOST_CHARTS = 3 };
 
 typedef struct {
-  lap_scope scope;
+  lap_time_scope scope;
   lap_text request;      // all that the result depends on beside the scope; empty for a free place
   lap_query_copy totals; // only the outputs and statuses of its queries are valid
   uint32_t done_tiles, total_tiles;
@@ -35,12 +35,12 @@ static void drop(analysis *kept) {
   *kept = (analysis){0};
 }
 
-static bool is_same_scope(const lap_scope *a, const lap_scope *b) {
+static bool is_same_scope(const lap_time_scope *a, const lap_time_scope *b) {
   return a->kind == b->kind && a->from_ns == b->from_ns && a->to_ns == b->to_ns &&
          a->selection_generation == b->selection_generation;
 }
 
-void lap_scopes_cancel(lap_scopes *scopes, const lap_scope *scope) {
+void lap_scopes_cancel(lap_scopes *scopes, const lap_time_scope *scope) {
   for (uint32_t i = 0; i < scopes->capacity; i++)
     if (!scope || is_same_scope(&scopes->kept[i].scope, scope)) drop(&scopes->kept[i]);
 }
@@ -75,7 +75,7 @@ static void describe(const lap_chart_request *request, lap_text *out) {
 }
 
 // The analysis of a scope and a request, or an empty one in the place that was used least lately.
-static analysis *find(lap_scopes *scopes, const lap_scope *scope,
+static analysis *find(lap_scopes *scopes, const lap_time_scope *scope,
                       const lap_chart_request *request) {
   lap_text text = {0};
   describe(request, &text);
@@ -152,7 +152,7 @@ static lap_charts charts_of(const analysis *work, bool is_from_cache) {
   return charts;
 }
 
-lap_charts lap_scopes_step(lap_scopes *scopes, const lap_scope *scope,
+lap_charts lap_scopes_step(lap_scopes *scopes, const lap_time_scope *scope,
                            const lap_chart_request *request, uint64_t budget_rows,
                            const lap_workers *workers) {
   if (!scope || !request || (unsigned)scope->kind > LAP_SCOPE_INTERVAL ||

@@ -142,7 +142,7 @@ static void put_table(lap_asking *ask, lap_dimension by, const lap_group *groups
 }
 
 // Leaves the totals in the view's cache.
-static void find_totals(lap_asking *ask, const lap_scope *scope, lap_dimension by,
+static void find_totals(lap_asking *ask, const lap_time_scope *scope, lap_dimension by,
                         uint32_t key_count) {
   lap_view *view = ask->view;
   const uint64_t hash = lap_hash_mix(scope->hash, by);
@@ -174,7 +174,7 @@ void lap_answer_table(lap_asking *ask) {
   for (lap_dimension each = 0; each < LAP_DIMENSION_COUNT; each++)
     if (lap_json_is(lap_json_get(ask->request, "by"), lap_dimension_name(each))) by = each;
   const uint32_t key_count = lap_trace_key_count(view->trace, by);
-  lap_scope scope;
+  lap_time_scope scope;
   if (lap_scope_open_masked(&scope, ask)) find_totals(ask, &scope, by, key_count);
   if (!ask->error) {
     put_outcome(ask, view->table.outcome);
@@ -200,7 +200,7 @@ void lap_answer_histogram(lap_asking *ask) {
   int64_t edges_ns[LAP_DECADE_BINS + 1];
   uint64_t counts[LAP_DECADE_BINS] = {0};
   lap_decade_edges(edges_ns);
-  lap_scope scope;
+  lap_time_scope scope;
   if (lap_scope_open_masked(&scope, ask)) {
     if (scope.uses_kept_totals)
       copy_kept(view, LAP_NOTE_HISTOGRAM, scope.kind, counts, sizeof counts);
@@ -218,7 +218,7 @@ void lap_answer_histogram(lap_asking *ask) {
 void lap_answer_buckets(lap_asking *ask) {
   const lap_view *view = ask->view;
   int64_t numbers[2 * MOST_BUCKETS] = {0}; // the counts, then the durations
-  lap_scope scope;
+  lap_time_scope scope;
   if (lap_scope_open_masked(&scope, ask)) {
     const lap_bucket_range range = {
         scope.selection.from_ns, scope.selection.to_ns,

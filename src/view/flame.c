@@ -14,7 +14,7 @@ static bool copy_kept(lap_tree_nodes *to, const lap_view *view, lap_note note, l
   return true;
 }
 
-static bool fill_tree(lap_view *view, const lap_scope *scope) {
+static bool fill_tree(lap_view *view, const lap_time_scope *scope) {
   lap_tree *tree = &view->tree;
   if (!scope->uses_kept_totals ||
       lap_notes_find(view->options.notes, LAP_NOTE_TREE, scope->kind).size < sizeof(lap_tree_node))
@@ -30,7 +30,7 @@ static bool fill_tree(lap_view *view, const lap_scope *scope) {
 
 const lap_tree *lap_asked_tree(lap_asking *ask) {
   lap_tree *tree = &ask->view->tree;
-  lap_scope scope;
+  lap_time_scope scope;
   if (lap_scope_open(&scope, ask) && (tree->scope_hash != scope.hash || !tree->nodes.count)) {
     if (!fill_tree(ask->view, &scope)) {
       lap_tree_free(tree);

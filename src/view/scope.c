@@ -13,7 +13,8 @@ bool lap_view_has_all_rows(const lap_view *view, lap_view_range range) {
   return !view->is_shortened;
 }
 
-static bool add_filter(lap_scope *scope, lap_asking *ask, lap_dimension by, lap_json_value ids) {
+static bool add_filter(lap_time_scope *scope, lap_asking *ask, lap_dimension by,
+                       lap_json_value ids) {
   const uint32_t key_count = lap_trace_key_count(ask->view->trace, by);
   uint8_t *allowed = calloc((size_t)key_count + 1, 1);
   scope->filters[scope->selection.filter_count++] =
@@ -48,7 +49,7 @@ static void mask_chunk(void *context, uint32_t index, uint32_t worker) {
 }
 
 // The masks of the last brush are kept, since the table and the buckets both ask for them.
-static bool mask_durations(lap_scope *scope, lap_view *view) {
+static bool mask_durations(lap_time_scope *scope, lap_view *view) {
   const lap_rows rows = scope->selection.rows;
   const lap_view_range durations = scope->durations;
   const uint64_t hash = lap_hash_mix(lap_hash_mix(scope->kind + 1, (uint64_t)durations.from_ns),
@@ -72,9 +73,9 @@ static bool mask_durations(lap_scope *scope, lap_view *view) {
   return true;
 }
 
-bool lap_scope_open(lap_scope *scope, lap_asking *ask) {
+bool lap_scope_open(lap_time_scope *scope, lap_asking *ask) {
   lap_view *view = ask->view;
-  *scope = (lap_scope){.kind = lap_trace_default_kind(view->trace)};
+  *scope = (lap_time_scope){.kind = lap_trace_default_kind(view->trace)};
   for (lap_kind kind = 0; kind < LAP_KIND_COUNT; kind++)
     if (lap_json_is(lap_json_get(ask->request, "kind"), lap_kind_name(kind))) scope->kind = kind;
   const lap_view_range range = lap_asked_range(ask);
@@ -111,13 +112,13 @@ bool lap_scope_open(lap_scope *scope, lap_asking *ask) {
   return !ask->error;
 }
 
-bool lap_scope_open_masked(lap_scope *scope, lap_asking *ask) {
+bool lap_scope_open_masked(lap_time_scope *scope, lap_asking *ask) {
   if (lap_scope_open(scope, ask) && scope->has_brush && !mask_durations(scope, ask->view))
     ask->error = LAP_VIEW_NO_MEMORY;
   return !ask->error;
 }
 
-void lap_scope_close(lap_scope *scope) {
+void lap_scope_close(lap_time_scope *scope) {
   for (uint32_t i = 0; i < scope->selection.filter_count; i++)
     free((void *)scope->filters[i].allowed);
 }

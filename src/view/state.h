@@ -110,13 +110,13 @@ typedef struct {
   lap_view_range durations; // those that the histogram's brush takes; all without one
   bool has_brush, uses_kept_totals;
   uint64_t hash;
-} lap_scope;
+} lap_time_scope;
 
 // False, with an error. Close the scope whatever the result.
-bool lap_scope_open(lap_scope *scope, lap_asking *ask);
+bool lap_scope_open(lap_time_scope *scope, lap_asking *ask);
 // The same, with the brush as the selection's masks, for a request in the turn of queries.
-bool lap_scope_open_masked(lap_scope *scope, lap_asking *ask);
-void lap_scope_close(lap_scope *scope);
+bool lap_scope_open_masked(lap_time_scope *scope, lap_asking *ask);
+void lap_scope_close(lap_time_scope *scope);
 // Whether every row that starts in the range is there.
 bool lap_view_has_all_rows(const lap_view *view, lap_view_range range);
 

@@ -1,4 +1,4 @@
-// For tests of native programs; --dir picks the folder.
+// For tests of native programs; the Makefile picks the folders.
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({

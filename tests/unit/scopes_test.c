@@ -5,7 +5,7 @@ typedef struct {
   random_rows rows;
   lap_backend *backend;
   lap_scopes *scopes;
-  lap_scope scope;
+  lap_time_scope scope;
   lap_chart_request request;
 } fixture;
 
@@ -14,7 +14,8 @@ static void begin(fixture *it, uint64_t seed, lap_backend *backend, uint32_t cap
   const random_rows *rows = &it->rows;
   it->backend = backend;
   it->scopes = lap_scopes_create(backend, capacity);
-  it->scope = (lap_scope){(lap_scope_kind)(seed % 3), rows->range.from_ns, rows->range.to_ns, 0};
+  it->scope =
+      (lap_time_scope){(lap_scope_kind)(seed % 3), rows->range.from_ns, rows->range.to_ns, 0};
   it->request = (lap_chart_request){rows->selection, rows->keys,      rows->edges_ns,
                                     rows->key_count, rows->bin_count, rows->range.count};
 }
@@ -77,13 +78,13 @@ TEST(each_step_is_exact_on_the_gpu) {
 TEST(a_result_is_reused_only_for_its_scope_generation_and_request) {
   fixture it;
   begin(&it, 1, lap_backend_create(&(lap_backend_options){.choice = LAP_BACKEND_CPU}), 0);
-  const lap_scope first = it.scope;
-  const lap_scope scopes[] = {first,
-                              {LAP_SCOPE_INTERVAL, first.from_ns, first.to_ns, 0},
-                              {LAP_SCOPE_TRACE, first.from_ns, first.to_ns, 0},
-                              {first.kind, first.from_ns - 1, first.to_ns, 0},
-                              {first.kind, first.from_ns, first.to_ns + 1, 0},
-                              {first.kind, first.from_ns, first.to_ns, 1}};
+  const lap_time_scope first = it.scope;
+  const lap_time_scope scopes[] = {first,
+                                   {LAP_SCOPE_INTERVAL, first.from_ns, first.to_ns, 0},
+                                   {LAP_SCOPE_TRACE, first.from_ns, first.to_ns, 0},
+                                   {first.kind, first.from_ns - 1, first.to_ns, 0},
+                                   {first.kind, first.from_ns, first.to_ns + 1, 0},
+                                   {first.kind, first.from_ns, first.to_ns, 1}};
   for (size_t i = 0; i < 2 * LAP_COUNT_OF(scopes); i++) {
     it.scope = scopes[i % LAP_COUNT_OF(scopes)];
     const lap_charts charts = step(&it, 0);
@@ -101,7 +102,7 @@ TEST(a_result_is_reused_only_for_its_scope_generation_and_request) {
 TEST(an_analysis_resumes_after_others_until_it_is_cancelled_or_pushed_out) {
   fixture it;
   begin(&it, 3, lap_backend_create(&(lap_backend_options){.choice = LAP_BACKEND_CPU}), 2);
-  const lap_scope whole = it.scope, viewport = {LAP_SCOPE_VIEWPORT, 0, 1000, 0};
+  const lap_time_scope whole = it.scope, viewport = {LAP_SCOPE_VIEWPORT, 0, 1000, 0};
   const uint64_t first_rows = step(&it, 1).done_rows;
   it.scope = viewport;
   step(&it, 0);

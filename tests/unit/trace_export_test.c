@@ -130,7 +130,7 @@ TEST(a_lap_file_is_the_same_trace_and_damage_never_changes_it) {
 }
 
 TEST(a_stored_lap_file_of_version_1_still_opens) {
-  lap_trace *trace = load_case("version_1.lap");
+  lap_trace *trace = load_case("../stored/1/trace.lap");
   assert_totals(trace, SYNC, NAME,
                 "inner 1 20000 20000; outer 1 50000 30000; twin_a 1 10000 0; twin_b 1 10000 10000; "
                 "zero 1 0 0");
