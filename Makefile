@@ -1,10 +1,11 @@
 # Each goal first installs what it needs and the machine lacks.
-.PHONY: build demo install uninstall package lint format bench fuzz clean
+.PHONY: build demo install uninstall package lint format bench fuzz abuse clean
 .PHONY: test test-c test-threads test-native test-web test-godot test-spark test-install test-arm
 .NOTPARALLEL:
 
 PREFIX ?= /usr/local
 CONFIGURE_RELEASE = cmake --preset release --log-level=WARNING >/dev/null
+VITEST = npx vitest run --config tests/native/vitest.config.mjs --dir tests
 CONFIGURE_ASAN = cmake --preset asan --log-level=WARNING >/dev/null
 CONFIGURE_TSAN = $(CONFIGURE_ASAN) -B build-tsan -DLAP_SANITIZERS=thread
 
@@ -53,19 +54,19 @@ test-native: build
 	@cmake --build build --target native_programs
 	@$(CONFIGURE_ASAN) && cmake --build build-asan --target webgpu_guests
 	@$(CONFIGURE_TSAN) && cmake --build build-tsan --target webgpu_guests
-	npx vitest run --config tests/native/vitest.config.mjs --dir tests/native
+	$(VITEST) tests/native/ tests/promises/ tests/abuse/
 
 # Not part of `test`, as it fetches Godot.
 test-godot: build
 	@scripts/setup.sh test-godot
 	@cmake --build build --target godot_zip
 	@scripts/godot.sh --version
-	npx vitest run --config tests/native/vitest.config.mjs --dir tests/godot
+	$(VITEST) tests/godot/
 
 # Not part of `test`, as it needs mount namespaces, which many containers forbid.
 test-install: package
 	@scripts/setup.sh test-install
-	npx vitest run --config tests/native/vitest.config.mjs --dir tests/install
+	$(VITEST) tests/install/
 
 test-arm: build
 	@scripts/setup.sh test-arm
@@ -74,7 +75,7 @@ test-arm: build
 # Not part of `test`, as it fetches Spark and Java.
 test-spark: build
 	@scripts/setup.sh test-spark
-	npx vitest run --config tests/native/vitest.config.mjs --dir tests/spark
+	$(VITEST) tests/spark/
 
 test-web: build
 	@scripts/setup.sh test
@@ -92,6 +93,12 @@ format:
 bench: build
 	@scripts/setup.sh bench
 	bench/run.sh $(ONLY)
+
+# The tests of tests/abuse in full, which takes hours. `make abuse ONLY=kills` runs one file.
+abuse: build
+	@scripts/setup.sh test
+	@cmake --build build --target native_programs
+	ABUSE=1 $(VITEST) tests/abuse/$(ONLY)
 
 # `make fuzz ONLY=wgsl SECONDS_EACH=60` runs one target of tests/fuzz for a minute.
 SECONDS_EACH ?= 600

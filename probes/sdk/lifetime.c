@@ -76,5 +76,6 @@ __attribute__((destructor(101))) static void finish(void) {
   } else if (lap_sdk.sender.ring) {
     lap_sender_finish(&lap_sdk.sender, &lap_sdk.records);
   }
+  if (!lap_sdk.is_quiet) lap_tell_of_failed_allocations();
   lap_sdk_unlock();
 }

@@ -78,7 +78,7 @@ void lap_scopes_forget_other_threads(void) {
 static thread_state *adopt_state(lap_name thread_name) {
   thread_state *state = all_states;
   while (state && state->is_in_use) state = state->next;
-  if (!state && (state = calloc(1, sizeof *state))) {
+  if (!state && (state = lap_counted(calloc(1, sizeof *state)))) {
     state->next = all_states;
     all_states = state;
   }
@@ -99,7 +99,7 @@ static lap_name name_own_thread(void) {
 
 static tally *add_tally(thread_state *state, lap_name name) {
   tally **page = &state->pages[name / PAGE_TALLIES];
-  if (!*page && !(*page = calloc(PAGE_TALLIES, sizeof **page))) return NULL;
+  if (!*page && !(*page = lap_counted(calloc(PAGE_TALLIES, sizeof **page)))) return NULL;
   tally *added = &(*page)[name % PAGE_TALLIES];
   if (added->name) return added; // the state's previous thread had it
   added->name = name;
@@ -133,7 +133,7 @@ lap_scope lap_scope_begin(lap_name name) {
 }
 
 __attribute__((noinline, cold)) static span_block *add_block(thread_state *state) {
-  span_block *block = malloc(sizeof *block);
+  span_block *block = lap_counted(malloc(sizeof *block));
   if (!block) return NULL;
   atomic_init(&block->next, NULL);
   atomic_init(&block->count, 0);

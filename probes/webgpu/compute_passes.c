@@ -27,7 +27,7 @@ typedef struct lap_split_state {
 } lap_split_state;
 
 lap_split_state *lap_split_create(wg_handle encoder, wg_handle pass, lap_str label) {
-  lap_split_state *split = calloc(1, sizeof *split);
+  lap_split_state *split = lap_counted(calloc(1, sizeof *split));
   if (!split) return NULL;
   wgpu.CommandEncoderAddRef(split->encoder = encoder);
   split->first_pass = split->pass = pass;

@@ -63,8 +63,9 @@ static void on_device(uint32_t status, wg_handle handle, wg_text message, void *
 uint64_t lap_hook_AdapterRequestDevice(wg_handle adapter, const wg_device_descriptor *given,
                                        wg_callback callback) {
   wg_device_descriptor descriptor = given ? *given : (wg_device_descriptor){0};
-  device_request *request = callback.on_device ? calloc(1, sizeof *request) : NULL;
-  uint32_t *features = request ? calloc(descriptor.feature_count + 1, sizeof *features) : NULL;
+  device_request *request = callback.on_device ? lap_counted(calloc(1, sizeof *request)) : NULL;
+  uint32_t *features =
+      request ? lap_counted(calloc(descriptor.feature_count + 1, sizeof *features)) : NULL;
   if (!features) {
     free(request);
     return wgpu.AdapterRequestDevice(adapter, given, callback);
@@ -179,7 +180,7 @@ typedef struct {
 static wg_callback await(lap_probed_device *device, wg_callback callback, wg_callback wrapper,
                          bool ends_burst) {
   awaited_callback *awaited =
-      device && device->id && callback.on_map ? malloc(sizeof *awaited) : NULL;
+      device && device->id && callback.on_map ? lap_counted(malloc(sizeof *awaited)) : NULL;
   if (!awaited) return callback;
   *awaited = (awaited_callback){callback, device, lap_timeline_serial(&lap_probe.timeline)};
   device->awaited_callbacks++;

@@ -19,7 +19,7 @@ static bool make_room(void) {
   lap_object **const old = lap_probe.table;
   const size_t old_capacity = lap_probe.table_capacity;
   const size_t capacity = LAP_MAX(2 * old_capacity, 256);
-  lap_object **table = calloc(capacity, sizeof *table);
+  lap_object **table = lap_counted(calloc(capacity, sizeof *table));
   if (!table) return false;
   lap_probe.table = table;
   lap_probe.table_capacity = capacity;
@@ -74,7 +74,7 @@ static void free_if_unused(void *record) {
 }
 
 void *lap_object_add(wg_handle handle, lap_object_kind kind, size_t bytes) {
-  lap_object *object = handle && make_room() ? calloc(1, bytes) : NULL;
+  lap_object *object = handle && make_room() ? lap_counted(calloc(1, bytes)) : NULL;
   if (!object) return NULL;
   *object = (lap_object){.handle = handle, .kind = kind, .references = 1};
   lap_object **place = place_of(handle);

@@ -45,7 +45,8 @@ static bool pop_error_scopes(lap_probed_device *device) {
 static bool create_set(lap_probed_device *device, lap_set_id id) {
   if (device->is_retired || !LAP_RESERVE(lap_probe.sets, id + 1)) return false;
   lap_probe.sets.count = LAP_MAX(lap_probe.sets.count, id + 1);
-  if (!lap_probe.sets.items[id]) lap_probe.sets.items[id] = calloc(1, sizeof(lap_probe_set));
+  if (!lap_probe.sets.items[id])
+    lap_probe.sets.items[id] = lap_counted(calloc(1, sizeof(lap_probe_set)));
   lap_probe_set *set = lap_probe.sets.items[id];
   if (!set) return false;
   wg_handle handle = device->object.handle;

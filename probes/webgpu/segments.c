@@ -124,6 +124,10 @@ const lap_probe_link lap_link_to_probe = {attach_sdk, mark_frame};
 
 // ---- The process ----
 
+__attribute__((destructor)) static void tell_of_losses(void) {
+  lap_tell_of_failed_allocations();
+}
+
 static void collect_at_exit(void) {
   // A signal handler may call exit while its own thread has the lock.
   const int64_t deadline_ns = lap_wall_ns() + LAP_SECOND_NS;

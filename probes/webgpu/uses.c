@@ -153,7 +153,7 @@ wg_handle lap_hook_DeviceCreateRenderBundleEncoder(wg_handle device, const wg_he
   if (encoder) {
     encoder->is_watched = true;
     encoder->bundle_serial = ++lap_probe.bundle_count;
-    encoder->bundle = lap_object_hold(calloc(1, sizeof *encoder->bundle));
+    encoder->bundle = lap_object_hold(lap_counted(calloc(1, sizeof *encoder->bundle)));
     if (encoder->bundle) encoder->bundle->object.kind = LAP_OBJECT_BUNDLE;
   }
   lap_probe_unlock();

@@ -18,6 +18,12 @@
 #define LAP_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define LAP_MAX(a, b) ((a) > (b) ? (a) : (b))
 
+// Returns what an allocation gave, and counts it if that is NULL. Arrays and texts do so
+// themselves. Code that records, words or warns goes on without what it could not store. So whoever
+// hands out a result first checks the count. It is the process's, and any thread may call these.
+void *lap_counted(void *allocated);
+uint32_t lap_failed_allocation_count(void);
+
 // Makes room for `needed` items in all; new room is zeroed. False, and no change, without memory.
 #define LAP_RESERVE(array, needed)                                                                 \
   ((needed) <= (array).capacity ||                                                                 \

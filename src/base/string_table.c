@@ -46,7 +46,8 @@ lap_string_id lap_strings_intern(lap_strings *strings, lap_str str) {
   lap_string_id id = lap_strings_find(strings, str);
   if (id) return id;
 
-  char *text = str.size < INT32_MAX && make_room(strings) ? malloc(str.size + 1) : NULL;
+  char *text =
+      str.size < INT32_MAX && make_room(strings) ? lap_counted(malloc(str.size + 1)) : NULL;
   if (!text) {
     strings->failed = true;
     return 0;

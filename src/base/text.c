@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "base/array.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -33,9 +35,11 @@ char *lap_text_reserve(lap_text *text, size_t size) {
   if (text->failed) return NULL;
   if (text->data && size < text->capacity - text->size) return text->data + text->size;
   const size_t capacity = (text->size + size) * 2 + 32;
-  char *data =
-      size < SIZE_MAX / 4 && text->size < SIZE_MAX / 8 ? realloc(text->data, capacity) : NULL;
+  char *data = size < SIZE_MAX / 4 && text->size < SIZE_MAX / 8
+                   ? lap_counted(realloc(text->data, capacity))
+                   : NULL;
   if (!data) {
+
     text->failed = true;
     return NULL;
   }

@@ -87,6 +87,13 @@ bool lap_sender_connect(lap_sender *sender, lap_ring_kind kind, lap_error *error
   return sender->ring;
 }
 
+void lap_tell_of_failed_allocations(void) {
+  const uint32_t count = lap_failed_allocation_count();
+  if (count)
+    fprintf(stderr, "gpulap: memory ran out %u times, so frames or their parts may be missing\n",
+            count);
+}
+
 static bool command_lives(lap_sender *sender) {
   const int64_t now_ns = lap_monotonic_ns();
   if (now_ns - sender->checked_ns < CHECK_INTERVAL_NS) return true;

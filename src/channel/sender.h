@@ -25,4 +25,7 @@ bool lap_sender_flush(lap_sender *sender, lap_spool *spool);
 // Sends all, waiting while the command lives and reads, and marks a normal end.
 void lap_sender_finish(lap_sender *sender, lap_spool *spool);
 
+// For the end of a program, on its standard error: a record of the loss would need memory too.
+void lap_tell_of_failed_allocations(void);
+
 #endif

@@ -17,7 +17,7 @@ static char *make_room(lap_spool *spool, uint32_t size) {
   lap_spool_chunk *chunk = spool->last;
   if (!chunk || chunk->capacity - chunk->size < size) {
     const uint32_t capacity = LAP_MAX(size, CHUNK_BYTES);
-    chunk = malloc(sizeof *chunk + capacity);
+    chunk = lap_counted(malloc(sizeof *chunk + capacity));
     if (!chunk) return NULL;
     *chunk = (lap_spool_chunk){.capacity = capacity};
     if (spool->last && spool->last->size == 0) lap_spool_free(spool);

@@ -12,6 +12,12 @@ static void print_usage(FILE *to) {
   fputs("\ngpulap COMMAND --help lists a command's options.\n", to);
 }
 
+static int after_checking_memory(int status) {
+  if (status == LAP_EXIT_BAD_INPUT || !lap_failed_allocation_count()) return status;
+  lap_complain("memory ran out, so parts of the result may be missing");
+  return status ? status : LAP_EXIT_BAD_INPUT;
+}
+
 int main(int argc, char **argv) {
   if (argc < 2) {
     print_usage(stderr);
@@ -30,6 +36,7 @@ int main(int argc, char **argv) {
   const char *name = argv[wants_help ? 2 : 1];
   for (const lap_subcommand *command = LAP_COMMANDS; command->name; command++)
     if (strcmp(name, command->name) == 0)
-      return command->run(wants_help ? (char *[]){"--help", NULL} : argv + 2);
+      return after_checking_memory(
+          command->run(wants_help ? (char *[]){"--help", NULL} : argv + 2));
   return lap_complain("there is no command '%s'. See gpulap --help", name);
 }

@@ -32,7 +32,8 @@ static void print_message(const char *prefix, const char *format, va_list argume
   lap_text_vprintf(&raw, format, arguments);
   lap_utf8_append_shown(&shown, lap_text_view(&raw), SIZE_MAX);
   lap_clear_progress();
-  fprintf(stderr, "%s%s%s", prefix, shown.size ? shown.data : format, end);
+  fprintf(stderr, "%s%s%s", prefix,
+          raw.failed || shown.failed ? "out of memory" : lap_text_c_string(&shown), end);
   lap_text_free(&raw);
   lap_text_free(&shown);
 }
@@ -81,7 +82,7 @@ void lap_print_warnings(const lap_warnings *warnings) {
 int lap_print_result(lap_text *text) {
   int status = LAP_EXIT_OK;
   lap_clear_progress();
-  if (text->failed)
+  if (text->failed || lap_failed_allocation_count())
     status = lap_complain("out of memory");
   else if (lap_write_all(STDOUT_FILENO, lap_text_view(text)) < text->size && errno != EPIPE)
     status = lap_complain("cannot write the result: %s", strerror(errno));

@@ -2,11 +2,11 @@
 
 #include "cli/embedded.h"
 #include "cli/terminal.h"
+#include "load/output.h"
 #include "os/clock.h"
 #include "os/files.h"
 #include "os/interrupts.h"
 #include "os/machine.h"
-#include "os/row_file.h"
 #include "serve/follower.h"
 #include "view/pack/pack.h"
 
@@ -186,35 +186,26 @@ int lap_write_view_report(const char *path, const char *report_path,
                           const lap_view_settings *settings) {
   if (is_same_file(path, report_path))
     return lap_complain("%s is the trace itself. Choose another name with -o", report_path);
-  const bool is_printed = strcmp(report_path, "-") == 0;
+
   const uint64_t most_bytes =
       (uint64_t)(settings->most_report_mib ? settings->most_report_mib : LAP_DEFAULT_REPORT_MIB)
       << 20;
   lap_workers *workers = create_workers(settings);
   lap_viewed_trace viewed = {0};
-  lap_row_file file = {0};
   lap_text html = {0}, notice = {0};
   lap_error error = {0};
-  if ((is_printed || lap_row_file_prepare(&file, report_path, true, &error)) &&
+  if (lap_output_check(report_path, &error) &&
       load(&viewed, path, &(opening){.settings = settings}, workers, &error) &&
       !lap_put_report_file(&html, lap_embedded_viewer_page(), lap_embedded_viewer_engine(),
                            viewed.trace, lap_text_view(&viewed.notes), most_bytes, workers,
                            &notice))
     lap_error_set(&error, "out of memory while writing %s", report_path);
-  if (!is_printed && !lap_error_is_set(&error)) {
-    lap_catch_interrupts();
-    const bool is_written = lap_row_file_append(&file, lap_text_view(&html), &(size_t){0}, &error);
-    if (!is_written)
-      file.size_bytes = 0; // a part of a report is of no use, and an empty file is removed
-    lap_row_file_finish(&file, is_written, &error);
-  }
-  const int status = lap_error_is_set(&error) ? lap_complain("%s", error.message)
-                     : is_printed             ? lap_print_result(&html)
-                                              : LAP_EXIT_OK;
+  if (!lap_error_is_set(&error)) lap_output_save(report_path, &html, &error);
+  const int status = lap_error_is_set(&error) ? lap_complain("%s", error.message) : LAP_EXIT_OK;
   if (status == LAP_EXIT_OK && notice.size) lap_print_warning(notice.data);
   lap_text_free(&html);
   lap_text_free(&notice);
-  lap_row_file_free(&file);
+
   lap_viewed_trace_close(&viewed);
   lap_workers_destroy(workers);
   return status;

@@ -206,6 +206,7 @@ static lap_trace *load_and_close(loading *load, const lap_trace_options *options
   lap_stream *stream = &load->stream;
   lap_error error = {0};
   lap_trace *trace = NULL;
+  const uint32_t earlier_failures = lap_failed_allocation_count();
   if (options) load->options = *options;
   if (!load->options.memory_limit_bytes)
     load->options.memory_limit_bytes =
@@ -215,6 +216,8 @@ static lap_trace *load_and_close(loading *load, const lap_trace_options *options
     trace = lap_str_starts_with(load->head, "\x89LAP") ? read_image(load, &error)
                                                        : read_text(load, &error);
   }
+  if (lap_failed_allocation_count() != earlier_failures)
+    lap_error_set(&stream->error, "out of memory while reading %s", stream->name);
   if (load->read_error)
     lap_error_set(&stream->error, "cannot read %s: %s", stream->name, strerror(load->read_error));
   if (!trace && stream->is_cut)

@@ -1,5 +1,6 @@
 #include "load/output.h"
 
+#include "base/array.h"
 #include "os/files.h"
 
 #include <errno.h>
@@ -10,7 +11,7 @@
 #include <unistd.h>
 
 bool lap_output_open(lap_output *file, const char *path) {
-  *file = (lap_output){.fd = -1};
+  *file = (lap_output){.fd = -1, .failed_allocation_count = lap_failed_allocation_count()};
   struct stat facts;
   const bool is_standard = strcmp(path, "-") == 0, exists = !is_standard && stat(path, &facts) == 0;
   file->is_in_place = is_standard || (exists && !S_ISREG(facts.st_mode));
@@ -37,6 +38,8 @@ bool lap_output_open(lap_output *file, const char *path) {
 }
 
 bool lap_output_publish(lap_output *file) {
+  errno = ENOMEM;
+  if (file->failed_allocation_count != lap_failed_allocation_count()) return false;
   if (file->is_in_place) return true;
   if (fdatasync(file->fd) != 0) return false;
   char handle[40];
@@ -59,8 +62,19 @@ void lap_output_explain(const char *path, lap_error *error) {
                 errno == EISDIR ? "it is a folder" : strerror(errno));
 }
 
+bool lap_output_check(const char *path, lap_error *error) {
+  struct stat facts;
+  if (stat(path, &facts) == 0 && S_ISFIFO(facts.st_mode))
+    return true; // closing it would end its reader
+  lap_output file;
+  const bool can_open = lap_output_open(&file, path);
+  if (!can_open) lap_output_explain(path, error);
+  lap_output_close(&file);
+  return can_open;
+}
+
 bool lap_output_save(const char *path, const lap_text *text, lap_error *error) {
-  if (text->failed) return LAP_FAIL(error, "out of memory");
+  if (text->failed || lap_failed_allocation_count()) return LAP_FAIL(error, "out of memory");
   lap_output file;
   const bool went_well = lap_output_open(&file, path) &&
                          lap_write_all(file.fd, lap_text_view(text)) == text->size &&

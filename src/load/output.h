@@ -11,6 +11,7 @@ typedef struct {
   int fd;
   bool is_in_place; // a device or a pipe
   bool has_draft_name;
+  uint32_t failed_allocation_count; // when it was opened
   char path[PATH_MAX], draft_path[PATH_MAX + 32];
 } lap_output;
 
@@ -21,7 +22,9 @@ void lap_output_close(lap_output *file);
 // Sets the error from errno.
 void lap_output_explain(const char *path, lap_error *error);
 
-// All of the above, for a text that is at hand.
+// Whether the file could be opened now, so that long work is not done in vain.
+bool lap_output_check(const char *path, lap_error *error);
+// All of the above, for a command's result. It is refused if memory has run out at any time.
 bool lap_output_save(const char *path, const lap_text *text, lap_error *error);
 
 #endif

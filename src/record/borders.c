@@ -51,7 +51,7 @@ void lap_borders_open(lap_recorder *recorder, lap_frame_source source, bool part
   if (pending_count == LAP_MOST_PENDING_FRAMES) return;
   lap_pending_frame *pending = recorder->spare_frames.count
                                    ? recorder->spare_frames.items[--recorder->spare_frames.count]
-                                   : calloc(1, sizeof *pending);
+                                   : lap_counted(calloc(1, sizeof *pending));
   if (!pending) return;
   *pending = (lap_pending_frame){.frame = pending->frame};
   lap_frame *frame = &pending->frame;

@@ -46,7 +46,7 @@ static lap_string_id find_pattern(lap_counters *counters, uint32_t number_count)
       lap_strings_intern(&counters->pattern_texts, lap_text_view(&counters->scratch));
   lap_pattern *pattern = &counters->patterns.items[id];
   if (id && !pattern->numbers)
-    *pattern = (lap_pattern){.numbers = calloc(number_count, sizeof *pattern->numbers),
+    *pattern = (lap_pattern){.numbers = lap_counted(calloc(number_count, sizeof *pattern->numbers)),
                              .number_count = number_count};
   return pattern->numbers ? id : 0;
 }

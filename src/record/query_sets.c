@@ -59,7 +59,7 @@ static void create_set(lap_recorder *recorder, lap_device_id device) {
   lap_set_id id = 0;
   while (id < recorder->sets.count && recorder->sets.items[id]->phase != LAP_SET_UNUSED) id++;
   if (id == recorder->sets.count) {
-    lap_query_set *added = calloc(1, sizeof *added);
+    lap_query_set *added = lap_counted(calloc(1, sizeof *added));
     if (!added || !LAP_APPEND(recorder->sets, added)) {
       free(added);
       return;

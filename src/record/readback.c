@@ -131,7 +131,7 @@ static void borrow(lap_recorder *recorder, lap_device *device, const lap_borrowi
 void lap_readback_borrow(lap_recorder *recorder) {
   lap_device *device = lap_device_of(recorder, recorder->submit_device);
   if (!device->previous_borrowed_stamps)
-    device->previous_borrowed_stamps = calloc(LAP_SET_QUERIES, sizeof(uint64_t));
+    device->previous_borrowed_stamps = lap_counted(calloc(LAP_SET_QUERIES, sizeof(uint64_t)));
   if (!device->previous_borrowed_stamps) return;
 
   const uint32_t actions_before = recorder->actions.count;

@@ -4,7 +4,7 @@
 enum { LEAST_POLL_INTERVAL_MS = 50, MOST_POLL_INTERVAL_MS = 200 };
 
 lap_recorder *lap_recorder_create(void) {
-  lap_recorder *recorder = calloc(1, sizeof *recorder);
+  lap_recorder *recorder = lap_counted(calloc(1, sizeof *recorder));
   if (!recorder) return NULL;
   recorder->detail = LAP_DETAIL_DISPATCH;
   recorder->borders.callback_ended_ns = INT64_MIN / 2;

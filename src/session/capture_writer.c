@@ -145,6 +145,11 @@ static uint64_t count_frame_rows(const char *rows) {
 }
 
 bool lap_capture_writer_flush(lap_capture_writer *writer) {
+  if (writer->failed_allocation_count != lap_failed_allocation_count()) {
+    writer->failed_allocation_count = lap_failed_allocation_count();
+    lap_capture_writer_notice(writer, 0, "out_of_memory",
+                              "The command ran out of memory, so names or rows may be missing.");
+  }
   if (writer->rows.failed) lap_error_set(&writer->error, "out of memory");
   if (lap_error_is_set(&writer->error)) return false;
   const bool is_due = writer->frame_count || (writer->is_closing && writer->side_file_count);

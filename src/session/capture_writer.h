@@ -40,6 +40,7 @@ typedef struct {
   lap_error error; // once set, nothing more is written
 
   lap_text rows;
+  uint32_t failed_allocation_count; // that it has told of
   bool has_run_row;
   bool is_closing;
 } lap_capture_writer;

@@ -76,7 +76,7 @@ static lap_capture_writer *claim_writer(session *self, int pid, lap_str program)
     self->first_is_taken = true;
     return self->first_writer;
   }
-  other_capture *other = calloc(1, sizeof *other);
+  other_capture *other = lap_counted(calloc(1, sizeof *other));
   if (!other || !LAP_APPEND(self->outcome->others, &other->writer)) {
     free(other);
     return NULL;
@@ -139,7 +139,7 @@ static lap_process_capture *process_for(session *self, const lap_inbox *inbox) {
     if (!process->inboxes[inbox->kind].ring) return process;
     // The process ran another program, or a second copy of the SDK is in it.
   }
-  lap_process_capture *process = malloc(sizeof *process);
+  lap_process_capture *process = lap_counted(malloc(sizeof *process));
   if (!process || !LAP_APPEND(self->processes, process)) {
     free(process);
     return NULL;

@@ -117,7 +117,7 @@ static lap_spike_track *track_of(lap_spike_filter *filter, const lap_frame_head 
       end_track(filter, i, out, false);
   }
   if (track) return track;
-  track = calloc(1, sizeof *track + (filter->context_frames + 1) * sizeof(held_frame));
+  track = lap_counted(calloc(1, sizeof *track + (filter->context_frames + 1) * sizeof(held_frame)));
   if (track && LAP_APPEND(filter->tracks, track)) {
     track->segment = head->segment;
     return track;

@@ -107,6 +107,7 @@ void lap_view_frame_reply(lap_str json, lap_text *reply) {
 
 void lap_view_answer(lap_view *view, lap_str request, lap_text *reply) {
   lap_text json = {0};
+  const uint32_t earlier_failures = lap_failed_allocation_count();
   lap_asking ask = {.view = view, .json.out = &json};
   const size_t index = find_handler(request, &ask.request);
   lap_json_open_object(&ask.json, NULL);
@@ -114,7 +115,7 @@ void lap_view_answer(lap_view *view, lap_str request, lap_text *reply) {
     HANDLERS[index].answer(&ask);
   else
     ask.error = "The request is not one that the viewer makes.";
-  if (json.failed || ask.words.failed || ask.scratch.failed) ask.error = LAP_VIEW_NO_MEMORY;
+  if (lap_failed_allocation_count() != earlier_failures) ask.error = LAP_VIEW_NO_MEMORY;
   if (ask.error) {
     lap_text_clear(&json);
     lap_text_clear(&ask.words);

@@ -3,7 +3,7 @@ import { cpSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } 
 import { machine } from 'node:os';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { root } from '../native/support.js';
+import { lavapipe, root } from '../native/support.js';
 import { BROWSER_OPTIONS } from '../web/support/gpulap.js';
 import { packages, succeed, useElsewhere, version } from './away.js';
 
@@ -60,8 +60,7 @@ describe('make install, moved afterwards', () => {
       ...[join(prefix(), 'lib/libgpulap.a'), `-L${libraries}`, `-Wl,-rpath,${libraries}`],
       '-lwgpu_native',
     ]);
-    const drivers = join(wgpu, 'share/vulkan/icd.d');
-    const env = { VK_DRIVER_FILES: join(drivers, readdirSync(drivers)[0]) };
+    const env = lavapipe;
     const report = await recordWith(prefix(), ['--', './particles'], { env });
     expect(report.gpu.timed_frames).toBeGreaterThan(0);
     const stats = ['stats', 'run.jsonl', '--backend', 'gpu', '--json'];

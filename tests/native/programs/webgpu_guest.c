@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -191,10 +192,11 @@ int main(int count, char **words) {
   if (!strcmp(name, "errors")) play_errors(&self);
   if (!strcmp(name, "devices")) play_two_devices(&self);
   if (!strcmp(name, "threads")) play_threads(&self);
-  for (int step = 0; !strcmp(name, "crash"); step++) {
+  const bool crashes = !strcmp(name, "crash");
+  for (long step = 0; crashes || !strcmp(name, "steady"); step++) {
     play_frames(&self, 1);
     usleep(10000);
-    if (step == 50) raise(SIGSEGV);
+    if (crashes && step == 50) raise(SIGSEGV);
   }
   close_mixer(&self);
   return 0;
