@@ -1,6 +1,8 @@
 // What goes to the command: finished frames, and all that belongs with them.
 #include "webgpu/probe.h"
 
+#include <stdio.h>
+
 #define SYNC_INTERVAL_NS LAP_SECOND_NS
 
 bool lap_probe_is_wanted(void) {
@@ -16,6 +18,7 @@ static void flush(void) {
   if ((lap_probe.sender.ring || lap_sender_connect(&lap_probe.sender, LAP_RING_WEBGPU, &error)) &&
       lap_sender_flush(&lap_probe.sender, &lap_probe.records))
     return;
+  if (lap_error_is_set(&error)) fprintf(stderr, "gpulap: %s\n", error.message);
   lap_probe.has_left = true;
   lap_spool_free(&lap_probe.records);
 }

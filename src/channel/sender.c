@@ -26,6 +26,11 @@ static bool is_locked(int fd) {
   return flock(fd, LOCK_SH | LOCK_NB) != 0;
 }
 
+static const lap_channel_settings *map_settings(int fd) {
+  void *mapping = mmap(NULL, sizeof(lap_channel_settings), PROT_READ, MAP_SHARED, fd, 0);
+  return lap_counted(mapping == MAP_FAILED ? NULL : mapping);
+}
+
 bool lap_sender_find(lap_sender *sender, lap_error *error) {
   const char *folder = secure_getenv(LAP_CHANNEL_VARIABLE);
   if (!folder || !*folder) return false;
@@ -34,19 +39,16 @@ bool lap_sender_find(lap_sender *sender, lap_error *error) {
   if (fd < 0)
     return LAP_FAIL(error, "cannot reach gpulap record in %s: %s", folder, strerror(errno));
   uint32_t version = 0;
-  void *mapping = MAP_FAILED;
   if (!is_locked(fd))
     lap_error_set(error, "the gpulap record that started this program has ended");
   else if (read(fd, &version, sizeof version) != sizeof version || version != LAP_CHANNEL_VERSION)
     lap_error_set(error,
                   "gpulap record speaks version %u of the channel, and this program version %d",
                   version, LAP_CHANNEL_VERSION);
-  else if ((mapping = mmap(NULL, sizeof *sender->settings, PROT_READ, MAP_SHARED, fd, 0)) ==
-           MAP_FAILED)
+  else if (!(sender->settings = map_settings(fd)))
     lap_error_set(error, "cannot map the settings of gpulap record: %s", strerror(errno));
   close(fd);
-  if (mapping != MAP_FAILED) sender->settings = mapping;
-  return mapping != MAP_FAILED;
+  return sender->settings;
 }
 
 // The space is taken now, since a write to a hole in a full file system would be a bus error.

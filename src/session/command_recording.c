@@ -293,6 +293,7 @@ static void run(session *self) {
   pump(self);
   self->outcome->exit_status =
       self->stop_signal && self->child.signal == self->stop_signal ? 0 : self->child.exit_status;
+  if (self->launched.never_ran) self->outcome->exit_status = 2;
   while (self->processes.count) {
     const lap_process_capture *process = self->processes.items[0];
     const bool has_gone = process->pid == self->child_pid || lap_process_has_gone(process);

@@ -79,6 +79,7 @@ void lap_launched_script_record(lap_launched_script *launched) {
     lap_script_finish(script, &error);
   } else if (lap_error_is_set(&error)) {
     kill(launched->child->pid, SIGKILL); // it would wait for ever
+    launched->never_ran = true;
   }
   if (lap_error_is_set(&error))
     lap_capture_writer_notice(script->has_writer ? script->realms.writer : launched->writer, 0,

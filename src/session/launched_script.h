@@ -17,6 +17,7 @@ typedef struct {
   lap_inspected inspected;
   lap_script script;
   lap_child *child;
+  bool never_ran;    // it was ended while it waited for a debugger that could not connect
   const char *limit; // the reason, if the recording ended at one
 } lap_launched_script;
 
