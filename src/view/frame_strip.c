@@ -25,6 +25,25 @@ lap_view_part lap_frame_part(const lap_view *view, const lap_view_frame *frame, 
   return part;
 }
 
+uint32_t lap_row_colour(const lap_view *view, const lap_zoom_node *node) {
+  const uint32_t colour = lap_view_colour(view, node->site);
+  if (colour != LAP_COLOUR_WITHIN_BUDGET && colour != LAP_COLOUR_OVER_BUDGET) return colour;
+  const int64_t start_ns = lap_zoom_field(&view->zoom, node->row, LAP_FIELD_START);
+  uint32_t low = 0;
+  for (uint32_t high = view->frames.count; low < high;) {
+    const uint32_t middle = low + (high - low) / 2;
+    if (view->frames.items[middle].start_ns < start_ns)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  if (low == view->frames.count || view->frames.items[low].start_ns != start_ns) return colour;
+  const uint32_t flags = view->frames.items[low].flags;
+  return flags & (LAP_FRAME_PARTIAL | LAP_FRAME_SPLIT) ? LAP_COLOUR_MUTED
+         : flags & LAP_FRAME_OVER_BUDGET               ? LAP_COLOUR_OVER_BUDGET
+                                                       : LAP_COLOUR_WITHIN_BUDGET;
+}
+
 void lap_put_markers(lap_asking *ask, const lap_view_frame *frame) {
   lap_json_open_array(&ask->json, "markers");
   lap_str name;

@@ -127,7 +127,7 @@ void lap_answer_pick(lap_asking *ask) {
     lap_json_put_str(json, lap_dimension_name(by),
                      lap_utf8_prefix(lap_site_text(view->trace, found.site, by),
                                      is_full ? MOST_VALUE_BYTES : LAP_VIEW_LABEL_BYTES));
-  lap_json_put_int(json, "colour", lap_view_colour(view, found.site));
+  lap_json_put_int(json, "colour", lap_row_colour(view, &found));
   lap_json_put_int(json, "start", found.start_ns);
   lap_json_put_int(json, "duration", found.end_ns - found.start_ns);
   if (merged_count)

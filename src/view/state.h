@@ -127,6 +127,8 @@ void lap_open_call(lap_asking *ask, const lap_tree_node *node);
 
 // frame_strip.c
 void lap_put_frame(lap_asking *ask, const lap_view_frame *frame, uint32_t flags);
+// Of a row. A frame has that of its bar, which heeds the view's budget and not the recording's.
+uint32_t lap_row_colour(const lap_view *view, const lap_zoom_node *node);
 void lap_put_markers(lap_asking *ask, const lap_view_frame *frame);
 // `index` counts from the frame's first part.
 lap_view_part lap_frame_part(const lap_view *view, const lap_view_frame *frame, uint32_t index,

@@ -85,7 +85,7 @@ static void mark_span(void *context, const lap_zoom_node *node) {
   marking *work = context;
   const lap_view *view = work->ask->view;
   span_mark mark = {px_at(work, node->start_ns), px_at(work, node->end_ns),
-                    lap_view_colour(view, node->site), 0};
+                    lap_row_colour(view, node), 0};
   const float width_px = mark.right_px - mark.left_px;
   // How full a shortened report's merged row is, is not known. It is drawn pale, unlike a span.
   const bool is_coarse = lap_view_merged_count(view, node->row);

@@ -46,6 +46,13 @@ test('the strip has the figures of the report, the budget, the spike and the mar
   await expectTooltip(page, await stripAt(page, 55), /Frame 5[^]*Markers: level loaded/);
   const stricter = await viewer.open(await viewer.serve(file, '--budget', '9'));
   expect(await stricter.innerText('.summary')).toMatch(/26 of 26 over/);
+  const inkOfFrame = async (each, ms) =>
+    inkAt(
+      each,
+      (await pointAt(each, 'Frames', ms)).map((at, axis) => at - 7 * axis),
+    );
+  expect(await inkOfFrame(page, 5)).not.toBe(await inkOfFrame(page, 168));
+  expect(await inkOfFrame(stricter, 5)).toBe(await inkOfFrame(page, 168));
 });
 
 test('a click zooms to a frame, and shows what differs from a typical one', async () => {
