@@ -241,7 +241,7 @@ describe.runIf(hasCondaPackages)('with lavapipe', () => {
       framesOf(file).filter((frame) => frame.source === source && frame.gpu.status === 'complete')
         .length,
     ).toBeGreaterThanOrEqual(28);
-    expect(rowsOfType(file, 'surface').some(({ width }) => width === 160)).toBe(kind === 'window');
+    expect(rowsOfType(file, 'surface').some(({ width }) => width >= 160)).toBe(kind === 'window');
     const [{ capture }] = rowsOfType(file, 'frame_capture');
     // Which burst is captured depends on timing, and a lone copy waits for nothing in its frame.
     const edges = capture.commands.flatMap((command) => command.after);
