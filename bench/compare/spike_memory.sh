@@ -18,4 +18,4 @@ measure() {
 }
 
 measure 200000
-for frames in 200000 1000000 5000000; do measure $frames --spikes; done
+for frames in 200000 1000000; do measure $frames --spikes; done
