@@ -1,8 +1,12 @@
 // Runs queries over rows in the host's memory, on the CPU or the GPU, with the same integers from
-// both. See docs/gpu.md. A back end serves one thread at a time.
+// both. See docs/gpu.md.
 //
-// Columns that a query reads stay on the GPU for the next one. They are known by the address of
-// their chunks, so call lap_backend_forget before changing or freeing rows that it has seen.
+// Ownership: the caller owns the back end, the rows and the outputs. Columns that a query reads
+// stay on the GPU for the next one. They are known by the address of their chunks, so call
+// lap_backend_forget before changing or freeing rows that it has seen.
+// Threads: a back end serves one at a time.
+// Units: times are nanoseconds, on the clock of the rows.
+// Failure: as in query.h. lap_backend_problem says why the GPU failed.
 #ifndef GPULAP_BACKEND_H
 #define GPULAP_BACKEND_H
 

@@ -1,5 +1,9 @@
-// Rows of spans as columns in chunks: what a trace gives, and what every query takes. All of these
-// structs borrow their memory, so they can describe a caller's own arrays as well.
+// Rows of spans as columns in chunks: what a trace gives, and what every query takes.
+//
+// Ownership: the structs borrow their memory, so they can describe a caller's own arrays as well.
+// Threads: any number may read them, while none changes that memory.
+// Units: times are nanoseconds, and sizes are bytes.
+// Failure: only lap_workers_create can fail. A query refuses a malformed column.
 #ifndef GPULAP_COLUMNS_H
 #define GPULAP_COLUMNS_H
 

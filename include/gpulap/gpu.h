@@ -1,9 +1,13 @@
-// Exact aggregation on a WebGPU device, with the results left there. See docs/gpu.md.
+// Exact aggregation on a WebGPU device, with the results left there. See docs/gpu.md. This header
+// needs no other from WebGPU: its handles are those of wgpu-native 27's webgpu.h, and that library
+// is loaded at run time.
 //
-// This header needs no other from WebGPU: its handles are those of wgpu-native 27's webgpu.h, and
-// that library is loaded at run time. A lap_gpu and all that is made from it serve one thread at a
-// time, and are destroyed before it is closed. A uint32_t result is 0, or flags of
-// LAP_STATUS_FAILED. After any failure, lap_gpu_failure says why.
+// Ownership: all that is made from a lap_gpu is destroyed before it is closed. Inputs and outputs
+// are the caller's, and scratch memory is the graph's.
+// Threads: a lap_gpu and all that is made from it serve one at a time.
+// Units: times are nanoseconds, and offsets and sizes are bytes.
+// Failure: a pointer is NULL, or a uint32_t has flags of LAP_STATUS_FAILED. lap_gpu_failure says
+// why.
 #ifndef GPULAP_GPU_H
 #define GPULAP_GPU_H
 

@@ -1,5 +1,9 @@
 // Exact aggregation over rows of spans, on the CPU. See docs/trace-api.md.
-// Each call clears its outputs first, and gives the same integers for any number of workers.
+//
+// Ownership: the caller owns inputs and outputs. A call clears its outputs first, and keeps
+// nothing. Threads: calls may run side by side, each with its own outputs and workers. The integers
+// are the same for any number of workers. Units: times are nanoseconds, on the clock of the rows.
+// Failure: the status has a flag of LAP_STATUS_FAILED, and the outputs then mean nothing.
 #ifndef GPULAP_QUERY_H
 #define GPULAP_QUERY_H
 

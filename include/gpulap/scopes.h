@@ -1,5 +1,10 @@
 // Groups, a histogram and time buckets for a scope of a trace: cached, and computed in steps that
-// can be left and taken up again. See docs/gpu.md. It serves one thread at a time.
+// can be left and taken up again. See docs/gpu.md.
+//
+// Ownership: the caller owns a lap_scopes, which owns the arrays of its charts.
+// Threads: it serves one at a time, as its back end does.
+// Units: times are nanoseconds, on the clock of the rows.
+// Failure: a step sets `failure`, and may be tried again.
 #ifndef GPULAP_SCOPES_H
 #define GPULAP_SCOPES_H
 

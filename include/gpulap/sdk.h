@@ -8,8 +8,11 @@
 // program exits. Under `gpulap record -- COMMAND` the command opens the segments and writes the
 // file. Define LAP_DISABLE and every macro compiles to nothing, so that no library is needed.
 //
-// Any thread may call anything, but not from a signal handler. Texts are UTF-8, and are copied.
-// Nothing aborts: what is lost for lack of memory is counted in the file. See docs/sdk.md.
+// Ownership: texts are UTF-8, and are copied. The program frees nothing.
+// Threads: any may call anything, but not from a signal handler.
+// Units: a name ends in its unit, as in `budget_ms` and `clock_ns`.
+// Failure: nothing aborts. What is lost for lack of memory is counted in the file, or told on
+// standard error at the exit. lap_save_check tells of a failed save. See docs/sdk.md.
 #ifndef GPULAP_SDK_H
 #define GPULAP_SDK_H
 

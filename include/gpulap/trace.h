@@ -1,5 +1,10 @@
 // Opens a trace of any format that gpulap reads, and gives its rows. See docs/trace-api.md.
-// An open trace never changes, so any number of threads may read it.
+//
+// Ownership: the caller closes a trace, which owns all that it points to. Arguments are borrowed
+// for the call.
+// Threads: an open trace never changes, so any number may read it.
+// Units: times are nanoseconds on the trace's own clock.
+// Failure: opening gives NULL and saving false, with the cause in `error`. Nothing aborts.
 #ifndef GPULAP_TRACE_H
 #define GPULAP_TRACE_H
 
