@@ -64,9 +64,10 @@ test-godot: build
 	$(VITEST) tests/godot/
 
 # Not part of `test`, as it needs mount namespaces, which many containers forbid.
+# ONLY=native leaves out the npm package, whose install from a git URL takes minutes.
 test-install: package
 	@scripts/setup.sh test-install
-	$(VITEST) tests/install/
+	$(VITEST) tests/install/$(ONLY)
 
 test-arm: build
 	@scripts/setup.sh test-arm

@@ -124,12 +124,35 @@ static bool read_text(reading *work, lap_str text) {
          LAP_FAIL(work->error, "%s holds no limit", work->file_name);
 }
 
+// People type this file, so it may have comments and trailing commas. Spaces take their place, and
+// a fault keeps its offset.
+static void blank_what_json_lacks(char *text) {
+  char *comma = NULL;
+  for (char *at = text; *at; at++) {
+    if (at[0] == '/' && (at[1] == '/' || at[1] == '*')) {
+      const char *end = at[1] == '/' ? at + strcspn(at, "\n") : strstr(at + 2, "*/");
+      if (!end) return;
+      memset(at, ' ', (size_t)(end - at) + (at[1] == '*' ? 2 : 0));
+    }
+    if (strchr(" \t\r\n", *at)) continue;
+    if (comma && (*at == '}' || *at == ']')) *comma = ' ';
+    comma = *at == ',' ? at : NULL;
+    if (*at != '"') continue;
+    for (at++; *at && *at != '"'; at++) at += at[0] == '\\' && at[1];
+    if (!*at) return;
+  }
+}
+
 bool lap_limits_read(lap_limits *limits, lap_str bytes, const char *file_name, lap_error *error) {
   reading work = {.limits = limits, .file_name = file_name, .error = error};
   lap_lines decoder = {0};
   if (bytes.size) lap_lines_feed(&decoder, bytes);
   lap_lines_feed(&decoder, LAP_STR(""));
-  const bool went_well = read_text(&work, lap_lines_take_all(&decoder));
+  lap_text text = {0};
+  lap_text_set(&text, lap_lines_take_all(&decoder));
+  if (text.data) blank_what_json_lacks(text.data);
+  const bool went_well = read_text(&work, lap_text_view(&text));
+  lap_text_free(&text);
   lap_lines_free(&decoder);
   lap_text_free(&work.scratch);
   return went_well;

@@ -83,6 +83,14 @@ describe('a budget file', () => {
     ]);
   });
 
+  test('may have comments and trailing commas', async () => {
+    const text =
+      '// limits\n{ "comment": "a \\" // b,}", /* "x": 1, */ "parts": { "bloom": 1, }, // last\n}';
+    expect(await outcomesOf(1, file, '--limits', files.write(text))).toEqual([
+      'mean of GPU bloom 1.5 false',
+    ]);
+  });
+
   test.each([
     ['{"frames_ms": 3}', '"frames_ms" is none of'],
     ['{"frame_ms": {"p101": 3}}', '"p101" is not mean'],
