@@ -250,13 +250,15 @@ void lap_probe_prepare_sets(int64_t now_ns) {
 
 void lap_probe_drain(lap_probed_device *device) {
   const int64_t began_ns = lap_monotonic_ns();
+  const uint32_t earlier_failures = lap_failed_allocation_count();
   for (int64_t now_ns = began_ns; !device->is_retired && !device->is_submitting &&
                                   lap_device_owes_stamps(lap_probe.recorder, device->id) &&
                                   now_ns - began_ns < LONGEST_DRAIN_NS;
        now_ns = lap_monotonic_ns()) {
     lap_recorder_hurry(lap_probe.recorder);
     lap_probe_service(device, now_ns, true);
-    if (device->is_retired) return;
+    // Without memory no readback starts, and the program would wait for nothing.
+    if (device->is_retired || lap_failed_allocation_count() != earlier_failures) return;
     lap_probe_unlock();
     if (!wgpu.DevicePoll(device->object.handle, false, NULL))
       nanosleep(&(struct timespec){.tv_nsec = 200 * LAP_US_NS}, NULL);
