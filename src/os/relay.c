@@ -65,8 +65,15 @@ static void stop_reading(lap_relay *relay) {
 void lap_relay_read(lap_relay *relay, lap_text *text) {
   for (const size_t end = text->size + (size_t)STEP_BYTES * MOST_STEPS;
        relay->read_fd && text->size < end;) {
+    // Without memory it is passed on as it is: a closed pipe would end the program.
+    char spare[256];
     char *room = lap_text_reserve(text, STEP_BYTES);
-    const ssize_t size = room ? read(relay->read_fd, room, STEP_BYTES) : 0;
+    const ssize_t size =
+        read(relay->read_fd, room ? room : spare, room ? STEP_BYTES : sizeof spare);
+    if (size > 0 && !room) {
+      lap_relay_write(relay, (lap_str){spare, (size_t)size});
+      return;
+    }
     if (size > 0)
       lap_text_commit(text, (size_t)size);
     else if (size < 0 && (errno == EAGAIN || errno == EINTR))

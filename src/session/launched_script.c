@@ -46,10 +46,12 @@ static bool is_running(const lap_launched_script *launched) {
 
 static bool connect_to_inspector(lap_launched_script *launched, lap_error *error) {
   const lap_inspected *inspected = &launched->inspected;
-  while (tick(launched), !inspected->address.size && is_running(launched))
+  while (tick(launched),
+         !inspected->address.size && is_running(launched) && !lap_failed_allocation_count())
     poll(&(struct pollfd){inspected->relay.read_fd ? inspected->relay.read_fd : -1, POLLIN, 0}, 1,
          START_TICK_MS);
   if (!is_running(launched)) return false;
+  if (lap_failed_allocation_count()) return LAP_FAIL(error, "out of memory");
   lap_script_options options = launched->options;
   options.kind = inspected->kind;
   options.agent_options = inspected->agent_options.data;
@@ -72,15 +74,18 @@ void lap_launched_script_record(lap_launched_script *launched) {
     while (is_running(launched) && !script->is_exiting && !script->cdp.is_closed &&
            !launched->limit) {
       lap_script_pump(script);
+      if (!script->has_started && lap_failed_allocation_count()) break;
       if (!launched->limit) launched->limit = lap_script_limit(script, launched->duration_ns);
     }
+    launched->never_ran = !script->has_started && lap_failed_allocation_count();
+    if (launched->never_ran) lap_error_set(&error, "out of memory");
     if (launched->limit && launched->measures && script->has_frames)
       lap_agents_measure(&script->agents, &error);
-    lap_script_finish(script, &error);
-  } else if (lap_error_is_set(&error)) {
-    kill(launched->child->pid, SIGKILL); // it would wait for ever
-    launched->never_ran = true;
+    if (!launched->never_ran) lap_script_finish(script, &error);
+  } else {
+    launched->never_ran = lap_error_is_set(&error);
   }
+  if (launched->never_ran) kill(launched->child->pid, SIGKILL); // it would wait for ever
   if (lap_error_is_set(&error))
     lap_capture_writer_notice(script->has_writer ? script->realms.writer : launched->writer, 0,
                               "inspector_failed", "The script is not recorded in full: %s.",

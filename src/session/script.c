@@ -112,6 +112,7 @@ static void remove_thread(lap_script *script, const char *session) {
 static void take_facts(lap_script *script, lap_json_value facts) {
   const int64_t wall_less_monotonic_ns =
       lap_json_scaled(lap_json_get(facts, "wall_less_monotonic_ms"), 6, LAP_UNKNOWN_NS);
+  script->has_started = true;
   lap_json_copy_str(lap_json_get(facts, "product"), &script->product);
   if (wall_less_monotonic_ns > 0)
     script->profile_offset_ns = wall_less_monotonic_ns - script->realms.writer->started_wall_ns;

@@ -47,7 +47,8 @@ typedef struct {
   int64_t profile_offset_ns; // from V8's clock to the capture's
   int64_t started_ns;        // of the time that counts
   bool has_writer, has_frames;
-  bool is_exiting; // the process only waits for the debugger to let go
+  bool has_started; // its main thread has taken the agent
+  bool is_exiting;  // the process only waits for the debugger to let go
   lap_text script, session, product;
 } lap_script;
 
