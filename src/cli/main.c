@@ -13,7 +13,7 @@ static void print_usage(FILE *to) {
 }
 
 static int after_checking_memory(int status) {
-  if (status == LAP_EXIT_BAD_INPUT || !lap_failed_allocation_count()) return status;
+  if (!lap_failed_allocation_count()) return status;
   lap_complain("memory ran out, so parts of the result may be missing");
   return status ? status : LAP_EXIT_BAD_INPUT;
 }
