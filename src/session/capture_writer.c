@@ -46,6 +46,7 @@ static void add_run_row(lap_capture_writer *writer, const lap_adapter_facts *ada
                              .budget_ns = budget_ns_of(writer)};
   lap_row_run(&rows, &run);
   lap_text_append(&rows, lap_text_view(&writer->rows));
+  rows.failed |= writer->rows.failed;
   lap_text_free(&writer->rows);
   writer->rows = rows;
   writer->has_run_row = true;
@@ -155,6 +156,7 @@ bool lap_capture_writer_flush(lap_capture_writer *writer) {
   const bool is_due = writer->frame_count || (writer->is_closing && writer->side_file_count);
   if (!is_due || writer->rows.size == 0) return true;
   if (!writer->has_run_row) add_run_row(writer, &(lap_adapter_facts){0});
+  if (writer->rows.failed) return LAP_FAIL(&writer->error, "out of memory");
   size_t kept_bytes;
   const bool is_written =
       lap_row_file_append(&writer->file, lap_text_view(&writer->rows), &kept_bytes, &writer->error);
