@@ -1,5 +1,6 @@
 // How often `gpulap compare` is right about real recordings of scene.html. With FOLDER set, the
-// recordings are kept there, and those that it already has are used again.
+// recordings are kept there, and those that it already has are used again. With NATIVE set, they
+// are of scene.c, which needs a hardware GPU.
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -31,11 +32,13 @@ function record(name, heavier = '') {
   const file = join(folder, `${name}.jsonl`);
   if (existsSync(file)) return file;
   const draft = join(folder, 'draft.jsonl');
-  gpulap(
-    ...['record', join(root, `bench/compare/scene.html?more=${heavier}`)],
-    ...['--frames', FRAMES, '--headless', '--software', '--force', '-o', draft],
+  const page = [
+    join(root, `bench/compare/scene.html?more=${heavier}`),
+    ...['--frames', FRAMES, '--headless', '--software'],
     ...LOOPBACK_ONLY.map((flag) => `--browser-arg=${flag}`),
-  );
+  ];
+  const native = ['--', join(root, 'build/programs/compare_scene'), FRAMES, heavier];
+  gpulap('record', '--force', '-o', draft, ...(process.env.NATIVE ? native : page));
   renameSync(draft, file);
   return file;
 }

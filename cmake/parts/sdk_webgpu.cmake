@@ -30,6 +30,7 @@ target_link_libraries(lap_wgpu_helpers PUBLIC ${wgpu_dir}/lib/libwgpu_native.so 
 lap_native_program(webgpu_example examples/webgpu/particles.c lap_wgpu_helpers lap_sdk)
 lap_native_program(webgpu_guest tests/native/programs/webgpu_guest.c lap_wgpu_helpers)
 lap_native_program(webgpu_passes bench/webgpu/passes.c lap_wgpu_helpers)
+lap_native_program(compare_scene bench/compare/scene.c lap_wgpu_helpers)
 lap_native_program(abi_check tests/native/programs/abi_check.c lap_wgpu_helpers)
 target_include_directories(abi_check PRIVATE src)
 add_dependencies(webgpu_guests gpulap_webgpu webgpu_guest webgpu_example)
