@@ -5,7 +5,7 @@
 
 PREFIX ?= /usr/local
 CONFIGURE_RELEASE = cmake --preset release --log-level=WARNING >/dev/null
-VITEST = npx vitest run --config tests/native/vitest.config.mjs --dir tests
+VITEST = npx vitest run
 CONFIGURE_ASAN = cmake --preset asan --log-level=WARNING >/dev/null
 CONFIGURE_TSAN = $(CONFIGURE_ASAN) -B build-tsan -DLAP_SANITIZERS=thread
 
@@ -67,7 +67,7 @@ test-godot: build
 # ONLY=native leaves out the npm package, whose install from a git URL takes minutes.
 test-install: package
 	@scripts/setup.sh test-install
-	$(VITEST) tests/install/$(ONLY)
+	$(VITEST) --no-file-parallelism tests/install/$(ONLY)
 
 test-arm: build
 	@scripts/setup.sh test-arm
@@ -80,7 +80,7 @@ test-spark: build
 
 test-web: build
 	@scripts/setup.sh test
-	npx vitest run
+	$(VITEST) tests/web/
 
 lint:
 	@scripts/setup.sh lint

@@ -1,11 +1,29 @@
+// The Makefile picks the folders. Files run two at a time, and then each of TIMED with the machine to
+// itself: those hold GPU times to a tolerance, and a software GPU uses every core.
 import { defineConfig } from 'vitest/config';
+
+const TIMED = [
+  'tests/web/{accuracy,joined,measure,runtimes}.test.js',
+  'tests/native/record_{script,webgpu}.test.js',
+  'tests/godot/*.test.js',
+];
+const limits = { testTimeout: 120_000, hookTimeout: 180_000 };
+const alone = { sequence: { groupOrder: 1 }, poolOptions: { forks: { singleFork: true } } };
 
 export default defineConfig({
   test: {
-    include: ['tests/web/**/*.test.js'],
-    // A software GPU uses every core, so browsers take turns.
-    fileParallelism: false,
-    testTimeout: 120_000,
-    hookTimeout: 180_000,
+    minWorkers: 1,
+    maxWorkers: 2,
+    projects: [
+      {
+        test: {
+          ...limits,
+          name: 'shared',
+          include: ['tests/{web,native,promises,abuse,install,spark}/*.test.js'],
+          exclude: TIMED,
+        },
+      },
+      { test: { ...limits, ...alone, name: 'alone', include: TIMED } },
+    ],
   },
 });
