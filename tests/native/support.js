@@ -15,9 +15,9 @@ export const program = (name) => join(root, 'build/programs', name);
 
 const drivers = join(root, '.deps/webgpu/share/vulkan/icd.d');
 /** The environment for a software GPU with exact timestamps. */
-export const lavapipe = {
-  VK_DRIVER_FILES: existsSync(drivers) ? join(drivers, readdirSync(drivers)[0]) : '',
-};
+export const lavapipe = existsSync(drivers)
+  ? { VK_DRIVER_FILES: join(drivers, readdirSync(drivers)[0]) }
+  : {};
 
 /** Set-up leaves lavapipe, wgpu-native and Deno out where it finds no conda. CI must not. */
 export const hasCondaPackages = existsSync(drivers) || Boolean(process.env.CI);
