@@ -61,10 +61,12 @@ void lap_receiver_close(lap_receiver *receiver) {
 
 static bool map_inbox(int fd, lap_inbox *inbox) {
   struct stat facts;
-  lap_ring *ring = MAP_FAILED;
-  if (fstat(fd, &facts) == 0 && facts.st_size == sizeof *ring)
-    ring = mmap(NULL, sizeof *ring, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-  if (ring == MAP_FAILED) {
+  lap_ring *ring = NULL;
+  if (fstat(fd, &facts) == 0 && facts.st_size == sizeof *ring) {
+    void *mapping = mmap(NULL, sizeof *ring, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    ring = lap_counted(mapping == MAP_FAILED ? NULL : mapping);
+  }
+  if (!ring) {
     close(fd);
     return false;
   }

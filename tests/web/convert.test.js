@@ -1,6 +1,7 @@
 // `gpulap convert`: cuts, and Parquet through DuckDB.
 import { chmodSync, copyFileSync, existsSync, readFileSync, statSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { hasCondaPackages } from '../native/support.js';
 import {
   askFleetWithDuckDb,
   capture,
@@ -89,7 +90,7 @@ describe('a cut', () => {
   });
 });
 
-describe('Parquet', () => {
+describe.runIf(hasCondaPackages)('Parquet', () => {
   const rows = capture(
     { ...PASSES, [HOSTILE]: 1, '': 0.5 },
     { frames: 50, run: { target: HOSTILE, started_utc: '2026-01-02T03:04:05Z' } },
