@@ -193,7 +193,7 @@ describe('by name', () => {
 
   test('spans go by self time per call, so the length of a trace does not count', async () => {
     const before = spans(1, 100, WORK);
-    const after = spans(2, 250, WORK.with(0, ['physics', 3000]));
+    const after = spans(2, 250, [['physics', 3000], ...WORK.slice(1)]);
     expect(changesOf(await jsonOf(1, 'compare', before, after))).toEqual(['physics regressed']);
     expect(changesOf(await jsonOf(1, 'compare', before, after, '--inclusive'))).toEqual([
       'tick regressed',
@@ -208,7 +208,7 @@ describe('by name', () => {
   });
 
   test('a span that is called once needs several traces a side', async () => {
-    const once = (seed, us) => spans(seed, 1, WORK.with(1, ['draw', us]));
+    const once = (seed, us) => spans(seed, 1, [WORK[0], ['draw', us], ...WORK.slice(2)]);
     const sides = [1, 2, 3].flatMap((seed) => [
       '--base',
       once(seed, 3000),
