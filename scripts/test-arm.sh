@@ -21,7 +21,7 @@ if [ ! -e "$root/.fetched" ]; then (fetch_libraries); fi
 
 cmake --preset arm --no-warn-unused-cli --log-level=WARNING >/dev/null
 # These need wgpu-native and a Vulkan driver for Arm.
-left_out='^(gpu_|scopes_|backend_)'
+left_out='gpu_|^scopes_|^backend_'
 mapfile -t tests < <(basename -s .c tests/unit/*_test.c | grep -Ev "$left_out")
 cmake --build build-arm --target gpulap "${tests[@]}"
 ctest --test-dir build-arm --output-on-failure -j 2 -E "$left_out"

@@ -39,7 +39,6 @@ char *lap_text_reserve(lap_text *text, size_t size) {
                    ? lap_counted(realloc(text->data, capacity))
                    : NULL;
   if (!data) {
-
     text->failed = true;
     return NULL;
   }
