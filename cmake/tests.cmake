@@ -6,7 +6,8 @@ file(GLOB support_sources CONFIGURE_DEPENDS tests/support/*.c)
 add_library(lap_test_support STATIC ${support_sources})
 target_include_directories(lap_test_support PUBLIC tests)
 target_compile_definitions(lap_test_support PUBLIC LAP_TESTS_DIR="${CMAKE_SOURCE_DIR}/tests")
-target_link_libraries(lap_test_support PUBLIC lap_session lap_frames PkgConfig::cmocka)
+target_link_libraries(lap_test_support PUBLIC lap_session lap_explain lap_check lap_backend
+  PkgConfig::cmocka)
 
 add_custom_target(unit_tests)
 file(GLOB test_sources CONFIGURE_DEPENDS tests/unit/*_test.c)
@@ -19,3 +20,16 @@ foreach(source ${test_sources})
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
+
+foreach(name sdk_test sdk_threads_test spikes_test)
+  target_link_libraries(${name} PRIVATE lap_sdk)
+endforeach()
+set_tests_properties(gpu_agreement_test gpu_graph_test PROPERTIES COST 60) # start them first
+add_custom_target(thread_tests)
+add_dependencies(thread_tests sdk_threads_test trace_threads_test)
+
+add_library(faulty_driver MODULE EXCLUDE_FROM_ALL tests/drivers/faulty_driver.c)
+file(GENERATE OUTPUT faulty_driver.json CONTENT [[{"file_format_version": "1.0.0",
+  "ICD": {"library_path": "$<TARGET_FILE:faulty_driver>", "api_version": "1.3.0"}}]])
+add_dependencies(gpu_failures_test faulty_driver)
+target_compile_definitions(gpu_failures_test PRIVATE LAP_BUILD_DIR="${CMAKE_BINARY_DIR}")

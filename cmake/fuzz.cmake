@@ -1,6 +1,6 @@
 # Each tests/fuzz/NAME_fuzz.c is a libFuzzer program, with its seeds in tests/fuzz/seeds/NAME. As a
 # test it runs the seeds and a fixed series of mutations. The preset `fuzz` adds coverage to all code.
-if(NOT LAP_BUILD_TESTS OR NOT LAP_SANITIZERS MATCHES address)
+if(NOT LAP_SANITIZERS MATCHES address)
   return()
 endif()
 

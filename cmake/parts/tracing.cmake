@@ -1,6 +1,0 @@
-target_link_libraries(lap_cdp PUBLIC isal)
-lap_layer(explain lap_frames lap_trace)
-target_link_libraries(lap_cli PUBLIC lap_explain)
-if(LAP_BUILD_TESTS)
-  target_link_libraries(lap_test_support PUBLIC lap_explain)
-endif()

@@ -1,0 +1,53 @@
+# The examples, and the programs that tests/native and bench/ run.
+add_executable(sdk_example examples/sdk/game.c)
+target_link_libraries(sdk_example PRIVATE lap_sdk)
+add_executable(slowest_names examples/trace/slowest_names.c)
+target_link_libraries(slowest_names PRIVATE gpulap_trace)
+
+# A program in programs/ of the build folder, built on request. Further arguments are what it links.
+function(lap_native_program name source)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(${name} PRIVATE ${ARGN})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY programs)
+endfunction()
+add_custom_target(native_programs) # all that the tests need
+add_custom_target(webgpu_guests) # what they also need under the sanitizers
+
+lap_native_program(sdk_player tests/native/programs/sdk_player.c lap_sdk)
+add_dependencies(native_programs sdk_player)
+lap_native_program(sdk_memory bench/sdk/memory.c lap_sdk)
+
+add_executable(bench_generate EXCLUDE_FROM_ALL bench/trace/generate.c)
+add_executable(bench_aggregate EXCLUDE_FROM_ALL bench/trace/aggregate.c)
+target_link_libraries(bench_aggregate PRIVATE lap_load)
+file(GLOB bench_sources CONFIGURE_DEPENDS bench/gpu/*.c)
+add_executable(bench_gpu EXCLUDE_FROM_ALL ${bench_sources} src/load/workers.c)
+target_link_libraries(bench_gpu PRIVATE lap_backend)
+
+set(tracy_dir ${CMAKE_SOURCE_DIR}/.deps/tracy)
+if(EXISTS ${tracy_dir}/lib/libTracyClient.so)
+  enable_language(CXX)
+  lap_native_program(sdk_scopes bench/sdk/scopes.cpp lap_sdk ${tracy_dir}/lib/libTracyClient.so)
+  target_include_directories(sdk_scopes SYSTEM PRIVATE ${tracy_dir}/include/tracy)
+  target_compile_definitions(sdk_scopes PRIVATE TRACY_ENABLE)
+  set_target_properties(sdk_scopes PROPERTIES CXX_STANDARD 20 COMPILE_OPTIONS "-Wall;-Wextra")
+endif()
+
+# These use the real headers and library of wgpu-native.
+set(wgpu_dir ${CMAKE_SOURCE_DIR}/.deps/pygfx)
+if(TARGET gpulap_webgpu AND EXISTS ${wgpu_dir}/include/webgpu.h)
+  add_library(lap_wgpu_helpers STATIC EXCLUDE_FROM_ALL examples/webgpu/helpers.c)
+  target_include_directories(lap_wgpu_helpers SYSTEM PUBLIC ${wgpu_dir}/include)
+  target_include_directories(lap_wgpu_helpers PUBLIC examples/webgpu)
+  target_link_libraries(lap_wgpu_helpers PUBLIC ${wgpu_dir}/lib/libwgpu_native.so Threads::Threads)
+
+  lap_native_program(webgpu_example examples/webgpu/particles.c lap_wgpu_helpers lap_sdk)
+  lap_native_program(gpu_chart examples/trace/gpu_chart.c lap_wgpu_helpers gpulap_trace)
+  lap_native_program(webgpu_guest tests/native/programs/webgpu_guest.c lap_wgpu_helpers)
+  lap_native_program(abi_check tests/native/programs/abi_check.c lap_wgpu_helpers)
+  target_include_directories(abi_check PRIVATE src)
+  lap_native_program(webgpu_passes bench/webgpu/passes.c lap_wgpu_helpers)
+  lap_native_program(compare_scene bench/compare/scene.c lap_wgpu_helpers)
+  add_dependencies(webgpu_guests gpulap_webgpu webgpu_guest webgpu_example)
+  add_dependencies(native_programs webgpu_guests webgpu_passes abi_check gpu_chart)
+endif()

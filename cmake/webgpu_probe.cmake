@@ -1,0 +1,17 @@
+# The native WebGPU probe. Its entry points are x86-64 assembly.
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  return()
+endif()
+
+file(GLOB probe_sources CONFIGURE_DEPENDS probes/webgpu/*.c src/record/*.c)
+foreach(name base/statistics capture/packer live/measure live/tally)
+  list(APPEND probe_sources src/${name}.c)
+endforeach()
+add_library(lap_probe_objects OBJECT ${probe_sources})
+lap_guest_target(lap_probe_objects)
+function(lap_link_probe target)
+  target_link_libraries(${target} PRIVATE lap_probe_objects lap_guest_objects Threads::Threads)
+  target_link_options(${target} PRIVATE ${guest_link_options})
+endfunction()
+add_library(gpulap_webgpu MODULE)
+lap_link_probe(gpulap_webgpu)
