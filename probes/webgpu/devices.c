@@ -28,6 +28,12 @@ static void send_device(const lap_probed_device *device, lap_str label, bool has
   if (has_info) wgpu.AdapterInfoFreeMembers(info);
 }
 
+static void release_own_handles(lap_probed_device *device) {
+  wgpu.QueueRelease(device->queue);
+  wgpu.AdapterRelease(device->adapter);
+  device->queue = device->adapter = NULL;
+}
+
 static void add_device(wg_handle handle, const device_request *request) {
   if (!lap_probe_start() || !LAP_RESERVE(lap_probe.devices, lap_probe.devices.count + 1)) return;
   lap_probed_device *device =
@@ -40,7 +46,10 @@ static void add_device(wg_handle handle, const device_request *request) {
   device->id = lap_device_add(lap_probe.recorder, has_timestamps,
                               wgpu.QueueGetTimestampPeriod(device->queue));
   device->used_ns = lap_monotonic_ns();
-  if (!device->id) return;
+  if (!device->id) {
+    release_own_handles(device);
+    return;
+  }
   lap_probe.devices.items[lap_probe.devices.count++] = device;
   send_device(device, lap_text_view(&request->label), has_timestamps);
   lap_probe_follow_command(device->used_ns);
@@ -84,9 +93,9 @@ uint64_t lap_hook_AdapterRequestDevice(wg_handle adapter, const wg_device_descri
   return future;
 }
 
-// ---- The feature that the program did not ask for stays hidden, or engines would turn on timers
-// ----
+// ---- The added feature ----
 
+// It stays hidden from a program that did not ask for it, or engines would turn on their timers.
 static bool hides_timestamps(wg_handle handle) {
   lap_probe_lock();
   const lap_probed_device *device = lap_object_find(handle, LAP_OBJECT_DEVICE);
@@ -144,9 +153,7 @@ static void retire(lap_probed_device *device, bool may_run_callbacks) {
   if (device->is_retired) return;
   device->is_retired = true;
   lap_device_lost(lap_probe.recorder, device->id);
-  wgpu.QueueRelease(device->queue);
-  wgpu.AdapterRelease(device->adapter);
-  device->queue = device->adapter = NULL;
+  release_own_handles(device);
   lap_probe_service(NULL, lap_monotonic_ns(), true);
 }
 

@@ -132,7 +132,7 @@ int lap_analysis_select(lap_analysis *analysis, const char *path,
   analysis->selection = (lap_selection){.rows = lap_trace_rows(analysis->trace, analysis->kind),
                                         .filters = analysis->filters};
   for (int by = 0; by < LAP_DIMENSION_COUNT; by++)
-    if (!add_filter(analysis, (lap_dimension)by, &settings->where))
+    if (!add_filter(analysis, (lap_dimension)by, &settings->where) || lap_failed_allocation_count())
       return lap_complain("out of memory");
   return LAP_GO_ON;
 }
@@ -160,7 +160,7 @@ int lap_analysis_cut(lap_analysis *analysis, bool clips) {
   lap_trace_close(analysis->trace);
   analysis->trace = small;
   analysis->selection.rows = (lap_rows){0};
-  return LAP_GO_ON;
+  return lap_failed_allocation_count() ? lap_complain("out of memory") : LAP_GO_ON;
 }
 
 int lap_analysis_check(lap_analysis *analysis, lap_query_status status) {

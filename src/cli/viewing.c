@@ -1,6 +1,7 @@
 #include "cli/viewing.h"
 
 #include "cli/embedded.h"
+#include "cli/input.h"
 #include "cli/terminal.h"
 #include "load/output.h"
 #include "os/clock.h"
@@ -176,15 +177,9 @@ void lap_follow_view(const char *path, const lap_view_settings *settings) {
   end_now(LAP_EXIT_OK);
 }
 
-static bool is_same_file(const char *a, const char *b) {
-  struct stat facts[2];
-  return stat(a, &facts[0]) == 0 && stat(b, &facts[1]) == 0 && facts[0].st_dev == facts[1].st_dev &&
-         facts[0].st_ino == facts[1].st_ino;
-}
-
 int lap_write_view_report(const char *path, const char *report_path,
                           const lap_view_settings *settings) {
-  if (is_same_file(path, report_path))
+  if (lap_is_same_file(path, report_path))
     return lap_complain("%s is the trace itself. Choose another name with -o", report_path);
 
   const uint64_t most_bytes =

@@ -113,7 +113,7 @@ static bool open_beside(void *context, const char *name, lap_source *other, lap_
   const size_t folder_size = folder_size_of(load->path);
   lap_text path = {0};
   lap_text_printf(&path, "%.*s%s", (int)folder_size, load->path, name);
-  loading *side = calloc(1, sizeof *side);
+  loading *side = lap_counted(calloc(1, sizeof *side));
   const bool is_found = side && find_regular_file(lap_text_c_string(&path), side->path);
   if (!is_found)
     lap_error_set(fault, "cannot read %s: %s", name,

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 bool lap_output_open(lap_output *file, const char *path) {
-  *file = (lap_output){.fd = -1, .failed_allocation_count = lap_failed_allocation_count()};
+  *file = (lap_output){.fd = -1};
   struct stat facts;
   const bool is_standard = strcmp(path, "-") == 0, exists = !is_standard && stat(path, &facts) == 0;
   file->is_in_place = is_standard || (exists && !S_ISREG(facts.st_mode));
@@ -39,7 +39,7 @@ bool lap_output_open(lap_output *file, const char *path) {
 
 bool lap_output_publish(lap_output *file) {
   errno = ENOMEM;
-  if (file->failed_allocation_count != lap_failed_allocation_count()) return false;
+  if (lap_failed_allocation_count() != file->harmless_failure_count) return false;
   if (file->is_in_place) return true;
   if (fdatasync(file->fd) != 0) return false;
   char handle[40];

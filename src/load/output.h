@@ -11,11 +11,12 @@ typedef struct {
   int fd;
   bool is_in_place; // a device or a pipe
   bool has_draft_name;
-  uint32_t failed_allocation_count; // when it was opened
+  uint32_t harmless_failure_count; // failed allocations that cannot have touched the content
   char path[PATH_MAX], draft_path[PATH_MAX + 32];
 } lap_output;
 
-// On failure errno says why. Close the output whatever the results.
+// On failure errno says why. Close the output whatever the results. It is not published if any
+// other allocation of the process has failed.
 bool lap_output_open(lap_output *file, const char *path);
 bool lap_output_publish(lap_output *file);
 void lap_output_close(lap_output *file);
@@ -24,7 +25,7 @@ void lap_output_explain(const char *path, lap_error *error);
 
 // Whether the file could be opened now, so that long work is not done in vain.
 bool lap_output_check(const char *path, lap_error *error);
-// All of the above, for a command's result. It is refused if memory has run out at any time.
+// All of the above, for a text.
 bool lap_output_save(const char *path, const lap_text *text, lap_error *error);
 
 #endif

@@ -1,3 +1,4 @@
+#include "base/array.h"
 #include "formats/write/export.h"
 #include "load/output.h"
 #include "os/files.h"
@@ -14,10 +15,11 @@ bool lap_trace_save(const lap_trace *trace, const char *path, lap_trace_format f
   lap_output file = {.fd = -1};
   lap_error fault = {0};
   errno = EINVAL;
-  const bool went_well = (unsigned)format <= LAP_FORMAT_LAP && (unsigned)kind < LAP_KIND_COUNT &&
-                         lap_output_open(&file, path) &&
-                         lap_export(trace, format, kind, &(lap_sink){write_bytes, &file}) &&
-                         lap_output_publish(&file);
+  bool went_well = (unsigned)format <= LAP_FORMAT_LAP && (unsigned)kind < LAP_KIND_COUNT &&
+                   lap_output_open(&file, path);
+  file.harmless_failure_count = lap_failed_allocation_count(); // the caller's trace is whole
+  went_well = went_well && lap_export(trace, format, kind, &(lap_sink){write_bytes, &file}) &&
+              lap_output_publish(&file);
   if (!went_well) lap_output_explain(path, &fault);
   if (error) snprintf(error->message, sizeof error->message, "%s", fault.message);
   lap_output_close(&file);
