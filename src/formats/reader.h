@@ -26,7 +26,8 @@ typedef enum {
 // content.c: looks at the start of the text and leaves the cursor there. For other content, `error`
 // says what it is instead, unless the cursor has stopped.
 lap_content lap_tell_content(lap_cursor *cursor, const char *name, lap_error *error);
-// capture.c: sets `error` if the capture is of a later version, and adds the files that it names.
+// capture/rows.c: sets `error` if the capture is of a later version, and adds the files that it
+// names.
 void lap_read_capture(lap_builder *builder, lap_cursor *cursor, const char *name,
                       lap_named_files *files, lap_error *error);
 
