@@ -48,6 +48,16 @@ uint32_t lap_failed_allocation_count(void);
   for (type *item = (array).items; item && item != (array).items + (array).count; item++)
 // NOLINTEND(bugprone-macro-parentheses)
 
+// Sets the uint32_t `at` to the number of leading items, among `count`, of which `is_before` holds.
+// That is an expression in `at`, which holds of no item after one of which it does not.
+#define LAP_BISECT(at, count, is_before)                                                           \
+  for (uint32_t low_ = 0, high_ = (count); (at) = low_ + (high_ - low_) / 2, low_ < high_;) {      \
+    if (is_before)                                                                                 \
+      low_ = (at) + 1;                                                                             \
+    else                                                                                           \
+      high_ = (at);                                                                                \
+  }
+
 // Behind LAP_RESERVE. `items_address` is the address of the array's pointer.
 bool lap_array_grow(void *items_address, uint32_t *capacity, size_t needed, size_t item_bytes);
 

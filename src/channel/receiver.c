@@ -36,17 +36,15 @@ static int open_inside(const lap_receiver *receiver, const char *name, int flags
 bool lap_receiver_open(lap_receiver *receiver, lap_error *error) {
   *receiver = (lap_receiver){.settings_fd = -1};
   const lap_channel_settings settings = {.version = LAP_CHANNEL_VERSION};
-  void *mapping = MAP_FAILED;
   if (make_folder(&receiver->folder) &&
       (receiver->settings_fd = open_inside(receiver, LAP_CHANNEL_SETTINGS_FILE, O_CREAT, false)) >=
           0 &&
       flock(receiver->settings_fd, LOCK_EX) == 0 &&
       write(receiver->settings_fd, &settings, sizeof settings) == sizeof settings)
-    mapping =
-        mmap(NULL, sizeof settings, PROT_READ | PROT_WRITE, MAP_SHARED, receiver->settings_fd, 0);
-  if (mapping == MAP_FAILED)
+    receiver->settings =
+        lap_map_shared(receiver->settings_fd, sizeof settings, PROT_READ | PROT_WRITE, 0);
+  if (!receiver->settings)
     return LAP_FAIL(error, "cannot make shared memory for the program: %s", strerror(errno));
-  receiver->settings = mapping;
   return true;
 }
 
@@ -62,10 +60,8 @@ void lap_receiver_close(lap_receiver *receiver) {
 static bool map_inbox(int fd, lap_inbox *inbox) {
   struct stat facts;
   lap_ring *ring = NULL;
-  if (fstat(fd, &facts) == 0 && facts.st_size == sizeof *ring) {
-    void *mapping = mmap(NULL, sizeof *ring, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    ring = lap_counted(mapping == MAP_FAILED ? NULL : mapping);
-  }
+  if (fstat(fd, &facts) == 0 && facts.st_size == sizeof *ring)
+    ring = lap_map_shared(fd, sizeof *ring, PROT_READ | PROT_WRITE, 0);
   if (!ring) {
     close(fd);
     return false;

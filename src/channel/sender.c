@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "os/clock.h"
+#include "os/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -26,11 +27,6 @@ static bool is_locked(int fd) {
   return flock(fd, LOCK_SH | LOCK_NB) != 0;
 }
 
-static const lap_channel_settings *map_settings(int fd) {
-  void *mapping = mmap(NULL, sizeof(lap_channel_settings), PROT_READ, MAP_SHARED, fd, 0);
-  return lap_counted(mapping == MAP_FAILED ? NULL : mapping);
-}
-
 bool lap_sender_find(lap_sender *sender, lap_error *error) {
   const char *folder = secure_getenv(LAP_CHANNEL_VARIABLE);
   if (!folder || !*folder) return false;
@@ -45,7 +41,7 @@ bool lap_sender_find(lap_sender *sender, lap_error *error) {
     lap_error_set(error,
                   "gpulap record speaks version %u of the channel, and this program version %d",
                   version, LAP_CHANNEL_VERSION);
-  else if (!(sender->settings = map_settings(fd)))
+  else if (!(sender->settings = lap_map_shared(fd, sizeof(lap_channel_settings), PROT_READ, 0)))
     lap_error_set(error, "cannot map the settings of gpulap record: %s", strerror(errno));
   close(fd);
   return sender->settings;
@@ -55,10 +51,8 @@ bool lap_sender_find(lap_sender *sender, lap_error *error) {
 static lap_ring *map_ring(int fd) {
   if (flock(fd, LOCK_EX | LOCK_NB) != 0 || (errno = posix_fallocate(fd, 0, sizeof(lap_ring))))
     return NULL;
-  lap_ring *ring =
-      mmap(NULL, sizeof *ring, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, fd, 0);
-  if (ring == MAP_FAILED) return NULL;
-  madvise(ring, sizeof *ring, MADV_DONTFORK);
+  lap_ring *ring = lap_map_shared(fd, sizeof *ring, PROT_READ | PROT_WRITE, MAP_POPULATE);
+  if (ring) madvise(ring, sizeof *ring, MADV_DONTFORK);
   return ring;
 }
 

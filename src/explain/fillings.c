@@ -109,14 +109,8 @@ static void add_spans(search *found) {
 
 // A function that forces a layout stays on the stack meanwhile, and that time is the layout's.
 static int64_t time_outside_pauses_ns(const search *found, stretch run) {
-  uint32_t first = 0;
-  for (uint32_t end = found->pauses.count; first < end;) {
-    const uint32_t middle = first + (end - first) / 2;
-    if (found->pauses.items[middle].to_ns <= run.from_ns)
-      first = middle + 1;
-    else
-      end = middle;
-  }
+  uint32_t first;
+  LAP_BISECT(first, found->pauses.count, found->pauses.items[first].to_ns <= run.from_ns);
   int64_t duration_ns = run.to_ns - run.from_ns;
   for (; first < found->pauses.count && found->pauses.items[first].from_ns < run.to_ns; first++)
     duration_ns -= LAP_MIN(found->pauses.items[first].to_ns, run.to_ns) -

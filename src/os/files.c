@@ -1,5 +1,7 @@
 #include "os/files.h"
 
+#include "base/array.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -7,6 +9,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -73,4 +76,9 @@ bool lap_find_beside_program(const char *relative, char *path) {
   const bool is_found = realpath(lap_text_c_string(&candidate), path);
   lap_text_free(&candidate);
   return is_found;
+}
+
+void *lap_map_shared(int fd, size_t size_bytes, int protection, int flags) {
+  void *mapping = mmap(NULL, size_bytes, protection, MAP_SHARED | flags, fd, 0);
+  return lap_counted(mapping == MAP_FAILED ? NULL : mapping);
 }

@@ -67,24 +67,28 @@ static bool connect_to_inspector(lap_launched_script *launched, lap_error *error
                             launched->writer, error);
 }
 
+// False if the script could not be let run.
+static bool follow_script(lap_launched_script *launched, lap_error *error) {
+  lap_script *script = &launched->script;
+  while (is_running(launched) && !script->is_exiting && !script->cdp.is_closed &&
+         !launched->limit) {
+    lap_script_pump(script);
+    if (!script->has_started && lap_failed_allocation_count()) break;
+    if (!launched->limit) launched->limit = lap_script_limit(script, launched->duration_ns);
+  }
+  if (!script->has_started && lap_failed_allocation_count())
+    return LAP_FAIL(error, "out of memory");
+  if (launched->limit && launched->measures && script->has_frames)
+    lap_agents_measure(&script->agents, error);
+  lap_script_finish(script, error);
+  return true;
+}
+
 void lap_launched_script_record(lap_launched_script *launched) {
   lap_script *script = &launched->script;
   lap_error error = {0};
-  if (connect_to_inspector(launched, &error)) {
-    while (is_running(launched) && !script->is_exiting && !script->cdp.is_closed &&
-           !launched->limit) {
-      lap_script_pump(script);
-      if (!script->has_started && lap_failed_allocation_count()) break;
-      if (!launched->limit) launched->limit = lap_script_limit(script, launched->duration_ns);
-    }
-    launched->never_ran = !script->has_started && lap_failed_allocation_count();
-    if (launched->never_ran) lap_error_set(&error, "out of memory");
-    if (launched->limit && launched->measures && script->has_frames)
-      lap_agents_measure(&script->agents, &error);
-    if (!launched->never_ran) lap_script_finish(script, &error);
-  } else {
-    launched->never_ran = lap_error_is_set(&error);
-  }
+  const bool has_run = connect_to_inspector(launched, &error) && follow_script(launched, &error);
+  launched->never_ran = !has_run && lap_error_is_set(&error);
   if (launched->never_ran) kill(launched->child->pid, SIGKILL); // it would wait for ever
   if (lap_error_is_set(&error))
     lap_capture_writer_notice(script->has_writer ? script->realms.writer : launched->writer, 0,

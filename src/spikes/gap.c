@@ -13,14 +13,8 @@ void lap_gap_free(lap_gap *gap) {
 
 static bool add_to_histogram(lap_gap *gap, int64_t frame_ns) {
   const int64_t rounded_ns = lap_to_three_digits(frame_ns);
-  uint32_t at = 0;
-  for (uint32_t end = gap->histogram.count; at < end;) {
-    const uint32_t middle = at + (end - at) / 2;
-    if (gap->histogram.items[middle].frame_ns < rounded_ns)
-      at = middle + 1;
-    else
-      end = middle;
-  }
+  uint32_t at;
+  LAP_BISECT(at, gap->histogram.count, gap->histogram.items[at].frame_ns < rounded_ns);
   if (at == gap->histogram.count || gap->histogram.items[at].frame_ns != rounded_ns) {
     if (!LAP_APPEND(gap->histogram, (lap_gap_bin){0})) return false;
     lap_gap_bin *bin = &gap->histogram.items[at];

@@ -195,15 +195,9 @@ int lap_zoom_cell_bits(int64_t range_ns, int64_t width_px) {
 
 // The number of leaves that start at or before the time.
 static uint32_t leaves_until(const lap_zoom_lane *lane, int64_t time_ns) {
-  uint32_t low = 0;
-  for (uint32_t high = lane->leaf_count; low < high;) {
-    const uint32_t middle = low + (high - low) / 2;
-    if (lane->nodes[middle].start_ns <= time_ns)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
+  uint32_t at;
+  LAP_BISECT(at, lane->leaf_count, lane->nodes[at].start_ns <= time_ns);
+  return at;
 }
 
 bool lap_zoom_before(const lap_zoom *zoom, const lap_zoom_lane *lane, int64_t time_ns,
@@ -233,14 +227,9 @@ bool lap_zoom_after(const lap_zoom *zoom, const lap_zoom_lane *lane, int64_t tim
 }
 
 int64_t lap_zoom_field(const lap_zoom *zoom, uint32_t row, lap_field field) {
-  uint32_t chunk = 0;
-  for (uint32_t end = zoom->chunks.count; end - chunk > 1;) {
-    const uint32_t middle = chunk + (end - chunk) / 2;
-    if (zoom->first_rows.items[middle] <= row)
-      chunk = middle;
-    else
-      end = middle;
-  }
+  uint32_t chunk;
+  LAP_BISECT(chunk, zoom->chunks.count, zoom->first_rows.items[chunk] <= row);
+  chunk -= chunk > 0;
   row -= zoom->first_rows.items[chunk];
   return row < zoom->chunks.items[chunk].row_count
              ? lap_packed_at(&zoom->chunks.items[chunk].columns[field], row)

@@ -118,15 +118,9 @@ static bool put_arrow(lap_asking *ask, const lap_flow_point *tail, int64_t lane,
 }
 
 static uint32_t points_before(const lap_view *view, int64_t time_ns) {
-  uint32_t low = 0;
-  for (uint32_t high = view->flow_points.count; low < high;) {
-    const uint32_t middle = low + (high - low) / 2;
-    if (view->flow_points.items[middle].time_ns < time_ns)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
+  uint32_t at;
+  LAP_BISECT(at, view->flow_points.count, view->flow_points.items[at].time_ns < time_ns);
+  return at;
 }
 
 // The arrows with an end in the range, if they are few; or with "lane", those of the span there.

@@ -29,16 +29,10 @@ uint32_t lap_row_colour(const lap_view *view, const lap_zoom_node *node) {
   const uint32_t colour = lap_view_colour(view, node->site);
   if (colour != LAP_COLOUR_WITHIN_BUDGET && colour != LAP_COLOUR_OVER_BUDGET) return colour;
   const int64_t start_ns = lap_zoom_field(&view->zoom, node->row, LAP_FIELD_START);
-  uint32_t low = 0;
-  for (uint32_t high = view->frames.count; low < high;) {
-    const uint32_t middle = low + (high - low) / 2;
-    if (view->frames.items[middle].start_ns < start_ns)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  if (low == view->frames.count || view->frames.items[low].start_ns != start_ns) return colour;
-  const uint32_t flags = view->frames.items[low].flags;
+  uint32_t at;
+  LAP_BISECT(at, view->frames.count, view->frames.items[at].start_ns < start_ns);
+  if (at == view->frames.count || view->frames.items[at].start_ns != start_ns) return colour;
+  const uint32_t flags = view->frames.items[at].flags;
   return flags & (LAP_FRAME_PARTIAL | LAP_FRAME_SPLIT) ? LAP_COLOUR_MUTED
          : flags & LAP_FRAME_OVER_BUDGET               ? LAP_COLOUR_OVER_BUDGET
                                                        : LAP_COLOUR_WITHIN_BUDGET;
