@@ -1,15 +1,26 @@
-// Devices from request to release, their surfaces, and the ways in which a program waits for one.
+// Devices from request to release.
 #include "os/clock.h"
 #include "webgpu/probe.h"
 
 // ---- Request ----
 
-typedef struct {
+typedef struct device_request {
   wg_callback callback;
   wg_handle adapter;
   bool adds_timestamps;
   lap_text label;
+  wg_handle device;
+  struct device_request *next;
 } device_request;
+
+// The requests of devices that got no record, whose added feature must be hidden all the same.
+static device_request *unfollowed;
+
+static const device_request *unfollowed_request_of(wg_handle device) {
+  const device_request *request = unfollowed;
+  while (request && request->device != device) request = request->next;
+  return request;
+}
 
 static void send_device(const lap_probed_device *device, lap_str label, bool has_timestamps) {
   wg_adapter_info info = {0};
@@ -62,10 +73,16 @@ static void on_device(uint32_t status, wg_handle handle, wg_text message, void *
   device_request *request = data;
   lap_probe_lock();
   if (status == WG_SUCCESS) add_device(handle, request);
-  lap_probe_unlock();
   const wg_callback callback = request->callback;
   lap_text_free(&request->label);
-  free(request);
+  if (status == WG_SUCCESS && !lap_object_find(handle, LAP_OBJECT_DEVICE)) {
+    request->device = handle;
+    request->next = unfollowed;
+    unfollowed = request;
+  } else {
+    free(request);
+  }
+  lap_probe_unlock();
   callback.on_device(status, handle, message, callback.first, callback.second);
 }
 
@@ -84,7 +101,7 @@ uint64_t lap_hook_AdapterRequestDevice(wg_handle adapter, const wg_device_descri
     adds &= (features[i] = descriptor.features[i]) != WG_FEATURE_TIMESTAMP_QUERY;
   features[descriptor.feature_count++] = WG_FEATURE_TIMESTAMP_QUERY;
   descriptor.features = features;
-  *request = (device_request){callback, adapter, adds, {0}};
+  *request = (device_request){.callback = callback, .adapter = adapter, .adds_timestamps = adds};
   lap_text_set(&request->label, lap_str_of_wg(descriptor.head.label));
   const uint64_t future = wgpu.AdapterRequestDevice(
       adapter, adds ? &descriptor : given,
@@ -93,13 +110,23 @@ uint64_t lap_hook_AdapterRequestDevice(wg_handle adapter, const wg_device_descri
   return future;
 }
 
+wg_handle lap_hook_DeviceGetQueue(wg_handle device) {
+  wg_handle handle = wgpu.DeviceGetQueue(device);
+  lap_probe_lock();
+  lap_probed_queue *queue = LAP_OBJECT_NEW(lap_probed_queue, handle, LAP_OBJECT_QUEUE);
+  if (queue) queue->device = lap_object_find(device, LAP_OBJECT_DEVICE);
+  lap_probe_unlock();
+  return handle;
+}
+
 // ---- The added feature ----
 
 // It stays hidden from a program that did not ask for it, or engines would turn on their timers.
 static bool hides_timestamps(wg_handle handle) {
   lap_probe_lock();
   const lap_probed_device *device = lap_object_find(handle, LAP_OBJECT_DEVICE);
-  const bool hides = device && device->hides_timestamps;
+  const device_request *request = unfollowed_request_of(handle);
+  const bool hides = device ? device->hides_timestamps : request && request->adds_timestamps;
   lap_probe_unlock();
   return hides;
 }
@@ -173,143 +200,4 @@ void lap_hook_DeviceRelease(wg_handle handle) {
   lap_object_release(handle);
   lap_probe_unlock();
   wgpu.DeviceRelease(handle);
-}
-
-// ---- Waiting ----
-
-typedef struct {
-  wg_callback callback;
-  lap_probed_device *device;
-  uint64_t submit_serial;
-} awaited_callback;
-
-// Needs the lock. Returns what to pass to the library.
-static wg_callback await(lap_probed_device *device, wg_callback callback, wg_callback wrapper,
-                         bool ends_burst) {
-  awaited_callback *awaited =
-      device && device->id && callback.on_map ? lap_counted(malloc(sizeof *awaited)) : NULL;
-  if (!awaited) return callback;
-  *awaited = (awaited_callback){callback, device, lap_timeline_serial(&lap_probe.timeline)};
-  device->awaited_callbacks++;
-  if (ends_burst) lap_program_waits(lap_probe.recorder);
-  wrapper.chain = callback.chain;
-  wrapper.mode = callback.mode;
-  wrapper.first = awaited;
-  return wrapper;
-}
-
-// False while this thread collects stamps at exit, when the callback would never have run.
-static bool take_awaited(void *data, bool is_all_done, wg_callback *callback) {
-  awaited_callback *awaited = data;
-  lap_probe_lock();
-  *callback = awaited->callback;
-  awaited->device->awaited_callbacks--;
-  if (is_all_done)
-    lap_timeline_done(&lap_probe.timeline, awaited->device->id, awaited->submit_serial,
-                      lap_monotonic_ns());
-  const bool may_run = !lap_probe.is_exiting || lap_probe.has_left ||
-                       !pthread_equal(lap_probe.exiting_thread, pthread_self());
-  lap_probe_unlock();
-  free(awaited);
-  return may_run;
-}
-
-static void on_map(uint32_t status, wg_text message, void *data, void *unused) {
-  (void)unused;
-  wg_callback callback;
-  if (take_awaited(data, false, &callback))
-    callback.on_map(status, message, callback.first, callback.second);
-}
-
-static void on_done(uint32_t status, void *data, void *unused) {
-  (void)unused;
-  wg_callback callback;
-  if (take_awaited(data, status == WG_SUCCESS, &callback))
-    callback.on_done(status, callback.first, callback.second);
-}
-
-uint64_t lap_hook_BufferMapAsync(wg_handle handle, uint64_t mode, size_t offset, size_t size,
-                                 wg_callback callback) {
-  lap_probe_lock();
-  const lap_probed_resource *buffer = lap_object_find(handle, LAP_OBJECT_RESOURCE);
-  callback = await(buffer ? buffer->device : NULL, callback, (wg_callback){.on_map = on_map},
-                   mode & WG_MAP_READ);
-  lap_probe_unlock();
-  return wgpu.BufferMapAsync(handle, mode, offset, size, callback);
-}
-
-uint64_t lap_hook_QueueOnSubmittedWorkDone(wg_handle handle, wg_callback callback) {
-  lap_probe_lock();
-  const lap_probed_queue *queue = lap_object_find(handle, LAP_OBJECT_QUEUE);
-  callback = await(queue ? queue->device : NULL, callback, (wg_callback){.on_done = on_done}, true);
-  lap_probe_unlock();
-  return wgpu.QueueOnSubmittedWorkDone(handle, callback);
-}
-
-uint32_t lap_hook_DevicePoll(wg_handle handle, uint32_t waits, const uint64_t *submit_index) {
-  lap_probe_lock();
-  lap_probed_device *device = lap_object_find(handle, LAP_OBJECT_DEVICE);
-  const bool is_followed = device && device->id && lap_recorder_is_busy(lap_probe.recorder);
-  const uint64_t serial = lap_timeline_serial(&lap_probe.timeline);
-  if (is_followed && waits) lap_program_waits(lap_probe.recorder);
-  lap_probe_unlock();
-  const uint32_t is_idle = wgpu.DevicePoll(handle, waits, submit_index);
-  if (!is_followed) return is_idle;
-  lap_probe_lock();
-  device->used_ns = lap_monotonic_ns();
-  if (is_idle || (waits && !submit_index))
-    lap_timeline_done(&lap_probe.timeline, device->id, serial, device->used_ns);
-  lap_probe_service(device, device->used_ns, false);
-  lap_probe_unlock();
-  return is_idle;
-}
-
-wg_handle lap_hook_DeviceGetQueue(wg_handle device) {
-  wg_handle handle = wgpu.DeviceGetQueue(device);
-  lap_probe_lock();
-  lap_probed_queue *queue = LAP_OBJECT_NEW(lap_probed_queue, handle, LAP_OBJECT_QUEUE);
-  if (queue) queue->device = lap_object_find(device, LAP_OBJECT_DEVICE);
-  lap_probe_unlock();
-  return handle;
-}
-
-// ---- Surfaces ----
-
-// 0 if the surface has no mode that leaves frames unpaced.
-static uint32_t unpaced_mode(wg_handle surface, wg_handle adapter) {
-  wg_surface_capabilities offered = {0};
-  if (wgpu.SurfaceGetCapabilities(surface, adapter, &offered) != WG_SUCCESS) return 0;
-  uint32_t best = 0;
-  for (size_t i = 0; i < offered.present_mode_count; i++)
-    if (offered.present_modes[i] == WG_PRESENT_IMMEDIATE ||
-        (offered.present_modes[i] == WG_PRESENT_MAILBOX && !best))
-      best = offered.present_modes[i];
-  wgpu.SurfaceCapabilitiesFreeMembers(offered);
-  return best;
-}
-
-// Only one that is larger than all before it, as a window that is dragged has many sizes.
-static void send_size(lap_probe_surface size) {
-  static uint64_t most_pixels;
-  if ((uint64_t)size.width * size.height <= most_pixels) return;
-  most_pixels = (uint64_t)size.width * size.height;
-  lap_probe_send(LAP_PROBE_SURFACE, &size, sizeof size, (lap_str){0}, (lap_str){0});
-}
-
-void lap_hook_SurfaceConfigure(wg_handle surface, const wg_surface_configuration *given) {
-  wg_surface_configuration unpaced = {0};
-  lap_probe_lock();
-  const lap_probed_device *device =
-      given ? lap_object_find(given->device, LAP_OBJECT_DEVICE) : NULL;
-  if (device) send_size((lap_probe_surface){given->width, given->height});
-  if (device && device->adapter && lap_probe.sender.settings->measure_ns) {
-    unpaced = *given;
-    unpaced.present_mode = unpaced_mode(surface, device->adapter);
-    if (!unpaced.present_mode)
-      lap_probe_notice(
-          "still_paced",
-          "The surface has no unpaced present mode, so the display paces the measured frames.");
-  }
-  lap_probe_unlock();
-  wgpu.SurfaceConfigure(surface, unpaced.present_mode ? &unpaced : given);
 }

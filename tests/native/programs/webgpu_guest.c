@@ -53,6 +53,11 @@ static mixer open_mixer(void) {
 }
 
 static void close_mixer(const mixer *self) {
+  WGPUSupportedFeatures features;
+  wgpuDeviceGetFeatures(self->gpu.device, &features);
+  printf("%zu features, timestamps %u\n", features.featureCount,
+         wgpuDeviceHasFeature(self->gpu.device, WGPUFeatureName_TimestampQuery));
+  wgpuSupportedFeaturesFreeMembers(features);
   printf("checksum %08x\n", checksum(&self->gpu, self->values));
   wgpuBufferRelease(self->values);
   wgpuBufferRelease(self->arguments);
@@ -111,11 +116,6 @@ static void play_frames(const mixer *self, uint32_t count) {
 }
 
 static void play_errors(const mixer *self) {
-  WGPUSupportedFeatures features;
-  wgpuDeviceGetFeatures(self->gpu.device, &features);
-  printf("%zu features, timestamps %u\n", features.featureCount,
-         wgpuDeviceHasFeature(self->gpu.device, WGPUFeatureName_TimestampQuery));
-  wgpuSupportedFeaturesFreeMembers(features);
   for (int frame = 0; frame < 10; frame++) {
     WGPUCommandEncoder encoder = wgpuDeviceCreateCommandEncoder(self->gpu.device, NULL);
     WGPUComputePassEncoder pass = wgpuCommandEncoderBeginComputePass(encoder, NULL);
