@@ -83,10 +83,13 @@ static void handle_event(recording *run, const lap_cdp_message *event) {
   const char *session = lap_text_c_string(&run->session);
   const lap_json_value method = event->method;
   if (lap_json_is(method, "Runtime.bindingCalled")) {
+    const uint64_t chunk_count = run->realms.read_chunk_count;
     const lap_json_value message = lap_realms_receive(&run->realms, session, event->params);
     // The panel's questions keep coming from a page that has stopped drawing.
     if (lap_panel_server_handle(&run->panel, session, event->params, message)) return;
-    run->progress_ns = lap_monotonic_ns();
+    // Frames that cannot be read bring the recording no nearer to its end.
+    if (message.type || run->realms.read_chunk_count != chunk_count)
+      run->progress_ns = lap_monotonic_ns();
     return;
   }
   lap_targets_handle(&run->targets, session, event);
@@ -208,6 +211,11 @@ static void check_limits(recording *run) {
   if (lap_capture_writer_is_full(run->writer)) stop(run, "frames");
   if (run->deadline_ns && now_ns >= run->deadline_ns) stop(run, "seconds");
   if (lap_interrupt_count()) stop(run, "interrupted");
+  // What was lost may be the message that the first frame waits for.
+  if (!run->writer->frame_count && lap_failed_allocation_count()) {
+    lap_error_set(run->error, "out of memory");
+    stop(run, "failed");
+  }
   const lap_peer *peer = run->options->peer;
   lap_cdp_expect_life(&run->browser.cdp, "Browser.getVersion",
                       peer ? peer->endpoint.timeout_ns : SILENCE_NS);

@@ -175,6 +175,7 @@ static void receive_chunk(lap_realms *realms, lap_realm *realm, lap_str base64) 
     }
   }
   realm->is_damaged = record == LAP_PACKED_DAMAGED;
+  realms->read_chunk_count += !realm->is_damaged;
   if (realm->is_damaged)
     lap_capture_writer_notice(
         realms->writer, realm->segment, "damaged_stream",

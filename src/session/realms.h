@@ -40,6 +40,7 @@ typedef struct {
   bool got_no_adapter;
   bool has_early_device; // one that was made before the probe came
   bool has_lost_device;
+  uint64_t read_chunk_count;
   uint32_t busiest; // the index of the realm whose GPU work came last
   lap_live *live;   // if set, it is given every frame
   lap_cdp *traced;  // if set, each new realm is told to leave its mark in the Chrome trace

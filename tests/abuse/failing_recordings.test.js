@@ -18,6 +18,7 @@ import { BROWSER_OPTIONS } from '../web/support/gpulap.js';
 import { failEachCall, failing, isThorough, timeout } from './support.js';
 
 const TOLD = /memory|No space left|temporarily unavailable|lost|missing|dropped/i;
+const ENDS_A_HANG = { timeout: 120_000, killSignal: 'SIGKILL' };
 const STEPS = ['viewport=3', 'frames=30', 'stall=30', 'frames=30', 'say=7'];
 
 // What a capture holds, but for its times.
@@ -45,7 +46,7 @@ async function check(
   let usual;
   await failEachCall(kind, most, async (env, what) => {
     const folder = newFolder();
-    const { status, stdout, stderr } = await start({ cwd: folder, env });
+    const { status, stdout, stderr } = await start({ cwd: folder, env, ...ENDS_A_HANG });
     const { summary, warnings } = await contentOf(fileIn(folder), what);
     usual ??= { status: 0, stdout, summary };
     expect(usual.summary, stderr).toBeDefined();
