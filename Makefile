@@ -95,7 +95,7 @@ bench: build
 	@scripts/setup.sh bench
 	bench/run.sh $(ONLY)
 
-# The tests of tests/abuse in full, which takes hours. `make abuse ONLY=kills` runs one file.
+# The tests of tests/abuse in full, which takes half an hour. `make abuse ONLY=kills` runs one file.
 abuse: build
 	@scripts/setup.sh test
 	@cmake --build build --target native_programs
