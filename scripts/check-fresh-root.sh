@@ -26,4 +26,5 @@ exec unshare --mount sh -ec '
   for folder in proc sys dev; do mount --rbind "/$folder" "$1/$folder"; done
   exec chroot "$1" env -i HOME=/root PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin \
     NODE_EXTRA_CA_CERTS=/host-certificates.crt SSL_CERT_FILE=/host-certificates.crt \
+    CURL_CA_BUNDLE=/host-certificates.crt REQUESTS_CA_BUNDLE=/host-certificates.crt \
     sh -ec "cd /gpulap; make demo; make test"' sh "$root"

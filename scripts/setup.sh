@@ -64,7 +64,7 @@ install_npm_packages() {
 
 # A line is GOAL[,GOAL...] NAME SPEC..., for an environment in .deps/NAME.
 install_conda_environments() {
-  local name specs spec_list tool
+  local name specs spec_list tool said
   tool=$(command -v micromamba || command -v mamba || command -v conda || true)
   while read -r name specs; do
     if [ "$(cat ".deps/$name/.specs" 2>/dev/null)" = "$specs" ]; then continue; fi
@@ -75,8 +75,12 @@ install_conda_environments() {
     echo "setup: installing $specs into .deps/$name" >&2
     rm -rf ".deps/$name"
     read -ra spec_list <<<"$specs"
-    "$tool" create -y -q -p "$PWD/.deps/$name" --override-channels -c conda-forge "${spec_list[@]}" \
-      </dev/null >/dev/null
+    # Not --quiet, which also hides why it failed.
+    if ! said=$("$tool" create -y -p "$PWD/.deps/$name" --override-channels -c conda-forge \
+      "${spec_list[@]}" </dev/null 2>&1); then
+      printf '%s\nsetup: %s could not install %s\n' "$said" "$tool" "$specs" >&2
+      return 1
+    fi
     echo "$specs" >".deps/$name/.specs"
   done < <(wanted_lines conda)
 }

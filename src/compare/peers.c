@@ -23,7 +23,7 @@ static double cost_of(const lap_judging *work, lap_comparison_row *const *voters
 static void choose_peers(lap_judging *work, lap_side side) {
   lap_comparison *comparison = work->comparison;
   const double least_share = 0.005, most_error = 0.35;
-  lap_comparison_row *voters[MOST_VOTERS];
+  lap_comparison_row *voters[MOST_VOTERS] = {0};
   uint32_t candidate_count = 0, count = 0;
   double side_ns = 0;
   LAP_EACH (lap_comparison_row, row, comparison->rows) {
