@@ -16,6 +16,9 @@ git archive HEAD | tar -x -C "$root/gpulap"
 
 # The root trusts what this machine trusts, so that a company's proxy also works there.
 cp /etc/ssl/certs/ca-certificates.crt "$root/host-certificates.crt"
+if [ -d /usr/local/share/ca-certificates ]; then
+  cp -rL /usr/local/share/ca-certificates "$root/usr/local/share/"
+fi
 cp /etc/resolv.conf /etc/hosts "$root/etc/"
 rm -f "$root/usr/local/bin/micromamba"
 if [ "${2:-}" = --with-micromamba ]; then cp "$(command -v micromamba)" "$root/usr/local/bin/"; fi
@@ -26,5 +29,4 @@ exec unshare --mount sh -ec '
   for folder in proc sys dev; do mount --rbind "/$folder" "$1/$folder"; done
   exec chroot "$1" env -i HOME=/root PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin \
     NODE_EXTRA_CA_CERTS=/host-certificates.crt SSL_CERT_FILE=/host-certificates.crt \
-    CURL_CA_BUNDLE=/host-certificates.crt REQUESTS_CA_BUNDLE=/host-certificates.crt \
     sh -ec "cd /gpulap; make demo; make test"' sh "$root"
