@@ -18,6 +18,7 @@ const kernels = Object.entries(WORK).map(([name, work]) => [
   name,
   kernel(device, `dispatch ${name}`, work * 6000),
 ]);
+const leadIn = kernel(device, 'lead-in', 18000);
 const querySet = device.createQuerySet({ type: 'timestamp', count: 2 * kernels.length });
 const stamps = storage(device, 16 * kernels.length, GPUBufferUsage.QUERY_RESOLVE);
 const samples = Object.fromEntries(kernels.map(([name]) => [name, []]));
@@ -25,6 +26,8 @@ const samples = Object.fromEntries(kernels.map(([name]) => [name, []]));
 for (let frame = 0; frame < FRAMES; frame++) {
   await nextFrame();
   submit(device, (encoder) => {
+    // A software GPU's first pass competes for a core with the threads that handle the submit.
+    computePass(encoder, { label: 'lead-in' }, leadIn);
     kernels.forEach(([name, dispatch], index) => {
       const timestampWrites = {
         querySet,
