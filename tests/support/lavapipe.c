@@ -16,6 +16,8 @@ const char *__lsan_default_suppressions(void) { // NOLINT(bugprone-reserved-iden
 }
 
 void use_lavapipe(void) {
+  // Without this Mesa makes a folder of its own, and crashes if another test has just made it.
+  setenv("XDG_RUNTIME_DIR", P_tmpdir, 0);
   if (getenv(LAP_WGPU_VARIABLE) && getenv("VK_DRIVER_FILES")) return;
   if (access(LAVAPIPE_PREFIX "/lib/libwgpu_native.so", R_OK) != 0) {
     puts("wgpu-native is not in .deps/webgpu: put micromamba on the PATH and run make test");
