@@ -1,6 +1,10 @@
 // The Makefile picks the folders. Files run two at a time, and then each of TIMED with the machine to
 // itself: those hold GPU times to a tolerance, and a software GPU uses every core.
+import { tmpdir } from 'node:os';
 import { defineConfig } from 'vitest/config';
+
+// Without this Mesa makes a folder of its own, and crashes if another test has just made it.
+process.env.XDG_RUNTIME_DIR ??= tmpdir();
 
 const TIMED = [
   'tests/web/{accuracy,joined,measure,runtimes}.test.js',

@@ -14,12 +14,9 @@ export { root };
 export const program = (name) => join(root, 'build/programs', name);
 
 const drivers = join(root, '.deps/webgpu/share/vulkan/icd.d');
-/**
- * The environment for a software GPU with exact timestamps. Without a runtime folder Mesa makes its
- * own, and crashes if another test has just made it.
- */
+/** The environment for a software GPU with exact timestamps. */
 export const lavapipe = existsSync(drivers)
-  ? { VK_DRIVER_FILES: join(drivers, readdirSync(drivers)[0]), XDG_RUNTIME_DIR: tmpdir() }
+  ? { VK_DRIVER_FILES: join(drivers, readdirSync(drivers)[0]) }
   : {};
 
 /** Set-up leaves lavapipe, wgpu-native and Deno out where it finds no conda. CI must not. */
