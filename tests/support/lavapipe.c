@@ -15,6 +15,13 @@ const char *__lsan_default_suppressions(void) { // NOLINT(bugprone-reserved-iden
   return "leak:libLLVM\nleak:libvulkan_lvp\nleak:operator new\n";
 }
 
+// The driver's thread-local blocks come from malloc. Clang 14's ASan takes one that lies 16 bytes
+// into a page for an old glibc's, misreads its bounds, and crashes in the leak check.
+const char *__asan_default_options(void);  // NOLINT(bugprone-reserved-identifier)
+const char *__asan_default_options(void) { // NOLINT(bugprone-reserved-identifier)
+  return "intercept_tls_get_addr=0";
+}
+
 void use_lavapipe(void) {
   // Without this Mesa makes a folder of its own, and crashes if another test has just made it.
   setenv("XDG_RUNTIME_DIR", P_tmpdir, 0);
