@@ -26,8 +26,9 @@ npx tsc --strict
 npx eslint --max-warnings 0 .
 
 cmake --preset asan -B build-lint --log-level=WARNING >/dev/null
+# One file to a process: the va_list checks keep stale names from one file to the next.
 { files '*.c' && files '*.cpp'; } | grep -v '^./src/wasm/' |
-  xargs -P "$(nproc)" -n 4 clang-tidy --quiet -p build-lint 2>&1 |
+  xargs -P "$(nproc)" -n 1 clang-tidy --quiet -p build-lint 2>&1 |
   { grep -v 'warnings\? generated' || true; }
 files '*.c' | grep '^./src/wasm/' | xargs -I {} clang-tidy --quiet {} -- \
   --target=wasm32 -std=c11 -ffreestanding -Isrc -Iinclude -isystem src/wasm/libc/include 2>&1 |
