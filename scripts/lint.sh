@@ -26,7 +26,8 @@ npx tsc --strict
 npx eslint --max-warnings 0 .
 
 cmake --preset asan -B build-lint --log-level=WARNING >/dev/null
-# One file to a process: the va_list checks keep stale names from one file to the next.
+# One compile to a process: the va_list checks keep stale names from one to the next.
+node scripts/one-command-per-file.mjs build-lint/compile_commands.json
 { files '*.c' && files '*.cpp'; } | grep -v '^./src/wasm/' |
   xargs -P "$(nproc)" -n 1 clang-tidy --quiet -p build-lint 2>&1 |
   { grep -v 'warnings\? generated' || true; }
