@@ -101,10 +101,12 @@ uint64_t lap_hook_AdapterRequestDevice(wg_handle adapter, const wg_device_descri
     adds &= (features[i] = descriptor.features[i]) != WG_FEATURE_TIMESTAMP_QUERY;
   features[descriptor.feature_count++] = WG_FEATURE_TIMESTAMP_QUERY;
   descriptor.features = features;
+  descriptor.feature_count -= !adds;
+  const bool watches_errors = lap_watch_uncaptured_errors(&descriptor.uncaptured);
   *request = (device_request){.callback = callback, .adapter = adapter, .adds_timestamps = adds};
   lap_text_set(&request->label, lap_str_of_wg(descriptor.head.label));
   const uint64_t future = wgpu.AdapterRequestDevice(
-      adapter, adds ? &descriptor : given,
+      adapter, adds || watches_errors ? &descriptor : given,
       (wg_callback){callback.chain, callback.mode, {.on_device = on_device}, request, NULL});
   free(features);
   return future;

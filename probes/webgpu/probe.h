@@ -130,6 +130,12 @@ void lap_probe_notice(const char *code, const char *text);
 // Sends all that the recorder has finished. `is_last` also sends what is otherwise sent seldom.
 void lap_probe_send_finished(int64_t now_ns, bool is_last);
 
+// ---- errors.c ----
+
+// Puts the probe in front of a device's callback, and returns whether it did. Needs no lock.
+bool lap_watch_uncaptured_errors(wg_error_callback *callback);
+void lap_probe_send_errors(void);
+
 // ---- segments.c ----
 
 // At the first device. False without memory or a command.

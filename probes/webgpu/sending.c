@@ -88,5 +88,6 @@ void lap_probe_send_finished(int64_t now_ns, bool is_last) {
       lap_probe_send(LAP_PROBE_CLOCK_SYNC, &sync, sizeof sync, (lap_str){0}, (lap_str){0});
   }
   send_measurement(now_ns, is_last);
+  lap_probe_send_errors();
   if (!lap_probe.has_left) flush();
 }

@@ -93,3 +93,10 @@ void lap_text_printf(lap_text *text, const char *format, ...) {
   lap_text_vprintf(text, format, arguments);
   va_end(arguments);
 }
+
+bool lap_str_contains(lap_str str, const char *part) {
+  for (size_t at = 0; at < str.size; at++)
+    if (str.data[at] == *part && lap_str_starts_with((lap_str){str.data + at, str.size - at}, part))
+      return true;
+  return !*part;
+}

@@ -38,6 +38,7 @@ static inline bool lap_is_digit(char c) {
 }
 
 bool lap_str_starts_with(lap_str str, const char *prefix);
+bool lap_str_contains(lap_str str, const char *part);
 // Byte order, as strcmp.
 int lap_str_compare(lap_str a, lap_str b);
 

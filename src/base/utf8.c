@@ -95,3 +95,9 @@ size_t lap_utf8_append_shown(lap_text *text, lap_str str, size_t most_columns) {
   }
   return used;
 }
+
+lap_str lap_str_first_line(lap_str str, size_t most_bytes) {
+  size_t size = 0;
+  while (size < str.size && str.data[size] != '\n') size++;
+  return lap_utf8_prefix((lap_str){str.data, size}, most_bytes);
+}

@@ -23,6 +23,8 @@ static inline uint32_t lap_join_surrogates(uint32_t high, uint32_t low) {
 
 // The longest prefix of at most `most_bytes` that does not end inside a character.
 lap_str lap_utf8_prefix(lap_str str, size_t most_bytes);
+// The same, of the first line only.
+lap_str lap_str_first_line(lap_str str, size_t most_bytes);
 
 // Terminal columns that lap_utf8_append_shown needs for the whole of `str`.
 size_t lap_utf8_columns(lap_str str);

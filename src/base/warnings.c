@@ -30,7 +30,12 @@ bool lap_warn(lap_warnings *warnings, const char *code, uint64_t count, const ch
 }
 
 void lap_warnings_put_json(lap_json_writer *json, const lap_warnings *warnings) {
-  lap_json_open_array(json, "warnings");
+  lap_warnings_put_json_as(json, "warnings", warnings);
+}
+
+void lap_warnings_put_json_as(lap_json_writer *json, const char *key,
+                              const lap_warnings *warnings) {
+  lap_json_open_array(json, key);
   LAP_EACH (const lap_warning, warning, *warnings) {
     lap_json_open_object(json, NULL);
     lap_json_put_str(json, "code", lap_text_view(&warning->code));
@@ -39,4 +44,10 @@ void lap_warnings_put_json(lap_json_writer *json, const lap_warnings *warnings) 
     lap_json_close_object(json);
   }
   lap_json_close_array(json);
+}
+
+bool lap_has_warning(const lap_warnings *warnings, const char *code) {
+  LAP_EACH (const lap_warning, warning, *warnings)
+    if (lap_str_is(lap_text_view(&warning->code), code)) return true;
+  return false;
 }

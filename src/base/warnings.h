@@ -19,7 +19,10 @@ void lap_warnings_free(lap_warnings *warnings);
 // 0 adds nothing.
 bool lap_warn(lap_warnings *warnings, const char *code, uint64_t count, const char *format, ...)
     LAP_PRINTF(4, 5);
+bool lap_has_warning(const lap_warnings *warnings, const char *code);
 // As the member "warnings": [{"code", "count", "text"}].
 void lap_warnings_put_json(lap_json_writer *json, const lap_warnings *warnings);
+
+void lap_warnings_put_json_as(lap_json_writer *json, const char *key, const lap_warnings *warnings);
 
 #endif

@@ -16,6 +16,7 @@ enum { LAP_SCRIPT_THREAD = 1 };
 #define LAP_AGENT_URL "gpulap-agent.js"
 #define LAP_FRAME_ROW_START "{\"type\":\"frame\","
 #define LAP_OVER_BUDGET_MARKER "frame_budget_exceeded"
+#define LAP_FALLBACK_CODE "gpu_fallback"
 #define LAP_SPIKES_CODE "spikes_only"
 #define LAP_SPIKES_TEXT                                                                            \
   "Only the frames around each spike were kept in full, and gaps stand for the others. So the "    \

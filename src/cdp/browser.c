@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "os/files.h"
 #include "os/interrupts.h"
+#include "os/machine.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,11 +12,25 @@
 
 #define START_TIMEOUT_NS (30 * LAP_SECOND_NS)
 // The browser makes a socket two levels below the temporary folder, and a socket's path is short.
-enum { LONGEST_TEMPORARY_PATH = 44, MOST_LOG_BYTES_SHOWN = 300 };
+enum { LONGEST_TEMPORARY_PATH = 44, MOST_LOG_BYTES_SHOWN = 300, TOOLBAR_HEIGHT = 150 };
 
-static const char *const PROGRAMS[] = {
-    "chromium",           "chromium-browser",       "google-chrome", "google-chrome-stable",
-    "google-chrome-beta", "google-chrome-unstable", "chrome",        "/opt/google/chrome/chrome"};
+static const char *const PROGRAMS[] = {"chromium",
+                                       "chromium-browser",
+                                       "google-chrome",
+                                       "google-chrome-stable",
+                                       "google-chrome-beta",
+                                       "google-chrome-unstable",
+                                       "chrome",
+                                       "microsoft-edge",
+                                       "microsoft-edge-stable",
+                                       "microsoft-edge-beta",
+                                       "microsoft-edge-dev",
+                                       "brave-browser",
+                                       "brave-browser-stable",
+                                       "brave",
+                                       "/opt/google/chrome/chrome",
+                                       "/opt/microsoft/msedge/msedge",
+                                       "/opt/brave.com/brave/brave"};
 
 static const char *const COMMON_ARGUMENTS[] = {
     "--remote-debugging-pipe",
@@ -40,18 +55,15 @@ static const char *const COMMON_ARGUMENTS[] = {
     "--test-type",
 };
 
-// With fewer of these, drawing to a canvas loses the device.
-static const char *const SOFTWARE_ARGUMENTS[] = {
-    "--use-vulkan=swiftshader", "--use-angle=swiftshader", "--use-webgpu-adapter=swiftshader"};
-
 bool lap_browser_find(const char *wanted, lap_text *path, lap_error *error) {
   if (wanted)
     return lap_find_program(wanted, path) ||
            LAP_FAIL(error, "the browser %s was not found, or is not a program", wanted);
   for (size_t i = 0; i < LAP_COUNT_OF(PROGRAMS); i++)
     if (lap_find_program(PROGRAMS[i], path)) return true;
-  return LAP_FAIL(error, "no browser found: neither Chromium nor Chrome is on the PATH. Install "
-                         "one (sudo apt-get install chromium), or name it with --browser PATH");
+  return LAP_FAIL(error,
+                  "no browser found: Chromium, Chrome, Edge and Brave are not on the PATH. Install "
+                  "one (sudo apt-get install chromium), or name it with --browser PATH");
 }
 
 // NUL-separated strings, and then a NULL-terminated list of them.
@@ -85,28 +97,32 @@ static void list_arguments(string_list *list, const lap_browser *browser,
   add(list, "%s", browser->program.data);
   add(list, "--user-data-dir=%s/profile", browser->folder.data);
   for (size_t i = 0; i < LAP_COUNT_OF(COMMON_ARGUMENTS); i++) add(list, "%s", COMMON_ARGUMENTS[i]);
-  for (size_t i = 0; options->software && i < LAP_COUNT_OF(SOFTWARE_ARGUMENTS); i++)
-    add(list, "%s", SOFTWARE_ARGUMENTS[i]);
-  // Without a GPU, each pixel of the window costs CPU time.
-  add(list, "--window-size=%s", options->software && options->headless ? "800,600" : "1280,800");
-  if (options->headless) add(list, "--headless=new");
-  if (options->headless && !options->software) {
-    add(list, "--use-angle=vulkan");
-    add(list, "--disable-vulkan-surface");
+  for (const char *word = options->gpu_flags->arguments; *word; word += *word == ' ') {
+    const size_t size = strcspn(word, " ");
+    add(list, "%.*s", (int)size, word);
+    word += size;
   }
+  const bool is_software = options->gpu_flags == &LAP_SOFTWARE_FLAGS;
+  if (is_software && !options->headless && !lap_has_x11()) add(list, "--ozone-platform=wayland");
+  if (options->page_width)
+    add(list, "--window-size=%u,%u", options->page_width, options->page_height + TOOLBAR_HEIGHT);
+  else // without a GPU, each pixel of the window costs CPU time
+    add(list, "--window-size=%s", is_software && options->headless ? "800,600" : "1280,800");
+  if (options->headless) add(list, "--headless=new");
   if (options->outlives_windows) add(list, "--keep-alive-for-test");
   if (geteuid() == 0) add(list, "--no-sandbox"); // it refuses to run as root otherwise
 
   // Only the last list of features counts, so the user's are joined to this one.
   lap_text features = {0};
+  lap_text_put(&features, options->gpu_flags->features);
   for (size_t i = 0; i < options->extra_argument_count; i++) {
     const char *argument = options->extra_arguments[i];
     if (lap_str_starts_with(lap_str_of(argument), FEATURES))
-      lap_text_printf(&features, ",%s", argument + strlen(FEATURES));
+      lap_text_printf(&features, "%s%s", features.size ? "," : "", argument + strlen(FEATURES));
     else
       add(list, "%s", argument);
   }
-  add(list, "%sVulkan%s", FEATURES, lap_text_c_string(&features));
+  if (features.size) add(list, "%s%s", FEATURES, lap_text_c_string(&features));
   lap_text_free(&features);
   add(list, "about:blank");
 }
@@ -157,7 +173,7 @@ static bool explain_silence(const lap_browser *browser, const char *log_path, la
   lap_error_set(error, "the browser %s %s%s%s", browser->program.data,
                 browser->cdp.is_closed ? "ended before it answered"
                                        : "did not answer on the debugging pipe",
-                log.size ? ". It said: " : ". Is it Chromium or Chrome?",
+                log.size ? ". It said: " : ". Is it Chromium, Chrome, Edge or Brave?",
                 lap_text_c_string(&log) + (log.size - LAP_MIN(log.size, MOST_LOG_BYTES_SHOWN)));
   lap_text_free(&log);
   return false;
@@ -191,4 +207,5 @@ void lap_browser_close(lap_browser *browser) {
   lap_text_free(&browser->product);
   lap_text_free(&browser->user_agent);
   lap_text_free(&browser->folder);
+  *browser = (lap_browser){0};
 }

@@ -1,8 +1,10 @@
-// Finds Chromium or Chrome, and runs it with a throw-away profile and the debugging pipe.
+// Finds Chromium, Chrome, Edge or Brave, and runs it with a throw-away profile and the debugging
+// pipe.
 #ifndef LAP_CDP_BROWSER_H
 #define LAP_CDP_BROWSER_H
 
 #include "cdp/connection.h"
+#include "cdp/gpu_flags.h"
 #include "os/supervised.h"
 
 typedef struct {
@@ -11,7 +13,8 @@ typedef struct {
   size_t extra_argument_count;
   bool headless;
   bool outlives_windows;
-  bool software; // SwiftShader in place of the GPU
+  const lap_gpu_flags *gpu_flags;
+  uint32_t page_width, page_height; // that the window must have room for; 0 for the default
 } lap_browser_options;
 
 // Zeroed is not running.

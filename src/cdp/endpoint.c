@@ -90,10 +90,13 @@ static bool open_socket(exchange *talk) {
   for (const struct addrinfo *address = addresses; address && cause; address = address->ai_next)
     cause = connect_to(talk, address);
   freeaddrinfo(addresses);
-  return !cause || LAP_FAIL(talk->error,
-                            "cannot connect to %s: %s. Start the browser with "
-                            "--remote-debugging-port, or Node with --inspect",
-                            endpoint->name, strerror(cause));
+  return !cause ||
+         LAP_FAIL(
+             talk->error,
+             "cannot connect to %s: %s. Start the browser with "
+             "--remote-debugging-port=PORT and --user-data-dir=FOLDER, since Chrome 136 and later "
+             "ignore the first without the second. Start Node with --inspect",
+             endpoint->name, strerror(cause));
 }
 
 // Appends up to `most_bytes`. False at the end of the stream too, with no error.

@@ -37,6 +37,7 @@ bool lap_receiver_open(lap_receiver *receiver, lap_error *error) {
   *receiver = (lap_receiver){.settings_fd = -1};
   const lap_channel_settings settings = {.version = LAP_CHANNEL_VERSION};
   if (make_folder(&receiver->folder) &&
+      lap_supervise_folder(&receiver->cleaner, receiver->folder.data, error) &&
       (receiver->settings_fd = open_inside(receiver, LAP_CHANNEL_SETTINGS_FILE, O_CREAT, false)) >=
           0 &&
       flock(receiver->settings_fd, LOCK_EX) == 0 &&
@@ -52,6 +53,7 @@ void lap_receiver_close(lap_receiver *receiver) {
   if (receiver->settings) munmap(receiver->settings, sizeof *receiver->settings);
   if (receiver->folder.size) {
     if (receiver->settings_fd >= 0) close(receiver->settings_fd);
+    lap_supervised_end(&receiver->cleaner);
     lap_remove_tree(receiver->folder.data);
   }
   lap_text_free(&receiver->folder);

@@ -4,9 +4,11 @@
 
 #include "base/error.h"
 #include "channel/layout.h"
+#include "os/supervised.h"
 
 typedef struct {
   lap_text folder;
+  lap_supervised cleaner; // removes the folder even if this process is killed
   int settings_fd;
   lap_channel_settings *settings;
 } lap_receiver;

@@ -1,7 +1,7 @@
 #include "check/check.h"
 
 #include "base/decimal.h"
-#include "compare/name_pattern.h"
+#include "base/name_pattern.h"
 
 #include <math.h>
 
@@ -210,6 +210,23 @@ static void check_budget(checking *work, const lap_limits *limits) {
                                                                 : LAP_DEFAULT_BUDGET_NS});
 }
 
+// The GPU skips an invalid submit, so the times are those of a program that does less than it
+// should.
+static void check_submits(checking *work, const lap_limit *limit) {
+  const lap_program_errors *errors = &work->log->errors;
+  const uint64_t count = lap_program_errors_count(errors, LAP_ERROR_INVALID_SUBMIT);
+  lap_check_result *result = count ? LAP_PUSH(work->check->results) : NULL;
+  work->has_memory &= result || !count;
+  if (!result) return;
+  *result = (lap_check_result){.limit = *limit, .value = (double)count * 1e6};
+  const lap_program_error *cause = errors->items;
+  while (cause->kind == LAP_ERROR_EXCEPTION) cause++;
+  lap_text_put(&result->name, "invalid submits");
+  lap_text_printf(&result->reason, "the GPU skipped %llu, so the times mean nothing. First %s: %s",
+                  (unsigned long long)count, lap_program_error_words[cause->kind],
+                  lap_text_c_string(&cause->message));
+}
+
 static void check_limit(checking *work, const lap_limits *limits, const lap_limit *limit) {
   const lap_side side = limit->subject == LAP_LIMIT_GPU ? LAP_SIDE_GPU : LAP_SIDE_CPU;
   switch (limit->subject) {
@@ -218,6 +235,7 @@ static void check_limit(checking *work, const lap_limits *limits, const lap_limi
   case LAP_LIMIT_PART:
     check_named(work, limit, lap_strings_get(&limits->names, limit->part));
     break;
+  case LAP_LIMIT_INVALID_SUBMITS: check_submits(work, limit); break;
   case LAP_LIMIT_GPU:
   case LAP_LIMIT_CPU:
     judge_side(work,
@@ -235,6 +253,7 @@ bool lap_check_run(lap_check *check, const lap_summary *summary, const lap_limit
                    .has_memory = true,
                    .is_chosen = calloc(summary->log->names.entries.count + 1, sizeof(bool))};
   if (!work.is_chosen) return false;
+  check_limit(&work, limits, &(lap_limit){.subject = LAP_LIMIT_INVALID_SUBMITS});
   check_budget(&work, limits);
   LAP_EACH (const lap_limit, limit, limits->all) check_limit(&work, limits, limit);
   LAP_EACH (const lap_check_result, result, check->results) {

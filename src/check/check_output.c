@@ -48,7 +48,9 @@ void lap_check_json(lap_text *out, const lap_check *check) {
     lap_json_put_double(&json, "value", result->value / 1e6, 6);
     lap_json_put_scaled(&json, "limit", result->limit.most, 6);
     lap_json_put_string(&json, "unit",
-                        result->limit.subject == LAP_LIMIT_OVERRUNS ? "percent" : "ms");
+                        result->limit.subject == LAP_LIMIT_OVERRUNS          ? "percent"
+                        : result->limit.subject == LAP_LIMIT_INVALID_SUBMITS ? "submits"
+                                                                             : "ms");
     lap_json_put_string(&json, "reason", result->reason.size ? result->reason.data : NULL);
     lap_json_close_object(&json);
   }

@@ -10,7 +10,8 @@ typedef enum {
   LAP_LIMIT_GPU,
   LAP_LIMIT_CPU,
   LAP_LIMIT_PART,
-  LAP_LIMIT_OVERRUNS
+  LAP_LIMIT_OVERRUNS,
+  LAP_LIMIT_INVALID_SUBMITS // always 0, and listed only when it is exceeded
 } lap_limit_subject;
 
 // A statistic is the mean, or a percentile's rank in parts per million.

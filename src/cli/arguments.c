@@ -42,6 +42,12 @@ static const char *store(const lap_option *option, const char *text) {
     *(const char **)option->value = text;
     return *text ? NULL : "a value that is not empty";
   case LAP_OPTION_LIST: return LAP_APPEND(*(lap_words *)option->value, text) ? NULL : "more memory";
+  case LAP_OPTION_STEP:
+    if (!*text) return "a value that is not empty";
+    return LAP_APPEND(*(lap_words *)option->value, option->name) &&
+                   LAP_APPEND(*(lap_words *)option->value, text)
+               ? NULL
+               : "more memory";
   case LAP_OPTION_COUNT:
   case LAP_OPTION_INTEGER:
     if (text[strspn(text, "0123456789")] || !lap_decimal_parse(lap_str_of(text), 0, number))

@@ -9,9 +9,10 @@ typedef LAP_ARRAY(const char *) lap_words;
 
 // With the type that `value` points to.
 typedef enum {
-  LAP_OPTION_FLAG,         // bool
-  LAP_OPTION_TEXT,         // const char *
-  LAP_OPTION_LIST,         // lap_words: each use adds one
+  LAP_OPTION_FLAG, // bool
+  LAP_OPTION_TEXT, // const char *
+  LAP_OPTION_LIST, // lap_words: each use adds one
+  LAP_OPTION_STEP, // lap_words, which several options share: each use adds its name, then its value
   LAP_OPTION_COUNT,        // int64_t, above 0
   LAP_OPTION_INTEGER,      // int64_t, 0 or more
   LAP_OPTION_SECONDS,      // int64_t nanoseconds, above 0; a bare number is seconds

@@ -14,6 +14,7 @@ typedef struct {
   lap_words times[LAP_LIMIT_PART + 1];        // by subject
   int64_t overrun_millionths, warm_up_frames; // negative unless given
   const char *budget_file, *junit;
+  bool is_forced;
 } settings;
 
 static const char *const TIME_OPTIONS[] = {"--frame", "--gpu", "--cpu", "--part"};
@@ -91,13 +92,14 @@ static int check_file(const char *path, const settings *wanted) {
        (wanted->budget_file && lap_is_same_file(wanted->budget_file, wanted->junit))))
     return lap_complain("%s is an input, and --junit would replace it. Choose another name",
                         wanted->junit);
+  int status = lap_guard_output(wanted->junit, LAP_FILE_OTHER, wanted->is_forced);
+  if (status != LAP_GO_ON) return status;
   lap_limits limits = {0};
   lap_frame_log log = {0};
   lap_summary summary = {0};
   lap_check check = {0};
   lap_error error = {0};
   const int64_t segment_id = wanted->report.segment_id;
-  int status;
   if (!gather_limits(wanted, &limits, &error) ||
       !lap_load_frame_log(&log, path, (lap_detail)wanted->report.detail, &error))
     status = lap_complain("%s", error.message);
@@ -138,6 +140,8 @@ int lap_check_command(char **words) {
       {"--detail", "pass|group|dispatch", LAP_OPTION_CHOICE, &wanted.report.detail,
        "Divide GPU time more coarsely than it was recorded"},
       {"--junit", "FILE", LAP_OPTION_TEXT, &wanted.junit, "Also write the result as JUnit XML"},
+      {"--force", NULL, LAP_OPTION_FLAG, &wanted.is_forced,
+       "Let --junit replace a capture or trace"},
       {"--json", NULL, LAP_OPTION_FLAG, &wanted.report.json, "Print the result as JSON"},
   };
   const lap_syntax syntax = {

@@ -18,7 +18,7 @@ typedef struct {
   int64_t warm_up_frames;
   int per;
   const char *page;
-  bool markdown, is_inclusive;
+  bool markdown, is_inclusive, is_forced;
 } settings;
 
 static int read_capture(lap_run *run, const char *path, const settings *wanted, bool *has_frames) {
@@ -189,7 +189,7 @@ static int check_settings(settings *wanted, const lap_words *operands) {
       if (lap_is_same_file(*file, wanted->page))
         return lap_complain("%s is an input, and the page would replace it. Choose another name",
                             wanted->page);
-  return LAP_GO_ON;
+  return lap_guard_output(wanted->page, LAP_FILE_OTHER, wanted->is_forced);
 }
 
 int lap_compare_command(char **words) {
@@ -210,7 +210,7 @@ int lap_compare_command(char **words) {
       {"--threshold", "PERCENT", LAP_OPTION_PERCENT, &wanted.threshold,
        "The change that counts (10)"},
       {"--least-share", "PERCENT", LAP_OPTION_PERCENT, &wanted.least_share,
-       "How much of the frame a change must be (1)"},
+       "How much of the GPU's or the CPU's work a change must be (1)"},
       {"--confidence", "PERCENT", LAP_OPTION_PERCENT, &wanted.confidence,
        "How sure to be that no regression is noise (95)"},
       {"--drift", "PERCENT", LAP_OPTION_PERCENT, &wanted.drift,
@@ -234,6 +234,7 @@ int lap_compare_command(char **words) {
        "Print it as Markdown, for a pull request"},
       {"-o, --output", "PAGE.html", LAP_OPTION_TEXT, &wanted.page,
        "Also write a page with both distributions"},
+      {"--force", NULL, LAP_OPTION_FLAG, &wanted.is_forced, "Let -o replace a capture or trace"},
       LAP_LOAD_OPTIONS(wanted.analysis),
   };
   const lap_syntax syntax = {"compare",

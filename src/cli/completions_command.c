@@ -91,7 +91,9 @@ static void put_zsh_command(const lap_syntax *syntax, void *context) {
     const lap_option *option = &syntax->options[i];
     const char *name = lap_option_long_name(option), letter = lap_option_letter(option);
     const char *equals = option->placeholder ? "=" : "";
-    lap_text_printf(out, " \\\n    %s", option->kind == LAP_OPTION_LIST ? "'*'" : "");
+    lap_text_printf(out, " \\\n    %s",
+                    option->kind == LAP_OPTION_LIST || option->kind == LAP_OPTION_STEP ? "'*'"
+                                                                                       : "");
     if (letter)
       lap_text_printf(out, "{-%c,%s%s}'[", letter, name, equals);
     else

@@ -50,7 +50,7 @@ typedef struct {
   lap_parquet_settings parquet;
   const char *output;
   int format;
-  bool drops_arguments, clips;
+  bool drops_arguments, clips, is_forced;
 } settings;
 
 static int print_outcome(const lap_analysis *analysis, const settings *wanted) {
@@ -95,6 +95,12 @@ static int convert(lap_analysis *analysis, const lap_input_file *input, const se
 
 static int open_and_convert(const char *path, settings *wanted) {
   int status = check_output(path, wanted->output, &wanted->format);
+  if (status == LAP_GO_ON)
+    status = lap_guard_output(wanted->output,
+                              wanted->format == LAP_FORMAT_CHROME ? LAP_FILE_CHROME_TRACE
+                              : wanted->format == LAP_FORMAT_LAP  ? LAP_FILE_LAP
+                                                                  : LAP_FILE_OTHER,
+                              wanted->is_forced);
   if (status != LAP_GO_ON) return status;
   if (wanted->analysis.json && strcmp(wanted->output, "-") == 0)
     return lap_complain("--json and -o - both need standard output");
@@ -117,6 +123,8 @@ int lap_convert_command(char **words) {
   const lap_option options[] = {
       {"-o, --output", "OUT", LAP_OPTION_TEXT, &wanted.output,
        "The file to write, or - for standard output"},
+      {"--force", NULL, LAP_OPTION_FLAG, &wanted.is_forced,
+       "Replace a capture or a trace of another format"},
       {"--format", FORMAT_WORDS, LAP_OPTION_CHOICE, &wanted.format,
        "Write this, whatever OUT ends in"},
       {"--kind", LAP_KIND_WORDS, LAP_OPTION_CHOICE, &wanted.analysis.kind,

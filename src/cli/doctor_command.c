@@ -4,9 +4,9 @@
 #include "cli/recording.h"
 #include "cli/terminal.h"
 #include "gpulap/gpu.h"
+#include "os/gpu_sensors.h"
 #include "os/interrupts.h"
 #include "os/machine.h"
-#include "session/adapter_check.h"
 
 // A missing part stops recording. A limited one only makes it less useful.
 typedef enum { FOUND, LIMITED, MISSING } finding;
@@ -17,7 +17,7 @@ typedef struct {
   bool lacks_a_part;
 } checklist;
 
-// `fix` is NULL, or the command or step that mends it.
+// `fix` is NULL, or the command or step that fixes it.
 LAP_PRINTF(5, 6)
 static void add_check(checklist *list, const char *name, finding result, const char *fix,
                       const char *format, ...) {
@@ -38,29 +38,38 @@ static void add_check(checklist *list, const char *name, finding result, const c
   } else {
     lap_text_printf(&list->out, "%-8s %-11s ", RESULTS[result], name);
     lap_utf8_append_shown(&list->out, lap_text_view(&found), SIZE_MAX);
-    if (fix) lap_text_printf(&list->out, "\n%21sTo mend it: %s", "", fix);
+    if (fix) lap_text_printf(&list->out, "\n%21sFix: %s", "", fix);
     lap_text_put_char(&list->out, '\n');
   }
   lap_text_free(&found);
 }
 
-static void check_adapter(checklist *list, const lap_adapter_check *check, bool wanted_software) {
-  const lap_adapter_facts *adapter = &check->facts;
-  if (!check->is_found) {
+static void list_attempts(checklist *list, const lap_gpu_search *search) {
+  LAP_EACH (const lap_gpu_attempt, attempt, search->attempts) {
+    const lap_gpu_flags *flags = attempt->flags;
+    add_check(list, "gpu flags", attempt->failure.size ? LIMITED : FOUND, NULL, "%s (%s%s%s): %s",
+              flags->name, flags->arguments, *flags->features ? " --enable-features=" : "",
+              flags->features,
+              attempt->failure.size ? attempt->failure.data : "pages get the hardware GPU");
+  }
+}
+
+static void check_adapter(checklist *list, const lap_gpu_search *search, lap_gpu_choice choice) {
+  const lap_adapter_facts *adapter = &search->adapter;
+  if (!search->has_adapter) {
     add_check(list, "webgpu", MISSING, "sudo apt-get install chromium",
               "the browser gives no adapter, not even a software one");
     return;
   }
   const char *name = *adapter->description ? adapter->description : adapter->vendor;
-  const char *driver_fix =
-      lap_has_gpu_device()
-          ? "sudo apt-get install mesa-vulkan-drivers (or your GPU maker's Vulkan driver)"
-          : "use a machine with a GPU; in a container, pass /dev/dri through";
+  lap_text fix = {0};
+  if (choice != LAP_USE_SOFTWARE) lap_put_gpu_fix(&fix, search);
   if (adapter->software)
-    add_check(list, "webgpu", LIMITED, wanted_software ? NULL : driver_fix,
+    add_check(list, "webgpu", choice == LAP_REQUIRE_HARDWARE ? MISSING : LIMITED, fix.data,
               "%s: a software adapter, whose times are not a real GPU's", name);
   else
     add_check(list, "webgpu", FOUND, NULL, "%s", name);
+  lap_text_free(&fix);
   if (adapter->timestamp_query)
     add_check(list, "timestamps", FOUND, NULL, "the adapter has timestamp-query");
   else
@@ -69,28 +78,35 @@ static void check_adapter(checklist *list, const lap_adapter_check *check, bool 
 }
 
 static void check_browser(checklist *list, const lap_recording_settings *settings) {
-  lap_browser_options options = lap_browser_options_of(settings);
-  lap_adapter_check check = {0};
-  lap_text path = {0};
+  const lap_gpu_choice choice = lap_gpu_choice_of(settings);
+  lap_gpu_search search = {0};
+  lap_browser browser = {0};
   lap_error error = {0};
-  options.headless = true;
-  options.software |= !lap_has_gpu_device();
-  bool works = lap_browser_find(options.program, &path, &error) &&
-               lap_check_adapter(&check, &options, &error);
-  if (works && !check.is_found && !options.software) {
-    lap_adapter_check_free(&check);
-    options.software = true;
-    works = lap_check_adapter(&check, &options, &error);
-  }
-  if (works) {
-    add_check(list, "browser", FOUND, NULL, "%s, %s", lap_text_c_string(&check.product),
-              lap_text_c_string(&path));
-    check_adapter(list, &check, settings->software);
+  if (lap_launch_browser_on_gpu(&search, &browser, lap_browser_options_of(settings),
+                                choice == LAP_USE_SOFTWARE ? choice : LAP_PREFER_HARDWARE,
+                                &error)) {
+    lap_text failure = {0}; // check_adapter says the same from the adapter's facts
+    if (!search.found_hardware) lap_test_adapter(&search, &browser, &failure);
+    lap_text_free(&failure);
+    add_check(list, "browser", FOUND, NULL, "%s, %s", lap_text_c_string(&browser.product),
+              lap_text_c_string(&browser.program));
+    list_attempts(list, &search);
+    check_adapter(list, &search, choice);
   } else {
     add_check(list, "browser", MISSING, "sudo apt-get install chromium", "%s", error.message);
   }
-  lap_adapter_check_free(&check);
-  lap_text_free(&path);
+  lap_browser_close(&browser);
+  lap_gpu_search_free(&search);
+}
+
+static void check_sensors(checklist *list) {
+  lap_gpu_sensors *sensors = lap_gpu_sensors_open(LAP_SYSFS_GPU_FOLDER);
+  if (sensors)
+    add_check(list, "gpu state", FOUND, NULL, "the GPU's clock and load are recorded");
+  else
+    add_check(list, "gpu state", LIMITED, NULL,
+              "neither NVML nor sysfs reports a GPU, so its clock is not recorded");
+  lap_gpu_sensors_close(sensors);
 }
 
 static void check_gpu_backend(checklist *list) {
@@ -118,6 +134,7 @@ static int run_doctor(const lap_recording_settings *settings) {
   else
     add_check(&list, "display", LIMITED, "set DISPLAY or WAYLAND_DISPLAY",
               "none, so pages are recorded without a window");
+  check_sensors(&list);
   check_gpu_backend(&list);
   if (settings->json) {
     lap_json_close_array(&list.json);
@@ -136,7 +153,7 @@ int lap_doctor_command(char **words) {
       LAP_BROWSER_OPTIONS(settings)};
   const lap_syntax syntax = {"doctor",
                              "",
-                             "Says what was found and what is missing, and how to mend it.",
+                             "Says what was found and what is missing, and how to fix it.",
                              options,
                              LAP_COUNT_OF(options),
                              0,

@@ -2,6 +2,8 @@
 
 #include "base/json_value.h"
 #include "base/lines.h"
+#include "cli/arguments.h"
+#include "cli/terminal.h"
 #include "load/stream.h"
 #include "os/files.h"
 
@@ -72,4 +74,27 @@ bool lap_is_same_file(const char *input, const char *output) {
   struct stat in, out;
   return stat(input, &in) == 0 && stat(output, &out) == 0 && S_ISREG(in.st_mode) &&
          in.st_dev == out.st_dev && in.st_ino == out.st_ino;
+}
+
+int lap_guard_output(const char *path, lap_file_kind new_kind, bool is_forced) {
+  static const char *const NAMES[] = {NULL, "a capture", "a Chrome trace", "a CPU profile",
+                                      "a .lap trace"};
+  if (is_forced || !path || strcmp(path, "-") == 0) return LAP_GO_ON;
+  const lap_file_kind kind = lap_identify_file(path);
+  if (kind == LAP_FILE_OTHER || kind == new_kind) return LAP_GO_ON;
+  return lap_complain("%s is %s, and would be replaced with another kind of file. Choose another "
+                      "name, or add --force",
+                      path, NAMES[kind]);
+}
+
+bool lap_read_text_file(const char *path, lap_text *text, lap_error *error) {
+  if (!lap_read_file(path, text))
+    return LAP_FAIL(error, "cannot read %s: %s", path, strerror(errno));
+  lap_lines lines = {0};
+  lap_lines_feed(&lines, lap_text_view(text));
+  lap_lines_feed(&lines, LAP_STR(""));
+  lap_text_set(text, lap_lines_take_all(&lines));
+  const bool has_memory = !lines.text.failed && !text->failed;
+  lap_lines_free(&lines);
+  return has_memory || LAP_FAIL(error, "out of memory");
 }

@@ -6,15 +6,17 @@
 #include "session/page_source.h"
 
 #define PEER_PATIENCE_NS (10 * LAP_SECOND_NS)
+#define PAGE_ONLY_TEXT                                                                             \
+  "--click, --setup, --start-mark, --stop-mark, --window and --isolate are for pages"
 #define LEAST_INTERVAL_NS (10 * LAP_US_NS)
 
 static int record_page(const lap_recording_settings *settings, const char *target,
-                       const char *root) {
+                       const lap_page_source_options *serving) {
   lap_recording recording = {0};
   lap_page_source source = {0};
   lap_error error = {0};
   int status = lap_recording_open(&recording, settings, target, true);
-  if (status == LAP_EXIT_OK && !lap_page_source_open(&source, target, root, &error))
+  if (status == LAP_EXIT_OK && !lap_page_source_open(&source, target, serving, &error))
     status = lap_complain("%s", error.message);
   if (status == LAP_EXIT_OK)
     status = lap_recording_run_page(&recording, settings, lap_text_c_string(&source.url));
@@ -24,6 +26,10 @@ static int record_page(const lap_recording_settings *settings, const char *targe
   return status;
 }
 
+static bool steers_page(const lap_recording_settings *settings) {
+  return settings->steps.count || settings->start_mark || settings->stop_mark || settings->window;
+}
+
 static int record_peer(lap_recording_settings *settings, const lap_peer *peer) {
   const bool is_browser = peer->kind == LAP_PEER_BROWSER;
   const char *url = lap_text_c_string(&peer->target_url);
@@ -31,6 +37,7 @@ static int record_peer(lap_recording_settings *settings, const lap_peer *peer) {
     return lap_complain("%s is not a browser, and --reload and --trace are for pages. To record a "
                         "script from its start: gpulap record -- node app.js",
                         peer->endpoint.name);
+  if (!is_browser && steers_page(settings)) return lap_complain(PAGE_ONLY_TEXT);
   if (peer->match_count > 1)
     lap_print_note("Of %u tabs, recording %s. Part of an address or a title picks another.",
                    peer->match_count, url);
@@ -69,7 +76,7 @@ static int attach(lap_recording_settings *settings, const char *address,
 }
 
 static int record(lap_recording_settings *settings, const lap_program_settings *program,
-                  const char *root, const lap_arguments *arguments) {
+                  const lap_page_source_options *serving, const lap_arguments *arguments) {
   if (!arguments->operands.count)
     return lap_complain("record needs URL|FILE|FOLDER | -- COMMAND... | --attach HOST:PORT. See "
                         "gpulap record --help");
@@ -79,11 +86,11 @@ static int record(lap_recording_settings *settings, const lap_program_settings *
     if (*arguments->after_dashes != first)
       return lap_complain("record takes a page or a command, not both '%s' and '%s'", first,
                           *arguments->after_dashes);
-    if (root || settings->patience_ns || settings->headless || settings->software ||
-        settings->browser || settings->browser_arguments.count || settings->traces ||
-        settings->trace_categories)
-      return lap_complain("--root, --wait, --headless, --software, --trace and --browser are for "
+    if (serving->root || settings->headless || settings->software || settings->browser ||
+        settings->browser_arguments.count || settings->traces || settings->trace_categories)
+      return lap_complain("--root, --headless, --software, --trace and --browser are for "
                           "pages, not for a command");
+    if (serving->isolates || steers_page(settings)) return lap_complain(PAGE_ONLY_TEXT);
     return lap_record_program_command(settings, program, arguments->after_dashes);
   }
   if (arguments->operands.count > 1)
@@ -95,19 +102,31 @@ static int record(lap_recording_settings *settings, const lap_program_settings *
   if (program->starts_paused || program->keeps_starts)
     return lap_complain("--paused and --timeline are for a command: gpulap record -- COMMAND...");
   if (!settings->budget_ns) settings->budget_ns = LAP_DEFAULT_BUDGET_NS;
-  return record_page(settings, first, root);
+  return record_page(settings, first, serving);
 }
 
 int lap_record_command(char **words) {
   lap_recording_settings settings = LAP_DEFAULT_RECORDING_SETTINGS;
   settings.budget_ns = 0; // a program may have its own
   lap_program_settings program = {0};
-  const char *root = NULL, *address = NULL;
+  lap_page_source_options serving = {.on_refusal = lap_print_warning_from_thread};
+  const char *address = NULL;
   const lap_option options[] = {
       LAP_RECORDING_OPTIONS(settings),
-      {"--root", "FOLDER", LAP_OPTION_TEXT, &root, "Serve a local page from this folder above it"},
+      {"--root", "FOLDER", LAP_OPTION_TEXT, &serving.root,
+       "Serve a local page from this folder above it"},
+      {"--isolate", NULL, LAP_OPTION_FLAG, &serving.isolates,
+       "Serve a local page with COOP and COEP headers, as threads need"},
+      {"--click", "SELECTOR", LAP_OPTION_STEP, &settings.steps,
+       "Click this element before recording; may be repeated"},
+      {"--setup", "FILE.js", LAP_OPTION_STEP, &settings.steps,
+       "Run this script in the page before recording; may be repeated"},
+      {"--start-mark", "NAME", LAP_OPTION_TEXT, &settings.start_mark,
+       "Start when the page calls performance.mark(NAME)"},
+      {"--stop-mark", "NAME", LAP_OPTION_TEXT, &settings.stop_mark,
+       "Stop when the page calls performance.mark(NAME)"},
       {"--wait", "SECONDS", LAP_OPTION_SECONDS, &settings.patience_ns,
-       "How long a page may go without frames"},
+       "How long to wait for a frame, an element or a mark"},
       {"--attach", "HOST:PORT", LAP_OPTION_TEXT, &address,
        "Record a browser, Node or Deno that has this debugging port"},
       {"--reload", NULL, LAP_OPTION_FLAG, &settings.reloads,
@@ -135,10 +154,13 @@ int lap_record_command(char **words) {
   if (status == LAP_GO_ON && settings.interval_ns &&
       (settings.interval_ns < LEAST_INTERVAL_NS || settings.interval_ns > LAP_SECOND_NS))
     status = lap_complain("--interval takes from 10us to 1s. A bare number is milliseconds");
+  if (status == LAP_GO_ON && address && serving.isolates)
+    status = lap_complain("--isolate is for a file or folder that gpulap serves, not for --attach");
   if (status == LAP_GO_ON)
     status = address ? attach(&settings, address, &arguments)
-                     : record(&settings, &program, root, &arguments);
+                     : record(&settings, &program, &serving, &arguments);
   LAP_RELEASE(arguments.operands);
   LAP_RELEASE(settings.browser_arguments);
+  LAP_RELEASE(settings.steps);
   return status;
 }

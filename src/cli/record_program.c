@@ -77,6 +77,7 @@ int lap_record_program_command(const lap_recording_settings *settings,
                                        .measure_ns = !settings->measures     ? 0
                                                      : settings->duration_ns ? settings->duration_ns
                                                                              : LAP_SECOND_NS,
+                                       .patience_ns = settings->patience_ns,
                                        .budget_ns = settings->budget_ns,
                                        .agent_script = lap_embedded_agent(),
                                        .interval_ns = lap_interval_ns_of(settings),

@@ -3,6 +3,7 @@
 #include "base/utf8.h"
 #include "cdp/tracing.h"
 #include "cli/embedded.h"
+#include "cli/input.h"
 #include "cli/terminal.h"
 #include "os/clock.h"
 #include "os/interrupts.h"
@@ -14,13 +15,35 @@
 // How long a page runs live before it is measured, unless the user has set a limit.
 #define LEAD_IN_NS (2 * LAP_SECOND_NS)
 
+static bool parse_window(const char *text, uint32_t *width, uint32_t *height) {
+  enum { MOST_PIXELS = 16384 };
+  uint32_t *const sides[] = {width, height};
+  for (size_t i = 0; i < LAP_COUNT_OF(sides); i++) {
+    char *end;
+    const long pixels = strtol(text, &end, 10);
+    if (!lap_is_digit(*text) || pixels < 1 || pixels > MOST_PIXELS ||
+        (i ? *end : (*end | 0x20) != 'x'))
+      return false;
+    *sides[i] = (uint32_t)pixels;
+    text = end + 1;
+  }
+  return true;
+}
+
 lap_browser_options lap_browser_options_of(const lap_recording_settings *settings) {
-  return (lap_browser_options){.program = settings->browser,
-                               .extra_arguments = settings->browser_arguments.items,
-                               .extra_argument_count = settings->browser_arguments.count,
-                               .headless =
-                                   settings->headless || settings->peer || !lap_has_display(),
-                               .software = settings->software};
+  lap_browser_options options = {.program = settings->browser,
+                                 .extra_arguments = settings->browser_arguments.items,
+                                 .extra_argument_count = settings->browser_arguments.count,
+                                 .headless =
+                                     settings->headless || settings->peer || !lap_has_display()};
+  if (settings->window) parse_window(settings->window, &options.page_width, &options.page_height);
+  return options;
+}
+
+lap_gpu_choice lap_gpu_choice_of(const lap_recording_settings *settings) {
+  return settings->software   ? LAP_USE_SOFTWARE
+         : settings->hardware ? LAP_REQUIRE_HARDWARE
+                              : LAP_PREFER_HARDWARE;
 }
 
 // 0 to keep every frame.
@@ -49,6 +72,11 @@ static const char *choose_output(lap_text *path) {
 
 int lap_recording_open(lap_recording *recording, const lap_recording_settings *settings,
                        const char *target, bool shows_notices) {
+  if (settings->hardware && settings->software)
+    return lap_complain("choose one of --hardware and --software");
+  if (settings->window && !parse_window(settings->window, &(uint32_t){0}, &(uint32_t){0}))
+    return lap_complain("--window takes a width and a height, such as 1920x1080, not '%s'",
+                        settings->window);
   if (spike_context_of(settings) > LAP_MOST_SPIKE_CONTEXT)
     return lap_complain("--spike-context takes at most %d frames", LAP_MOST_SPIKE_CONTEXT);
   if (spike_context_of(settings) &&
@@ -63,6 +91,8 @@ int lap_recording_open(lap_recording *recording, const lap_recording_settings *s
       .budget_ns = settings->budget_ns,
       .most_complete_frames = (uint64_t)settings->frame_count,
       .spike_context_frames = (uint32_t)spike_context_of(settings),
+      .requires_hardware = settings->hardware,
+      .is_remote = settings->peer,
       .on_notice = shows_notices ? lap_print_warning : NULL,
   };
   lap_error error = {0};
@@ -103,27 +133,43 @@ static int complain_of(const lap_capture_writer *writer, const lap_error *error)
                       lap_text_c_string(&writer->file.path));
 }
 
+static bool read_steps(const lap_words *words, lap_setup_steps *steps, lap_error *error) {
+  for (uint32_t i = 0; i + 1 < words->count; i += 2) {
+    lap_setup_step *step = LAP_PUSH(*steps);
+    if (!step) return LAP_FAIL(error, "out of memory");
+    *step = (lap_setup_step){.name = words->items[i + 1],
+                             .is_script = strcmp(words->items[i], "--setup") == 0};
+    if (step->is_script && !lap_read_text_file(step->name, &step->source, error)) return false;
+  }
+  return true;
+}
+
 int lap_recording_run_page(lap_recording *recording, const lap_recording_settings *settings,
                            const char *url) {
-  const lap_page_options options = {.url = url,
-                                    .agent_script = lap_embedded_agent(),
-                                    .browser = lap_browser_options_of(settings),
-                                    .duration_ns = live_duration_ns(settings),
-                                    .peer = settings->peer,
-                                    .reloads = settings->reloads,
-                                    .measured = settings->measures ? &recording->measured : NULL,
-                                    .patience_ns = settings->patience_ns,
-                                    .trace_categories =
-                                        settings->trace_categories || !settings->traces
-                                            ? settings->trace_categories
-                                            : LAP_DEFAULT_TRACE_CATEGORIES,
-                                    .on_trace_progress = show_trace_progress,
-                                    .on_progress = show_progress};
+  lap_page_options options = {.url = url,
+                              .gpu_choice = lap_gpu_choice_of(settings),
+                              .start_mark = settings->start_mark,
+                              .stop_mark = settings->stop_mark,
+                              .agent_script = lap_embedded_agent(),
+                              .browser = lap_browser_options_of(settings),
+                              .duration_ns = live_duration_ns(settings),
+                              .peer = settings->peer,
+                              .reloads = settings->reloads,
+                              .measured = settings->measures ? &recording->measured : NULL,
+                              .patience_ns = settings->patience_ns,
+                              .trace_categories = settings->trace_categories || !settings->traces
+                                                      ? settings->trace_categories
+                                                      : LAP_DEFAULT_TRACE_CATEGORIES,
+                              .on_trace_progress = show_trace_progress,
+                              .on_progress = show_progress};
   lap_capture_writer *writer = &recording->writer;
   lap_error error = {0};
   lap_catch_interrupts();
-  if (lap_record_page(&options, writer, &recording->reason, &error)) return LAP_EXIT_OK;
-  return complain_of(writer, &error);
+  const bool went_well = read_steps(&settings->steps, &options.steps, &error) &&
+                         lap_record_page(&options, writer, &recording->reason, &error);
+  LAP_EACH (lap_setup_step, step, options.steps) lap_text_free(&step->source);
+  LAP_RELEASE(options.steps);
+  return went_well ? LAP_EXIT_OK : complain_of(writer, &error);
 }
 
 static int show_script_progress(void *writer) {

@@ -26,6 +26,10 @@ typedef struct {
   int detail;
   bool headless;
   bool software;
+  bool hardware;
+  const char *window; // as WIDTHxHEIGHT
+  lap_words steps;    // pairs of "--click" or "--setup" and its value
+  const char *start_mark, *stop_mark;
   const char *browser;
   lap_words browser_arguments;
   bool is_live;
@@ -40,8 +44,9 @@ typedef struct {
 // Rows of an option table.
 // clang-format off
 #define LAP_BROWSER_OPTIONS(settings) \
+  {"--hardware", NULL, LAP_OPTION_FLAG, &(settings).hardware, "Fail rather than fall back to a software GPU"}, \
   {"--software", NULL, LAP_OPTION_FLAG, &(settings).software, "Use SwiftShader in place of the GPU"}, \
-  {"--browser", "PATH", LAP_OPTION_TEXT, &(settings).browser, "The Chromium or Chrome to use"}, \
+  {"--browser", "PATH", LAP_OPTION_TEXT, &(settings).browser, "The Chromium, Chrome, Edge or Brave to use"}, \
   {"--browser-arg", "ARG", LAP_OPTION_LIST, &(settings).browser_arguments, "Pass ARG to the browser; may be repeated"}
 
 #define LAP_RECORDING_OPTIONS(settings) \
@@ -58,6 +63,7 @@ typedef struct {
   {"--spike-context", "N", LAP_OPTION_COUNT, &(settings).spike_context_frames, "Frames to keep before a spike, and after it (10)"}, \
   {"--json", NULL, LAP_OPTION_FLAG, &(settings).json, "Print the result as JSON"}, \
   {"--headless", NULL, LAP_OPTION_FLAG, &(settings).headless, "Show no window, even with a display"}, \
+  {"--window", "WxH", LAP_OPTION_TEXT, &(settings).window, "The size of the page in CSS pixels, such as 1920x1080"}, \
   {"--live", NULL, LAP_OPTION_FLAG, &(settings).is_live, "Show the run in the viewer as it goes"}, \
   {"--port", "N", LAP_OPTION_INTEGER, &(settings).viewer_port, "The viewer's port on 127.0.0.1 (any free one)"}, \
   {"--no-open", NULL, LAP_OPTION_FLAG, &(settings).keeps_viewer_closed, "Start no browser for the viewer"}, \
@@ -74,6 +80,7 @@ typedef struct {
 } lap_recording;
 
 lap_browser_options lap_browser_options_of(const lap_recording_settings *settings);
+lap_gpu_choice lap_gpu_choice_of(const lap_recording_settings *settings);
 // Between samples of a script; 0 if it is not to be profiled.
 int64_t lap_interval_ns_of(const lap_recording_settings *settings);
 

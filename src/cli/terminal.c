@@ -69,6 +69,14 @@ void lap_print_warning(const char *text) {
   lap_print_note("warning: %s", text);
 }
 
+void lap_print_warning_from_thread(const char *text) {
+  lap_text shown = {0};
+  lap_utf8_append_shown(&shown, lap_str_of(text), SIZE_MAX);
+  fprintf(stderr, "%swarning: %s\n", is_terminal(STDERR_FILENO) ? "\r\x1B[K" : "",
+          lap_text_c_string(&shown));
+  lap_text_free(&shown);
+}
+
 void lap_print_warnings(const lap_warnings *warnings) {
   LAP_EACH (const lap_warning, warning, *warnings) {
     if (warning->count == 1)

@@ -9,6 +9,8 @@
 int lap_complain(const char *format, ...) LAP_PRINTF(1, 2);
 void lap_print_note(const char *format, ...) LAP_PRINTF(1, 2);
 void lap_print_warning(const char *text);
+// The only function here that another thread may call.
+void lap_print_warning_from_thread(const char *text);
 void lap_print_warnings(const lap_warnings *warnings);
 // Prints and frees the text. Returns the exit status, which tells of a failed write. If
 // memory has run out at any time, the result may be wrong, and is not printed.

@@ -31,6 +31,7 @@ int lap_view_command(char **words) {
   const lap_option options[] = {
       {"-o, --output", "REPORT.html", LAP_OPTION_TEXT, &report_path,
        "Write one file that needs no server"},
+      {"--force", NULL, LAP_OPTION_FLAG, &settings.is_forced, "Let -o replace a capture or trace"},
       {"--max-size", "MIB", LAP_OPTION_COUNT, &settings.most_report_mib,
        "Shorten a report with more data than this (32)"},
       {"--port", "N", LAP_OPTION_INTEGER, &settings.port,

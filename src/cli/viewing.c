@@ -181,6 +181,8 @@ int lap_write_view_report(const char *path, const char *report_path,
                           const lap_view_settings *settings) {
   if (lap_is_same_file(path, report_path))
     return lap_complain("%s is the trace itself. Choose another name with -o", report_path);
+  const int refusal = lap_guard_output(report_path, LAP_FILE_OTHER, settings->is_forced);
+  if (refusal != LAP_GO_ON) return refusal;
 
   const uint64_t most_bytes =
       (uint64_t)(settings->most_report_mib ? settings->most_report_mib : LAP_DEFAULT_REPORT_MIB)

@@ -11,6 +11,7 @@ enum { LAP_DEFAULT_REPORT_MIB = 32 };
 typedef struct {
   int64_t port;
   bool stays_closed; // no browser is started
+  bool is_forced;    // a report file may replace a capture or trace
   int64_t budget_ns;
   int64_t most_report_mib;
   lap_analysis_settings analysis;

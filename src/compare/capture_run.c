@@ -12,18 +12,11 @@ enum {
 };
 enum { FRAME_TOTAL, GPU_TOTAL, CPU_TOTAL, TOTAL_COUNT }; // the first series
 
-// A frame or a gap.
-typedef struct {
-  uint32_t index;
-  bool is_gap;
-  uint64_t frame_count;
-} stretch;
-
 typedef struct {
   lap_run *run;
   const lap_summary *summary;
   const lap_frame_log *log;
-  LAP_ARRAY(stretch) stretches;
+  lap_stretches stretches;
   lap_series_places totals, parts[LAP_SIDE_COUNT], viewports[LAP_SIDE_COUNT];
   uint32_t batch, next_observation;
   double part_frames[LAP_SIDE_COUNT][LAP_MOST_BATCHES];
@@ -41,7 +34,8 @@ static void add_gaps_before(reading *work, uint32_t frame, uint32_t *next, int64
       work->run->warm_up_count += gap->measured;
     } else if (gap->measured) {
       work->run->used_count += gap->measured;
-      work->has_memory &= LAP_APPEND(work->stretches, (stretch){index, true, gap->measured}) != 0;
+      work->has_memory &=
+          LAP_APPEND(work->stretches, (lap_stretch){index, true, gap->measured}) != 0;
     }
   }
 }
@@ -63,10 +57,11 @@ static bool choose_stretches(reading *work, int64_t warm_up_frames) {
     add_gaps_before(work, *index, &next_gap, warm_up_left);
     const lap_logged_frame *frame = lap_summary_frame(summary, *index);
     const bool is_warm_up = warm_up_left[frame->segment]-- > 0;
-    if (frame->partial || frame->split) continue;
-    work->run->warm_up_count += is_warm_up;
-    work->run->used_count += !is_warm_up;
-    work->has_memory &= is_warm_up || LAP_APPEND(work->stretches, (stretch){*index, false, 1});
+    if (frame->partial) continue;
+    work->run->warm_up_count += is_warm_up && !frame->split;
+    work->run->used_count += !is_warm_up && !frame->split;
+    work->has_memory &=
+        is_warm_up || LAP_APPEND(work->stretches, (lap_stretch){*index, false, !frame->split});
   }
   add_gaps_before(work, UINT32_MAX, &next_gap, warm_up_left);
   free(warm_up_left);
@@ -148,7 +143,8 @@ static void fill_batches(reading *work) {
       count < LAP_LEAST_FRAMES ? 1 : LAP_MIN(count / LEAST_BATCH_FRAMES, LAP_MOST_BATCHES);
   work->example_count = work->log->gaps.count ? 0 : (uint32_t)LAP_MIN(count, MOST_EXAMPLES);
   uint64_t done = 0, batch_start = 0, examples_done = 0;
-  LAP_EACH (const stretch, each, work->stretches) {
+  LAP_EACH (const lap_stretch, each, work->stretches) {
+    if (!each->frame_count) continue;
     if (done * batch_count / count > batch_start * batch_count / count &&
         LAP_MIN(done - batch_start, count - done) * batch_count * 2 >= count) {
       work->batch++;
@@ -201,12 +197,12 @@ static double unsteadiness_of(const reading *work, int total) {
   if (!(mean_ns > 0) || batches->count < LAP_LEAST_BATCHES) return NAN;
   double jitter = 0, step_count = 0, spread = 0;
   int64_t before_ns = LAP_UNKNOWN_NS;
-  LAP_EACH (const stretch, each, work->stretches) {
+  LAP_EACH (const lap_stretch, each, work->stretches) {
     if (work->log->gaps.count) break;
     const lap_logged_frame *frame = &work->log->frames.items[each->index];
     const int64_t time_ns =
         total == FRAME_TOTAL ? frame->frame_ns : frame->total_ns[total - GPU_TOTAL];
-    if (time_ns == LAP_UNKNOWN_NS) continue;
+    if (time_ns == LAP_UNKNOWN_NS || frame->split) continue;
     if (before_ns != LAP_UNKNOWN_NS)
       jitter += pow((double)(time_ns - before_ns) / mean_ns, 2) / 2, step_count++;
     before_ns = time_ns;
@@ -245,6 +241,46 @@ static void copy_facts(lap_run *run, const lap_summary *summary) {
              lap_text_c_string(&warning->text));
 }
 
+// A game's viewports have GPU readings in place of timed passes.
+static double timed_share_of(const reading *work) {
+  LAP_EACH (const lap_series, series, work->run->series)
+    if (series->kind == LAP_SERIES_VIEWPORT && series->side == LAP_SIDE_GPU) return 1;
+  uint64_t timed = 0, untimed = 0;
+  LAP_EACH (const lap_stretch, each, work->stretches) {
+    if (each->is_gap) {
+      const lap_logged_gap *gap = lap_summary_gap(work->summary, each->index);
+      timed += gap->total_frames[LAP_SIDE_GPU];
+      for (int status = LAP_GPU_DROPPED; status < LAP_GPU_STATUS_COUNT; status++)
+        untimed += gap->by_gpu_status[status];
+      continue;
+    }
+    const lap_logged_frame *frame = lap_summary_frame(work->summary, each->index);
+    const bool is_timed = lap_frame_has_times(frame, LAP_SIDE_GPU) && !frame->bad_stamps;
+    timed += is_timed;
+    untimed += !is_timed && (frame->has_gpu_work || frame->gpu_status != LAP_GPU_NONE);
+  }
+  return timed ? (double)timed / (double)(timed + untimed) : 0;
+}
+
+static bool copy_health(lap_run *run, const lap_summary *summary) {
+  const lap_frame_log *log = summary->log;
+  bool has_memory = true;
+  run->gpu_clock_mhz = summary->gpu_state.clock_mhz.mean;
+  run->gpu_memory_clock_mhz = summary->gpu_state.memory_clock_mhz.mean;
+  LAP_EACH (const lap_program_error, error, log->errors)
+    has_memory &= lap_program_errors_add(&run->errors, error->kind, lap_text_view(&error->message),
+                                         error->count) != NULL;
+  run->has_scope_starts = log->has_scope_starts;
+  LAP_EACH (const lap_nesting, nesting, log->nestings) {
+    const lap_string_id outer =
+        lap_strings_intern(&run->names, lap_frame_log_name(log, nesting->outer));
+    const lap_string_id inner =
+        lap_strings_intern(&run->names, lap_frame_log_name(log, nesting->inner));
+    has_memory &= LAP_APPEND(run->nestings, (lap_nesting){outer, inner}) != 0;
+  }
+  return has_memory;
+}
+
 bool lap_run_of_capture(lap_run *run, const lap_summary *summary, int64_t warm_up_frames) {
   static const char *const TOTAL_NAMES[] = {"frame time", "GPU busy", "CPU callbacks"};
   reading work = {.run = run, .summary = summary, .log = summary->log, .has_memory = true};
@@ -252,6 +288,7 @@ bool lap_run_of_capture(lap_run *run, const lap_summary *summary, int64_t warm_u
   run->is_software = summary->log->is_software;
   run->partial_or_split_count = summary->frames.total - lap_measured_count(&summary->frames);
   copy_facts(run, summary);
+  work.has_memory = copy_health(run, summary);
   for (int total = 0; total < TOTAL_COUNT; total++)
     work.has_memory &=
         lap_run_series(run, &work.totals, lap_str_of(TOTAL_NAMES[total]), LAP_SERIES_TOTAL,
@@ -263,6 +300,8 @@ bool lap_run_of_capture(lap_run *run, const lap_summary *summary, int64_t warm_u
     if (work.log->gaps.count) describe_spiky_run(&work);
     LAP_EACH (lap_series, series, run->series)
       if (work.has_memory) finish_series(&work, series);
+    work.has_memory = work.has_memory && lap_find_stalls(run, summary, &work.stretches, work.parts);
+    run->timed_share = timed_share_of(&work);
     run->whole_ns = lap_batches_value(&run->series.items[FRAME_TOTAL].batches);
     const double of_gpu = unsteadiness_of(&work, GPU_TOTAL);
     run->unsteadiness = fmax(isnan(of_gpu) ? unsteadiness_of(&work, FRAME_TOTAL) : of_gpu, 0);

@@ -26,6 +26,29 @@ static void warn_of_fact(lap_comparison *comparison, lap_fact fact) {
   }
 }
 
+lap_gpu_clocks lap_gpu_clocks_of(const lap_comparison *comparison, int side) {
+  if (comparison->runs->per != LAP_PER_FRAME) return (lap_gpu_clocks){NAN, NAN};
+  const double count =
+      side == LAP_BASE ? comparison->base_count : comparison->run_count - comparison->base_count;
+  lap_gpu_clocks clocks = {0};
+  for (uint32_t run = 0; run < comparison->run_count; run++) {
+    if (!lap_is_run_of(comparison, run, side)) continue;
+    clocks.core_mhz += comparison->runs[run].gpu_clock_mhz / count;
+    clocks.memory_mhz += comparison->runs[run].gpu_memory_clock_mhz / count;
+  }
+  return clocks;
+}
+
+static void warn_of_clock(lap_comparison *comparison, const char *clock, double base_mhz,
+                          double new_mhz) {
+  const double least_ratio = 1.03;
+  lap_warn(
+      &comparison->warnings, "gpu_clock_differs", fabs(log(new_mhz / base_mhz)) > log(least_ratio),
+      "The GPU's %s differs: %.0f MHz on the base side, and %.0f MHz on the new side. A change "
+      "that all passes share may come from that. Lock the clock, or record again.",
+      clock, base_mhz, new_mhz);
+}
+
 static void warn_of_run(lap_comparison *comparison, const lap_run *run) {
   lap_warnings *warnings = &comparison->warnings;
   if (run->per == LAP_PER_FRAME && run->used_count < LAP_LEAST_FRAMES)
@@ -50,11 +73,11 @@ static void warn_of_row(lap_comparison *comparison, const lap_comparison_row *ro
   const char *name = lap_text_c_string(&row->name);
   if (row->reason == LAP_REASON_ONE_SIDE)
     lap_warn(warnings, "one_side_untimed", 1, "Only one side has times for %s.", name);
-  if (lap_row_size_ns(row) < comparison->options.least_share * comparison->whole_ns) return;
+  if (lap_row_size_ns(row) < lap_least_change_ns(comparison, row)) return;
   if (row->reason == LAP_REASON_BURSTS && row->change.ratio > 1)
     lap_warn(warnings, "bursts", 1,
-             "The mean of %s rose, but only through a few bursts. To hold those to a limit, use "
-             "gpulap check.",
+             "The mean of %s rose, but only through a few bursts that the machine may have caused. "
+             "If they come from the program, a longer recording shows that they recur.",
              name);
   if (comparison->runs->per == LAP_PER_FRAME || row->kind == LAP_SERIES_TOTAL) return;
   if (row->reason == LAP_REASON_TOO_FEW)
@@ -73,6 +96,10 @@ static void warn_of_row(lap_comparison *comparison, const lap_comparison_row *ro
 
 void lap_warn_of_differences(lap_comparison *comparison) {
   for (lap_fact fact = 0; fact < LAP_FACT_COUNT; fact++) warn_of_fact(comparison, fact);
+  const lap_gpu_clocks base = lap_gpu_clocks_of(comparison, LAP_BASE),
+                       new = lap_gpu_clocks_of(comparison, LAP_NEW);
+  warn_of_clock(comparison, "clock", base.core_mhz, new.core_mhz);
+  warn_of_clock(comparison, "memory clock", base.memory_mhz, new.memory_mhz);
   for (uint32_t run = 0; run < comparison->run_count; run++)
     warn_of_run(comparison, &comparison->runs[run]);
   double all_calls[2] = {0};

@@ -6,7 +6,6 @@
 const char *const lap_cell_headings[] = {"", "base", "new", "change", "own", "interval", "verdict"};
 const char *const lap_verdict_names[] = {"unchanged", "regressed", "improved",
                                          "new",       "vanished",  "unknown"};
-const char *const lap_run_side_names[] = {"base", "new"};
 const char *const lap_per_names[] = {"call", "run", "second", "frame"};
 
 void lap_put_duration(lap_text *out, double time_ns) {
@@ -35,7 +34,8 @@ static void put_change(lap_text *out, double ratio, int decimals) {
 void lap_put_cell(lap_text *out, const lap_comparison_row *row, lap_cell cell) {
   static const char *const PLACES[][2] = {{"GPU", "GPU view"}, {"CPU", "CPU view"}, {"", ""}};
   static const char *const REASONS[LAP_REASON_COUNT] = {
-      NULL, "within noise", "too small", "as the rest", "only bursts", "too few", "one side"};
+      NULL,      "within noise", "too small", "as the rest",    "only bursts",
+      "too few", "one side",     "stalls",    "through a child"};
   switch (cell) {
   case LAP_CELL_PLACE:
     if (row->kind != LAP_SERIES_TOTAL)
@@ -56,7 +56,10 @@ void lap_put_cell(lap_text *out, const lap_comparison_row *row, lap_cell cell) {
     lap_text_put(out, " … ");
     put_change(out, row->own.high, 0);
     break;
-  default: lap_text_put(out, row->reason ? REASONS[row->reason] : lap_verdict_names[row->verdict]);
+  default:
+    if (row->reason == LAP_REASON_STALLS)
+      lap_text_printf(out, "%s: ", lap_verdict_names[row->verdict]);
+    lap_text_put(out, row->reason ? REASONS[row->reason] : lap_verdict_names[row->verdict]);
   }
 }
 
@@ -77,6 +80,15 @@ void lap_put_side_counts(lap_text *out, const lap_comparison *comparison, int si
                                                                                 : "spans");
 }
 
+void lap_put_tail(lap_text *out, const lap_tail *tail) {
+  if (isnan(tail->p99_ns)) return;
+  lap_text_put(out, "p99 ");
+  lap_put_duration(out, tail->p99_ns);
+  lap_text_put(out, ", max ");
+  lap_put_duration(out, tail->max_ns);
+  lap_text_printf(out, ", %.1f%% over budget", tail->overrun_percent);
+}
+
 void lap_put_legend(lap_text *out, const lap_comparison *comparison) {
   const lap_run *run = comparison->runs;
   const lap_compare_options *options = &comparison->options;
@@ -89,7 +101,8 @@ void lap_put_legend(lap_text *out, const lap_comparison *comparison) {
       : run->is_inclusive       ? "Inclusive time"
                                 : "Self time",
       lap_per_names[run->per], options->threshold * 100, options->least_share * 100,
-      run->per == LAP_PER_FRAME ? "the frame" : "the whole", 100 - options->risk * 100);
+      run->per == LAP_PER_FRAME ? "the GPU's or the CPU's work" : "the whole",
+      100 - options->risk * 100);
 }
 
 uint32_t lap_listed_row_count(const lap_comparison *comparison, size_t most_parts) {

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+const char *const lap_run_side_names[] = {"base", "new"};
+
 void lap_comparison_free(lap_comparison *comparison) {
   LAP_EACH (lap_comparison_row, row, comparison->rows) {
     lap_text_free(&row->name);
@@ -11,6 +13,7 @@ void lap_comparison_free(lap_comparison *comparison) {
   LAP_RELEASE(comparison->rows);
   lap_text_free(&comparison->headline);
   lap_warnings_free(&comparison->warnings);
+  lap_warnings_free(&comparison->failures);
 }
 
 // Totals come in the order frame, GPU, CPU.
@@ -25,70 +28,52 @@ static int by_interest(const void *left, const void *right) {
   return lap_compare_row_sizes(left, right);
 }
 
-static const lap_common_shift *largest_shift(const lap_comparison *comparison, lap_side *side) {
-  const lap_common_shift *largest = NULL;
-  double most = log1p(comparison->options.threshold);
-  for (lap_side each = 0; each <= LAP_SIDE_COUNT; each++) {
-    const double size = fabs(log(comparison->shifts[each].ratio));
-    if (size > most) largest = &comparison->shifts[ *side = each], most = size;
+static bool measure_tail(lap_comparison *comparison, int side) {
+  lap_distribution times = {0};
+  uint64_t count = 0, over_budget_count = 0;
+  bool has_memory = true;
+  for (uint32_t i = 0; i < comparison->run_count; i++) {
+    const lap_run *run = &comparison->runs[i];
+    if (!lap_is_run_of(comparison, i, side)) continue;
+    count += run->used_count;
+    over_budget_count += run->over_budget_count;
+    LAP_EACH (const lap_frame_bin, bin, run->frame_times)
+      has_memory &= LAP_APPEND(times, *bin) != 0;
   }
-  return largest;
-}
-
-static void tell_of_common_shift(lap_comparison *comparison) {
-  static const char *const PLACES[] = {" on the GPU", " on the CPU", ""};
-  lap_side side = LAP_SIDE_COUNT;
-  const lap_common_shift *shift = largest_shift(comparison, &side);
-  if (!shift) return;
-  bool is_all = true;
-  LAP_EACH (const lap_comparison_row, row, comparison->rows)
-    is_all &= row->kind == LAP_SERIES_TOTAL ||
-              (row->verdict != LAP_VERDICT_REGRESSED && row->verdict != LAP_VERDICT_IMPROVED);
-  const double other = side == LAP_SIDE_COUNT ? NAN : comparison->shifts[1 - side].ratio;
-  const bool is_everywhere = fabs(log(other / shift->ratio)) < log1p(comparison->options.threshold);
-  lap_text_printf(&comparison->headline, " Everything%s%s is %s, by about %.0f%%%s",
-                  is_all ? "" : " else", is_everywhere ? "" : PLACES[side],
-                  shift->ratio > 1 ? "slower" : "faster", fabs(shift->ratio - 1) * 100,
-                  shift->is_put_down_to_machine
-                      ? ", which is within what the machine's speed may drift."
-                      : ": look at the machine, or at what all parts share, such as the size.");
+  lap_distribution_sort(&times);
+  comparison->tails[side] = !times.count
+                                ? (lap_tail){NAN, NAN, NAN, NAN}
+                                : (lap_tail){(double)lap_distribution_at_ns(&times, 950000),
+                                             (double)lap_distribution_at_ns(&times, 990000),
+                                             (double)lap_distribution_at_ns(&times, 1000000),
+                                             lap_ratio(100.0 * (double)over_budget_count, count)};
+  free(times.items);
+  return has_memory;
 }
 
 static void conclude(lap_comparison *comparison) {
-  uint32_t parts[LAP_VERDICT_COUNT] = {0}, totals[LAP_VERDICT_COUNT] = {0};
+  uint32_t counts[LAP_VERDICT_COUNT] = {0};
   LAP_EACH (const lap_comparison_row, row, comparison->rows) {
-    (row->kind == LAP_SERIES_TOTAL ? totals : parts)[row->verdict]++;
+    counts[row->verdict]++;
     comparison->total_count += row->kind == LAP_SERIES_TOTAL;
     comparison->is_judged |= row->verdict <= LAP_VERDICT_IMPROVED;
   }
-  const lap_verdict verdict = comparison->verdict =
-      parts[LAP_VERDICT_REGRESSED] + totals[LAP_VERDICT_REGRESSED] ? LAP_VERDICT_REGRESSED
-      : parts[LAP_VERDICT_IMPROVED] + totals[LAP_VERDICT_IMPROVED] ? LAP_VERDICT_IMPROVED
-                                                                   : LAP_VERDICT_UNCHANGED;
-  const char *opening = verdict == LAP_VERDICT_REGRESSED ? "Regressed" : "Improved";
-  const char *way = verdict == LAP_VERDICT_REGRESSED ? "slower" : "faster";
-  lap_text *out = &comparison->headline;
-  if (!comparison->is_judged)
-    lap_text_printf(out, "There are too few %s to judge.",
-                    comparison->runs->per == LAP_PER_FRAME ? "frames" : "calls");
-  else if (verdict == LAP_VERDICT_UNCHANGED)
-    lap_text_put(out, "Unchanged: nothing is past both the noise and the threshold.");
-  else if (parts[verdict])
-    lap_text_printf(out, "%s: %u %s %s.", opening, parts[verdict],
-                    parts[verdict] == 1 ? "part is" : "parts are", way);
-  else
-    lap_text_printf(out, "%s: the whole is %s, and no part of both sides stands out.", opening,
-                    way);
-  tell_of_common_shift(comparison);
+  comparison->is_judged |= comparison->failures.count > 0;
+  comparison->verdict = counts[LAP_VERDICT_REGRESSED] || comparison->failures.count
+                            ? LAP_VERDICT_REGRESSED
+                        : counts[LAP_VERDICT_IMPROVED] ? LAP_VERDICT_IMPROVED
+                                                       : LAP_VERDICT_UNCHANGED;
 }
 
 bool lap_compare(lap_comparison *comparison) {
-  for (uint32_t run = 0; run < comparison->base_count; run++)
-    comparison->whole_ns += comparison->runs[run].whole_ns / comparison->base_count;
-  if (!lap_match_rows(comparison) || !lap_judge_rows(comparison)) return false;
+  if (!lap_match_rows(comparison) || !lap_judge_rows(comparison) ||
+      !measure_tail(comparison, LAP_BASE) || !measure_tail(comparison, LAP_NEW))
+    return false;
   if (comparison->rows.count)
     qsort(comparison->rows.items, comparison->rows.count, sizeof(lap_comparison_row), by_interest);
+  lap_find_failures(comparison);
   conclude(comparison);
+  lap_write_headline(comparison);
   lap_warn_of_differences(comparison);
   return !comparison->headline.failed;
 }

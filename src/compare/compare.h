@@ -14,7 +14,7 @@ typedef enum {
   LAP_VERDICT_COUNT
 } lap_verdict;
 
-// Why a row whose mean moved past the threshold is unchanged, or why a row is unknown.
+// Why a row's verdict is not the one that its mean suggests, or why it is unknown.
 typedef enum {
   LAP_REASON_NONE,
   LAP_REASON_NOISE,
@@ -23,13 +23,15 @@ typedef enum {
   LAP_REASON_BURSTS,
   LAP_REASON_TOO_FEW,
   LAP_REASON_ONE_SIDE,
+  LAP_REASON_STALLS,
+  LAP_REASON_THROUGH_CHILD,
   LAP_REASON_COUNT
 } lap_reason;
 
 // All are fractions.
 typedef struct {
   double threshold;
-  double least_share; // of the frame, that a change must be
+  double least_share; // of the GPU's or the CPU's work, that a change must be
   double risk;        // of any false regression
   double drift;       // that all parts may share, and the machine gets the blame; NAN to choose
 } lap_compare_options;
@@ -50,6 +52,8 @@ typedef struct {
   lap_interval own;    // without bursts, and without what the other parts share
   lap_verdict verdict;
   lap_reason reason;
+  uint32_t stall_counts[2]; // by side; both are 0 unless stalls recur on just one
+  double stall_ns;          // the mean time of those
 
   // For the layer's own files.
   double risk;
@@ -64,6 +68,11 @@ typedef struct {
   bool is_put_down_to_machine;
 } lap_common_shift;
 
+// The long frames of one side. All are NAN for a trace.
+typedef struct {
+  double p95_ns, p99_ns, max_ns, overrun_percent;
+} lap_tail;
+
 // It borrows the runs, and changes them.
 typedef struct {
   lap_run *runs;
@@ -75,8 +84,10 @@ typedef struct {
   LAP_ARRAY(lap_comparison_row) rows; // totals; then parts, from the most regressed
   uint32_t total_count;
   lap_common_shift shifts[LAP_SIDE_COUNT + 1];
-  double whole_ns;
-  lap_text headline; // a sentence, without users' text
+  double least_change_ns[LAP_SIDE_COUNT + 1]; // that matters, by the side of a row
+  lap_tail tails[2];
+  lap_warnings failures; // why the new side is broken; any makes the verdict `regressed`
+  lap_text headline;     // a sentence, without users' text
   lap_warnings warnings;
 } lap_comparison;
 
@@ -87,12 +98,31 @@ void lap_comparison_free(lap_comparison *comparison);
 // Steps of lap_compare, each in its own file.
 bool lap_match_rows(lap_comparison *comparison);
 bool lap_judge_rows(lap_comparison *comparison);
+void lap_find_failures(lap_comparison *comparison);
+void lap_write_headline(lap_comparison *comparison);
 void lap_warn_of_differences(lap_comparison *comparison);
+// The mean clocks of a side's runs; NAN unless all of them have readings.
+typedef struct {
+  double core_mhz, memory_mhz;
+} lap_gpu_clocks;
+
+lap_gpu_clocks lap_gpu_clocks_of(const lap_comparison *comparison, int side);
 // For qsort: from the largest, and in an order that no two rows share.
 int lap_compare_row_sizes(const void *left, const void *right);
 // NULL without memory.
 lap_comparison_row *lap_comparison_add_row(lap_comparison *comparison, lap_series_kind kind,
                                            lap_side side);
+
+extern const char *const lap_run_side_names[2];
+
+static inline bool lap_is_run_of(const lap_comparison *comparison, uint32_t run, int side) {
+  return (run >= comparison->base_count) == side;
+}
+
+static inline double lap_least_change_ns(const lap_comparison *comparison,
+                                         const lap_comparison_row *row) {
+  return comparison->least_change_ns[row->side];
+}
 
 // The time that a row adds to the whole, or takes from it.
 static inline double lap_row_share_ns(const lap_comparison_row *row, int side) {

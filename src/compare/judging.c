@@ -8,8 +8,43 @@
 #define MOST_WIDENING 4.0
 
 static bool could_matter(const lap_comparison *comparison, const lap_comparison_row *row) {
-  return lap_is_on_both_sides(row) &&
-         lap_row_size_ns(row) >= comparison->options.least_share * comparison->whole_ns;
+  return lap_is_on_both_sides(row) && lap_row_size_ns(row) >= lap_least_change_ns(comparison, row);
+}
+
+// The base's total for a side. A game has none: its viewports add up, and its scopes nest.
+static double work_of(const lap_comparison *comparison, lap_side side, bool *has_total) {
+  double parts_ns = 0;
+  LAP_EACH (const lap_comparison_row, row, comparison->rows) {
+    if (row->side != side) continue;
+    const double own_ns = lap_row_share_ns(row, LAP_BASE);
+    *has_total = row->kind == LAP_SERIES_TOTAL;
+    if (*has_total) return own_ns;
+    parts_ns = side == LAP_SIDE_GPU ? parts_ns + own_ns : fmax(parts_ns, own_ns);
+  }
+  return parts_ns;
+}
+
+// A change matters by its share of the work, as a paced frame is mostly waiting. Very little work
+// also needs a floor. A core that sleeps between frames runs the same short callback in 0.3 ms in
+// one run and in 0.5 ms in the next, and a page's clock steps by 0.1 ms.
+static void find_least_changes(lap_comparison *comparison) {
+  const double least_gpu_ns = 3e3, least_callback_ns = 3e5, least_scope_ns = 5e4,
+               most_of_frame = 0.02;
+  const double share = comparison->options.least_share;
+  double whole_ns = 0;
+  for (uint32_t run = 0; run < comparison->base_count; run++)
+    whole_ns += comparison->runs[run].whole_ns / comparison->base_count;
+  comparison->least_change_ns[LAP_SIDE_COUNT] = share * whole_ns;
+  for (lap_side side = 0; side < LAP_SIDE_COUNT; side++) {
+    bool has_total = false;
+    const double work_ns = work_of(comparison, side, &has_total);
+    const double floor_ns = side == LAP_SIDE_GPU ? least_gpu_ns
+                            : has_total          ? least_callback_ns
+                                                 : least_scope_ns;
+    // A share below the default of 1% lowers the floor with it.
+    comparison->least_change_ns[side] =
+        fmax(share * work_ns, fmin(floor_ns, most_of_frame * whole_ns) * fmin(share * 100, 1));
+  }
 }
 
 // Bonferroni's rule, with most of the risk spent on the large parts, where a change costs most.
@@ -46,6 +81,15 @@ static double unsteadiness_of(const lap_comparison *comparison) {
   return sqrt(squares / comparison->run_count);
 }
 
+// How much slower one side's GPU ran, by its sensors; 0 if they do not tell.
+static double clock_shift_of(const lap_comparison *comparison) {
+  const lap_gpu_clocks base = lap_gpu_clocks_of(comparison, LAP_BASE),
+                       new = lap_gpu_clocks_of(comparison, LAP_NEW);
+  return fmax(
+      fmax(fabs(log(base.core_mhz / new.core_mhz)), fabs(log(base.memory_mhz / new.memory_mhz))),
+      0);
+}
+
 static void allow_for_machine(lap_judging *work) {
   const lap_comparison *comparison = work->comparison;
   const uint32_t new_count = comparison->run_count - comparison->base_count;
@@ -59,6 +103,9 @@ static void allow_for_machine(lap_judging *work) {
   work->leeway =
       fmax(work->wander, comparison->runs->is_software ? SOFTWARE_DRIFT / sqrt(run_count) : 0);
   work->drift = fmax(work->leeway, run_count == 1 ? ONE_RUN_DRIFT : 0);
+  const double clock_shift = clock_shift_of(comparison);
+  work->drift += clock_shift;
+  work->wander += clock_shift;
   if (isnan(comparison->options.drift)) return;
   work->leeway = work->drift = log1p(comparison->options.drift);
   work->wander = fmin(work->wander, work->drift);
@@ -87,11 +134,14 @@ static bool judge(lap_judging *work) {
   if (comparison->rows.count)
     qsort(comparison->rows.items, comparison->rows.count, sizeof(lap_comparison_row),
           lap_compare_row_sizes);
+  find_least_changes(comparison);
   share_out_risk(comparison);
   LAP_EACH (lap_comparison_row, row, comparison->rows) estimate_row(work, row);
   allow_for_machine(work);
   for (lap_side side = 0; side <= LAP_SIDE_COUNT; side++) lap_settle_peers(work, side);
   for (lap_side side = 0; side <= LAP_SIDE_COUNT; side++) lap_judge_side(work, side);
+  lap_judge_stalls(comparison);
+  lap_excuse_parent_scopes(comparison);
   return true;
 }
 

@@ -47,6 +47,12 @@ void lap_sum_peers(lap_judging *work, lap_side side);
 lap_estimate lap_estimate_against_peers(const lap_judging *work, const lap_comparison_row *row);
 bool lap_add_trace_total(const lap_judging *work);
 
+// judge_stalls.c
+void lap_judge_stalls(lap_comparison *comparison);
+
+// nested_scopes.c
+void lap_excuse_parent_scopes(lap_comparison *comparison);
+
 // peers.c
 void lap_settle_peers(lap_judging *work, lap_side side);
 

@@ -1,6 +1,6 @@
 // Finds each run's series for each row. Names that differ only in their ids form a family.
+#include "base/name_pattern.h"
 #include "compare/compare.h"
-#include "compare/name_pattern.h"
 
 #include <math.h>
 

@@ -27,7 +27,6 @@ typedef enum {
 
 extern const char *const lap_cell_headings[LAP_CELL_COUNT];
 extern const char *const lap_verdict_names[LAP_VERDICT_COUNT];
-extern const char *const lap_run_side_names[2];
 extern const char *const lap_per_names[LAP_PER_FRAME + 1];
 
 void lap_put_cell(lap_text *out, const lap_comparison_row *row, lap_cell cell);
@@ -35,14 +34,12 @@ void lap_put_cell(lap_text *out, const lap_comparison_row *row, lap_cell cell);
 void lap_put_duration(lap_text *out, double time_ns);
 // Such as "2 captures, 540 frames".
 void lap_put_side_counts(lap_text *out, const lap_comparison *comparison, int side);
+// Such as "p99 16.8 ms, max 17.0 ms, 0.0% over budget". Nothing for a trace.
+void lap_put_tail(lap_text *out, const lap_tail *tail);
 // Sentences on how to read the table.
 void lap_put_legend(lap_text *out, const lap_comparison *comparison);
 uint32_t lap_listed_row_count(const lap_comparison *comparison, size_t most_parts);
 // A sentence on the rows from `listed_count` on; nothing if there are none.
 void lap_put_unlisted(lap_text *out, const lap_comparison *comparison, uint32_t listed_count);
-
-static inline bool lap_is_run_of(const lap_comparison *comparison, uint32_t run, int side) {
-  return (run >= comparison->base_count) == side;
-}
 
 #endif

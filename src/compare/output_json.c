@@ -12,7 +12,8 @@ static void put_change(lap_json_writer *json, const char *key, const char *inter
 static void put_row(lap_json_writer *json, const lap_comparison_row *row) {
   static const char *const KINDS[] = {"total", "part", "viewport", "span", "function"};
   static const char *const REASONS[LAP_REASON_COUNT] = {
-      NULL, "noise", "too_small", "with_the_rest", "bursts", "too_few", "one_side"};
+      NULL,      "noise",    "too_small", "with_the_rest", "bursts",
+      "too_few", "one_side", "stalls",    "through_child"};
   lap_json_open_object(json, NULL);
   lap_json_put_str(json, "name", lap_text_view(&row->name));
   if (row->base_name.size) lap_json_put_str(json, "base_name", lap_text_view(&row->base_name));
@@ -28,6 +29,13 @@ static void put_row(lap_json_writer *json, const lap_comparison_row *row) {
   put_change(json, "own_change_percent", "own_interval_percent", row->own);
   lap_json_put_string(json, "verdict", lap_verdict_names[row->verdict]);
   lap_json_put_string(json, "reason", REASONS[row->reason]);
+  if (row->stall_ns > 0) {
+    lap_json_open_object(json, "stalls");
+    for (int side = LAP_BASE; side <= LAP_NEW; side++)
+      lap_json_put_int(json, lap_run_side_names[side], row->stall_counts[side]);
+    lap_json_put_double(json, "ms", row->stall_ns / 1e6, 3);
+    lap_json_close_object(json);
+  }
   lap_json_close_object(json);
 }
 
@@ -55,6 +63,20 @@ static void put_runs(lap_json_writer *json, const lap_comparison *comparison, in
   lap_json_close_array(json);
 }
 
+static void put_tails(lap_json_writer *json, const lap_comparison *comparison) {
+  lap_json_open_object(json, "tail");
+  for (int side = LAP_BASE; side <= LAP_NEW; side++) {
+    const lap_tail *tail = &comparison->tails[side];
+    lap_json_open_object(json, lap_run_side_names[side]);
+    lap_json_put_double(json, "p95_ms", tail->p95_ns / 1e6, 6);
+    lap_json_put_double(json, "p99_ms", tail->p99_ns / 1e6, 6);
+    lap_json_put_double(json, "max_ms", tail->max_ns / 1e6, 6);
+    lap_json_put_double(json, "overrun_percent", tail->overrun_percent, 3);
+    lap_json_close_object(json);
+  }
+  lap_json_close_object(json);
+}
+
 void lap_comparison_json(lap_text *out, const lap_comparison *comparison) {
   lap_json_writer json = {.out = out};
   lap_json_open_object(&json, NULL);
@@ -72,6 +94,8 @@ void lap_comparison_json(lap_text *out, const lap_comparison *comparison) {
   put_rows(&json, "totals", comparison, 0, comparison->total_count);
   put_rows(&json, "parts", comparison, comparison->total_count, comparison->rows.count);
   for (int side = LAP_BASE; side <= LAP_NEW; side++) put_runs(&json, comparison, side);
+  if (comparison->runs->per == LAP_PER_FRAME) put_tails(&json, comparison);
+  lap_warnings_put_json_as(&json, "failures", &comparison->failures);
   lap_warnings_put_json(&json, &comparison->warnings);
   lap_json_close_object(&json);
   lap_json_end_line(&json);

@@ -31,7 +31,7 @@ static const char HEAD[] =
     "align:left}\n"
     "tbody th{font-weight:400}tbody "
     ".total{font-weight:600}small,footer{color:var(--dim)}footer{margin-top:1em}\n"
-    "tr.regressed{color:var(--bad);background:#f001}tr.improved{color:var(--good)}\n"
+    ".regressed{color:var(--bad);background:#f001}tr.improved{color:var(--good)}\n"
     ".of-base{color:var(--base)}.of-new{color:var(--new)}\n"
     "svg{display:block}path{fill:currentColor;opacity:.8}line{stroke:CanvasText}text{fill:var(--"
     "dim);font-size:11px}\n"
@@ -151,6 +151,8 @@ static void put_files(lap_text *out, const lap_comparison *comparison, int side)
   }
   lap_text_put(out, ": ");
   lap_put_side_counts(out, comparison, side);
+  if (comparison->runs->per == LAP_PER_FRAME) lap_text_put(out, "; ");
+  lap_put_tail(out, &comparison->tails[side]);
   lap_text_put(out, "</div>\n");
 }
 
@@ -158,6 +160,11 @@ void lap_comparison_page(lap_text *out, const lap_comparison *comparison, size_t
   const uint32_t count = lap_listed_row_count(comparison, most_parts);
   lap_text_printf(out, "%s<title>gpulap: %s</title>\n<h1>%s</h1>\n", HEAD,
                   lap_verdict_names[comparison->verdict], lap_text_c_string(&comparison->headline));
+  LAP_EACH (const lap_warning, failure, comparison->failures) {
+    lap_text_put(out, "<p class=\"regressed\">");
+    lap_put_xml_text(out, lap_text_view(&failure->text));
+    lap_text_put(out, "</p>\n");
+  }
   for (int side = LAP_BASE; side <= LAP_NEW; side++) put_files(out, comparison, side);
   lap_text_put(out, "<ul>");
   LAP_EACH (const lap_warning, warning, comparison->warnings) {

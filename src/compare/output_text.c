@@ -63,6 +63,8 @@ static void put_side(lap_text *out, const lap_comparison *comparison, int side, 
   if (count > 1) lap_text_printf(out, " and %u more", count - 1);
   lap_text_put(out, ": ");
   lap_put_side_counts(out, comparison, side);
+  if (comparison->runs->per == LAP_PER_FRAME) lap_text_put(out, "\n      ");
+  lap_put_tail(out, &comparison->tails[side]);
   lap_text_put_char(out, '\n');
 }
 
@@ -92,6 +94,12 @@ void lap_comparison_text(lap_text *out, const lap_comparison *comparison,
   lap_text_printf(out, "%s\n\n%s", LAP_PLAIN(style), LAP_BOLD(style));
   put_wrapped(out, lap_text_c_string(&comparison->headline), style->columns);
   lap_text_printf(out, "%s\n", LAP_PLAIN(style));
+  LAP_EACH (const lap_warning, failure, comparison->failures) {
+    lap_text_truncate(&work.cell, 0);
+    lap_utf8_append_shown(&work.cell, lap_text_view(&failure->text), SIZE_MAX);
+    put_wrapped(out, lap_text_c_string(&work.cell), style->columns);
+    lap_text_put_char(out, '\n');
+  }
   out->failed |= work.cell.failed;
   lap_text_free(&work.cell);
 }

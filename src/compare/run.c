@@ -25,7 +25,13 @@ double lap_batches_value(const lap_batches *batches) {
 }
 
 void lap_run_free(lap_run *run) {
-  LAP_EACH (lap_series, series, run->series) free(series->examples_ns.items);
+  LAP_EACH (lap_series, series, run->series) {
+    free(series->examples_ns.items);
+    free(series->stalls.items);
+  }
+  LAP_RELEASE(run->frame_times);
+  LAP_RELEASE(run->nestings);
+  lap_program_errors_free(&run->errors);
   LAP_RELEASE(run->series);
   lap_strings_free(&run->names);
   lap_warnings_free(&run->warnings);

@@ -36,6 +36,13 @@ typedef enum {
   LAP_SERIES_FUNCTION
 } lap_series_kind;
 
+// One or more frames in a row in which a figure was far above its usual value.
+typedef struct {
+  uint64_t position; // of its first frame, among the run's frames after the warm-up
+  uint32_t frame_count;
+  double time_ns, usual_ns; // of its longest frame
+} lap_stall;
+
 typedef struct {
   lap_string_id name;
   lap_series_kind kind;
@@ -44,6 +51,7 @@ typedef struct {
   lap_batches batches;
   LAP_ARRAY(float)
   examples_ns; // some single frames or calls, to draw; NAN for a frame without times
+  LAP_ARRAY(lap_stall) stalls; // in order of time
 } lap_series;
 
 // What a time is given for.
@@ -73,6 +81,16 @@ typedef struct {
   uint64_t warm_up_count, partial_or_split_count;
   lap_string_id facts[LAP_FACT_COUNT]; // 0 if unknown
   lap_warnings warnings;
+
+  // Of a capture.
+  lap_distribution frame_times; // of the frames that are used
+  uint64_t over_budget_count;   // of those
+  double usual_frame_ns;        // their median
+  double timed_share;           // of the frames with GPU work, those that have all their times
+  double gpu_clock_mhz, gpu_memory_clock_mhz; // means; NAN if unknown
+  lap_program_errors errors;
+  lap_nestings nestings; // of ids in `names`
+  bool has_scope_starts;
 } lap_run;
 
 // Each is false without memory. The run does not borrow from its source.
@@ -89,10 +107,23 @@ bool lap_run_of_trace(lap_run *run, const lap_trace *trace, const lap_trace_meas
 void lap_run_free(lap_run *run);
 
 // For the layer's own files.
+// A frame or a gap of a capture.
+typedef struct {
+  uint32_t index;
+  bool is_gap;
+  uint64_t frame_count; // 0 for a split frame, which counts only when it stalls
+} lap_stretch;
+
+typedef LAP_ARRAY(lap_stretch) lap_stretches;
+
 // Finds a series, or adds it. `places` is by name id. NULL without memory.
 typedef LAP_ARRAY(uint32_t) lap_series_places;
 lap_series *lap_run_series(lap_run *run, lap_series_places *places, lap_str name,
                            lap_series_kind kind, lap_side side);
+// Fills in the frame times and the stalls, once the series have their batches. The first series are
+// the totals of the frame, the GPU and the CPU. False without memory.
+bool lap_find_stalls(lap_run *run, const lap_summary *summary, const lap_stretches *stretches,
+                     const lap_series_places parts[LAP_SIDE_COUNT]);
 // NAN if it has no weight.
 double lap_batches_value(const lap_batches *batches);
 

@@ -18,8 +18,7 @@ static lap_reason reason_against(const lap_comparison *comparison, const lap_com
                ? LAP_REASON_BURSTS
                : LAP_REASON_WITH_THE_REST;
   if ((row->own.low <= 1 && row->own.high >= 1) || !is_past_machine) return LAP_REASON_NOISE;
-  return change_ns < comparison->options.least_share * comparison->whole_ns ? LAP_REASON_SMALL
-                                                                            : LAP_REASON_NONE;
+  return change_ns < lap_least_change_ns(comparison, row) ? LAP_REASON_SMALL : LAP_REASON_NONE;
 }
 
 // `is_past_machine`: the machine's speed alone cannot account for the row's own change.

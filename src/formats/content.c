@@ -48,14 +48,16 @@ static const char *describe_other(lap_str head) {
 }
 
 static lap_content tell_by_keys(lap_cursor *cursor, const char **what) {
-  static const char *const DOCUMENT_KEYS[] = {"traceEvents", "nodes",      "head",
-                                              "stackFrames", "timeDeltas", "profile"};
+  static const char *const DOCUMENT_KEYS[] = {"traceEvents", "stackFrames"};
+  static const char *const PROFILE_KEYS[] = {"nodes", "head", "timeDeltas", "profile"};
   static const char *const ROW_TYPES[] = {"run",   "segment", "frame", "device",
                                           "clock", "notice",  "gap",   "capture_end"};
   *what = LAP_OTHER_JSON;
   LAP_EACH_MEMBER (cursor) {
     for (size_t i = 0; i < LAP_COUNT_OF(DOCUMENT_KEYS); i++)
       if (lap_cursor_key_is(cursor, DOCUMENT_KEYS[i])) return LAP_CONTENT_DOCUMENT;
+    for (size_t i = 0; i < LAP_COUNT_OF(PROFILE_KEYS); i++)
+      if (lap_cursor_key_is(cursor, PROFILE_KEYS[i])) return LAP_CONTENT_PROFILE;
     if (lap_cursor_key_is(cursor, "ph")) return LAP_CONTENT_EVENT_LINES;
     if (lap_cursor_key_is(cursor, "profiles"))
       *what = "a speedscope profile, which gpulap writes but does not read";

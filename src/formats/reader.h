@@ -19,6 +19,7 @@ lap_trace *lap_read_trace(const lap_source *source, const char *name,
 typedef enum {
   LAP_CONTENT_OTHER,
   LAP_CONTENT_DOCUMENT,
+  LAP_CONTENT_PROFILE,
   LAP_CONTENT_EVENT_LINES,
   LAP_CONTENT_CAPTURE
 } lap_content;

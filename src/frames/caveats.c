@@ -56,12 +56,22 @@ static bool segments_overlap(const lap_summary *summary) {
   return changes > 2 * summary->segments.count;
 }
 
+static void warn_of_errors(lap_warnings *warnings, const lap_program_errors *errors) {
+  const char *consequence = lap_program_errors_count(errors, LAP_ERROR_INVALID_SUBMIT)
+                                ? ", and the GPU skipped its invalid submits"
+                                : "";
+  LAP_EACH (const lap_program_error, error, *errors)
+    lap_warn(warnings, "gpu_errors", error->count, "The program has errors%s. First %s: %s",
+             consequence, lap_program_error_words[error->kind], lap_text_c_string(&error->message));
+}
+
 void lap_collect_caveats(lap_summary *summary) {
   lap_warnings *warnings = &summary->warnings;
   const lap_frame_log *log = summary->log;
   LAP_EACH (const lap_warning, warning, log->warnings)
     lap_warn(warnings, lap_text_c_string(&warning->code), warning->count, "%s",
              lap_text_c_string(&warning->text));
+  warn_of_errors(warnings, &log->errors);
   warn_of_frames(summary);
   if (log->clock_step_ns >= LAP_COARSE_STEP_NS)
     lap_warn(warnings, "coarse_clock", 1,

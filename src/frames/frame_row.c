@@ -160,6 +160,37 @@ int64_t lap_log_budget_ns(const lap_log_reader *reader, int64_t own_ns) {
                                      : LAP_DEFAULT_BUDGET_NS;
 }
 
+typedef struct {
+  lap_string_id name;
+  int64_t thread, start_ns, end_ns;
+} scope;
+
+// The pairs are the same in most frames, and finding them is quadratic, so a sample is enough.
+static void find_nestings(lap_log_reader *reader, lap_json_value spans) {
+  enum { SAMPLE_PERIOD = 61, MOST_SCOPES = 256, MOST_NESTINGS = 4096 };
+  lap_frame_log *log = reader->log;
+  log->has_scope_starts = true;
+  if (log->frames.count >= SAMPLE_PERIOD && log->frames.count % SAMPLE_PERIOD) return;
+  scope scopes[MOST_SCOPES];
+  size_t count = 0;
+  lap_json_iterator items = lap_json_items(spans);
+  for (lap_json_value span; count < MOST_SCOPES && lap_json_next_item(&items, &span);) {
+    const int64_t start_ns = lap_json_scaled(lap_json_get(span, "start_ns"), 0, 0) / 2 * 2;
+    scopes[count++] = (scope){
+        lap_log_intern(reader, lap_json_get(span, "name")),
+        lap_json_scaled(lap_json_get(span, "thread"), 0, 0), start_ns / 2,
+        start_ns / 2 + LAP_MAX(lap_log_duration_ns(lap_json_get(span, "duration_ns"), 0), 0) / 2};
+  }
+  for (const scope *outer = scopes; outer < scopes + count; outer++)
+    for (const scope *inner = scopes; inner < scopes + count; inner++)
+      if (outer->thread == inner->thread && outer->name != inner->name &&
+          outer->start_ns <= inner->start_ns && inner->end_ns <= outer->end_ns &&
+          log->nestings.count < MOST_NESTINGS &&
+          !lap_is_nested(&log->nestings, outer->name, inner->name))
+        reader->is_out_of_memory |=
+            !LAP_APPEND(log->nestings, (lap_nesting){outer->name, inner->name});
+}
+
 void lap_log_read_frame(lap_log_reader *reader, lap_json_value row) {
   lap_frame_log *log = reader->log;
   lap_logged_frame frame = {.engine_frame = LAP_UNKNOWN_NS,
@@ -167,7 +198,7 @@ void lap_log_read_frame(lap_log_reader *reader, lap_json_value row) {
                             .frame_ns = LAP_UNKNOWN_NS,
                             .total_ns = {LAP_UNKNOWN_NS, LAP_UNKNOWN_NS},
                             .counters.first = log->counters.count};
-  lap_json_value passes = {0};
+  lap_json_value passes = {0}, spans = {0};
   int64_t segment_id = 0;
   int64_t end_ns = LAP_UNKNOWN_NS;
   lap_json_iterator members = lap_json_members(row);
@@ -204,7 +235,10 @@ void lap_log_read_frame(lap_log_reader *reader, lap_json_value row) {
       add_counter(reader, &frame, key, value);
     else if (lap_json_is(key, "render_passes"))
       passes = value;
+    else if (lap_json_is(key, "spans"))
+      spans = value;
   }
+  if (spans.type && frame.total_ns[LAP_SIDE_CPU] == LAP_UNKNOWN_NS) find_nestings(reader, spans);
   const bool has_ends = frame.start_ns != LAP_UNKNOWN_NS && end_ns >= frame.start_ns &&
                         end_ns - frame.start_ns <= LONGEST_TIME_NS;
   if (frame.frame_ns == LAP_UNKNOWN_NS && has_ends) frame.frame_ns = end_ns - frame.start_ns;

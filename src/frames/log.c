@@ -17,6 +17,12 @@ void lap_viewport_join(lap_logged_viewport *into, const lap_logged_viewport *lat
   }
 }
 
+bool lap_is_nested(const lap_nestings *nestings, lap_string_id outer, lap_string_id inner) {
+  LAP_EACH (const lap_nesting, nesting, *nestings)
+    if (nesting->outer == outer && nesting->inner == inner) return true;
+  return false;
+}
+
 void lap_frame_log_free(lap_frame_log *log) {
   lap_strings_free(&log->names);
   LAP_RELEASE(log->frames);
@@ -30,5 +36,8 @@ void lap_frame_log_free(lap_frame_log *log) {
   LAP_RELEASE(log->bins);
   LAP_RELEASE(log->gap_markers);
   LAP_RELEASE(log->gap_counters);
+  LAP_RELEASE(log->gpu_states);
+  LAP_RELEASE(log->nestings);
+  lap_program_errors_free(&log->errors);
   lap_warnings_free(&log->warnings);
 }

@@ -5,6 +5,7 @@
 
 #include "base/warnings.h"
 #include "capture/frame.h"
+#include "capture/program_errors.h"
 
 typedef enum { LAP_SIDE_GPU, LAP_SIDE_CPU, LAP_SIDE_COUNT } lap_side;
 
@@ -129,6 +130,22 @@ typedef struct {
   int64_t reading_ns[LAP_SIDE_COUNT]; // not above 0 if unusable
 } lap_logged_observation;
 
+// One reading of the GPU's sensors. A figure that the driver did not give is NAN.
+typedef struct {
+  int64_t at_ns;
+  double clock_mhz, memory_clock_mhz, power_w, temperature_c, busy_percent, other_busy_percent;
+  bool is_throttled;
+} lap_gpu_state;
+
+// A scope that ran inside another on the same thread, at any depth.
+typedef struct {
+  lap_string_id outer, inner;
+} lap_nesting;
+
+typedef LAP_ARRAY(lap_nesting) lap_nestings;
+
+bool lap_is_nested(const lap_nestings *nestings, lap_string_id outer, lap_string_id inner);
+
 void lap_viewport_join(lap_logged_viewport *into, const lap_logged_viewport *later);
 
 // Zeroed is empty.
@@ -147,6 +164,10 @@ typedef struct {
   LAP_ARRAY(lap_frame_bin) bins;
   LAP_ARRAY(lap_gap_marker) gap_markers;
   LAP_ARRAY(lap_gap_counter) gap_counters;
+  LAP_ARRAY(lap_gpu_state) gpu_states;
+  lap_program_errors errors;
+  lap_nestings nestings; // from a sample of the frames
+  bool has_scope_starts; // without start times, `nestings` is empty whatever the program did
   uint32_t run_count;
   uint32_t side_file_count;
   lap_warnings warnings; // about the file, and the notices in it

@@ -122,6 +122,32 @@ static void read_notice(lap_log_reader *reader, lap_json_value row) {
   lap_text_free(&code);
 }
 
+static void read_program_error(lap_log_reader *reader, lap_json_value row) {
+  lap_program_error_kind kind = LAP_ERROR_KIND_COUNT - 1;
+  while (kind && !lap_json_is(lap_json_get(row, "kind"), lap_program_error_names[kind])) kind--;
+  const int64_t count = lap_json_scaled(lap_json_get(row, "count"), 0, 1);
+  reader->is_out_of_memory |= !lap_program_errors_add(
+      &reader->log->errors, kind, lap_json_str(lap_json_get(row, "message"), &reader->scratch),
+      (uint64_t)LAP_MIN(LAP_MAX(count, 1), INT32_MAX));
+}
+
+static double real_at(lap_json_value row, const char *key) {
+  double real;
+  return lap_log_real(lap_json_get(row, key), &real) ? real : __builtin_nan("");
+}
+
+static void read_gpu_state(lap_log_reader *reader, lap_json_value row) {
+  const lap_gpu_state state = {lap_log_moment_ns(lap_json_get(row, "at_usec")),
+                               real_at(row, "clock_mhz"),
+                               real_at(row, "memory_clock_mhz"),
+                               real_at(row, "power_w"),
+                               real_at(row, "temperature_c"),
+                               real_at(row, "busy_percent"),
+                               real_at(row, "other_busy_percent"),
+                               lap_json_is_true(lap_json_get(row, "throttled"))};
+  reader->is_out_of_memory |= !LAP_APPEND(reader->log->gpu_states, state);
+}
+
 static bool read_row(lap_log_reader *reader, lap_json_value row, lap_error *error) {
   const lap_json_value type = lap_json_get(row, "type");
   if (lap_json_is(type, "frame")) {
@@ -146,6 +172,10 @@ static bool read_row(lap_log_reader *reader, lap_json_value row, lap_error *erro
     read_surface(reader->log, row);
   } else if (lap_json_is(type, "side_file")) {
     reader->log->side_file_count++;
+  } else if (lap_json_is(type, "error")) {
+    read_program_error(reader, row);
+  } else if (lap_json_is(type, "gpu_state")) {
+    read_gpu_state(reader, row);
   } else if (lap_json_is(type, "notice")) {
     read_notice(reader, row);
   } else if (lap_json_is(type, "capture_end")) {

@@ -27,6 +27,12 @@ void lap_report_histogram(lap_text *out, const lap_summary *summary, const lap_r
 // The member "histogram".
 void lap_report_histogram_json(lap_json_writer *json, const lap_summary *summary);
 
+// Each text is empty where the capture has no readings of the GPU's sensors, or no errors.
+void lap_report_gpu_state(lap_text *out, const lap_summary *summary);
+void lap_report_errors(lap_text *out, const lap_summary *summary, const lap_report_style *style);
+// The members "gpu_errors" and "gpu_state".
+void lap_report_health_json(lap_json_writer *json, const lap_summary *summary);
+
 // Parts that only a game's log has. Each text is empty where the log has nothing for it.
 void lap_report_viewports(lap_text *out, const lap_summary *summary, const lap_report_style *style);
 void lap_report_events(lap_text *out, const lap_summary *summary, const lap_report_style *style);

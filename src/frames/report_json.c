@@ -153,6 +153,7 @@ void lap_report_put_members(lap_json_writer *json, const lap_summary *summary) {
   put_spikes(json, summary);
   lap_report_functions_json(json, summary);
   lap_report_game_json(json, summary);
+  lap_report_health_json(json, summary);
   lap_warnings_put_json(json, &summary->warnings);
 }
 

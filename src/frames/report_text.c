@@ -1,4 +1,5 @@
 #include "base/utf8.h"
+#include "capture/rows.h"
 #include "frames/report.h"
 
 #include <math.h>
@@ -41,6 +42,10 @@ static void put_header(const printer *to) {
     lap_utf8_append_shown(to->out, lap_frame_log_name(log, log->adapter), to->style->columns - 30);
     lap_text_put(to->out, log->is_software ? " (software, not a real GPU)\n" : "\n");
   }
+  if (lap_has_warning(&log->warnings, LAP_FALLBACK_CODE))
+    lap_text_printf(to->out, "%sThe machine's GPU was not used. The warning below says why.%s\n",
+                    LAP_RED(to->style), LAP_PLAIN(to->style));
+  lap_report_gpu_state(to->out, to->summary);
   if (log->renderer) {
     lap_text_put(to->out, "Renderer: ");
     lap_utf8_append_shown(to->out, lap_frame_log_name(log, log->renderer), to->style->columns - 10);
@@ -342,6 +347,7 @@ void lap_report_text(lap_text *out, const lap_summary *summary, const lap_report
           LAP_MAX(to.name_columns, lap_utf8_columns(summary->sides[side].parts.items[i].name));
   to.name_columns = LAP_MIN(to.name_columns, style->columns - NUMBER_COLUMNS);
   put_header(&to);
+  lap_report_errors(out, summary, style);
   if (!summary->frames.total && summary->activity.functions.count) {
     lap_report_functions(out, summary, style);
     lap_text_put(out, "There are no frames, as the program made no use of WebGPU.\n");

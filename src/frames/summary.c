@@ -87,5 +87,6 @@ bool lap_summarize(lap_summary *summary, const lap_frame_log *log,
     return false;
   lap_judge_bound(summary);
   lap_collect_caveats(summary);
+  lap_summarize_gpu_state(summary);
   return !summary->verdict.failed;
 }

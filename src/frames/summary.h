@@ -94,6 +94,19 @@ typedef struct {
   double max;
 } lap_counter_summary;
 
+// A figure of the GPU's sensors over the readings that have it; NAN if none has.
+typedef struct {
+  double mean, min, max;
+  uint32_t count;
+} lap_sensor_summary;
+
+// Of the readings that were taken while the chosen frames ran.
+typedef struct {
+  lap_sensor_summary clock_mhz, memory_clock_mhz, power_w, temperature_c, busy_percent,
+      other_busy_percent;
+  uint32_t throttled_count;
+} lap_gpu_state_summary;
+
 // It borrows from the log.
 typedef struct {
   const lap_frame_log *log;
@@ -116,6 +129,7 @@ typedef struct {
   uint32_t worst_count;
   lap_worst_frame worst[LAP_WORST_FRAME_COUNT];
   lap_activity activity;
+  lap_gpu_state_summary gpu_state;
   lap_bound bound;
   lap_text verdict; // one sentence, with the evidence
   lap_warnings warnings;
@@ -187,6 +201,7 @@ bool lap_summarize_markers(lap_summary *summary);
 bool lap_summarize_counters(lap_summary *summary);
 bool lap_summarize_viewports(lap_summary *summary);
 bool lap_find_worst_frames(lap_summary *summary);
+void lap_summarize_gpu_state(lap_summary *summary);
 void lap_judge_bound(lap_summary *summary);
 void lap_collect_caveats(lap_summary *summary);
 

@@ -16,6 +16,7 @@ typedef enum {
   LAP_PROBE_GRAPH,       // the text of lap_graph_take
   LAP_PROBE_MEASUREMENT, // the text of lap_measure_json
   LAP_PROBE_SURFACE,     // lap_probe_surface
+  LAP_PROBE_ERROR,       // a lap_program_error_kind in 32 bits, then the message
 } lap_probe_record_kind;
 
 typedef struct {

@@ -4,7 +4,8 @@
 enum { LEGEND_COLUMNS = 5, SUMMARY_COLUMNS = 10, MOST_SEGMENTS = 10, MOST_NAMES = 1 << 14 };
 
 static void forget_frames(lap_live *live) {
-  for (lap_column *column = live->columns; column < live->columns + LAP_LIVE_COLUMNS; column++) {
+  for (lap_live_column *column = live->columns; column < live->columns + LAP_LIVE_COLUMNS;
+       column++) {
     column->index = 0;
     LAP_RELEASE(column->sides[LAP_LIVE_GPU].parts);
     LAP_RELEASE(column->sides[LAP_LIVE_CPU].parts);
@@ -28,7 +29,7 @@ void lap_live_add(lap_live *live, const lap_frame *frame, const lap_strings *str
   if (!live->last_column) live->origin_ns = (double)frame->start_ns + clock_offset_ns;
   const double start_ns = LAP_MAX((double)frame->start_ns + clock_offset_ns - live->origin_ns, 0);
   const uint32_t index = (uint32_t)LAP_MIN(start_ns / LAP_COLUMN_NS, INT32_MAX) + 1;
-  lap_column *column = &live->columns[index % LAP_LIVE_COLUMNS];
+  lap_live_column *column = &live->columns[index % LAP_LIVE_COLUMNS];
   live->last_column = LAP_MAX(live->last_column, index);
   live->latest_ns = LAP_MAX(live->latest_ns, start_ns);
   live->by_bursts = frame->source == LAP_FRAME_BURST;
@@ -53,7 +54,7 @@ static double sum_columns(lap_live *live, lap_live_side side, uint32_t last, uin
   double whole_ns = 0;
   lap_tally_clear(&live->scratch);
   for (uint32_t index = last; index && last - index < count; index--) {
-    const lap_column *column = &live->columns[index % LAP_LIVE_COLUMNS];
+    const lap_live_column *column = &live->columns[index % LAP_LIVE_COLUMNS];
     if (column->index != index) continue;
     whole_count += column->whole_count;
     whole_ns += column->whole_ns;

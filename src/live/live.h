@@ -13,7 +13,7 @@ typedef struct {
   uint32_t whole_count;
   double whole_ns; // of the frames that are neither partial nor split
   lap_tally sides[LAP_LIVE_SIDES];
-} lap_column;
+} lap_live_column;
 
 typedef struct {
   lap_string_id name; // 0 for a frame itself
@@ -29,7 +29,7 @@ typedef struct {
   lap_kept_names names;
   LAP_ARRAY(uint32_t) colours; // by name, from 1
   uint32_t colour_counts[LAP_LIVE_SIDES];
-  lap_column columns[LAP_LIVE_COLUMNS]; // a ring, by index
+  lap_live_column columns[LAP_LIVE_COLUMNS]; // a ring, by index
   uint32_t last_column;
   lap_tally scratch;
   LAP_ARRAY(lap_live_span) spans;

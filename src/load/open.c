@@ -1,6 +1,7 @@
 // From a stream to a trace: a .lap file is mapped, and text goes to the readers as UTF-8.
 #include "base/lines.h"
 #include "formats/reader.h"
+#include "load/identify.h"
 #include "load/stream.h"
 #include "trace/image.h"
 
@@ -241,6 +242,29 @@ lap_trace *lap_trace_open(const char *path, const lap_trace_options *options,
   if (strcmp(path, "-") != 0) find_regular_file(path, load.path);
   lap_stream_open(&load.stream, path);
   return load_and_close(&load, options, error);
+}
+
+lap_file_kind lap_identify_file(const char *path) {
+  loading load = {0};
+  if (!find_regular_file(path, load.path)) return LAP_FILE_OTHER;
+  lap_file_kind kind = LAP_FILE_OTHER;
+  if (lap_stream_open(&load.stream, load.path)) {
+    read_head(&load);
+    lap_input input = {.source = source_of(&load)};
+    lap_cursor cursor = {.input = &input};
+    static const lap_file_kind KINDS[] = {[LAP_CONTENT_DOCUMENT] = LAP_FILE_CHROME_TRACE,
+                                          [LAP_CONTENT_PROFILE] = LAP_FILE_CPU_PROFILE,
+                                          [LAP_CONTENT_EVENT_LINES] = LAP_FILE_CHROME_TRACE,
+                                          [LAP_CONTENT_CAPTURE] = LAP_FILE_CAPTURE};
+    kind = lap_str_starts_with(load.head, "\x89LAP")
+               ? LAP_FILE_LAP
+               : KINDS[lap_tell_content(&cursor, path, &(lap_error){0})];
+    lap_cursor_free(&cursor);
+    lap_input_free(&input);
+  }
+  lap_lines_free(&load.utf16);
+  lap_stream_close(&load.stream);
+  return kind;
 }
 
 lap_trace *lap_trace_read(const void *bytes, size_t size_bytes, const char *name,

@@ -116,7 +116,7 @@ static pid_t parent_of(pid_t pid) {
   return parent;
 }
 
-bool lap_child_has_descendant(const lap_child *child, pid_t pid) {
-  while (pid > 1 && pid != child->pid) pid = parent_of(pid);
-  return pid > 1;
+bool lap_is_descendant(pid_t pid, pid_t ancestor) {
+  while (pid > 1 && pid != ancestor) pid = parent_of(pid);
+  return pid == ancestor && ancestor > 0;
 }

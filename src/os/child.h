@@ -34,7 +34,7 @@ void lap_child_release(lap_child *child);
 // Returns after a signal or the timeout. False once the child has ended.
 bool lap_child_watch(lap_child *child, int64_t timeout_ns);
 
-// Whether the process runs, somewhere below the child.
-bool lap_child_has_descendant(const lap_child *child, pid_t pid);
+// Whether the process runs, and is `ancestor` or somewhere below it.
+bool lap_is_descendant(pid_t pid, pid_t ancestor);
 
 #endif

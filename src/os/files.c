@@ -38,6 +38,13 @@ bool lap_read_file(const char *path, lap_text *text) {
   return size == 0;
 }
 
+bool lap_real_path(const char *path, lap_text *real) {
+  char found[PATH_MAX];
+  const bool exists = realpath(path, found);
+  lap_text_set(real, lap_str_of(exists ? found : ""));
+  return exists && !real->failed;
+}
+
 static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *walk) {
   (void)facts, (void)kind, (void)walk;
   remove(path);

@@ -11,6 +11,8 @@ bool lap_read_file(const char *path, lap_text *text);
 // Maps the start of a file for sharing, with mmap's `protection` and further `flags`. A failure is
 // NULL, and counts as a failed allocation.
 void *lap_map_shared(int fd, size_t size_bytes, int protection, int flags);
+// Replaces `real` with the absolute path of an existing file, without links.
+bool lap_real_path(const char *path, lap_text *real);
 // Removes a folder and all in it, following no links.
 bool lap_remove_tree(const char *path);
 // Replaces `path` with that of an executable file: `name` itself if it has a slash, else on the

@@ -12,6 +12,7 @@ typedef struct {
   int fd;
   bool is_special; // a device or a pipe, which is written in place
   bool replaces;
+  bool is_lost; // another program removed or overwrote it, and no copy could be made
   uint64_t size_bytes;
 } lap_row_file;
 
@@ -22,7 +23,8 @@ void lap_row_file_put_draft_path(const lap_row_file *file, lap_text *path);
 // `rows` is whole lines. On failure the file is cut back to its last whole line, and `kept_bytes`
 // says how much of `rows` is in it.
 bool lap_row_file_append(lap_row_file *file, lap_str rows, size_t *kept_bytes, lap_error *error);
-// Closes the file, and if the run went well, moves it to its wanted path.
+// Closes the file, and if the run went well, moves it to its wanted path. If another program has
+// removed or replaced it meanwhile, this fails, and `path` names a copy of the rows.
 bool lap_row_file_finish(lap_row_file *file, bool went_well, lap_error *error);
 void lap_row_file_free(lap_row_file *file);
 

@@ -20,7 +20,7 @@ static void arrange_descriptors(const lap_supervised_options *options, int lifel
   int sources[FD_COUNT] = {open("/dev/null", O_RDONLY), log_fd,     log_fd, options->input_fd,
                            options->output_fd,          lifeline_fd};
   for (int fd = 0; fd < FD_COUNT; fd++) sources[fd] = fcntl(sources[fd], F_DUPFD, FD_COUNT);
-  for (int fd = 0; fd < FD_COUNT; fd++) dup2(sources[fd], fd);
+  for (int fd = 0; fd < FD_COUNT; fd++) dup2(sources[fd] < 0 ? sources[0] : sources[fd], fd);
   closefrom(FD_COUNT);
 }
 
@@ -57,7 +57,7 @@ static void supervise(const lap_supervised_options *options, int lifeline_fd) {
   // Descendants that leave their parent, such as a crash handler, become this process's children.
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   arrange_descriptors(options, lifeline_fd);
-  const pid_t program = fork();
+  const pid_t program = options->arguments ? fork() : -1;
   if (program == 0) become_program(options);
   close(INPUT_FD);
   close(OUTPUT_FD);
@@ -78,6 +78,8 @@ bool lap_supervised_start(lap_supervised *process, const lap_supervised_options 
     return LAP_FAIL(error, "cannot make a pipe: %s", strerror(errno));
   const pid_t supervisor = fork();
   if (supervisor == 0) supervise(options, lifeline[0]);
+  if (supervisor > 0)
+    setpgid(supervisor, supervisor); // at once, in case the caller's group is killed
   if (supervisor < 0) {
     lap_error_set(error, "cannot start a process: %s", strerror(errno));
     close(lifeline[1]);
@@ -86,6 +88,12 @@ bool lap_supervised_start(lap_supervised *process, const lap_supervised_options 
   }
   close(lifeline[0]);
   return supervisor > 0;
+}
+
+bool lap_supervise_folder(lap_supervised *process, const char *folder, lap_error *error) {
+  const lap_supervised_options options = {
+      .folder = folder, .log_path = "/dev/null", .input_fd = -1, .output_fd = -1};
+  return lap_supervised_start(process, &options, error);
 }
 
 void lap_supervised_end(lap_supervised *process) {

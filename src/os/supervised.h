@@ -24,6 +24,8 @@ typedef struct {
 
 bool lap_supervised_start(lap_supervised *process, const lap_supervised_options *options,
                           lap_error *error);
+// The same with no program: only the folder is removed.
+bool lap_supervise_folder(lap_supervised *process, const char *folder, lap_error *error);
 // Returns once the processes and the folder are gone.
 void lap_supervised_end(lap_supervised *process);
 

@@ -1,6 +1,10 @@
 #include "serve/server.h"
 
+#include "serve/connections.h"
+#include "serve/folder_access.h"
+
 #include <civetweb.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -8,9 +12,14 @@
   ".js=text/javascript,.mjs=text/javascript,.wasm=application/wasm,.wgsl=text/plain,.webp=image/"  \
   "webp,.avif=image/avif,.mp4=video/mp4,.webm=video/webm"
 
+#define ISOLATION_HEADERS                                                                          \
+  "Cross-Origin-Opener-Policy: same-origin\r\nCross-Origin-Embedder-Policy: require-corp"
+
 struct lap_server {
   lap_server_options options;
   struct mg_context *context;
+  lap_connections connections;
+  atomic_bool has_refused;
 };
 
 // A page elsewhere could otherwise reach the files through a name that it points at loopback.
@@ -26,10 +35,42 @@ static int refuse(struct mg_connection *connection, int status, const char *text
   return status;
 }
 
+static lap_server *server_of(const struct mg_connection *connection) {
+  return mg_get_user_data(mg_get_context(connection));
+}
+
+static int note_activity(const struct mg_connection *connection, void **unused) {
+  (void)unused;
+  lap_server *server = server_of(connection);
+  lap_connection_is_active(&server->connections, server->options.port,
+                           mg_get_request_info(connection)->remote_port);
+  return 0;
+}
+
+static void note_closing(const struct mg_connection *connection) {
+  lap_connection_closes(&server_of(connection)->connections,
+                        mg_get_request_info(connection)->remote_port);
+}
+
+// Returns the status of a refusal, or 0.
+static int guard_folder(lap_server *server, struct mg_connection *connection, const char *path) {
+  const lap_server_options *options = &server->options;
+  const char *reason = *path == '/' ? lap_why_not_served(options->folder, options->page_path, path)
+                                    : "is not a path";
+  if (!reason) return 0;
+  char text[600];
+  snprintf(text, sizeof text, "Not served: %.300s %s.", path, reason);
+  if (options->on_refusal && !atomic_exchange(&server->has_refused, true))
+    options->on_refusal(text);
+  return refuse(connection, 403, text);
+}
+
 // Returns the status of its answer, or 0 to leave the request to the folder.
 static int begin_request(struct mg_connection *connection) {
   const struct mg_request_info *request = mg_get_request_info(connection);
-  const lap_server_options *options = &((const lap_server *)request->user_data)->options;
+  lap_server *server = server_of(connection);
+  const lap_server_options *options = &server->options;
+  note_activity(connection, NULL);
   const bool is_get = strcmp(request->request_method, "GET") == 0;
   if (!names_loopback(mg_get_header(connection, "Host")))
     return refuse(connection, 403, "Only loopback is served");
@@ -44,7 +85,8 @@ static int begin_request(struct mg_connection *connection) {
     if (is_get) mg_write(connection, content.data, content.size);
     return 200;
   }
-  return options->folder ? 0 : refuse(connection, 404, "Not found");
+  return options->folder ? guard_folder(server, connection, request->local_uri)
+                         : refuse(connection, 404, "Not found");
 }
 
 lap_server *lap_server_start(const lap_server_options *options, lap_error *error) {
@@ -54,13 +96,17 @@ lap_server *lap_server_start(const lap_server_options *options, lap_error *error
     return NULL;
   }
   server->options = *options;
-  char address[32];
+  server->connections = (lap_connections){.mutex = PTHREAD_MUTEX_INITIALIZER};
+  char address[32], thread_count[8];
+  snprintf(thread_count, sizeof thread_count, "%d", LAP_SERVER_THREADS);
   snprintf(address, sizeof address, "127.0.0.1:%d", options->port);
   // No path matches a newline, which turns off CGI and server-side includes.
   const char *settings[] = {"listening_ports",
                             address,
                             "num_threads",
-                            options->answer ? "32" : "8", // a kept connection holds a thread
+                            thread_count,
+                            "additional_header",
+                            options->isolates ? ISOLATION_HEADERS : "",
                             "enable_keep_alive",
                             options->answer ? "yes" : "no",
                             "keep_alive_timeout_ms",
@@ -88,7 +134,9 @@ lap_server *lap_server_start(const lap_server_options *options, lap_error *error
                             options->folder ? "document_root" : NULL,
                             options->folder,
                             NULL};
-  const struct mg_callbacks callbacks = {.begin_request = begin_request};
+  const struct mg_callbacks callbacks = {.begin_request = begin_request,
+                                         .init_connection = note_activity,
+                                         .connection_close = note_closing};
   mg_init_library(0);
   server->context = mg_start(&callbacks, server, settings);
   struct mg_server_port port;

@@ -1,5 +1,6 @@
 // Serves a folder, or files held in memory, on loopback only. It answers GET and HEAD, runs no
-// scripts, lists no folders, and refuses requests that name another host.
+// scripts, lists no folders, and refuses requests that name another host. It also refuses
+// hidden files, and links that lead out of the folder.
 #ifndef LAP_SERVE_SERVER_H
 #define LAP_SERVE_SERVER_H
 
@@ -14,7 +15,10 @@ struct mg_connection;
 
 // Borrowed for the server's life.
 typedef struct {
-  const char *folder; // or NULL
+  const char *folder;                   // a real path that ends in a slash, or NULL
+  const char *page_path;                // from the folder to the page that the user named
+  bool isolates;                        // sends the headers that make a page cross-origin isolated
+  void (*on_refusal)(const char *text); // called for the first refused file, on a server thread
   const lap_served_file *files;
   size_t file_count;
   int port; // 0 for any free one

@@ -3,6 +3,8 @@
 #include "os/clock.h"
 #include "os/machine.h"
 
+#define ERROR_DELAY_NS LAP_SECOND_NS
+
 // The options of a command have none unless it was given, as a native program may have its own.
 static int64_t budget_ns_of(const lap_capture_writer *writer) {
   return writer->options.budget_ns ? writer->options.budget_ns : LAP_DEFAULT_BUDGET_NS;
@@ -10,16 +12,20 @@ static int64_t budget_ns_of(const lap_capture_writer *writer) {
 
 bool lap_capture_writer_open(lap_capture_writer *writer, const lap_capture_options *options,
                              lap_error *error) {
-  *writer = (lap_capture_writer){.options = *options,
-                                 .spikes.context_frames = options->spike_context_frames,
-                                 .started_wall_ns = lap_wall_ns(),
-                                 .started_monotonic_ns = lap_monotonic_ns()};
+  *writer = (lap_capture_writer){
+      .options = *options,
+      .spikes.context_frames = options->spike_context_frames,
+      .gpu_monitor = {.is_off = options->is_remote, .is_sparse = options->spike_context_frames},
+      .started_wall_ns = lap_wall_ns(),
+      .started_monotonic_ns = lap_monotonic_ns()};
   return lap_row_file_prepare(&writer->file, options->path, options->replace, error);
 }
 
 void lap_capture_writer_free(lap_capture_writer *writer) {
   lap_row_file_free(&writer->file);
   lap_spike_filter_free(&writer->spikes);
+  lap_gpu_monitor_free(&writer->gpu_monitor);
+  lap_program_errors_free(&writer->program_errors);
   lap_warnings_free(&writer->notices);
   lap_text_free(&writer->browser);
   lap_text_free(&writer->user_agent);
@@ -65,8 +71,16 @@ void lap_capture_writer_device(lap_capture_writer *writer, uint32_t segment, uin
                                const char *label, const lap_adapter_facts *adapter) {
   if (!writer->has_run_row) add_run_row(writer, adapter);
   lap_row_device(&writer->rows, segment, device, label, adapter);
-  if (adapter->software && writer->options.on_notice &&
-      lap_warn(&writer->notices, "software_adapter", 1, LAP_SOFTWARE_ADAPTER_TEXT))
+  if (!writer->gpu_monitor.adapter.size) {
+    lap_text_printf(&writer->gpu_monitor.adapter, "%s %s", adapter->vendor, adapter->description);
+    writer->gpu_monitor.is_off |= adapter->software;
+  }
+  if (adapter->software && writer->options.requires_hardware)
+    lap_error_set(&writer->error,
+                  "--hardware needs a hardware GPU, and the program chose the software adapter %s",
+                  *adapter->description ? adapter->description : adapter->vendor);
+  else if (adapter->software && writer->options.on_notice &&
+           lap_warn(&writer->notices, "software_adapter", 1, LAP_SOFTWARE_ADAPTER_TEXT))
     writer->options.on_notice(LAP_SOFTWARE_ADAPTER_TEXT);
   if (!adapter->timestamp_query)
     lap_capture_writer_notice(
@@ -91,6 +105,41 @@ void lap_capture_writer_notice(lap_capture_writer *writer, uint32_t segment, con
       writer->options.on_notice)
     writer->options.on_notice(lap_text_c_string(&text));
   lap_text_free(&text);
+}
+
+lap_program_error *lap_capture_writer_program_error(lap_capture_writer *writer,
+                                                    lap_program_error_kind kind, lap_str message) {
+  if (!writer->program_errors_due_ns)
+    writer->program_errors_due_ns = lap_monotonic_ns() + ERROR_DELAY_NS;
+  return lap_program_errors_add(&writer->program_errors, kind, message, 1);
+}
+
+static void write_program_errors(lap_capture_writer *writer) {
+  writer->program_errors_due_ns = 0;
+  LAP_EACH (lap_program_error, error, writer->program_errors) {
+    if (!error->count) continue;
+    lap_json_writer json = lap_row_open(&writer->rows, "error", 0);
+    lap_json_put_string(&json, "kind", lap_program_error_names[error->kind]);
+    lap_json_put_str(&json, "message", lap_text_view(&error->message));
+    lap_json_put_int(&json, "count", (int64_t)error->count);
+    lap_row_close(&json);
+    if (lap_warn(&writer->notices, "gpu_errors", error->count,
+                 "The program has errors. First %s: %s", lap_program_error_words[error->kind],
+                 lap_text_c_string(&error->message)) &&
+        writer->options.on_notice)
+      writer->options.on_notice(
+          lap_text_c_string(&writer->notices.items[writer->notices.count - 1].text));
+    error->count = 0;
+  }
+}
+
+// The rows that come with time, and not with a message from the program.
+static void write_due_rows(lap_capture_writer *writer) {
+  if (writer->is_closing || !writer->frame_count) return;
+  const int64_t now_ns = lap_monotonic_ns();
+  if (writer->program_errors_due_ns && now_ns >= writer->program_errors_due_ns)
+    write_program_errors(writer);
+  lap_gpu_monitor_poll(&writer->gpu_monitor, now_ns - writer->started_monotonic_ns, &writer->rows);
 }
 
 bool lap_capture_writer_is_full(const lap_capture_writer *writer) {
@@ -146,6 +195,7 @@ static uint64_t count_frame_rows(const char *rows) {
 }
 
 bool lap_capture_writer_flush(lap_capture_writer *writer) {
+  write_due_rows(writer);
   if (writer->failed_allocation_count != lap_failed_allocation_count()) {
     writer->failed_allocation_count = lap_failed_allocation_count();
     lap_capture_writer_notice(writer, 0, "out_of_memory",
@@ -165,8 +215,10 @@ bool lap_capture_writer_flush(lap_capture_writer *writer) {
   return is_written;
 }
 
-// Writes what the spike filter holds, and returns the number of frame rows in all.
+// Writes the errors that wait and what the spike filter holds, and returns the number of frame rows
+// in all.
 static uint64_t end_frames(lap_capture_writer *writer, const char *reason) {
+  if (lap_capture_writer_has_content(writer)) write_program_errors(writer);
   if (lap_capture_writer_keeps_all(writer)) return writer->frame_count;
   // The frames that led up to a failure are worth as much as a spike's.
   lap_spikes_flush(&writer->spikes, &writer->rows,

@@ -5,8 +5,10 @@
 #define LAP_SESSION_CAPTURE_WRITER_H
 
 #include "base/warnings.h"
+#include "capture/program_errors.h"
 #include "capture/rows.h"
 #include "os/row_file.h"
+#include "session/gpu_monitor.h"
 #include "spikes/filter.h"
 
 typedef struct {
@@ -17,7 +19,9 @@ typedef struct {
   int64_t budget_ns;
   uint64_t most_complete_frames; // 0 for no limit
   uint32_t spike_context_frames; // keep only so many frames around each spike; 0 keeps all
-                                 // Told once of each kind of notice, as it happens. May be NULL.
+  bool requires_hardware;        // a software adapter fails the recording
+  bool is_remote;                // the program may run on another machine
+  // Told once of each kind of notice, as it happens. May be NULL.
   void (*on_notice)(const char *text);
 } lap_capture_options;
 
@@ -36,6 +40,9 @@ typedef struct {
   int64_t last_frame_ns;
   bool has_gpu_work;
   lap_spike_filter spikes;
+  lap_gpu_monitor gpu_monitor;
+  lap_program_errors program_errors; // each count is of those that are not written yet
+  int64_t program_errors_due_ns;     // 0 while none waits
   lap_warnings notices;
   lap_error error; // once set, nothing more is written
 
@@ -59,6 +66,10 @@ void lap_capture_writer_clock(lap_capture_writer *writer, uint32_t segment,
                               const lap_clock_facts *clock);
 void lap_capture_writer_notice(lap_capture_writer *writer, uint32_t segment, const char *code,
                                const char *format, ...) LAP_PRINTF(4, 5);
+// Counts an error of the program. It is written a moment later, with its repeats. Returns its
+// entry.
+lap_program_error *lap_capture_writer_program_error(lap_capture_writer *writer,
+                                                    lap_program_error_kind kind, lap_str message);
 // Does nothing once the writer has all the frames that it was asked for.
 void lap_capture_writer_frame(lap_capture_writer *writer, uint32_t segment, const lap_frame *frame,
                               const lap_frame_times *times, const lap_strings *strings,
@@ -74,7 +85,7 @@ void lap_capture_writer_clock_sync(lap_capture_writer *writer, uint32_t segment,
 bool lap_capture_writer_is_full(const lap_capture_writer *writer);
 
 static inline bool lap_capture_writer_has_content(const lap_capture_writer *writer) {
-  return writer->frame_count || writer->side_file_count;
+  return (writer->frame_count || writer->side_file_count) && !writer->file.is_lost;
 }
 static inline bool lap_capture_writer_keeps_all(const lap_capture_writer *writer) {
   return !writer->options.spike_context_frames;

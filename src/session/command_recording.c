@@ -11,6 +11,10 @@
 #define PUMP_INTERVAL_NS (20 * LAP_MS_NS)
 // At a limit the program gets this long to send its last frames, and then to obey SIGTERM.
 #define DRAIN_NS (300 * LAP_MS_NS)
+// How long a program may take to its first frame, beyond --seconds. One that has loaded WebGPU or
+// the SDK is on its way.
+#define FIRST_FRAME_WAIT_NS (10 * LAP_SECOND_NS)
+#define LONG_FIRST_FRAME_WAIT_NS (60 * LAP_SECOND_NS)
 #define TERMINATION_NS (5 * LAP_SECOND_NS)
 
 // A writer with the texts that it borrows.
@@ -32,6 +36,7 @@ typedef struct {
   int64_t started_ns;
   LAP_ARRAY(lap_process_capture *) processes;
   uint32_t switch_signals; // that were acted on
+  int64_t opened_ns;       // when the latest segment was opened
   int64_t limit_reached_ns;
   lap_launched_script launched; // if it is Node or Deno
   bool is_script;
@@ -185,6 +190,7 @@ static bool is_open(const session *self) {
 }
 
 static void set_open(session *self, bool opens) {
+  if (opens && !is_open(self)) self->opened_ns = lap_monotonic_ns();
   self->receiver.settings->switch_count += opens != is_open(self);
 }
 
@@ -206,12 +212,34 @@ static const char *limit_of(const session *self) {
   return lap_capture_writer_is_full(writer) ? "frames" : NULL;
 }
 
+// Limits count from the first frame, so without this a program that sends none would run for ever.
+static bool has_waited_in_vain(const session *self, int64_t now_ns) {
+  const lap_command_options *options = self->options;
+  const lap_capture_writer *writer = self->first_writer;
+  if (!(options->duration_ns || options->measure_ns || writer->options.most_complete_frames) ||
+      writer->frame_count || self->is_script || !is_open(self))
+    return false;
+  const int64_t default_ns = self->processes.count ? LONG_FIRST_FRAME_WAIT_NS : FIRST_FRAME_WAIT_NS;
+  return now_ns - self->opened_ns >
+         (options->patience_ns ? options->patience_ns : options->duration_ns + default_ns);
+}
+
 static void follow_limits(session *self) {
   const int64_t now_ns = lap_monotonic_ns();
   // With nowhere to write, the program runs on undisturbed.
   if (lap_error_is_set(&self->first_writer->error)) set_open(self, false);
   const char *limit =
       self->limit_reached_ns || self->launched.script.is_exiting ? NULL : limit_of(self);
+  if (!limit && !self->limit_reached_ns && has_waited_in_vain(self, now_ns)) {
+    limit = "no_frames";
+    lap_capture_writer_notice(self->first_writer, 0, "stalled",
+                              "No frame came within %.0f s, so the program was stopped. If it only "
+                              "starts late, allow it more time with --wait.",
+                              (double)(now_ns - self->opened_ns) / 1e9);
+  }
+  if (!limit && !self->limit_reached_ns && self->first_writer->options.requires_hardware &&
+      lap_error_is_set(&self->first_writer->error))
+    limit = "failed";
   if (limit) {
     self->limit_reached_ns = now_ns;
     self->outcome->reason = limit;
@@ -223,8 +251,7 @@ static void follow_limits(session *self) {
   self->stop_signal = signal;
   // A wrapper script would leave its program running. It goes last, while they are still below it.
   LAP_EACH (lap_process_capture *, process, self->processes) {
-    if ((*process)->pid != self->child_pid &&
-        lap_child_has_descendant(&self->child, (*process)->pid))
+    if ((*process)->pid != self->child_pid && lap_is_descendant((*process)->pid, self->child.pid))
       kill((*process)->pid, signal);
   }
   kill(self->child.pid, signal);
@@ -293,7 +320,8 @@ static void run(session *self) {
   pump(self);
   self->outcome->exit_status =
       self->stop_signal && self->child.signal == self->stop_signal ? 0 : self->child.exit_status;
-  if (self->launched.never_ran) self->outcome->exit_status = 2;
+  if (self->launched.never_ran || strcmp(self->outcome->reason, "no_frames") == 0)
+    self->outcome->exit_status = 2;
   while (self->processes.count) {
     const lap_process_capture *process = self->processes.items[0];
     const bool has_gone = process->pid == self->child_pid || lap_process_has_gone(process);

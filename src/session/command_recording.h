@@ -6,6 +6,7 @@
 
 typedef struct {
   char *const *arguments; // NULL-terminated
+  int64_t patience_ns;    // for the first frame, if there is a limit; 0 for the default
   int64_t duration_ns;    // from the first frame; 0 for no limit
   int64_t budget_ns;      // 0 leaves it to the program
   int64_t measure_ns;     // how long to measure for before the program is ended, or 0

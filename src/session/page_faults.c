@@ -9,14 +9,6 @@ void lap_page_faults_free(lap_page_faults *faults) {
   lap_text_free(&faults->first_error);
 }
 
-static void note_exception(lap_page_faults *faults, lap_json_value details) {
-  const lap_json_value description =
-      lap_json_get(lap_json_get(details, "exception"), "description");
-  lap_json_copy_str(description.type ? description : lap_json_get(details, "text"),
-                    &faults->first_error);
-  lap_text_truncate(&faults->first_error, strcspn(lap_text_c_string(&faults->first_error), "\n"));
-}
-
 static void note_log_entry(lap_page_faults *faults, lap_json_value entry) {
   if (!lap_json_is(lap_json_get(entry, "level"), "error")) return;
   lap_text text = {0};
@@ -43,7 +35,7 @@ void lap_page_faults_handle(lap_page_faults *faults, const lap_cdp_message *mess
         lap_json_scaled(lap_json_get(lap_json_get(message->result, "result"), "value"), 0, 0);
   if (faults->first_error.size) return;
   if (lap_json_is(message->method, "Runtime.exceptionThrown"))
-    note_exception(faults, lap_json_get(message->params, "exceptionDetails"));
+    lap_describe_exception(lap_json_get(message->params, "exceptionDetails"), &faults->first_error);
   if (lap_json_is(message->method, "Log.entryAdded"))
     note_log_entry(faults, lap_json_get(message->params, "entry"));
 }

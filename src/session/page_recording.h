@@ -4,7 +4,8 @@
 
 #include "cdp/browser.h"
 #include "cdp/peer.h"
-#include "session/capture_writer.h"
+#include "session/gpu_search.h"
+#include "session/page_setup.h"
 
 typedef struct {
   const char *url;
@@ -12,8 +13,11 @@ typedef struct {
   bool reloads;         // that tab
   lap_str agent_script; // the bundle of web/agent
   lap_browser_options browser;
-  int64_t duration_ns; // from the first frame with GPU work; 0 for no limit
-  int64_t patience_ns; // for a page to start using WebGPU; 0 for the default
+  lap_gpu_choice gpu_choice;
+  lap_setup_steps steps;              // the recording starts after them
+  const char *start_mark, *stop_mark; // names for performance.mark, or NULL
+  int64_t duration_ns;                // from the first frame with GPU work; 0 for no limit
+  int64_t patience_ns;                // for a page to start using WebGPU; 0 for the default
   // If set, frames are measured once a limit is reached, and this gets the result as JSON.
   lap_text *measured;
   // If set, a Chrome trace of these categories is stored beside the capture.

@@ -8,14 +8,21 @@
 typedef struct {
   lap_text url;
   lap_text folder;
+  lap_text page_path; // from the folder
   lap_server *server;
 } lap_page_source;
 
-// `target` is a URL, a host with a port, or a path, which may end in ?query or #fragment. A file is
-// served from `root` if that is set, else from its own folder. Close the source whatever the
-// result.
-bool lap_page_source_open(lap_page_source *source, const char *target, const char *root,
-                          lap_error *error);
+// For a local page. Zeroed is the default.
+typedef struct {
+  const char *root; // the folder to serve, if it is not the page's own
+  bool isolates;
+  void (*on_refusal)(const char *text); // as in lap_server_options
+} lap_page_source_options;
+
+// `target` is a URL, a host with a port, or a path, which may end in ?query or #fragment. Close the
+// source whatever the result.
+bool lap_page_source_open(lap_page_source *source, const char *target,
+                          const lap_page_source_options *options, lap_error *error);
 void lap_page_source_close(lap_page_source *source);
 
 #endif

@@ -142,6 +142,20 @@ static bool read_result(lap_process_capture *process, const lap_spooled *record)
   return true;
 }
 
+static bool read_error(lap_process_capture *process, lap_spooled *record) {
+  uint32_t kind;
+  lap_spooled_take_fixed(record, &kind, sizeof kind);
+  if (kind >= LAP_ERROR_KIND_COUNT) return false;
+  if (kind == LAP_ERROR_VALIDATION) kind = lap_classify_validation_error(record->payload);
+  if (process->writer)
+    lap_capture_writer_program_error(process->writer, (lap_program_error_kind)kind,
+                                     record->payload);
+  else
+    lap_program_errors_add(&process->early_errors, (lap_program_error_kind)kind, record->payload,
+                           1);
+  return true;
+}
+
 static bool read_record(lap_process_capture *process, lap_spooled *record) {
   lap_clock_sync sync;
   lap_probe_surface size;
@@ -152,6 +166,7 @@ static bool read_record(lap_process_capture *process, lap_spooled *record) {
   case LAP_PROBE_CLOCKS: return read_packed(process, record);
   case LAP_PROBE_GRAPH:
   case LAP_PROBE_MEASUREMENT: return read_result(process, record);
+  case LAP_PROBE_ERROR: return read_error(process, record);
   case LAP_PROBE_SURFACE:
     lap_spooled_take_fixed(record, &size, sizeof size);
     lap_row_surface(rows_of(process), process->written_segment, size.width, size.height);

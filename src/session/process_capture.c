@@ -11,6 +11,7 @@ void lap_process_capture_free(lap_process_capture *process) {
   LAP_EACH (lap_text, device, process->devices) lap_text_free(device);
   LAP_RELEASE(process->devices);
   lap_text_free(&process->early_rows);
+  lap_program_errors_free(&process->early_errors);
   lap_text_free(&process->graph);
   lap_text_free(&process->measurement);
 }
@@ -29,6 +30,11 @@ static void start_file(lap_process_capture *process, int64_t budget_ns) {
                                         .detail = writer->options.detail},
                    &process->game);
   lap_text_append(&writer->rows, lap_text_view(&process->early_rows));
+  LAP_EACH (const lap_program_error, early, process->early_errors) {
+    lap_program_error *error =
+        lap_capture_writer_program_error(writer, early->kind, lap_text_view(&early->message));
+    if (error) error->count += early->count - 1;
+  }
   writer->has_run_row = true;
 }
 

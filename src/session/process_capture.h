@@ -28,7 +28,8 @@ struct lap_process_capture {
   lap_unpacker unpacker;
   LAP_ARRAY(lap_text) devices; // the payloads of their records
   lap_text early_rows;         // from before the file
-  lap_text graph;              // the segment's frame capture so far
+  lap_program_errors early_errors;
+  lap_text graph; // the segment's frame capture so far
   uint32_t graph_count;
   lap_text measurement;     // as JSON, once it has come
   uint32_t written_segment; // whose frames are being written

@@ -68,6 +68,11 @@ static void ask_for_mark(lap_cdp *cdp, const lap_realm *realm) {
   lap_text_free(&argument);
 }
 
+int64_t lap_realms_time_ns(const lap_realms *realms, lap_json_value wall_ms) {
+  const int64_t origin_ns = realms->writer->started_wall_ns;
+  return LAP_MAX(lap_json_scaled(wall_ms, 6, origin_ns), 0) - origin_ns;
+}
+
 static lap_realm *add_realm(lap_realms *realms, const char *session, int64_t context_id,
                             lap_json_value message) {
   finish_realms(realms, session, context_id);
@@ -81,11 +86,11 @@ static lap_realm *add_realm(lap_realms *realms, const char *session, int64_t con
       .context_id = context_id,
       .segment = lap_capture_writer_segment(realms->writer, string_of(message, "context", &context),
                                             string_of(message, "url", &url)),
-      .clock_offset_ns = lap_json_scaled(lap_json_get(message, "time_origin_ms"), 6,
-                                         realms->writer->started_wall_ns) -
-                         realms->writer->started_wall_ns,
+      .clock_offset_ns = lap_realms_time_ns(realms, lap_json_get(message, "time_origin_ms")),
   };
   lap_text_put(&realm->session, session);
+  if (realms->range.has_start)
+    lap_agent_call(realms->cdp, session, context_id, "start", LAP_STR(""));
   if (realms->traced) ask_for_mark(realms->traced, realm);
   lap_text_free(&context);
   lap_text_free(&url);
@@ -113,6 +118,7 @@ static void add_device(lap_realms *realms, lap_realm *realm, uint32_t device,
 static void lose_device(lap_realms *realms, lap_realm *realm, lap_json_value message) {
   lap_text cause = {0};
   realm->live_devices -= realm->live_devices > 0;
+  if (!lap_range_is_open(&realms->range)) return;
   realms->has_lost_device = true;
   if (lap_json_is(lap_json_get(message, "reason"), "destroyed"))
     lap_capture_writer_notice(realms->writer, realm->segment, "device_lost",
@@ -125,8 +131,10 @@ static void lose_device(lap_realms *realms, lap_realm *realm, lap_json_value mes
 
 static void receive_frame(lap_realms *realms, const lap_realm *realm) {
   const lap_unpacker *unpacker = &realm->unpacker;
-  lap_capture_writer_frame(realms->writer, realm->segment, &unpacker->frame, &unpacker->times,
-                           &unpacker->strings, realm->clock_offset_ns);
+  if (lap_range_has_frame(&realms->range, &unpacker->frame, &unpacker->times,
+                          realm->clock_offset_ns))
+    lap_capture_writer_frame(realms->writer, realm->segment, &unpacker->frame, &unpacker->times,
+                             &unpacker->strings, realm->clock_offset_ns);
   if (realms->live)
     lap_live_add(realms->live, &unpacker->frame, &unpacker->strings,
                  (double)realm->clock_offset_ns);
@@ -152,7 +160,7 @@ void lap_realms_write_graphs(lap_realms *realms) {
 
 // A segment keeps one: the second if it gets that far, since the first is often set-up work.
 static void receive_graph(lap_realms *realms, lap_realm *realm, lap_json_value message) {
-  if (++realm->graph_count > 2) return;
+  if (!lap_range_is_open(&realms->range) || ++realm->graph_count > 2) return;
   lap_text_set(&realm->graph, lap_json_get(lap_json_get(message, "answer"), "capture").source);
   if (realm->graph_count == 2) write_graph(realms, realm);
 }
@@ -192,6 +200,63 @@ static void receive_measurement(lap_realms *realms, const lap_realm *realm,
   write_row(realms, realm->segment, "measurement", "measurement", measurement.source);
 }
 
+static void receive_gpu_error(lap_realms *realms, lap_json_value message) {
+  lap_text scratch = {0};
+  const lap_str text = lap_json_str(lap_json_get(message, "message"), &scratch);
+  const lap_json_value name = lap_json_get(message, "name");
+  const lap_program_error_kind kind =
+      lap_json_is(name, "GPUOutOfMemoryError") ? LAP_ERROR_OUT_OF_MEMORY
+      : lap_json_is(name, "GPUInternalError")  ? LAP_ERROR_INTERNAL
+      : lap_json_is(name, "GPUPipelineError")  ? LAP_ERROR_SHADER
+                                               : lap_classify_validation_error(text);
+  // Shaders are made while a page loads, and an engine then skips the draws that would use a broken
+  // one.
+  if (lap_range_is_open(&realms->range) || (kind == LAP_ERROR_SHADER && realms->range.awaits_start))
+    lap_capture_writer_program_error(realms->writer, kind, text);
+  lap_text_free(&scratch);
+}
+
+void lap_describe_exception(lap_json_value details, lap_text *text) {
+  const lap_json_value thrown = lap_json_get(details, "exception");
+  const lap_json_value description = lap_json_get(thrown, "description");
+  const lap_json_value value = lap_json_get(thrown, "value");
+  lap_json_copy_str(description.type                ? description
+                    : value.type == LAP_JSON_STRING ? value
+                                                    : lap_json_get(details, "text"),
+                    text);
+  lap_text_truncate(text, strcspn(lap_text_c_string(text), "\n"));
+}
+
+void lap_realms_take_exception(lap_realms *realms, const lap_cdp_message *event) {
+  lap_program_errors *errors = &realms->writer->program_errors;
+  if (lap_json_is(event->method, "Runtime.exceptionRevoked") &&
+      lap_json_scaled(lap_json_get(event->params, "exceptionId"), 0, -1) == realms->exception_id &&
+      realms->exception_entry < errors->count && errors->items[realms->exception_entry].count)
+    errors->items[realms->exception_entry].count--;
+  if (!lap_json_is(event->method, "Runtime.exceptionThrown") || !lap_range_is_open(&realms->range))
+    return;
+  const lap_json_value details = lap_json_get(event->params, "exceptionDetails");
+  lap_text text = {0};
+  lap_describe_exception(details, &text);
+  const lap_program_error *entry =
+      lap_capture_writer_program_error(realms->writer, LAP_ERROR_EXCEPTION, lap_text_view(&text));
+  realms->exception_id = entry ? lap_json_scaled(lap_json_get(details, "exceptionId"), 0, 0) : 0;
+  realms->exception_entry = entry ? (uint32_t)(entry - errors->items) : 0;
+  lap_text_free(&text);
+}
+
+void lap_realms_start(lap_realms *realms, int64_t at_ns) {
+  if (lap_range_start(&realms->range, at_ns)) lap_realms_command(realms, realms->cdp, "start", "");
+}
+
+static void receive_mark(lap_realms *realms, lap_json_value message) {
+  lap_text name = {0};
+  if (lap_range_take_mark(&realms->range, lap_json_str(lap_json_get(message, "name"), &name),
+                          lap_realms_time_ns(realms, lap_json_get(message, "wall_ms"))))
+    lap_realms_command(realms, realms->cdp, "start", "");
+  lap_text_free(&name);
+}
+
 static void add_guest(lap_realms *realms, const char *session, int64_t context_id) {
   lap_guest guest = {.context_id = context_id};
   lap_text_put(&guest.session, session);
@@ -215,6 +280,10 @@ lap_json_value lap_realms_receive(lap_realms *realms, const char *session, lap_j
   realms->got_no_adapter |= lap_json_is(type, "no_adapter");
   if (lap_json_is(type, "device") && device == 1)
     realm = add_realm(realms, session, context_id, message);
+  if (lap_json_is(type, "asks_for_adapter")) realms->awaits_device = true;
+  if (lap_json_is(type, "no_adapter") || lap_json_is(type, "device")) realms->awaits_device = false;
+  if (lap_json_is(type, "gpu_error")) receive_gpu_error(realms, message);
+  if (lap_json_is(type, "user_mark")) receive_mark(realms, message);
   if (lap_json_is(type, "left")) lap_realms_mark_gone(realms, session, context_id);
   if (lap_json_is(type, "guest")) add_guest(realms, session, context_id);
   if (!realm) return message;

@@ -7,6 +7,7 @@
 #include "cdp/connection.h"
 #include "live/live.h"
 #include "session/capture_writer.h"
+#include "session/recorded_range.h"
 
 // JavaScript for the object whose methods the command calls.
 #define LAP_AGENT_CONTROL "globalThis[Symbol.for('gpulap.agent')]"
@@ -34,8 +35,14 @@ typedef struct {
 typedef struct {
   lap_capture_writer *writer;
   LAP_ARRAY(lap_realm) realms;
+  lap_recorded_range range;
+  lap_cdp *cdp; // needed only with a range that awaits its start
+  // The latest uncaught exception, which the runtime revokes if a rejection is handled late.
+  int64_t exception_id;
+  uint32_t exception_entry; // in the writer's program errors
   // What the page has tried, to explain a lack of frames.
   bool is_insecure;
+  bool awaits_device; // it has asked for an adapter, and has not been refused or made a device
   bool got_adapter;
   bool got_no_adapter;
   bool has_early_device; // one that was made before the probe came
@@ -57,6 +64,14 @@ void lap_realms_free(lap_realms *realms);
 // For the params of Runtime.bindingCalled. Returns the message if it is JSON, for others to look
 // at until the next call.
 lap_json_value lap_realms_receive(lap_realms *realms, const char *session, lap_json_value params);
+// Looks at every event of the connection, and records the uncaught exceptions.
+void lap_realms_take_exception(lap_realms *realms, const lap_cdp_message *event);
+// Starts a range that awaits its start.
+void lap_realms_start(lap_realms *realms, int64_t at_ns);
+// A time that an agent gave in milliseconds since 1970, on the capture's clock.
+int64_t lap_realms_time_ns(const lap_realms *realms, lap_json_value wall_ms);
+// The first line of the exception in a protocol's `exceptionDetails`.
+void lap_describe_exception(lap_json_value details, lap_text *text);
 // Writes the captured frames that still wait.
 void lap_realms_write_graphs(lap_realms *realms);
 // A negative `context_id` stands for all of the session's.

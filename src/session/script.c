@@ -140,6 +140,8 @@ static void handle(lap_script *script, const lap_cdp_message *message) {
     lap_script_add_thread(script, session,
                           lap_json_is_true(lap_json_get(message->params, "waitingForDebugger")));
   if (!thread) return;
+  if (lap_json_is(method, "Runtime.exceptionThrown")) writer_of(script);
+  lap_realms_take_exception(&script->realms, message);
   if (is_end) {
     remove_thread(script, session);
   } else if (lap_script_follow_start(script, thread, message)) {

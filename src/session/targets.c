@@ -129,9 +129,9 @@ bool lap_targets_have_script(const lap_targets *targets, const char *session) {
   return target && !target->script_id;
 }
 
-const char *lap_targets_first_page(const lap_targets *targets) {
+const lap_target *lap_targets_first_page(const lap_targets *targets) {
   LAP_EACH (const lap_target, target, targets->targets) {
-    if (target->is_page) return lap_text_c_string(&target->session);
+    if (target->is_page) return target;
   }
   return NULL;
 }

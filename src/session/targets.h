@@ -31,8 +31,8 @@ uint32_t lap_targets_join(lap_targets *targets, lap_str target_id, bool runs_at_
 void lap_targets_free(lap_targets *targets);
 // Looks at every event of the connection.
 void lap_targets_handle(lap_targets *targets, const char *session, const lap_cdp_message *event);
-// The session of the oldest page that is open, or NULL.
-const char *lap_targets_first_page(const lap_targets *targets);
+// The oldest page that is open, or NULL.
+const lap_target *lap_targets_first_page(const lap_targets *targets);
 void lap_targets_take_answer(lap_targets *targets, uint32_t id);
 // Until then a navigation can overtake the agent, and load the page without it.
 bool lap_targets_have_script(const lap_targets *targets, const char *session);

@@ -15,6 +15,8 @@ enum {
   WG_QUERY_TIMESTAMP = 2,
   WG_ADAPTER_CPU = 3,
   WG_ALLOW_PROCESS_EVENTS = 2,
+  WG_VALIDATION_ERROR = 2,
+  WG_OUT_OF_MEMORY_ERROR = 3,
   WG_FILTER_VALIDATION = 1,
   WG_FILTER_OUT_OF_MEMORY = 2,
   WG_NO_ERROR = 1,
@@ -81,6 +83,13 @@ typedef struct {
   void *first;
   void *second;
 } wg_callback;
+typedef struct {
+  const wg_chain *chain;
+  void (*on_error)(const wg_handle *device, uint32_t type, wg_text message, void *first,
+                   void *second);
+  void *first;
+  void *second;
+} wg_error_callback;
 
 typedef struct {
   wg_chain chain;
@@ -112,13 +121,7 @@ typedef struct {
   const wg_limits *limits;
   wg_head queue;
   wg_callback lost;
-  struct {
-    const wg_chain *chain;
-    void (*on_error)(const wg_handle *device, uint32_t type, wg_text message, void *first,
-                     void *second);
-    void *first;
-    void *second;
-  } uncaptured;
+  wg_error_callback uncaptured;
 } wg_device_descriptor;
 typedef struct {
   const wg_chain *chain;
@@ -287,6 +290,7 @@ typedef struct {
   WG_COUNTING(X, TextureView) \
   WG_DRAWING(X, RenderPassEncoder) WG_DRAWING(X, RenderBundleEncoder) \
   X(AdapterRequestDevice, uint64_t, wg_handle, const wg_device_descriptor *, wg_callback) \
+  X(DevicePopErrorScope, uint64_t, wg_handle, wg_callback) \
   X(BufferMapAsync, uint64_t, wg_handle, uint64_t, size_t, size_t, wg_callback) \
   X(CommandEncoderBeginComputePass, wg_handle, wg_handle, const wg_compute_pass_descriptor *) \
   X(CommandEncoderBeginRenderPass, wg_handle, wg_handle, const wg_render_pass_descriptor *) \
@@ -353,7 +357,6 @@ typedef struct {
   X(AdapterInfoFreeMembers, void, wg_adapter_info) \
   X(BufferGetConstMappedRange, const void *, wg_handle, size_t, size_t) \
   X(BufferUnmap, void, wg_handle) \
-  X(DevicePopErrorScope, uint64_t, wg_handle, wg_callback) \
   X(DevicePushErrorScope, void, wg_handle, uint32_t) \
   X(GetVersion, uint32_t, void) \
   X(QueueGetTimestampPeriod, float, wg_handle) \

@@ -1,6 +1,6 @@
 // The statistics of `gpulap compare`, on seeded series with drift, bursts and a coarse clock.
+#include "base/name_pattern.h"
 #include "compare/compare.h"
-#include "compare/name_pattern.h"
 #include "support/testing.h"
 
 #include <math.h>

@@ -4,7 +4,9 @@ import { PanelModel } from '../panel/model.js';
 import { mountPanel } from '../panel/panel.js';
 import { hasWebGpu } from '../probe/native.js';
 import type { Probe } from '../probe/probe.js';
+import { watchMarks } from './marks.js';
 import { startRecorder } from './recorder.js';
+import { offerSetup } from './setup.js';
 import type { Send, Stay } from './stay.js';
 
 /** The reader takes the best: the first is slow, and any may be interrupted. */
@@ -41,6 +43,8 @@ function showPanel(probe: Probe, send: Send): Send {
 
 export function runInBrowser(stay: Stay): void {
   const isPage = contextOf() === 'page';
+  if (isPage && stay.options.awaitsStart) offerSetup(stay);
+  if (stay.options.marks?.length) watchMarks(stay, stay.options.marks);
   if (!hasWebGpu()) {
     if (isPage && !isSecureContext && location.protocol === 'http:') stay.tell('insecure');
     return;

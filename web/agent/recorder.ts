@@ -4,6 +4,7 @@ import type { Detail } from '../api/types.js';
 import { NoFrameError } from '../probe/measuring.js';
 import { forward, Patches, prototypeOf } from '../probe/patches.js';
 import { Probe } from '../probe/probe.js';
+import { listenForErrors, patchErrors } from './errors.js';
 import type { Stay } from './stay.js';
 
 /** The first frame is often set-up work, so a later one is captured too. */
@@ -47,6 +48,7 @@ function tellOfAdapters(patches: Patches, stay: Stay): void {
     'requestAdapter',
     (original) =>
       function () {
+        stay.tell('asks_for_adapter');
         return forward(original, this, arguments).then((adapter) => {
           stay.tell(adapter ? 'adapter' : 'no_adapter');
           return adapter;
@@ -109,7 +111,8 @@ export function startRecorder(
         time_origin_ms: performance.timeOrigin,
         is_early: isAdopting,
       });
-      if (id === 1) probe.requestGraph(false);
+      listenForErrors(stay, device);
+      if (id === 1 && !stay.options.awaitsStart) probe.requestGraph(false);
     },
     deviceLost(id, { reason, message }) {
       stay.tell('lost', { id, reason, message });
@@ -122,6 +125,7 @@ export function startRecorder(
   probe.start();
 
   tellOfAdapters(morePatches, stay);
+  patchErrors(morePatches, stay);
   // A device that was made before the agent came shows itself when it is used.
   // Deno's workers do not wait for it.
   if (stay.options.guest || 'Deno' in globalThis) {
@@ -147,6 +151,9 @@ export function startRecorder(
   });
 
   Object.assign(stay.control, {
+    start: () => {
+      probe.requestGraph(false);
+    },
     stop: () => {
       probe.stop();
     },

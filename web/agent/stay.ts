@@ -5,6 +5,10 @@ export interface AgentOptions {
   binding: string;
   detail: Detail;
   panel?: boolean;
+  /** The recording starts later: after set-up steps, or at a mark. */
+  awaitsStart?: boolean;
+  /** The names of the marks that start and stop it. */
+  marks?: string[];
   /** In a process that gpulap did not start. */
   guest?: boolean;
   /** What NODE_OPTIONS was before the command added to it. */
@@ -22,7 +26,7 @@ const LEASE_TICKS = 8;
 
 export class Stay {
   /** The methods that the command calls. Each takes a string. */
-  readonly control: Record<string, ((argument: string) => void) | undefined> = {};
+  readonly control: Record<string, ((argument: string) => unknown) | undefined> = {};
   private readonly undoings: (() => void)[] = [];
 
   constructor(

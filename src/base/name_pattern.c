@@ -1,4 +1,4 @@
-#include "compare/name_pattern.h"
+#include "base/name_pattern.h"
 
 enum { LEAST_HASH_DIGITS = 6, UUID_SIZE = 36 };
 

@@ -1,6 +1,6 @@
 // Names without the object ids that engines put into them.
-#ifndef LAP_COMPARE_NAME_PATTERN_H
-#define LAP_COMPARE_NAME_PATTERN_H
+#ifndef LAP_BASE_NAME_PATTERN_H
+#define LAP_BASE_NAME_PATTERN_H
 
 #include "base/text.h"
 

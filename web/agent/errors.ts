@@ -1,0 +1,54 @@
+// Reports the program's WebGPU errors. It only listens: the program still gets every event, every
+// result of an error scope and every rejection, and the console still shows them.
+import { forward, prototypeOf, type Patches } from '../probe/patches.js';
+import type { Stay } from './stay.js';
+
+const MOST_MESSAGE_LENGTH = 2000;
+
+function report(
+  stay: Stay,
+  error: unknown,
+  name = (error as object | null)?.constructor.name,
+): void {
+  const { message } = (error ?? {}) as { message?: unknown };
+  if (typeof message === 'string')
+    stay.tell('gpu_error', { name, message: message.slice(0, MOST_MESSAGE_LENGTH) });
+}
+
+/** For the errors that no scope of the program catches. */
+export function listenForErrors(stay: Stay, device: Partial<EventTarget>): void {
+  const listener = (event: Event): void => {
+    report(stay, (event as GPUUncapturedErrorEvent).error);
+  };
+  device.addEventListener?.('uncapturederror', listener);
+  if (!stay.options.guest) return;
+  const reference = new WeakRef(device);
+  stay.onLeaving(() => reference.deref()?.removeEventListener?.('uncapturederror', listener));
+}
+
+/** For those that it catches itself, as engines do in order to log them. */
+export function patchErrors(patches: Patches, stay: Stay): void {
+  patches.method<GPUDevice, Promise<GPUError | null>>(
+    prototypeOf('GPUDevice'),
+    'popErrorScope',
+    (original) =>
+      function () {
+        return forward(original, this, arguments).then((error) => {
+          report(stay, error);
+          return error;
+        });
+      },
+  );
+  for (const method of ['createRenderPipelineAsync', 'createComputePipelineAsync'])
+    patches.method<GPUDevice, Promise<unknown>>(
+      prototypeOf('GPUDevice'),
+      method,
+      (original) =>
+        function () {
+          return forward(original, this, arguments).catch((error: unknown) => {
+            report(stay, error, 'GPUPipelineError');
+            throw error;
+          });
+        },
+    );
+}
