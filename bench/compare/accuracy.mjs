@@ -1,15 +1,17 @@
 // How often `gpulap compare` is right about real recordings of scene.html. With FOLDER set, the
 // recordings are kept there, and those that it already has are used again. With NATIVE set, they
-// are of scene.c, which needs a hardware GPU.
+// are of scene.c, which needs a hardware GPU. With HARDWARE set, the page is as large as a game's,
+// runs on a hardware GPU, and the planted pass gets 15% more work in place of 25%.
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { LOOPBACK_ONLY } from '../../tests/web/support/browser.js';
+import { LOOPBACK_ONLY } from '../../tests/web/support/browser_flags.js';
 
 const ROUNDS = Number(process.env.ROUNDS ?? 20);
 const FRAMES = process.env.FRAMES ?? '150';
+const HARDWARE = Boolean(process.env.HARDWARE);
 const PLANTED = ['lighting', 'particles', 'shadows', 'bloom'];
 const root = fileURLToPath(new URL('../..', import.meta.url));
 const folder = process.env.FOLDER ?? mkdtempSync(join(tmpdir(), 'lap-bench-'));
@@ -26,15 +28,15 @@ function gpulap(...words) {
 
 /**
  * @param {string} name
- * @param {string} [heavier] the pass that gets a quarter more work
+ * @param {string} [heavier] the pass that gets more work
  */
 function record(name, heavier = '') {
   const file = join(folder, `${name}.jsonl`);
   if (existsSync(file)) return file;
   const draft = join(folder, 'draft.jsonl');
   const page = [
-    join(root, `bench/compare/scene.html?more=${heavier}`),
-    ...['--frames', FRAMES, '--headless', '--software'],
+    join(root, `bench/compare/scene.html?more=${heavier}${HARDWARE ? '&full' : ''}`),
+    ...['--frames', FRAMES, '--headless', HARDWARE ? '--hardware' : '--software'],
     ...LOOPBACK_ONLY.map((flag) => `--browser-arg=${flag}`),
   ];
   const native = ['--', join(root, 'build/programs/compare_scene'), FRAMES, heavier];
@@ -127,7 +129,7 @@ try {
       return { planted, outcome: judge(some(before, 3, 2), news) };
     }),
   );
-  console.log('Targets: at most 2 false alarms of 40, and the pass alone in at least 19 of 20');
+  console.log(`Targets: at most ${HARDWARE ? 1 : 2} false alarms of 40, and the pass alone in at least 19 of 20`);
 } finally {
   if (!process.env.FOLDER) rmSync(folder, { recursive: true });
 }

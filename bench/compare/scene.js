@@ -1,12 +1,16 @@
 // Six passes whose work is a loop in their shader. With ?more=NAME, that loop is a quarter longer.
-const heavier = new URLSearchParams(location.search).get('more');
+// With ?full the scene is as large as a game's, and the loop is only 15% longer.
+const query = new URLSearchParams(location.search);
+const heavier = query.get('more');
+const isFull = query.has('full');
 const STEPS = { particles: 240, shadows: 160, lighting: 400, fog: 100, bloom: 200, tonemap: 60 };
-const CELL_COUNT = 4096;
+const CELL_COUNT = isFull ? 1 << 21 : 4096;
 
 const adapter = await navigator.gpu.requestAdapter();
 if (!adapter) throw new Error('This browser has no WebGPU adapter');
 const device = await adapter.requestDevice();
 const canvas = /** @type {HTMLCanvasElement} */ (document.querySelector('canvas'));
+if (isFull) Object.assign(canvas, { width: 1920, height: 1080 });
 const context = /** @type {GPUCanvasContext} */ (canvas.getContext('webgpu'));
 const format = navigator.gpu.getPreferredCanvasFormat();
 context.configure({ device, format });
@@ -77,7 +81,7 @@ function renderPass(label, module) {
 }
 
 const passes = Object.entries(STEPS).map(([label, steps], index) =>
-  (index ? renderPass : computePass)(label, moduleOf(label === heavier ? steps * 1.25 : steps)),
+  (index ? renderPass : computePass)(label, moduleOf(label === heavier ? Math.round(steps * (isFull ? 1.15 : 1.25)) : steps)),
 );
 
 requestAnimationFrame(function draw() {

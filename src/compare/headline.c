@@ -112,8 +112,8 @@ static bool tell_of_common_shift(lap_comparison *comparison) {
   return true;
 }
 
-// A total that rose past the threshold and has no verdict looks like a contradiction, so say why.
-static void tell_of_risen_total(lap_comparison *comparison) {
+// A total that moved past the threshold and has no verdict looks like a contradiction, so say why.
+static void tell_of_moved_total(lap_comparison *comparison) {
   static const char *const WHY[LAP_REASON_COUNT] = {
       [LAP_REASON_NOISE] = "which is within the noise of these runs",
       [LAP_REASON_WITH_THE_REST] = "which is within what the machine's speed may drift",
@@ -121,9 +121,14 @@ static void tell_of_risen_total(lap_comparison *comparison) {
       [LAP_REASON_TOO_FEW] = "on too little data to judge"};
   for (const lap_comparison_row *row = comparison->rows.items;
        row < comparison->rows.items + comparison->total_count; row++) {
-    if (!(row->change.ratio > 1 + comparison->options.threshold) || !WHY[row->reason]) continue;
-    lap_text_printf(&comparison->headline, " The total for %s is %.0f%% higher, %s.",
-                    lap_text_c_string(&row->name), (row->change.ratio - 1) * 100, WHY[row->reason]);
+    if (!(fabs(log(row->change.ratio)) > log1p(comparison->options.threshold)) ||
+        !WHY[row->reason] ||
+        fabs(row->values_ns[LAP_NEW] - row->values_ns[LAP_BASE]) <
+            lap_least_change_ns(comparison, row))
+      continue;
+    lap_text_printf(&comparison->headline, " The total for %s is %.0f%% %s, %s.",
+                    lap_text_c_string(&row->name), fabs(row->change.ratio - 1) * 100,
+                    row->change.ratio > 1 ? "higher" : "lower", WHY[row->reason]);
     return;
   }
 }
@@ -144,5 +149,5 @@ void lap_write_headline(lap_comparison *comparison) {
   if (comparison->is_judged) tell_of_tail(comparison);
   if (!tell_of_common_shift(comparison) && comparison->is_judged &&
       comparison->verdict != LAP_VERDICT_REGRESSED)
-    tell_of_risen_total(comparison);
+    tell_of_moved_total(comparison);
 }

@@ -1,10 +1,12 @@
 import { bloom } from 'three/addons/tsl/display/BloomNode.js';
 import { pass } from 'three/tsl';
 import * as THREE from 'three/webgpu';
-import { digest, errors, tell, watch } from './common.js';
+import { digest, errors, options, tell, watch } from './common.js';
 
 const renderer = new THREE.WebGPURenderer();
-renderer.setSize(96, 64, false);
+// With ?full it is as large as a game, and does not end. ?endless keeps it small.
+if ('full' in options) renderer.setSize(1920, 1080, false);
+else renderer.setSize(96, 64, false);
 document.body.append(renderer.domElement);
 await renderer.init();
 watch(renderer.backend.device);
@@ -24,7 +26,7 @@ let frame = 0;
 renderer.setAnimationLoop(async () => {
   knot.rotation.y = ++frame / 10;
   pipeline.render();
-  if (frame < 20) return;
+  if (frame < 20 || 'full' in options || 'endless' in options) return;
   renderer.setAnimationLoop(null);
   const copy = new OffscreenCanvas(96, 64).getContext('2d');
   copy.drawImage(renderer.domElement, 0, 0);

@@ -2,21 +2,9 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { chromium } from 'playwright-core';
+import { LOOPBACK_ONLY, SOFTWARE_WEBGPU } from './browser_flags.js';
 
-export const LOOPBACK_ONLY = [
-  '--no-proxy-server',
-  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1',
-];
-
-const SOFTWARE_WEBGPU = [
-  '--enable-unsafe-webgpu',
-  '--enable-webgpu-developer-features',
-  '--enable-features=Vulkan',
-  '--use-vulkan=swiftshader',
-  '--use-angle=swiftshader',
-  '--use-webgpu-adapter=swiftshader',
-  '--disable-quic',
-];
+export { LOOPBACK_ONLY };
 
 /** With no WebGPU, so that a software GPU does not draw the page. @param {string[]} moreArguments */
 export function launchPlainBrowser(moreArguments = ['--disable-gpu']) {
