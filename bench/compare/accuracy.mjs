@@ -22,7 +22,7 @@ function gpulap(...words) {
   const { status, stdout, stderr } = spawnSync(join(root, 'build/gpulap'), words, {
     encoding: 'utf8',
   });
-  if (status !== 0 && status !== 1) throw new Error(stderr);
+  if (status !== 0 && status !== 1) throw new Error(`gpulap ended with ${status}: ${stderr}`);
   return stdout;
 }
 

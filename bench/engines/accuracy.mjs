@@ -1,5 +1,6 @@
 // Holds gpulap's pass times on real engines against hand-written queries in a browser without
-// gpulap. Passes are matched by their place in the frame, and the times are medians over frames.
+// gpulap. Passes are matched by their place in the frame, and each time is the 20th percentile
+// over frames, because a GPU with little to do lowers its clock after a few seconds.
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
@@ -59,7 +60,7 @@ async function record(url, file) {
 }
 
 /** @param {number[]} values */
-const median = (values) => [...values].sort((a, b) => a - b)[values.length >> 1] ?? NaN;
+const lowOf = (values) => [...values].sort((a, b) => a - b)[Math.floor(values.length / 5)] ?? NaN;
 /** @param {number} ns @param {number} truthNs */
 const percentOff = (ns, truthNs) => `${((ns / truthNs - 1) * 100).toFixed(1)}%`;
 
@@ -70,8 +71,8 @@ async function measure(name) {
   const frames = await record(url, join(process.env.FOLDER ?? folder, `${name}.jsonl`));
   const passes = (frames.at(-1) ?? []).map((command, i) => ({
     name: command.pass ?? command.name,
-    ns: median(frames.map((frame) => frame[i]?.own_ns ?? NaN)),
-    truthNs: median(truth.map((frame) => frame[i] ?? NaN)),
+    ns: lowOf(frames.map((frame) => frame[i]?.own_ns ?? NaN)),
+    truthNs: lowOf(truth.map((frame) => frame[i] ?? NaN)),
   }));
   const ns = passes.reduce((sum, pass) => sum + pass.ns, 0);
   const truthNs = passes.reduce((sum, pass) => sum + pass.truthNs, 0);

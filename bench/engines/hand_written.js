@@ -45,7 +45,9 @@
     const stamps = new BigInt64Array(readable.getMappedRange());
     /** @type {number[][]} */
     const frames = Array.from({ length: FRAME_COUNT }, () => []);
-    framesOfPasses.forEach((index, i) => frames[index]?.push(Number((stamps[2 * i + 1] ?? 0n) - (stamps[2 * i] ?? 0n))));
+    // An engine may begin its passes in another order than it submits them.
+    const passes = framesOfPasses.map((index, i) => ({ index, begin: stamps[2 * i] ?? 0n, end: stamps[2 * i + 1] ?? 0n }));
+    for (const { index, begin, end } of passes.sort((a, b) => Number(a.begin - b.begin))) frames[index]?.push(Number(end - begin));
     await fetch('/times', { method: 'POST', body: JSON.stringify(frames) });
   };
 

@@ -1,8 +1,9 @@
+// The connections of a server that runs in this process.
 #ifndef LAP_OS_SOCKETS_H
 #define LAP_OS_SOCKETS_H
 
-// Shuts down this process's accepted connection between the two ports, which wakes a thread that
-// waits on it. The descriptor stays open for its owner to close.
-void lap_shut_down_connection(int local_port, int remote_port);
+// Shuts down the connection to `local_port` on which nothing has been sent for the longest time.
+// The thread that serves it then sees the end of the stream, and closes it.
+void lap_shut_down_idlest_connection(int local_port);
 
 #endif

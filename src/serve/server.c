@@ -1,6 +1,6 @@
 #include "serve/server.h"
 
-#include "serve/connections.h"
+#include "os/sockets.h"
 #include "serve/folder_access.h"
 
 #include <civetweb.h>
@@ -15,10 +15,12 @@
 #define ISOLATION_HEADERS                                                                          \
   "Cross-Origin-Opener-Policy: same-origin\r\nCross-Origin-Embedder-Policy: require-corp"
 
+enum { THREAD_COUNT = 32 };
+
 struct lap_server {
   lap_server_options options;
   struct mg_context *context;
-  lap_connections connections;
+  atomic_int connection_count;
   atomic_bool has_refused;
 };
 
@@ -39,17 +41,18 @@ static lap_server *server_of(const struct mg_connection *connection) {
   return mg_get_user_data(mg_get_context(connection));
 }
 
-static int note_activity(const struct mg_connection *connection, void **unused) {
+// Each connection holds a thread, so slow or half-open ones could take them all. When the last
+// thread is taken, the idlest connection gives its thread back.
+static int note_opening(const struct mg_connection *connection, void **unused) {
   (void)unused;
   lap_server *server = server_of(connection);
-  lap_connection_is_active(&server->connections, server->options.port,
-                           mg_get_request_info(connection)->remote_port);
+  if (++server->connection_count >= THREAD_COUNT)
+    lap_shut_down_idlest_connection(server->options.port);
   return 0;
 }
 
 static void note_closing(const struct mg_connection *connection) {
-  lap_connection_closes(&server_of(connection)->connections,
-                        mg_get_request_info(connection)->remote_port);
+  server_of(connection)->connection_count--;
 }
 
 // Returns the status of a refusal, or 0.
@@ -70,7 +73,6 @@ static int begin_request(struct mg_connection *connection) {
   const struct mg_request_info *request = mg_get_request_info(connection);
   lap_server *server = server_of(connection);
   const lap_server_options *options = &server->options;
-  note_activity(connection, NULL);
   const bool is_get = strcmp(request->request_method, "GET") == 0;
   if (!names_loopback(mg_get_header(connection, "Host")))
     return refuse(connection, 403, "Only loopback is served");
@@ -96,9 +98,8 @@ lap_server *lap_server_start(const lap_server_options *options, lap_error *error
     return NULL;
   }
   server->options = *options;
-  server->connections = (lap_connections){.mutex = PTHREAD_MUTEX_INITIALIZER};
   char address[32], thread_count[8];
-  snprintf(thread_count, sizeof thread_count, "%d", LAP_SERVER_THREADS);
+  snprintf(thread_count, sizeof thread_count, "%d", THREAD_COUNT);
   snprintf(address, sizeof address, "127.0.0.1:%d", options->port);
   // No path matches a newline, which turns off CGI and server-side includes.
   const char *settings[] = {"listening_ports",
@@ -135,7 +136,7 @@ lap_server *lap_server_start(const lap_server_options *options, lap_error *error
                             options->folder,
                             NULL};
   const struct mg_callbacks callbacks = {.begin_request = begin_request,
-                                         .init_connection = note_activity,
+                                         .init_connection = note_opening,
                                          .connection_close = note_closing};
   mg_init_library(0);
   server->context = mg_start(&callbacks, server, settings);
