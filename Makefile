@@ -80,6 +80,7 @@ test-spark: build
 
 test-web: build
 	@scripts/setup.sh test
+	@cmake --build build --target fake_nvml
 	$(VITEST) tests/web/
 
 lint:

@@ -51,3 +51,8 @@ if(TARGET gpulap_webgpu AND EXISTS ${wgpu_dir}/include/webgpu.h)
   add_dependencies(webgpu_guests gpulap_webgpu webgpu_guest webgpu_example)
   add_dependencies(native_programs webgpu_guests webgpu_passes abi_check gpu_chart)
 endif()
+
+add_library(fake_nvml SHARED tests/drivers/fake_nvml.c)
+set_target_properties(fake_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1 C_VISIBILITY_PRESET default
+  LIBRARY_OUTPUT_DIRECTORY programs/nvml)
+add_dependencies(native_programs fake_nvml)

@@ -22,6 +22,7 @@ scripts/check-includes.sh
 if [ -x .deps/pygfx/bin/ruff ]; then
   files '*.py' | xargs .deps/pygfx/bin/ruff check --quiet --no-cache
 fi
+if [ -x .deps/actionlint/bin/actionlint ]; then node scripts/lint-action.mjs; fi
 npx tsc --strict
 npx eslint --max-warnings 0 .
 

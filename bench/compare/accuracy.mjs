@@ -1,6 +1,6 @@
 // How often `gpulap compare` is right about real recordings of scene.html. With FOLDER set, the
 // recordings are kept there, and those that it already has are used again. With NATIVE set, they
-// are of scene.c, which needs a hardware GPU. With HARDWARE set, the page is as large as a game's,
+// are of scene.c, which needs a hardware GPU. With HARDWARE set, the page has more work,
 // runs on a hardware GPU, and the planted pass gets 15% more work in place of 25%.
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
@@ -129,7 +129,9 @@ try {
       return { planted, outcome: judge(some(before, 3, 2), news) };
     }),
   );
-  console.log(`Targets: at most ${HARDWARE ? 1 : 2} false alarms of 40, and the pass alone in at least 19 of 20`);
+  console.log(
+    `Targets: at most ${HARDWARE ? 1 : 2} false alarms of 40, and the pass alone in at least 19 of 20`,
+  );
 } finally {
   if (!process.env.FOLDER) rmSync(folder, { recursive: true });
 }

@@ -1,16 +1,23 @@
 // Six passes whose work is a loop in their shader. With ?more=NAME, that loop is a quarter longer.
-// With ?full the scene is as large as a game's, and the loop is only 15% longer.
+// With ?full the scene has enough work for a hardware GPU, and the loop is only 15% longer.
 const query = new URLSearchParams(location.search);
 const heavier = query.get('more');
 const isFull = query.has('full');
-const STEPS = { particles: 240, shadows: 160, lighting: 400, fog: 100, bloom: 200, tonemap: 60 };
+const STEPS = {
+  particles: isFull ? 1200 : 240,
+  shadows: 160,
+  lighting: 400,
+  fog: 100,
+  bloom: 200,
+  tonemap: 60,
+};
 const CELL_COUNT = isFull ? 1 << 21 : 4096;
 
 const adapter = await navigator.gpu.requestAdapter();
 if (!adapter) throw new Error('This browser has no WebGPU adapter');
 const device = await adapter.requestDevice();
 const canvas = /** @type {HTMLCanvasElement} */ (document.querySelector('canvas'));
-if (isFull) Object.assign(canvas, { width: 1920, height: 1080 });
+if (isFull) Object.assign(canvas, { width: 960, height: 540 });
 const context = /** @type {GPUCanvasContext} */ (canvas.getContext('webgpu'));
 const format = navigator.gpu.getPreferredCanvasFormat();
 context.configure({ device, format });
@@ -81,7 +88,10 @@ function renderPass(label, module) {
 }
 
 const passes = Object.entries(STEPS).map(([label, steps], index) =>
-  (index ? renderPass : computePass)(label, moduleOf(label === heavier ? Math.round(steps * (isFull ? 1.15 : 1.25)) : steps)),
+  (index ? renderPass : computePass)(
+    label,
+    moduleOf(label === heavier ? Math.round(steps * (isFull ? 1.15 : 1.25)) : steps),
+  ),
 );
 
 requestAnimationFrame(function draw() {

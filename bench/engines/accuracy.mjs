@@ -10,7 +10,11 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import { HARDWARE_WEBGPU, LOOPBACK_ONLY, SOFTWARE_WEBGPU } from '../../tests/web/support/browser_flags.js';
+import {
+  HARDWARE_WEBGPU,
+  LOOPBACK_ONLY,
+  SOFTWARE_WEBGPU,
+} from '../../tests/web/support/browser_flags.js';
 
 const LEAST_NS = 20_000; // an empty pass costs 3 µs, so shorter ones show only the stamps' cost
 const isHardware = Boolean(process.env.HARDWARE);
@@ -26,7 +30,9 @@ const pageOf = (name) =>
 
 const server = createServer(async (request, response) => {
   const { pathname, searchParams } = new URL(request.url ?? '', 'http://localhost');
-  const file = ['build/engines', 'examples/demo'].map((from) => join(root, from, pathname)).find(existsSync);
+  const file = ['build/engines', 'examples/demo']
+    .map((from) => join(root, from, pathname))
+    .find(existsSync);
   if (pathname === '/times') server.emit('times', JSON.parse(await text(request)));
   response.setHeader('content-type', file ? 'text/javascript' : 'text/html');
   const script = searchParams.has('by_hand') ? `<script>${handWritten}</script>` : '';
@@ -38,9 +44,19 @@ const { port } = /** @type {import('node:net').AddressInfo} */ (server.address()
 /** @param {string} url @returns {Promise<number[][]>} */
 async function timeByHand(url) {
   const flags = [...(isHardware ? HARDWARE_WEBGPU : SOFTWARE_WEBGPU), ...LOOPBACK_ONLY];
-  const browser = spawn('chromium', [...flags, '--headless=new', '--no-sandbox', '--no-first-run',
-    `--window-size=${isHardware ? '1280,800' : '800,600'}`,
-    `--user-data-dir=${mkdtempSync(join(folder, 'profile-'))}`, `${url}&by_hand`], { stdio: 'ignore' });
+  const browser = spawn(
+    'chromium',
+    [
+      ...flags,
+      '--headless=new',
+      '--no-sandbox',
+      '--no-first-run',
+      `--window-size=${isHardware ? '1280,800' : '800,600'}`,
+      `--user-data-dir=${mkdtempSync(join(folder, 'profile-'))}`,
+      `${url}&by_hand`,
+    ],
+    { stdio: 'ignore' },
+  );
   try {
     return (await once(server, 'times', { signal: AbortSignal.timeout(120_000) }))[0];
   } finally {
@@ -53,10 +69,26 @@ async function timeByHand(url) {
 
 /** @param {string} url @param {string} file @returns {Promise<Command[][]>} */
 async function record(url, file) {
-  await promisify(execFile)(join(root, 'build/gpulap'), ['record', url, '--force', '-o', file, '--frames', '300', '--headless',
-    isHardware ? '--hardware' : '--software', ...LOOPBACK_ONLY.map((flag) => `--browser-arg=${flag}`)]);
-  const rows = readFileSync(file, 'utf8').trim().split('\n').map((line) => JSON.parse(line));
-  return rows.filter((row) => row.type === 'frame' && !row.split && row.gpu.status === 'complete').slice(60).map((row) => row.gpu.commands);
+  await promisify(execFile)(join(root, 'build/gpulap'), [
+    'record',
+    url,
+    '--force',
+    '-o',
+    file,
+    '--frames',
+    '300',
+    '--headless',
+    isHardware ? '--hardware' : '--software',
+    ...LOOPBACK_ONLY.map((flag) => `--browser-arg=${flag}`),
+  ]);
+  const rows = readFileSync(file, 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  return rows
+    .filter((row) => row.type === 'frame' && !row.split && row.gpu.status === 'complete')
+    .slice(60)
+    .map((row) => row.gpu.commands);
 }
 
 /** @param {number[]} values */
@@ -76,13 +108,18 @@ async function measure(name) {
   }));
   const ns = passes.reduce((sum, pass) => sum + pass.ns, 0);
   const truthNs = passes.reduce((sum, pass) => sum + pass.truthNs, 0);
-  console.log(`${name}: ${passes.length} passes, ${(truthNs / 1e3).toFixed(1)} µs by hand, gpulap ${percentOff(ns, truthNs)}`);
+  console.log(
+    `${name}: ${passes.length} passes, ${(truthNs / 1e3).toFixed(1)} µs by hand, gpulap ${percentOff(ns, truthNs)}`,
+  );
   for (const pass of passes.filter((each) => each.truthNs >= LEAST_NS))
-    console.log(`  ${pass.name.slice(0, 50).padEnd(50)}${(pass.truthNs / 1e3).toFixed(1).padStart(10)} µs${percentOff(pass.ns, pass.truthNs).padStart(8)}`);
+    console.log(
+      `  ${pass.name.slice(0, 50).padEnd(50)}${(pass.truthNs / 1e3).toFixed(1).padStart(10)} µs${percentOff(pass.ns, pass.truthNs).padStart(8)}`,
+    );
 }
 
 try {
-  for (const name of ['demo', 'three_bloom', 'typegpu_waves', 'playcanvas_scene']) await measure(name);
+  for (const name of ['demo', 'three_bloom', 'typegpu_waves', 'playcanvas_scene'])
+    await measure(name);
   console.log('Target on a hardware GPU: each pass within 2%');
 } finally {
   server.close();

@@ -22,7 +22,13 @@
     const index = (2 * (framesOfPasses.push(frame) - 1)) % SET_SIZE;
     if (!index) sets.push(device.createQuerySet({ type: 'timestamp', count: SET_SIZE }));
     const querySet = /** @type {GPUQuerySet} */ (sets.at(-1));
-    return { timestampWrites: { querySet, beginningOfPassWriteIndex: index, endOfPassWriteIndex: index + 1 } };
+    return {
+      timestampWrites: {
+        querySet,
+        beginningOfPassWriteIndex: index,
+        endOfPassWriteIndex: index + 1,
+      },
+    };
   };
   const { beginRenderPass, beginComputePass } = GPUCommandEncoder.prototype;
   GPUCommandEncoder.prototype.beginRenderPass = function (descriptor) {
@@ -46,8 +52,13 @@
     /** @type {number[][]} */
     const frames = Array.from({ length: FRAME_COUNT }, () => []);
     // An engine may begin its passes in another order than it submits them.
-    const passes = framesOfPasses.map((index, i) => ({ index, begin: stamps[2 * i] ?? 0n, end: stamps[2 * i + 1] ?? 0n }));
-    for (const { index, begin, end } of passes.sort((a, b) => Number(a.begin - b.begin))) frames[index]?.push(Number(end - begin));
+    const passes = framesOfPasses.map((index, i) => ({
+      index,
+      begin: stamps[2 * i] ?? 0n,
+      end: stamps[2 * i + 1] ?? 0n,
+    }));
+    for (const { index, begin, end } of passes.sort((a, b) => Number(a.begin - b.begin)))
+      frames[index]?.push(Number(end - begin));
     await fetch('/times', { method: 'POST', body: JSON.stringify(frames) });
   };
 

@@ -12,8 +12,8 @@ static pthread_mutex_t waiting_mutex = PTHREAD_MUTEX_INITIALIZER;
 static lap_spool waiting;
 
 static void note_error(uint32_t type, wg_text message) {
-  const uint32_t kind = type == WG_VALIDATION_ERROR      ? LAP_ERROR_VALIDATION
-                        : type == WG_OUT_OF_MEMORY_ERROR ? LAP_ERROR_OUT_OF_MEMORY
+  const uint32_t kind = type == WG_ERROR_VALIDATION      ? LAP_ERROR_VALIDATION
+                        : type == WG_ERROR_OUT_OF_MEMORY ? LAP_ERROR_OUT_OF_MEMORY
                                                          : LAP_ERROR_INTERNAL;
   lap_str text = lap_str_of_wg(message);
   text.size = LAP_MIN(text.size, MOST_MESSAGE_BYTES);

@@ -146,6 +146,8 @@ static bool start_process(lap_browser *browser, const lap_browser_options *optio
   add(&environment, "TMPDIR=%s", browser->folder.data);
   add(&environment, "CHROME_CONFIG_HOME=%s", browser->folder.data);
   add(&environment, "BREAKPAD_DUMP_LOCATION=%s", browser->folder.data);
+  // A list of drivers would hide the browser's own SwiftShader from it.
+  if (options->gpu_flags == &LAP_SOFTWARE_FLAGS) add(&environment, "VK_DRIVER_FILES");
   int commands[2] = {-1, -1};
   int answers[2] = {-1, -1};
   bool started = (finish_list(&arguments) && finish_list(&environment) &&

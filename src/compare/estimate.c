@@ -141,6 +141,25 @@ static side_sums sum_side(const lap_batches *runs, uint32_t count, const residua
   return side;
 }
 
+void lap_drop_slow_run(lap_batches *runs, uint32_t run_count, uint32_t base_count) {
+  const double least_distance = 0.15, deviations = 4;
+  lap_batches *slowest = NULL;
+  double most = least_distance, spread = 0;
+  for (uint32_t run = 0; run < run_count; run++) {
+    const int side = run >= base_count;
+    if ((side == LAP_BASE ? base_count : run_count - base_count) < 3) continue;
+    const lap_batches kept = runs[run];
+    runs[run].count = 0;
+    const lap_estimate others =
+        lap_estimate_of(runs, run_count, base_count, (lap_hidden_noise){0, 1});
+    runs[run] = kept;
+    const double distance = lap_batches_value(&kept) / others.means[side] - 1;
+    if (isfinite(distance) && distance > most)
+      slowest = &runs[run], most = distance, spread = others.run_spread;
+  }
+  if (slowest && most > deviations * spread) slowest->count = 0;
+}
+
 lap_estimate lap_estimate_of(const lap_batches *runs, uint32_t run_count, uint32_t base_count,
                              lap_hidden_noise hidden) {
   residuals course;

@@ -35,6 +35,9 @@ double lap_estimate_error(const lap_estimate *estimate);
 
 // Takes the weight from a few batches that are far from all others. Returns whether it found any.
 bool lap_drop_bursts(lap_batches *batches);
+// The same for one whole run of a side with three or more, if it is far slower than the side's
+// others.
+void lap_drop_slow_run(lap_batches *runs, uint32_t run_count, uint32_t base_count);
 // What a variable of Student's distribution exceeds with the chance `risk`, to about 2%.
 double lap_student_quantile(double risk, double freedom);
 

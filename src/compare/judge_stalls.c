@@ -6,7 +6,8 @@
 #define SURE_CHANCE 0.001    // of so uneven a count, if both sides stalled equally often
 #define LONG_RATIO 2.5       // to the usual value: at 60 Hz, two or more missed refreshes
 #define VERY_LONG_RATIO 4.0
-#define VISIBLE_EXCESS 0.5 // of the usual frame
+#define LEAST_VISIBLE_NS 8e6 // half a refresh at 60 Hz
+#define VISIBLE_EXCESS 0.5   // of the usual frame
 enum { LEAST_COUNT = 3, SHORT_FRAMES = 2 };
 
 static double excess_of(const lap_stall *stall) {
@@ -110,7 +111,10 @@ static void judge_row(const lap_comparison *comparison, lap_comparison_row *row,
                           row->reason != LAP_REASON_WITH_THE_REST;
   const double usual_frame_ns =
       comparison->runs[side == LAP_BASE ? 0 : comparison->base_count].usual_frame_ns;
-  const double visible_ns = fmax(VISIBLE_EXCESS, comparison->options.threshold) * usual_frame_ns;
+  // On a side that is faster as a whole, a stall must also be longer than the other side's frames.
+  const double visible_ns =
+      fmax(fmax(VISIBLE_EXCESS, comparison->options.threshold) * usual_frame_ns, LEAST_VISIBLE_NS) -
+      2 * fmin(change_ns, 0);
   if (!recurs_on(comparison, row, side, fmax(moves_mean ? change_ns : visible_ns, 1))) return;
   const lap_verdict verdict = side == LAP_NEW ? LAP_VERDICT_REGRESSED : LAP_VERDICT_IMPROVED;
   if (row->verdict == verdict || row->verdict == LAP_VERDICT_REGRESSED) return;

@@ -21,6 +21,7 @@ lap_estimate lap_estimate_batches(const lap_judging *work, bool drops_bursts) {
       comparison->runs->per == LAP_PER_FRAME || comparison->runs->per == LAP_PER_CALL;
   for (uint32_t run = 0; drops_bursts && are_bursts_noise && run < comparison->run_count; run++)
     lap_drop_bursts(&work->batches[run]);
+  if (drops_bursts) lap_drop_slow_run(work->batches, comparison->run_count, comparison->base_count);
   return lap_estimate_of(work->batches, comparison->run_count, comparison->base_count,
                          work->hidden);
 }

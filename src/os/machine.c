@@ -54,7 +54,7 @@ bool lap_has_gpu_device(void) {
   return has_gpu_device_with(F_OK);
 }
 
-bool lap_gpu_device_is_forbidden(void) {
+bool lap_is_gpu_forbidden(void) {
   return lap_has_gpu_device() && !has_gpu_device_with(R_OK | W_OK);
 }
 

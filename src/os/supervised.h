@@ -9,7 +9,7 @@
 
 typedef struct {
   char *const *arguments;   // NULL-terminated; the first is the program's path
-  char *const *environment; // NULL-terminated NAME=VALUE entries to add
+  char *const *environment; // NULL-terminated entries: NAME=VALUE to set, or NAME to unset
   const char *folder;       // removed at the end
   const char *log_path;     // takes its standard output and error
   int input_fd;             // its descriptor 3

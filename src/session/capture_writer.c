@@ -123,7 +123,9 @@ static void write_program_errors(lap_capture_writer *writer) {
     lap_json_put_str(&json, "message", lap_text_view(&error->message));
     lap_json_put_int(&json, "count", (int64_t)error->count);
     lap_row_close(&json);
-    if (lap_warn(&writer->notices, "gpu_errors", error->count,
+    // A script that draws nothing has already shown its exception to the user.
+    if (writer->frame_count &&
+        lap_warn(&writer->notices, "gpu_errors", error->count,
                  "The program has errors. First %s: %s", lap_program_error_words[error->kind],
                  lap_text_c_string(&error->message)) &&
         writer->options.on_notice)

@@ -158,7 +158,7 @@ void lap_put_gpu_fix(lap_text *out, const lap_gpu_search *search) {
   if (!search->has_gpu)
     lap_text_put(out, "use a machine with a GPU; give a container the GPU with --gpus all or "
                       "--device /dev/dri");
-  else if (lap_gpu_device_is_forbidden())
+  else if (lap_is_gpu_forbidden())
     lap_text_put(out, "this user may not open the GPU, so add them to the groups render and video");
   else if (!drivers.size)
     lap_text_put(out,

@@ -225,6 +225,16 @@ void lap_describe_exception(lap_json_value details, lap_text *text) {
                                                     : lap_json_get(details, "text"),
                     text);
   lap_text_truncate(text, strcspn(lap_text_c_string(text), "\n"));
+  // Deno sends only the place.
+  lap_json_iterator calls =
+      lap_json_items(lap_json_get(lap_json_get(details, "stackTrace"), "callFrames"));
+  lap_json_value call;
+  if (thrown.type || !lap_json_next_item(&calls, &call)) return;
+  lap_text url = {0};
+  const char *path = string_of(call, "url", &url);
+  lap_text_printf(text, " in %s, line %lld", strrchr(path, '/') ? strrchr(path, '/') + 1 : path,
+                  (long long)lap_json_scaled(lap_json_get(call, "lineNumber"), 0, 0) + 1);
+  lap_text_free(&url);
 }
 
 void lap_realms_take_exception(lap_realms *realms, const lap_cdp_message *event) {

@@ -122,20 +122,15 @@ const NODES = [
   ['the default', 'node'],
   ...(hasCondaPackages ? [["conda-forge's", join(root, '.deps/node/bin/node')]] : []),
 ];
-// It is tried twice for the rare crash that docs/javascript.md tells of.
-test.each(NODES)(
-  'each worker of %s Node has a profile, and forks run free',
-  { retry: 1 },
-  async (_, node) => {
-    const recording = record([node, script('workers.mjs')], ['--interval', '200us'], {
-      NODE_OPTIONS: '--no-warnings',
-    });
-    expect(await recording).toMatchObject({ status: 0, stdout: 'fork has --no-warnings\n' });
-    for (const worker of [1, 2, 3])
-      expect(namesIn(recording.folder, `run.worker-${worker}.cpuprofile`)).toContain('workerSpin');
-    expect(rowsOf(recording.file).filter(({ type }) => type === 'side_file')).toHaveLength(4);
-  },
-);
+test.each(NODES)('each worker of %s Node has a profile, and forks run free', async (_, node) => {
+  const recording = record([node, script('workers.mjs')], ['--interval', '200us'], {
+    NODE_OPTIONS: '--no-warnings',
+  });
+  expect(await recording).toMatchObject({ status: 0, stdout: 'fork has --no-warnings\n' });
+  for (const worker of [1, 2, 3])
+    expect(namesIn(recording.folder, `run.worker-${worker}.cpuprofile`)).toContain('workerSpin');
+  expect(rowsOf(recording.file).filter(({ type }) => type === 'side_file')).toHaveLength(4);
+});
 
 withGpu('limits end a script, and an earlier profile is never replaced unasked', async () => {
   const recording = record(['node', script('endless.mjs')], ['--frames', '5'], lavapipe);

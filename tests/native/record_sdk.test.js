@@ -142,8 +142,7 @@ test('if the command is killed, the program runs on and stops recording', async 
   await until(() => existsSync(recording.file));
   recording.child.kill('SIGKILL');
   const [channel, last] = (await recording).stdout.split('\n');
-  rmSync(join(channel, 'settings'));
-  rmSync(channel, { recursive: true });
+  await until(() => !existsSync(channel));
   expect(last).toBe('77');
 });
 

@@ -108,7 +108,8 @@ describe.runIf(hasCondaPackages)('with lavapipe', () => {
   });
 
   test('errors and features are those of the bare program', async () => {
-    const { stdout } = await recordAsGuest([program('webgpu_guest'), 'errors']);
+    const { file, stdout } = await recordAsGuest([program('webgpu_guest'), 'errors']);
+    expect((await reportOf(file)).gpu_errors[0]).toMatchObject({ kind: 'validation', count: 10 });
     expect(stdout).toContain('1 features, timestamps 0');
     expect(stdout.match(/^error/gm).length).toBeGreaterThanOrEqual(10);
   });

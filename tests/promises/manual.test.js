@@ -1,5 +1,6 @@
 // The manual's links lead somewhere, and its commands run.
 import {
+  appendFileSync,
   chmodSync,
   cpSync,
   existsSync,
@@ -85,6 +86,10 @@ function newReadersFolder() {
   cpSync(join(root, 'bench/soak/index.html'), at('dist/index.html'));
   cpSync(at('dist/index.html'), at('examples/bloom.html'));
   writeFileSync(at('app.js'), '');
+  appendFileSync(
+    at('dist/index.html'),
+    '<button id="play" style="position: fixed; top: 0">Play</button>',
+  );
   writeFileSync(at('game'), `#!/bin/sh\nexec '${program('sdk_player')}' frames=5`);
   writeFileSync(at('build/gpulap'), COMMAND);
   for (const name of ['game', 'build/gpulap']) chmodSync(at(name), 0o755);
@@ -92,8 +97,8 @@ function newReadersFolder() {
   return folder;
 }
 
-// Other tests have a peer to attach to, a live run and the SDK's own log.
-const HAS_OWN_TEST = /--attach|--live|performance\//;
+// Other tests have a peer to attach to, a live run, marks and the SDK's own log.
+const HAS_OWN_TEST = /--attach|--live|-mark |performance\//;
 const NEEDS_CONDA = /--backend gpu|parquet/;
 const commands = pages
   .flatMap((page) => found(textOf(page), /^```sh\n([^]*?)^```/gm))

@@ -162,6 +162,7 @@ test('of a capture that keeps only spikes, compare and check take the whole run'
   const after = spiky(2, { ...PASSES, shadows: 2.5 }, 6);
   expect(changesOf(await jsonOf(1, 'compare', before, after))).toEqual([
     'shadows regressed',
+    'bloom regressed',
     'update new',
   ]);
   const limits = ['--overruns', '0.1', '--part', 'bloom=1.6', '--part', 'bloom=p50:99'];

@@ -24,6 +24,7 @@ static void leave(int signal_number) {
 static void play(const char *step, long number) {
   if (!strcmp(step, "frames")) play_frames(number, 0);
   if (!strcmp(step, "paced")) play_frames(number, 2000);
+  if (!strcmp(step, "every")) play_frames(-1, (useconds_t)number);
   if (!strcmp(step, "stall")) play_frames(1, (useconds_t)number * 1000);
   if (!strcmp(step, "spikes")) LAP_CONFIGURE(.spike_context = (uint32_t)number);
   if (!strcmp(step, "budget")) LAP_CONFIGURE(.budget_ms = (double)number);

@@ -4,7 +4,10 @@ import { options } from './common.js';
 
 const [width, height] = 'full' in options ? [1920, 1080] : [96, 64];
 const canvas = document.body.appendChild(document.createElement('canvas'));
-const graphicsDevice = await pc.createGraphicsDevice(canvas, { deviceTypes: ['webgpu'], antialias: false });
+const graphicsDevice = await pc.createGraphicsDevice(canvas, {
+  deviceTypes: ['webgpu'],
+  antialias: false,
+});
 const app = new pc.Application(canvas, { graphicsDevice });
 app.setCanvasResolution(pc.RESOLUTION_FIXED, width, height);
 
@@ -17,8 +20,13 @@ function add(component, settings, position) {
 }
 
 add('render', { type: 'plane' }, [0, -1, 0]).setLocalScale(20, 1, 20);
-for (let i = 0; i < 25; i++) add('render', { type: 'sphere' }, [(i % 5) - 2, 0, Math.floor(i / 5) - 2]);
-add('light', { castShadows: true, shadowResolution: height < 100 ? 64 : 2048 }, [0, 0, 0]).setEulerAngles(45, 30, 0);
+for (let i = 0; i < 25; i++)
+  add('render', { type: 'sphere' }, [(i % 5) - 2, 0, Math.floor(i / 5) - 2]);
+add(
+  'light',
+  { castShadows: true, shadowResolution: height < 100 ? 64 : 2048 },
+  [0, 0, 0],
+).setEulerAngles(45, 30, 0);
 const camera = add('camera', {}, [0, 3, 6]);
 camera.lookAt(0, 0, 0);
 const effects = new pc.CameraFrame(app, camera.camera);
