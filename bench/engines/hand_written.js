@@ -11,7 +11,9 @@
   let frame = -WARM_UP;
 
   const { requestDevice } = GPUAdapter.prototype;
-  GPUAdapter.prototype.requestDevice = async function (descriptor) {
+  GPUAdapter.prototype.requestDevice = async function (
+    /** @type {GPUDeviceDescriptor=} */ descriptor,
+  ) {
     const requiredFeatures = new Set(descriptor?.requiredFeatures).add('timestamp-query');
     return (device = await requestDevice.call(this, { ...descriptor, requiredFeatures }));
   };
@@ -31,10 +33,14 @@
     };
   };
   const { beginRenderPass, beginComputePass } = GPUCommandEncoder.prototype;
-  GPUCommandEncoder.prototype.beginRenderPass = function (descriptor) {
+  GPUCommandEncoder.prototype.beginRenderPass = function (
+    /** @type {GPURenderPassDescriptor} */ descriptor,
+  ) {
     return beginRenderPass.call(this, { ...descriptor, ...nextTimestamps() });
   };
-  GPUCommandEncoder.prototype.beginComputePass = function (descriptor) {
+  GPUCommandEncoder.prototype.beginComputePass = function (
+    /** @type {GPUComputePassDescriptor=} */ descriptor,
+  ) {
     return beginComputePass.call(this, { ...descriptor, ...nextTimestamps() });
   };
 
