@@ -4,7 +4,8 @@ set(lap_public_headers $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 # What runs inside other people's programs is compiled again: hidden, and with no library but libc.
 set(guest_sources)
 foreach(name base/array base/decimal base/error base/json_writer base/string_table base/text base/utf8
-    capture/frame capture/rows channel/sender channel/spool os/clock os/files os/machine)
+    base/name_pattern capture/frame capture/program_errors capture/write/definition_rows capture/write/frame_row
+    capture/write/rows channel/sender channel/spool os/clock os/files os/machine)
   list(APPEND guest_sources src/${name}.c)
 endforeach()
 set(guest_link_options -Wl,--gc-sections,--as-needed,-z,nodelete)

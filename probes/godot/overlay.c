@@ -1,6 +1,7 @@
 #include "godot/overlay.h"
 
-#include "capture/frame.h"
+#include "base/array.h"
+#include "base/units.h"
 
 #include <stdio.h>
 
@@ -8,7 +9,7 @@ void lap_overlay_add_border(lap_overlay *overlay, int64_t now_ns) {
   if (overlay->border_ns) {
     const int64_t frame_ns = now_ns - overlay->border_ns;
     overlay->recent_ns[overlay->frame_count++ % LAP_OVERLAY_BARS] = frame_ns;
-    overlay->over_budget += lap_is_over_budget(frame_ns, false, false, overlay->budget_ns);
+    overlay->over_budget += frame_ns > overlay->budget_ns;
     overlay->worst_ns = LAP_MAX(overlay->worst_ns, frame_ns);
   }
   overlay->border_ns = now_ns;

@@ -63,7 +63,7 @@ static int64_t reading_ns(double ms) {
 
 void lap_viewport_observe(const lap_observation *seen) {
   if (!seen || !lock_open_segment()) return;
-  const lap_game_observation record = {
+  const lap_viewport_reading record = {
       seen->viewport_id, lap_sdk_now_ns(), reading_ns(seen->cpu_ms), reading_ns(seen->gpu_ms),
       seen->width,       seen->height,     seen->draw_requested};
   lap_sdk_record(LAP_GAME_OBSERVATION, &record, sizeof record);

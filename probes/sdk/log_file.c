@@ -1,6 +1,7 @@
 #include "sdk/log_file.h"
 
-#include "game/log_rows.h"
+#include "capture/write/rows.h"
+#include "game/reader.h"
 #include "os/clock.h"
 #include "os/files.h"
 
@@ -75,54 +76,51 @@ static void write_rows(batch *out) {
   lap_text_clear(&out->rows);
 }
 
-// Reads a segment through. With `writes`, it writes the frames; without, it returns the first one.
-static lap_game_frame read_segment(batch *out, const lap_spool *records, bool writes) {
+// Reads a segment through. With `writes`, it writes the frames; without, it returns the first one's
+// budget.
+static int64_t read_segment(batch *out, const lap_spool *records, bool writes) {
   lap_game_reader *reader = &out->reader;
-  lap_game_frame first = {0};
+  int64_t budget_ns = 0;
   for (const lap_spool_chunk *chunk = records->first; chunk && !out->cause; chunk = chunk->next) {
     lap_str bytes = {chunk->bytes, chunk->size};
     for (lap_game_event event;
          !out->cause && (event = lap_game_read(reader, &bytes)) != LAP_GAME_READ_ALL;) {
       if (event == LAP_GAME_READ_DAMAGE) out->cause = ENOMEM;
       if (event != LAP_GAME_READ_FRAME) continue;
-      if (!first.budget_ns) first = reader->interval.frame;
+      if (!budget_ns) budget_ns = reader->frame.budget_ns;
       if (!writes) continue;
-      lap_row_game_frame(&out->rows, &(lap_game_row){.segment = reader->segment.id,
-                                                     .interval = &reader->interval,
-                                                     .interval_strings = &reader->strings});
+      lap_row_frame(&out->rows, &reader->frame);
       out->frame_count++;
       if (out->rows.size >= WRITE_BYTES) write_rows(out);
     }
   }
-  return first;
+  return budget_ns;
 }
 
 void lap_row_own_run(lap_text *out, int64_t started_wall_ns, int64_t budget_ns,
                      const lap_game_reader *reader) {
-  lap_row_game_run(out,
-                   &(lap_process_facts){.target = program_invocation_short_name,
-                                        .pid = getpid(),
-                                        .started_wall_ns = started_wall_ns,
-                                        .budget_ns = budget_ns},
-                   reader);
+  lap_row_run(out, &(lap_run_facts){.target = program_invocation_short_name,
+                                    .started_wall_ns = started_wall_ns,
+                                    .budget_ns = budget_ns,
+                                    .pid = getpid(),
+                                    .facts = reader->run_facts,
+                                    .fact_names = &reader->strings});
 }
 
 void lap_row_batch_end(lap_text *out, uint64_t frame_count, uint32_t segment_count) {
-  lap_json_writer json = lap_row_open(out, "capture_end", 0);
-  lap_json_put_int(&json, "frames", (int64_t)frame_count);
-  lap_json_put_int(&json, "segments", segment_count);
-  lap_json_put_string(&json, "reason", "closed");
-  lap_row_close(&json);
+  lap_row_capture_end(out, &(lap_end_facts){.frame_rows = frame_count,
+                                            .segment_count = segment_count,
+                                            .reason = "closed"});
 }
 
 static void write_segment(batch *out, const lap_closed_segment *segment) {
   // The first reading finds every definition, so that the segment's row is final.
-  const lap_game_frame first = read_segment(out, &segment->records, false);
+  const int64_t budget_ns = read_segment(out, &segment->records, false);
   if (out->needs_run_row)
-    lap_row_own_run(&out->rows, segment->opened_wall_ns, first.budget_ns, &out->reader);
+    lap_row_own_run(&out->rows, segment->opened_wall_ns, budget_ns, &out->reader);
   out->needs_run_row = false;
-  lap_row_game_segment(&out->rows, out->reader.segment.id, &out->reader);
-  lap_row_game_losses(&out->rows, &out->reader);
+  lap_row_process_segment(&out->rows, &out->reader.segment, &out->reader.strings);
+  lap_game_write_losses(&out->reader, &out->rows);
   read_segment(out, &segment->records, true);
 }
 

@@ -18,29 +18,27 @@ void lap_spike_log_open(lap_spike_log *log, uint32_t context_frames, int64_t ope
 }
 
 static void add_segment_row(lap_spike_log *log) {
-  lap_row_game_segment(&log->rows, log->row_segment = log->reader.segment.id, &log->reader);
-  log->reader.segment.has_changed = false;
+  log->row_segment = log->reader.segment.id;
+  lap_row_process_segment(&log->rows, &log->reader.segment, &log->reader.strings);
+  log->reader.has_segment_changed = false;
 }
 
 static void add_frame(lap_spike_log *log) {
   const lap_game_reader *reader = &log->reader;
   if (reader->segment.id != log->row_segment) add_segment_row(log);
-  if (!log->budget_ns) log->budget_ns = reader->interval.frame.budget_ns;
+  if (!log->budget_ns) log->budget_ns = reader->frame.budget_ns;
   log->frame_count++;
   log->filter.keeps_none = log->rows.size > MOST_WAITING_BYTES;
   const size_t size_before = log->rows.size;
-  lap_spikes_add_game_frame(&log->filter, &log->rows,
-                            &(lap_game_row){.segment = reader->segment.id,
-                                            .interval = &reader->interval,
-                                            .interval_strings = &reader->strings});
+  lap_spikes_add_frame(&log->filter, &log->rows, &reader->frame);
   // The run may never close, so what its rows refer to is defined with them.
-  if (log->rows.size > size_before && reader->segment.has_changed) add_segment_row(log);
+  if (log->rows.size > size_before && reader->has_segment_changed) add_segment_row(log);
 }
 
 static void close_segment(lap_spike_log *log) {
   lap_spikes_flush(&log->filter, &log->rows, false);
-  if (log->reader.segment.has_changed) add_segment_row(log);
-  lap_row_game_losses(&log->rows, &log->reader);
+  if (log->reader.has_segment_changed) add_segment_row(log);
+  lap_game_write_losses(&log->reader, &log->rows);
   lap_row_batch_end(&log->rows, log->filter.kept_count - log->closed_count, 1);
   log->closed_count = log->filter.kept_count;
 }
@@ -66,7 +64,7 @@ bool lap_spike_log_write(lap_spike_log *log, lap_log_file *file, const char *fol
   lap_text head = {0};
   lap_row_own_run(&head, log->opened_wall_ns, log->budget_ns, &log->reader);
   if (log->has_written) {
-    lap_row_game_segment(&head, log->reader.segment.id, &log->reader);
+    lap_row_process_segment(&head, &log->reader.segment, &log->reader.strings);
     lap_row_notice(&head, 0, LAP_SPIKES_CODE, LAP_SPIKES_TEXT);
   }
   const bool is_written = lap_log_file_append_rows(file, folder, &head, &log->rows, error);

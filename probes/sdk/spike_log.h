@@ -3,6 +3,7 @@
 #ifndef LAP_SDK_SPIKE_LOG_H
 #define LAP_SDK_SPIKE_LOG_H
 
+#include "game/reader.h"
 #include "sdk/log_file.h"
 #include "spikes/filter.h"
 

@@ -25,17 +25,19 @@ static const device_request *unfollowed_request_of(wg_handle device) {
 static void send_device(const lap_probed_device *device, lap_str label, bool has_timestamps) {
   wg_adapter_info info = {0};
   const bool has_info = wgpu.AdapterGetInfo(device->adapter, &info) == WG_SUCCESS;
+  lap_json_writer json = lap_probe_open_message(&(lap_text){0}, "device");
+  lap_json_put_int(&json, "id", device->id);
+  lap_json_put_str(&json, "label", label);
+  lap_json_open_object(&json, "adapter");
+  lap_json_put_str(&json, "vendor", lap_str_of_wg(info.vendor));
+  lap_json_put_str(&json, "architecture", lap_str_of_wg(info.architecture));
   // This library has the GPU's name in `device`, and the driver's version in `description`.
-  const lap_str parts[] = {label, lap_str_of_wg(info.vendor), lap_str_of_wg(info.architecture),
-                           lap_str_of_wg(info.description), lap_str_of_wg(info.device)};
-  lap_text texts = {0};
-  for (size_t i = 0; i < LAP_COUNT_OF(parts); i++) {
-    lap_text_append(&texts, (lap_str){parts[i].data, strnlen(parts[i].data, parts[i].size)});
-    lap_text_put_char(&texts, '\0');
-  }
-  const lap_probe_device head = {device->id, info.type == WG_ADAPTER_CPU, has_timestamps};
-  lap_probe_send(LAP_PROBE_DEVICE, &head, sizeof head, lap_text_view(&texts), (lap_str){0});
-  lap_text_free(&texts);
+  lap_json_put_str(&json, "device", lap_str_of_wg(info.description));
+  lap_json_put_str(&json, "description", lap_str_of_wg(info.device));
+  lap_json_put_bool(&json, "fallback", info.type == WG_ADAPTER_CPU);
+  lap_json_put_bool(&json, "timestamp_query", has_timestamps);
+  lap_json_close_object(&json);
+  lap_probe_send_message(&json);
   if (has_info) wgpu.AdapterInfoFreeMembers(info);
 }
 

@@ -3,7 +3,6 @@
 // The library may call back while this thread holds the probe's lock, as when the probe makes one
 // of the program's calls for it. So errors wait in a spool with a lock of its own until the next
 // send.
-#include "capture/program_errors.h"
 #include "webgpu/probe.h"
 
 enum { MOST_MESSAGE_BYTES = 2000 };
@@ -12,16 +11,22 @@ static pthread_mutex_t waiting_mutex = PTHREAD_MUTEX_INITIALIZER;
 static lap_spool waiting;
 
 static void note_error(uint32_t type, wg_text message) {
-  const uint32_t kind = type == WG_ERROR_VALIDATION      ? LAP_ERROR_VALIDATION
-                        : type == WG_ERROR_OUT_OF_MEMORY ? LAP_ERROR_OUT_OF_MEMORY
-                                                         : LAP_ERROR_INTERNAL;
   lap_str text = lap_str_of_wg(message);
   text.size = LAP_MIN(text.size, MOST_MESSAGE_BYTES);
+  lap_text sent = {0};
+  lap_json_writer json = lap_probe_open_message(&sent, "gpu_error");
+  lap_json_put_string(&json, "name",
+                      type == WG_ERROR_VALIDATION      ? "GPUValidationError"
+                      : type == WG_ERROR_OUT_OF_MEMORY ? "GPUOutOfMemoryError"
+                                                       : "GPUInternalError");
+  lap_json_put_str(&json, "message", text);
+  lap_json_close_object(&json);
   pthread_mutex_lock(&waiting_mutex);
   // A program that makes errors and no frames must not fill its memory with them.
-  if (waiting.first == waiting.last)
-    lap_spool_add_texts(&waiting, LAP_PROBE_ERROR, &kind, sizeof kind, text, (lap_str){0});
+  if (waiting.first == waiting.last && !sent.failed)
+    lap_spool_add(&waiting, LAP_PROBE_MESSAGE, sent.data, sent.size);
   pthread_mutex_unlock(&waiting_mutex);
+  lap_text_free(&sent);
 }
 
 void lap_probe_send_errors(void) {
@@ -29,7 +34,7 @@ void lap_probe_send_errors(void) {
   for (lap_str bytes; (bytes = lap_spool_peek(&waiting)).size;) {
     const size_t size = bytes.size;
     for (lap_spooled record; lap_spooled_next(&bytes, &record);)
-      lap_probe_send(LAP_PROBE_ERROR, NULL, 0, record.payload, (lap_str){0});
+      lap_probe_send(LAP_PROBE_MESSAGE, record.payload);
     lap_spool_take(&waiting, size);
   }
   pthread_mutex_unlock(&waiting_mutex);

@@ -6,10 +6,10 @@
 #ifndef LAP_WEBGPU_PROBE_H
 #define LAP_WEBGPU_PROBE_H
 
+#include "base/json_writer.h"
 #include "capture/packed.h"
 #include "channel/link.h"
 #include "channel/sender.h"
-#include "game/gpu_records.h"
 #include "live/measure.h"
 #include "record/native_host.h"
 #include "record/timeline.h"
@@ -71,6 +71,7 @@ typedef struct {
   int64_t graph_requested_ns;
 
   lap_sender sender;
+  uint32_t sent_segment; // of the latest frame that was sent
   lap_spool records;
   lap_packer packer;
   bool has_left; // the command has gone, or the process is exiting
@@ -124,8 +125,10 @@ static inline lap_string_id lap_probe_name(lap_str text) {
 
 // Whether a command records this process. Needs no lock.
 bool lap_probe_is_wanted(void);
-void lap_probe_send(lap_probe_record_kind kind, const void *fixed, size_t fixed_bytes,
-                    lap_str first, lap_str second);
+void lap_probe_send(lap_probe_record_kind kind, lap_str payload);
+// Starts a message for session/receiver.h in `text`, which lap_probe_send_message sends and frees.
+lap_json_writer lap_probe_open_message(lap_text *text, const char *type);
+void lap_probe_send_message(lap_json_writer *json);
 void lap_probe_notice(const char *code, const char *text);
 // Sends all that the recorder has finished. `is_last` also sends what is otherwise sent seldom.
 void lap_probe_send_finished(int64_t now_ns, bool is_last);

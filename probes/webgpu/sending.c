@@ -23,18 +23,44 @@ static void flush(void) {
   lap_spool_free(&lap_probe.records);
 }
 
-void lap_probe_send(lap_probe_record_kind kind, const void *fixed, size_t fixed_bytes,
-                    lap_str first, lap_str second) {
-  if (lap_probe.has_left) return;
+void lap_probe_send(lap_probe_record_kind kind, lap_str payload) {
+  if (lap_probe.has_left || !payload.size) return;
   const bool is_added =
-      lap_spool_add_texts(&lap_probe.records, (uint8_t)kind, fixed, fixed_bytes, first, second);
+      lap_spool_add(&lap_probe.records, (uint8_t)kind, payload.data, payload.size);
   flush();
   // Packed frames build on each other, so none can follow a lost one.
-  lap_probe.has_left |= !is_added && kind == LAP_PROBE_FRAME;
+  lap_probe.has_left |= !is_added && kind == LAP_PROBE_CHUNK;
+}
+
+lap_json_writer lap_probe_open_message(lap_text *text, const char *type) {
+  lap_json_writer json = {.out = text};
+  lap_json_open_object(&json, NULL);
+  lap_json_put_string(&json, "type", type);
+  return json;
+}
+
+void lap_probe_send_message(lap_json_writer *json) {
+  lap_json_close_object(json);
+  if (!json->out->failed) lap_probe_send(LAP_PROBE_MESSAGE, lap_text_view(json->out));
+  lap_text_free(json->out);
 }
 
 void lap_probe_notice(const char *code, const char *text) {
-  lap_probe_send(LAP_PROBE_NOTICE, code, strlen(code) + 1, lap_str_of(text), (lap_str){0});
+  lap_json_writer json = lap_probe_open_message(&(lap_text){0}, "notice");
+  lap_json_put_string(&json, "code", code);
+  lap_json_put_string(&json, "text", text);
+  lap_probe_send_message(&json);
+}
+
+static void send_chunk(void) {
+  lap_probe_send(LAP_PROBE_CHUNK, lap_text_view(&lap_probe.packer.chunk));
+  lap_text_clear(&lap_probe.packer.chunk);
+}
+
+static void send_segment(uint32_t segment) {
+  lap_json_writer json = lap_probe_open_message(&(lap_text){0}, "segment");
+  lap_json_put_int(&json, "id", lap_probe.sent_segment = segment);
+  lap_probe_send_message(&json);
 }
 
 static void send_frame(lap_frame frame) {
@@ -43,21 +69,20 @@ static void send_frame(lap_frame frame) {
   const lap_segment_start *start = &lap_probe.segment_starts.items[at];
   // A burst that was under way when the segment opened is not whole.
   frame.partial |= frame.index == start->first_frame && (at || start->segment > 1);
-  lap_timeline *timeline = &lap_probe.timeline;
-  lap_timeline_take_frame(timeline, lap_probe.recorder, &frame);
+  const lap_frame *timed = lap_timeline_take_frame(&lap_probe.timeline, lap_probe.recorder, &frame);
   const lap_strings *strings = lap_recorder_strings(lap_probe.recorder);
   if (lap_probe.measure.phase != LAP_PHASE_OFF)
-    lap_measure_take(&lap_probe.measure, &frame, strings);
-  if (!lap_pack_frame(&lap_probe.packer, &frame, strings)) return;
-  lap_pack_times(&lap_probe.packer, &frame, &timeline->times);
-  const lap_probe_frame head = {start->segment};
-  lap_probe_send(LAP_PROBE_FRAME, &head, sizeof head, (lap_str){0},
-                 lap_text_view(&lap_probe.packer.chunk));
-  lap_text_clear(&lap_probe.packer.chunk);
+    lap_measure_take(&lap_probe.measure, timed, strings);
+  if (start->segment != lap_probe.sent_segment) send_segment(start->segment);
+  lap_pack_frame(&lap_probe.packer, timed, strings);
+  send_chunk();
 }
 
-static void send_text(lap_probe_record_kind kind, lap_str text) {
-  if (text.size) lap_probe_send(kind, NULL, 0, text, (lap_str){0});
+static void send_graph(lap_str answer) {
+  if (!answer.size) return;
+  lap_json_writer json = lap_probe_open_message(&(lap_text){0}, "graph");
+  lap_json_put_raw(&json, "answer", answer);
+  lap_probe_send_message(&json);
 }
 
 static void send_measurement(int64_t now_ns, bool is_last) {
@@ -67,10 +92,12 @@ static void send_measurement(int64_t now_ns, bool is_last) {
   if (!is_finished && !(is_last && measure->phase >= LAP_PHASE_MEASURING &&
                         measure->run_count > measure->first_measured_run))
     return;
-  lap_text json = {0};
-  lap_measure_json(measure, &json);
-  if (!json.failed) send_text(LAP_PROBE_MEASUREMENT, lap_text_view(&json));
-  lap_text_free(&json);
+  lap_json_writer json = lap_probe_open_message(&(lap_text){0}, "measured");
+  lap_json_open_object(&json, "answer");
+  lap_json_put_key(&json, LAP_STR("measurement"));
+  lap_measure_json(measure, json.out);
+  lap_json_close_object(&json);
+  lap_probe_send_message(&json);
   lap_measure_end(measure, (double)now_ns);
 }
 
@@ -79,14 +106,13 @@ void lap_probe_send_finished(int64_t now_ns, bool is_last) {
   for (const lap_frame *frame; (frame = lap_recorder_next_frame(recorder));) send_frame(*frame);
   for (const lap_clock_facts *clock; (clock = lap_recorder_next_clock(recorder));)
     lap_pack_clock(&lap_probe.packer, clock);
-  send_text(LAP_PROBE_CLOCKS, lap_text_view(&lap_probe.packer.chunk));
-  lap_text_clear(&lap_probe.packer.chunk);
-  send_text(LAP_PROBE_GRAPH, lap_graph_take(recorder));
   if (is_last || !lap_probe.segment || now_ns - lap_probe.synced_ns >= SYNC_INTERVAL_NS) {
     for (lap_clock_sync sync; lap_timeline_next_sync(&lap_probe.timeline, recorder, &sync);
          lap_probe.synced_ns = now_ns)
-      lap_probe_send(LAP_PROBE_CLOCK_SYNC, &sync, sizeof sync, (lap_str){0}, (lap_str){0});
+      lap_pack_clock_sync(&lap_probe.packer, &sync);
   }
+  send_chunk();
+  send_graph(lap_graph_take(recorder));
   send_measurement(now_ns, is_last);
   lap_probe_send_errors();
   if (!lap_probe.has_left) flush();

@@ -15,11 +15,14 @@ static uint32_t unpaced_mode(wg_handle surface, wg_handle adapter) {
 }
 
 // Only one that is larger than all before it, as a window that is dragged has many sizes.
-static void send_size(lap_probe_surface size) {
+static void send_size(uint32_t width, uint32_t height) {
   static uint64_t most_pixels;
-  if ((uint64_t)size.width * size.height <= most_pixels) return;
-  most_pixels = (uint64_t)size.width * size.height;
-  lap_probe_send(LAP_PROBE_SURFACE, &size, sizeof size, (lap_str){0}, (lap_str){0});
+  if ((uint64_t)width * height <= most_pixels) return;
+  most_pixels = (uint64_t)width * height;
+  lap_json_writer json = lap_probe_open_message(&(lap_text){0}, "surface");
+  lap_json_put_int(&json, "width", width);
+  lap_json_put_int(&json, "height", height);
+  lap_probe_send_message(&json);
 }
 
 void lap_hook_SurfaceConfigure(wg_handle surface, const wg_surface_configuration *given) {
@@ -27,7 +30,7 @@ void lap_hook_SurfaceConfigure(wg_handle surface, const wg_surface_configuration
   lap_probe_lock();
   const lap_probed_device *device =
       given ? lap_object_find(given->device, LAP_OBJECT_DEVICE) : NULL;
-  if (device) send_size((lap_probe_surface){given->width, given->height});
+  if (device) send_size(given->width, given->height);
   if (device && device->adapter && lap_probe.sender.settings->measure_ns) {
     unpaced = *given;
     unpaced.present_mode = unpaced_mode(surface, device->adapter);

@@ -8,15 +8,34 @@ const char *const lap_gpu_status_names[] = {"none", "complete", "dropped", "late
 const char *const lap_frame_source_names[] = {"callback", "burst", "present", "mark"};
 
 void lap_frame_clear(lap_frame *frame) {
-  *frame = (lap_frame){
-      .callbacks = frame->callbacks, .commands = frame->commands, .shares = frame->shares};
-  frame->callbacks.count = frame->commands.count = frame->shares.count = 0;
+  *frame = (lap_frame){.commands = frame->commands,
+                       .shares = frame->shares,
+                       .submit_times = frame->submit_times,
+                       .cpu_parts = frame->cpu_parts,
+                       .spans = frame->spans,
+                       .markers = frame->markers,
+                       .counters = frame->counters,
+                       .observations = frame->observations};
+  frame->commands.count = frame->shares.count = frame->submit_times.count = frame->cpu_parts.count =
+      0;
+  frame->spans.count = frame->markers.count = frame->counters.count = frame->observations.count = 0;
 }
 
 void lap_frame_free(lap_frame *frame) {
-  LAP_RELEASE(frame->callbacks);
-  LAP_RELEASE(frame->commands);
-  LAP_RELEASE(frame->shares);
+  free(frame->commands.items);
+  free(frame->shares.items);
+  free(frame->submit_times.items);
+  free(frame->cpu_parts.items);
+  free(frame->spans.items);
+  free(frame->markers.items);
+  free(frame->counters.items);
+  free(frame->observations.items);
+  *frame = (lap_frame){0};
+}
+
+int64_t lap_frame_callbacks_ns(const lap_frame *frame) {
+  return frame->has_scopes || !frame->cpu_parts.count ? LAP_UNKNOWN_NS
+                                                      : lap_parts_total_ns(&frame->cpu_parts);
 }
 
 int64_t lap_parts_total_ns(const lap_parts *parts) {

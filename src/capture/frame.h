@@ -1,4 +1,5 @@
-// One finished frame: what the recorder produces, and what a capture's `frame` row holds.
+// One frame. Every recorder produces this type, the writer turns it into a capture's `frame` row,
+// and the decoder turns that row back into it.
 #ifndef LAP_CAPTURE_FRAME_H
 #define LAP_CAPTURE_FRAME_H
 
@@ -91,20 +92,69 @@ typedef struct {
   int64_t own_ns;
 } lap_command;
 
-// Owns its arrays. Its string ids belong to a table that comes with it.
+// One call of `queue.submit`. Its commands follow those of the submit before it.
 typedef struct {
-  uint32_t index;
-  uint32_t submits;
-  int64_t start_ns; // on the host's monotonic clock
+  int64_t began_ns;
+  uint32_t command_count;
+} lap_submit_time;
+
+// One run of a callback or a scope.
+typedef struct {
+  lap_string_id name;
+  int64_t thread; // a negative value is minus the id of its name, for logs that name their threads
+  int64_t start_ns, duration_ns;
+} lap_cpu_span;
+
+typedef struct {
+  lap_string_id name;
+  double value;
+} lap_counter;
+
+// The latest readings of a game viewport's timers. They were read in this frame, and measure an
+// earlier one. The SDK sends this struct as it is, so it may only gain members at its end.
+typedef struct {
+  uint64_t viewport_id;
+  int64_t observed_ns;
+  int64_t cpu_ns; // this and the next may be LAP_UNKNOWN_NS
+  int64_t gpu_ns;
+  uint32_t width;
+  uint32_t height;
+  uint64_t draw_requested;
+} lap_viewport_reading;
+
+// It owns its arrays, and borrows its tables of names. A zeroed frame is empty.
+typedef struct {
+  uint32_t index;   // as its recorder counts frames
+  int64_t start_ns; // these and all other CPU times are on the program's monotonic clock
   int64_t end_ns;
   lap_frame_source source;
+  bool partial; // it was cut short, so its length is not a whole frame's
+  bool split;   // compute passes were split, which makes it slower than the program's other frames
+
+  // The GPU's work.
+  const lap_strings *gpu_names; // NULL if no GPU probe saw the frame
   lap_detail detail;
   lap_gpu_status gpu_status;
-  bool partial; // its length is not a whole frame's
-  bool split;   // compute passes were split, which makes it slower than the program's own frames
-  lap_parts callbacks;
+  uint32_t submits;
   LAP_ARRAY(lap_command) commands; // in submission order
   lap_parts shares;
+  LAP_ARRAY(lap_submit_time) submit_times;
+
+  // The CPU's work, and what the program said about the frame.
+  const lap_strings *cpu_names;
+  bool has_scopes; // scopes nest and run on many threads, so unlike callbacks they have no total
+  lap_parts cpu_parts; // each name once
+  LAP_ARRAY(lap_cpu_span) spans;
+  LAP_ARRAY(lap_string_id) markers;
+  LAP_ARRAY(lap_counter) counters;
+  LAP_ARRAY(lap_viewport_reading) observations;
+
+  // Its place in a capture. The code that receives the frame sets these.
+  uint32_t segment;
+  int64_t engine_frame;    // the number that the user sees
+  int64_t clock_offset_ns; // added to the frame's CPU times to put them on the capture's clock
+  int64_t budget_ns;
+  int64_t recorder_ns; // the recorder's own CPU time; LAP_UNKNOWN_NS if it was not measured
 } lap_frame;
 
 // What is known of one device's timestamps.
@@ -115,6 +165,9 @@ typedef struct {
   int64_t step_ns;       // every stamp so far is a multiple of this apart; 0 while unknown
   bool wrong_rate;       // it disagrees with the CPU's clock, so its unit is in doubt
 } lap_clock_facts;
+
+// The id, in `spans`, of the one thread of a page, worker or script.
+enum { LAP_SCRIPT_THREAD = 1 };
 
 // Empties a frame and keeps its memory.
 void lap_frame_clear(lap_frame *frame);
@@ -127,9 +180,13 @@ bool lap_parts_add(lap_parts *parts, lap_part part);
 // The sum of own times over all devices; unknown unless the frame's GPU status is complete.
 int64_t lap_frame_busy_ns(const lap_frame *frame);
 
-static inline bool lap_is_over_budget(int64_t frame_ns, bool partial, bool split,
-                                      int64_t budget_ns) {
-  return !partial && !split && frame_ns > budget_ns;
-}
+// The sum of the callbacks' times; unknown for a frame with scopes or without callbacks.
+int64_t lap_frame_callbacks_ns(const lap_frame *frame);
+
+// Only measured frames count in rates, percentiles and means. These macros take a lap_frame, or its
+// row in the frame table.
+#define LAP_IS_MEASURED(frame) (!(frame)->partial && !(frame)->split)
+#define LAP_IS_OVER_BUDGET(frame, frame_ns, budget_ns)                                             \
+  (LAP_IS_MEASURED(frame) && (frame_ns) > (budget_ns))
 
 #endif

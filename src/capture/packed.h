@@ -9,7 +9,6 @@
 
 #include "capture/clock_sync.h"
 #include "capture/frame.h"
-#include "capture/frame_times.h"
 
 typedef enum {
   LAP_PACKED_END,    // of the chunk
@@ -44,15 +43,12 @@ void lap_packer_free(lap_packer *packer);
 // Without memory, each adds nothing and returns false; the stream stays valid.
 bool lap_pack_frame(lap_packer *packer, const lap_frame *frame, const lap_strings *strings);
 bool lap_pack_clock(lap_packer *packer, const lap_clock_facts *clock);
-// Right after the frame that they belong to, in the same chunk.
-bool lap_pack_times(lap_packer *packer, const lap_frame *frame, const lap_frame_times *times);
 bool lap_pack_clock_sync(lap_packer *packer, const lap_clock_sync *sync);
 
 // Zeroed is ready. It trusts nothing in a stream.
 typedef struct {
   lap_strings strings;   // for ids only: entries are placed by the stream, and cannot be searched
-  lap_frame frame;       // after LAP_PACKED_FRAME
-  lap_frame_times times; // of that frame
+  lap_frame frame;       // after LAP_PACKED_FRAME, with `strings` as its names
   lap_clock_sync sync;   // after LAP_PACKED_CLOCK_SYNC
   lap_clock_facts clock; // after LAP_PACKED_CLOCK
 } lap_unpacker;

@@ -58,7 +58,7 @@ static bool has_same_names(const lap_packer *packer, uint32_t place, const lap_c
 static bool define_strings(lap_packer *packer, const lap_frame *frame, const lap_strings *strings) {
   if (!LAP_RESERVE(packer->sent_serials, strings->entries.count)) return false;
   bool defined = true;
-  LAP_EACH (const lap_part, part, frame->callbacks)
+  LAP_EACH (const lap_part, part, frame->cpu_parts)
     defined &= define_string(packer, strings, part->name);
   LAP_EACH (const lap_part, part, frame->shares)
     defined &= define_string(packer, strings, part->name);
@@ -114,12 +114,26 @@ static char *put_commands(char *out, lap_packer *packer, const lap_frame *frame)
   return out;
 }
 
+static char *put_times(char *out, const lap_frame *frame) {
+  out = put_u32(put_u32(out, LAP_PACKED_TIMES), frame->submit_times.count);
+  LAP_EACH (const lap_submit_time, submit, frame->submit_times)
+    out = put_u32(put_signed(out, submit->began_ns - frame->start_ns), submit->command_count);
+  out = put_u32(out, frame->spans.count);
+  LAP_EACH (const lap_cpu_span, span, frame->spans) {
+    out = put_signed(put_u32(out, span->name), span->start_ns - frame->start_ns);
+    out = put_u64(out, (uint64_t)LAP_MAX(span->duration_ns, 0));
+  }
+  return out;
+}
+
 bool lap_pack_frame(lap_packer *packer, const lap_frame *frame, const lap_strings *strings) {
   if (!define_strings(packer, frame, strings) ||
       !LAP_RESERVE(packer->previous, frame->commands.count))
     return false;
-  const size_t most_varints = (size_t)frame->commands.count * 8 +
-                              ((size_t)frame->callbacks.count + frame->shares.count) * 2;
+  const size_t most_varints =
+      (size_t)frame->commands.count * 8 + ((size_t)frame->cpu_parts.count + frame->shares.count +
+                                           frame->submit_times.count + frame->spans.count) *
+                                              2;
   char *out = reserve(&packer->chunk, MOST_RECORD_HEAD_BYTES + most_varints * MOST_VARINT_BYTES);
   if (!out) return false;
 
@@ -127,9 +141,9 @@ bool lap_pack_frame(lap_packer *packer, const lap_frame *frame, const lap_string
                              frame->detail,    frame->gpu_status, frame->partial, frame->split};
   for (size_t i = 0; i < LAP_COUNT_OF(fields); i++) out = put_u32(out, fields[i]);
   out = put_u64(put_signed(out, frame->start_ns), (uint64_t)(frame->end_ns - frame->start_ns));
-  out = put_u32(out, frame->callbacks.count);
-  LAP_EACH (const lap_part, part, frame->callbacks) out = put_part(out, part);
-  commit_up_to(&packer->chunk, put_commands(out, packer, frame));
+  out = put_u32(out, frame->cpu_parts.count);
+  LAP_EACH (const lap_part, part, frame->cpu_parts) out = put_part(out, part);
+  commit_up_to(&packer->chunk, put_times(put_commands(out, packer, frame), frame));
   packer->checked_serial = strings->last_serial;
   return true;
 }
@@ -141,22 +155,6 @@ bool lap_pack_clock(lap_packer *packer, const lap_clock_facts *clock) {
                 clock->wrong_rate);
   commit_up_to(&packer->chunk,
                put_u64(put_u64(out, clock->origin_ticks), (uint64_t)clock->step_ns));
-  return true;
-}
-
-bool lap_pack_times(lap_packer *packer, const lap_frame *frame, const lap_frame_times *times) {
-  const size_t count = (size_t)times->submits.count + times->callbacks.count;
-  char *out = reserve(&packer->chunk, MOST_RECORD_HEAD_BYTES + 3 * count * MOST_VARINT_BYTES);
-  if (!out) return false;
-  out = put_u32(put_u32(out, LAP_PACKED_TIMES), times->submits.count);
-  LAP_EACH (const lap_submit_time, submit, times->submits)
-    out = put_u32(put_signed(out, submit->began_ns - frame->start_ns), submit->command_count);
-  out = put_u32(out, times->callbacks.count);
-  LAP_EACH (const lap_callback_time, callback, times->callbacks) {
-    out = put_signed(put_u32(out, callback->name), callback->start_ns - frame->start_ns);
-    out = put_u64(out, (uint64_t)LAP_MAX(callback->end_ns - callback->start_ns, 0));
-  }
-  commit_up_to(&packer->chunk, out);
   return true;
 }
 

@@ -114,7 +114,8 @@ static void read_commands(reader *in, lap_frame *frame, uint32_t previous_count)
 static void read_frame(reader *in, lap_frame *frame) {
   const uint32_t previous_count = frame->commands.count;
   lap_frame_clear(frame);
-  frame->index = read_u32(in);
+  frame->engine_frame = frame->index = read_u32(in);
+  frame->recorder_ns = LAP_UNKNOWN_NS;
   frame->submits = read_u32(in);
   frame->source = (lap_frame_source)read_below(in, LAP_FRAME_SOURCE_COUNT);
   frame->detail = (lap_detail)read_below(in, LAP_DETAIL_COUNT);
@@ -123,24 +124,23 @@ static void read_frame(reader *in, lap_frame *frame) {
   frame->split = read_below(in, 2);
   frame->start_ns = read_time_ns(in, 0);
   frame->end_ns = frame->start_ns + (int64_t)read_up_to(in, MOST_TIME_NS);
-  read_parts(in, &frame->callbacks);
+  read_parts(in, &frame->cpu_parts);
   read_commands(in, frame, previous_count);
 }
 
-static void read_times(reader *in, int64_t frame_start_ns, lap_frame_times *times) {
-  times->submits.count = times->callbacks.count = 0;
+static void read_times(reader *in, lap_frame *frame) {
   if (!in->rest.size || *in->rest.data != LAP_PACKED_TIMES) return;
   read_u32(in);
   for (uint32_t left = read_below(in, MOST_ITEMS); left && !in->damaged; left--) {
-    lap_submit_time submit = {.began_ns = read_time_ns(in, frame_start_ns)};
+    lap_submit_time submit = {.began_ns = read_time_ns(in, frame->start_ns)};
     submit.command_count = read_below(in, MOST_ITEMS);
-    in->damaged |= !LAP_APPEND(times->submits, submit);
+    in->damaged |= !LAP_APPEND(frame->submit_times, submit);
   }
   for (uint32_t left = read_below(in, MOST_ITEMS); left && !in->damaged; left--) {
-    lap_callback_time callback = {.name = read_u32(in)};
-    callback.start_ns = read_time_ns(in, frame_start_ns);
-    callback.end_ns = callback.start_ns + read_duration_ns(in);
-    in->damaged |= !LAP_APPEND(times->callbacks, callback);
+    lap_cpu_span span = {.name = read_u32(in), .thread = LAP_SCRIPT_THREAD};
+    span.start_ns = read_time_ns(in, frame->start_ns);
+    span.duration_ns = read_duration_ns(in);
+    in->damaged |= !LAP_APPEND(frame->spans, span);
   }
 }
 
@@ -175,7 +175,8 @@ lap_packed_record lap_unpack(lap_unpacker *unpacker, lap_str *chunk) {
     case LAP_PACKED_STRING: read_string(&in, &unpacker->strings); break;
     case LAP_PACKED_FRAME:
       read_frame(&in, &unpacker->frame);
-      read_times(&in, unpacker->frame.start_ns, &unpacker->times);
+      read_times(&in, &unpacker->frame);
+      unpacker->frame.gpu_names = unpacker->frame.cpu_names = &unpacker->strings;
       break;
     case LAP_PACKED_CLOCK_SYNC: read_clock_sync(&in, &unpacker->sync); break;
     case LAP_PACKED_CLOCK: read_clock(&in, &unpacker->clock); break;
@@ -189,5 +190,4 @@ lap_packed_record lap_unpack(lap_unpacker *unpacker, lap_str *chunk) {
 void lap_unpacker_free(lap_unpacker *unpacker) {
   lap_strings_free(&unpacker->strings);
   lap_frame_free(&unpacker->frame);
-  lap_frame_times_free(&unpacker->times);
 }

@@ -48,4 +48,7 @@ typedef struct {
   _Alignas(64) char bytes[LAP_RING_BYTES];
 } lap_ring;
 
+// The kinds of record in a GPU probe's ring, which session/receiver.h reads.
+typedef enum { LAP_PROBE_CHUNK = 1, LAP_PROBE_MESSAGE } lap_probe_record_kind;
+
 #endif

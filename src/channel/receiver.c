@@ -24,7 +24,7 @@ static bool make_folder(lap_text *folder) {
   return false;
 }
 
-static int open_inside(const lap_receiver *receiver, const char *name, int flags, bool unlinks) {
+static int open_inside(const lap_channel *receiver, const char *name, int flags, bool unlinks) {
   lap_text path = {0};
   lap_text_printf(&path, "%s/%s", receiver->folder.data, name);
   const int fd = open(lap_text_c_string(&path), flags | O_RDWR | O_CLOEXEC | O_NOFOLLOW, 0600);
@@ -33,8 +33,8 @@ static int open_inside(const lap_receiver *receiver, const char *name, int flags
   return fd;
 }
 
-bool lap_receiver_open(lap_receiver *receiver, lap_error *error) {
-  *receiver = (lap_receiver){.settings_fd = -1};
+bool lap_channel_open(lap_channel *receiver, lap_error *error) {
+  *receiver = (lap_channel){.settings_fd = -1};
   const lap_channel_settings settings = {.version = LAP_CHANNEL_VERSION};
   if (make_folder(&receiver->folder) &&
       lap_supervise_folder(&receiver->cleaner, receiver->folder.data, error) &&
@@ -49,7 +49,7 @@ bool lap_receiver_open(lap_receiver *receiver, lap_error *error) {
   return true;
 }
 
-void lap_receiver_close(lap_receiver *receiver) {
+void lap_channel_close(lap_channel *receiver) {
   if (receiver->settings) munmap(receiver->settings, sizeof *receiver->settings);
   if (receiver->folder.size) {
     if (receiver->settings_fd >= 0) close(receiver->settings_fd);
@@ -79,7 +79,7 @@ static int is_ring(const struct dirent *entry) {
   return lap_str_starts_with(lap_str_of(entry->d_name), LAP_RING_PREFIX);
 }
 
-bool lap_receiver_accept(lap_receiver *receiver, lap_inbox *inbox) {
+bool lap_channel_accept(lap_channel *receiver, lap_inbox *inbox) {
   struct dirent **entries = NULL;
   const int count = scandir(receiver->folder.data, &entries, is_ring, alphasort);
   bool is_open = false;

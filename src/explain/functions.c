@@ -1,5 +1,5 @@
 // Charges each sample to a function that the user can do something about, and ranks those.
-#include "capture/rows.h"
+#include "capture/format.h"
 #include "explain/explain.h"
 #include "trace/walk.h"
 

@@ -53,7 +53,7 @@ static void add_stretch(tally *sum, uint64_t frame_count, int64_t budget_ns, int
 
 static bool add_frame(const lap_summary *summary, tally *sum, const lap_logged_frame *frame,
                       lap_distribution *times) {
-  const bool is_measured = !frame->partial && !frame->split;
+  const bool is_measured = LAP_IS_MEASURED(frame);
   add_stretch(sum, 1, lap_summary_budget_ns(summary, frame),
               is_measured ? frame->frame_ns : LAP_UNKNOWN_NS, frame->engine_frame);
   sum->counted.duration_ns += (double)frame->frame_ns;

@@ -1,5 +1,5 @@
 // Reads a `frame` row.
-#include "capture/rows.h"
+#include "capture/format.h"
 #include "frames/log_reader.h"
 
 // A duration past this is taken for damage.

@@ -1,7 +1,7 @@
 // Reads what a game's log has: facts, viewport definitions and observations. The schema leaves
 // their key names open, so keys are found by what they look like.
 #include "base/decimal.h"
-#include "capture/rows.h"
+#include "capture/format.h"
 #include "frames/log_reader.h"
 
 static int lower(char c) {

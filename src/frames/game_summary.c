@@ -16,7 +16,7 @@ bool lap_summarize_markers(lap_summary *summary) {
   lap_marker_summary *markers = summary->markers.items;
   LAP_EACH (const uint32_t, index, summary->chosen) {
     const lap_logged_frame *frame = lap_summary_frame(summary, *index);
-    const bool is_measured = !frame->partial && !frame->split;
+    const bool is_measured = LAP_IS_MEASURED(frame);
     const bool has_next = *index + 1 < log->frames.count && frame[1].segment == frame->segment;
     for (uint32_t i = 0; i < frame->markers.count; i++) {
       const lap_string_id name = log->markers.items[frame->markers.first + i];

@@ -1,6 +1,6 @@
 #include "frames/log_reader.h"
 
-#include "capture/rows.h"
+#include "capture/format.h"
 
 void lap_log_reader_free(lap_log_reader *reader) {
   lap_lines_free(&reader->lines);

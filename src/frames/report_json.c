@@ -1,4 +1,4 @@
-#include "capture/rows.h"
+#include "capture/format.h"
 #include "frames/report.h"
 
 static const char *const BOUND_NAMES[] = {"unknown", "cpu", "gpu", "paced"};
@@ -161,5 +161,6 @@ void lap_report_json(lap_text *out, const lap_summary *summary) {
   lap_json_writer json = {.out = out};
   lap_json_open_object(&json, NULL);
   lap_report_put_members(&json, summary);
-  lap_row_close(&json);
+  lap_json_close_object(&json);
+  lap_json_end_line(&json);
 }

@@ -1,5 +1,5 @@
 #include "base/utf8.h"
-#include "capture/rows.h"
+#include "capture/format.h"
 #include "frames/report.h"
 
 #include <math.h>

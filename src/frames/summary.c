@@ -28,7 +28,7 @@ static bool choose_frames(lap_summary *summary) {
     if (!lap_summary_has_segment(summary, frame->segment)) continue;
     burst_count += frame->is_burst;
     if (!LAP_APPEND(summary->chosen, index)) return false;
-    if (!frame->partial && !frame->split && !LAP_APPEND(summary->measured, index)) return false;
+    if (LAP_IS_MEASURED(frame) && !LAP_APPEND(summary->measured, index)) return false;
   }
   for (uint32_t index = 0; index < log->gaps.count; index++) {
     const lap_logged_gap *gap = &log->gaps.items[index];

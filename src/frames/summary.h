@@ -163,8 +163,7 @@ static inline int64_t lap_summary_budget_ns(const lap_summary *summary,
 
 static inline bool lap_summary_is_over_budget(const lap_summary *summary,
                                               const lap_logged_frame *frame) {
-  return lap_is_over_budget(frame->frame_ns, frame->partial, frame->split,
-                            lap_summary_budget_ns(summary, frame));
+  return LAP_IS_OVER_BUDGET(frame, frame->frame_ns, lap_summary_budget_ns(summary, frame));
 }
 
 static inline bool lap_summary_has_segment(const lap_summary *summary, uint32_t segment) {

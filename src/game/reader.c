@@ -1,15 +1,11 @@
 #include "game/reader.h"
 
+#include "capture/write/rows.h"
+
+#include <stdio.h>
+
 // Far above real use; it keeps a damaged stream from overflowing a sum.
 #define MOST_TIME_NS (INT64_C(1) << 61)
-
-void lap_interval_free(lap_interval *interval) {
-  LAP_RELEASE(interval->scopes);
-  LAP_RELEASE(interval->markers);
-  LAP_RELEASE(interval->counters);
-  LAP_RELEASE(interval->observations);
-  LAP_RELEASE(interval->spans);
-}
 
 void lap_game_reader_free(lap_game_reader *reader) {
   lap_strings_free(&reader->strings);
@@ -17,16 +13,14 @@ void lap_game_reader_free(lap_game_reader *reader) {
   LAP_RELEASE(reader->segment.facts);
   LAP_RELEASE(reader->segment.viewports);
   LAP_RELEASE(reader->segment.threads);
-  lap_interval_free(&reader->interval);
+  lap_frame_free(&reader->frame);
   LAP_RELEASE(reader->names);
   LAP_RELEASE(reader->scope_places);
 }
 
-static void clear_interval(lap_game_reader *reader) {
-  lap_interval *interval = &reader->interval;
-  interval->scopes.count = interval->markers.count = interval->counters.count = 0;
-  interval->observations.count = interval->spans.count = 0;
-  reader->interval_is_whole = false;
+static void clear_frame(lap_game_reader *reader) {
+  lap_frame_clear(&reader->frame);
+  reader->frame_is_whole = false;
 }
 
 static bool is_time(int64_t time_ns) {
@@ -52,12 +46,12 @@ static lap_string_id take_string(lap_game_reader *reader, lap_spooled *record, s
 }
 
 static bool read_open(lap_game_reader *reader, lap_spooled *record) {
-  lap_game_segment *segment = &reader->segment;
+  lap_segment *segment = &reader->segment;
   segment->id = take_u32(record);
-  segment->lost_records = segment->facts.count = segment->viewports.count = segment->threads.count =
+  reader->lost_records = segment->facts.count = segment->viewports.count = segment->threads.count =
       0;
-  segment->has_changed = true;
-  clear_interval(reader);
+  reader->has_segment_changed = true;
+  clear_frame(reader);
   return segment->id != 0;
 }
 
@@ -69,15 +63,15 @@ static bool read_name(lap_game_reader *reader, lap_spooled *record) {
   return true;
 }
 
-static bool read_fact(lap_game_reader *reader, lap_spooled *record, lap_facts *facts) {
+static bool read_fact(lap_game_reader *reader, lap_spooled *record, lap_program_facts *facts) {
   lap_game_fact head;
   lap_spooled_take_fixed(record, &head, sizeof head);
-  lap_fact fact = {.key = take_string(reader, record, head.key_bytes),
-                   .is_text = head.is_text,
-                   .number = head.number};
+  lap_program_fact fact = {.key = take_string(reader, record, head.key_bytes),
+                           .is_text = head.is_text,
+                           .number = head.number};
   fact.text = take_string(reader, record, SIZE_MAX);
-  reader->segment.has_changed |= facts == &reader->segment.facts;
-  LAP_EACH (lap_fact, known, *facts) {
+  reader->has_segment_changed |= facts == &reader->segment.facts;
+  LAP_EACH (lap_program_fact, known, *facts) {
     if (known->key != fact.key) continue;
     *known = fact;
     return true;
@@ -95,7 +89,7 @@ static bool read_viewport(lap_game_reader *reader, lap_spooled *record) {
                                       .engine_frame = head.engine_frame,
                                       .path = take_string(reader, record, head.path_bytes)};
   viewport.name = take_string(reader, record, SIZE_MAX);
-  reader->segment.has_changed = true;
+  reader->has_segment_changed = true;
   return LAP_APPEND(reader->segment.viewports, viewport);
 }
 
@@ -105,7 +99,7 @@ static bool read_scope(lap_game_reader *reader, lap_spooled *record) {
   const lap_part part = {name_of(reader, scope.name), scope.calls, scope.duration_ns};
   if (!is_duration(part.duration_ns) || !LAP_RESERVE(reader->scope_places, part.name + 1))
     return false;
-  lap_parts *scopes = &reader->interval.scopes;
+  lap_parts *scopes = &reader->frame.cpu_parts;
   uint32_t *place = &reader->scope_places.items[part.name];
   if (*place >= scopes->count || scopes->items[*place].name != part.name) {
     *place = scopes->count;
@@ -117,26 +111,27 @@ static bool read_scope(lap_game_reader *reader, lap_spooled *record) {
 
 static bool read_marker(lap_game_reader *reader, lap_spooled *record) {
   const lap_string_id name = name_of(reader, take_u32(record));
-  return LAP_APPEND(reader->interval.markers, name);
+  return LAP_APPEND(reader->frame.markers, name);
 }
 
 static bool read_counter(lap_game_reader *reader, lap_spooled *record) {
   lap_game_counter counter;
   lap_spooled_take_fixed(record, &counter, sizeof counter);
-  counter.name = name_of(reader, counter.name);
-  return LAP_APPEND(reader->interval.counters, counter);
+  return LAP_APPEND(reader->frame.counters,
+                    (lap_counter){name_of(reader, counter.name), counter.value});
 }
 
 static bool read_observation(lap_game_reader *reader, lap_spooled *record) {
-  lap_game_observation observation;
+  lap_viewport_reading observation;
   lap_spooled_take_fixed(record, &observation, sizeof observation);
-  return is_time(observation.observed_ns) && LAP_APPEND(reader->interval.observations, observation);
+  return is_time(observation.observed_ns) && LAP_APPEND(reader->frame.observations, observation);
 }
 
-static bool define_thread(lap_game_segment *segment, lap_thread_definition thread) {
+static bool define_thread(lap_game_reader *reader, lap_thread_definition thread) {
+  lap_segment *segment = &reader->segment;
   for (uint32_t i = segment->threads.count; i-- > 0;)
     if (segment->threads.items[i].thread == thread.thread) return true;
-  segment->has_changed = true;
+  reader->has_segment_changed = true;
   return LAP_APPEND(segment->threads, thread);
 }
 
@@ -144,20 +139,31 @@ static bool read_span(lap_game_reader *reader, lap_spooled *record) {
   lap_game_span span;
   lap_spooled_take_fixed(record, &span, sizeof span);
   return is_time(span.start_ns) && is_duration(span.duration_ns) &&
-         define_thread(&reader->segment,
+         define_thread(reader,
                        (lap_thread_definition){span.thread, name_of(reader, span.thread_name)}) &&
-         LAP_APPEND(reader->interval.spans,
-                    (lap_scope_span){name_of(reader, span.name), span.thread, span.start_ns,
-                                     span.duration_ns});
+         LAP_APPEND(reader->frame.spans, (lap_cpu_span){name_of(reader, span.name), span.thread,
+                                                        span.start_ns, span.duration_ns});
 }
 
 static bool read_frame(lap_game_reader *reader, lap_spooled *record) {
-  lap_game_frame *frame = &reader->interval.frame;
-  lap_spooled_take_fixed(record, frame, sizeof *frame);
-  reader->interval_is_whole = true;
-  return reader->segment.id && is_time(frame->start_ns) && is_time(frame->end_ns) &&
-         frame->end_ns >= frame->start_ns && is_duration(frame->budget_ns) &&
-         is_duration(frame->recorder_ns);
+  lap_game_frame sent;
+  lap_spooled_take_fixed(record, &sent, sizeof sent);
+  lap_frame *frame = &reader->frame;
+  frame->start_ns = sent.start_ns;
+  frame->end_ns = sent.end_ns;
+  frame->source = LAP_FRAME_MARK;
+  frame->partial = sent.partial;
+  frame->cpu_names = &reader->strings;
+  frame->has_scopes = true;
+  frame->segment = reader->segment.id;
+  frame->engine_frame = sent.engine_frame;
+  frame->budget_ns = sent.budget_ns;
+  frame->recorder_ns = sent.recorder_ns;
+  reader->gpu_frame = sent.gpu_frame;
+  reader->frame_is_whole = true;
+  return reader->segment.id && is_time(sent.start_ns) && is_time(sent.end_ns) &&
+         sent.end_ns >= sent.start_ns && is_duration(sent.budget_ns) &&
+         is_duration(sent.recorder_ns);
 }
 
 static bool read_record(lap_game_reader *reader, lap_spooled *record) {
@@ -174,14 +180,14 @@ static bool read_record(lap_game_reader *reader, lap_spooled *record) {
   case LAP_GAME_SPAN: return read_span(reader, record);
   case LAP_GAME_FRAME: return read_frame(reader, record);
   case LAP_GAME_CLOSE:
-    lap_spooled_take_fixed(record, &reader->segment.lost_records, sizeof(uint64_t));
+    lap_spooled_take_fixed(record, &reader->lost_records, sizeof(uint64_t));
     return true;
   default: return true;
   }
 }
 
 lap_game_event lap_game_read(lap_game_reader *reader, lap_str *bytes) {
-  if (reader->interval_is_whole) clear_interval(reader);
+  if (reader->frame_is_whole) clear_frame(reader);
   for (lap_spooled record; !reader->is_damaged && lap_spooled_next(bytes, &record);) {
     reader->is_damaged = !read_record(reader, &record) || reader->strings.failed;
     if (reader->is_damaged) break;
@@ -189,4 +195,12 @@ lap_game_event lap_game_read(lap_game_reader *reader, lap_str *bytes) {
     if (record.kind == LAP_GAME_CLOSE) return LAP_GAME_READ_CLOSE;
   }
   return reader->is_damaged ? LAP_GAME_READ_DAMAGE : LAP_GAME_READ_ALL;
+}
+
+void lap_game_write_losses(const lap_game_reader *reader, lap_text *out) {
+  if (!reader->lost_records) return;
+  char text[100];
+  snprintf(text, sizeof text, "The program ran out of memory, and %llu records are missing.",
+           (unsigned long long)reader->lost_records);
+  lap_row_notice(out, reader->segment.id, "lost_records", text);
 }

@@ -6,12 +6,11 @@
 #ifndef LAP_GAME_RECORDS_H
 #define LAP_GAME_RECORDS_H
 
+#include "capture/format.h"
+#include "capture/frame.h"
 #include "channel/spool.h"
 
 enum { LAP_MOST_GAME_NAMES = 1 << 16, LAP_MOST_GAME_TEXT_BYTES = 4096 };
-
-#define LAP_STILL_COUNTER "still_count"
-#define LAP_STILL_MARKER "still_generated"
 
 // With the payload of each.
 typedef enum {
@@ -24,7 +23,7 @@ typedef enum {
   LAP_GAME_SCOPE,        // lap_game_scope: one thread's time under one name
   LAP_GAME_MARKER,       // uint32_t name
   LAP_GAME_COUNTER,      // lap_game_counter
-  LAP_GAME_OBSERVATION,  // lap_game_observation
+  LAP_GAME_OBSERVATION,  // lap_viewport_reading
   LAP_GAME_SPAN,         // lap_game_span
   LAP_GAME_FRAME,        // lap_game_frame: ends a frame, to which the five kinds above belong
 } lap_game_record_kind;
@@ -52,17 +51,7 @@ typedef struct {
   double value;
 } lap_game_counter;
 
-typedef struct {
-  uint64_t viewport_id;
-  int64_t observed_ns;
-  int64_t cpu_ns; // this and the next may be LAP_UNKNOWN_NS
-  int64_t gpu_ns;
-  uint32_t width;
-  uint32_t height;
-  uint64_t draw_requested;
-} lap_game_observation;
-
-_Static_assert(sizeof(lap_game_observation) + LAP_RECORD_HEAD_BYTES <= 56,
+_Static_assert(sizeof(lap_viewport_reading) + LAP_RECORD_HEAD_BYTES <= 56,
                "an observation takes at most 56 bytes");
 
 typedef struct {

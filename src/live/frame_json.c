@@ -12,7 +12,7 @@ void lap_live_frame_json(const lap_frame *frame, const lap_strings *strings, lap
       &json, "timings",
       lap_gpu_status_names[frame->gpu_status == LAP_GPU_LOST ? LAP_GPU_LATE : frame->gpu_status]);
   lap_json_open_array(&json, "callbacks");
-  LAP_EACH (const lap_part, part, frame->callbacks) {
+  LAP_EACH (const lap_part, part, frame->cpu_parts) {
     lap_json_open_object(&json, NULL);
     lap_json_put_str(&json, "name", lap_strings_get(strings, part->name));
     lap_json_put_ms(&json, "ms", part->duration_ns);

@@ -42,8 +42,8 @@ static void add_part(lap_tally *tally, lap_string_id name, uint32_t calls, doubl
 
 void lap_tally_frame(lap_tally *sides, lap_kept_names *names, const lap_frame *frame,
                      const lap_strings *strings) {
-  sides[LAP_LIVE_CPU].frame_count += frame->callbacks.count > 0;
-  LAP_EACH (const lap_part, part, frame->callbacks)
+  sides[LAP_LIVE_CPU].frame_count += frame->cpu_parts.count > 0;
+  LAP_EACH (const lap_part, part, frame->cpu_parts)
     add_part(&sides[LAP_LIVE_CPU], lap_keep_name(names, strings, part->name), part->calls,
              (double)part->duration_ns, (double)part->duration_ns);
   if (frame->gpu_status != LAP_GPU_COMPLETE) return;

@@ -28,7 +28,7 @@ void lap_live_add_spans(lap_live *live, const lap_frame *frame, const lap_string
   drop_old_spans(live);
   add_span(live, span, start_ns, (double)(frame->end_ns - frame->start_ns));
   // Callbacks of one timestamp run one after the other, from the frame's start.
-  LAP_EACH (const lap_part, part, frame->callbacks) {
+  LAP_EACH (const lap_part, part, frame->cpu_parts) {
     span.name = lap_keep_name(&live->names, strings, part->name);
     add_span(live, span, start_ns, (double)part->duration_ns);
     start_ns += (double)part->duration_ns;

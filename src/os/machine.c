@@ -76,3 +76,7 @@ void lap_list_vulkan_drivers(lap_text *names) {
   globfree(&found);
   lap_text_free(&pattern);
 }
+
+int lap_cpu_count(void) {
+  return (int)sysconf(_SC_NPROCESSORS_ONLN);
+}

@@ -18,4 +18,7 @@ bool lap_is_gpu_forbidden(void);
 // Fills an empty text with the file names of the installed Vulkan drivers for real hardware.
 void lap_list_vulkan_drivers(lap_text *names);
 
+// The number of CPU cores that are online.
+int lap_cpu_count(void);
+
 #endif

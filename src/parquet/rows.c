@@ -92,11 +92,10 @@ static void open_frame_row(writing *work, const char *kind, uint32_t segment, in
 }
 
 static void put_flags(writing *work, const lap_logged_frame *frame, bool has_times) {
-  put_number(work, MEASURED, !frame->partial && !frame->split && has_times);
+  put_number(work, MEASURED, LAP_IS_MEASURED(frame) && has_times);
   put_number(work, PARTIAL, frame->partial);
   put_number(work, SPLIT, frame->split);
-  put_number(work, OVER_BUDGET,
-             lap_is_over_budget(frame->frame_ns, frame->partial, frame->split, frame->budget_ns));
+  put_number(work, OVER_BUDGET, LAP_IS_OVER_BUDGET(frame, frame->frame_ns, frame->budget_ns));
 }
 
 static void end_part_row(writing *work, lap_side side, uint32_t index, int64_t start_ns) {

@@ -97,7 +97,7 @@ static void charge_callback(lap_recorder *recorder, int64_t since_ns, int64_t no
   if (!recorder->open_frame) return;
   lap_frame *frame = &recorder->open_frame->frame;
   const int64_t duration_ns = now_ns - LAP_MAX(since_ns, frame->start_ns);
-  lap_parts_add(&frame->callbacks,
+  lap_parts_add(&frame->cpu_parts,
                 (lap_part){recorder->borders.callback_name, calls, LAP_MAX(duration_ns, 0)});
 }
 
@@ -115,7 +115,7 @@ void lap_callback_end(lap_recorder *recorder, int64_t now_ns) {
 
 bool lap_callback_extend(lap_recorder *recorder, int64_t now_ns) {
   if (recorder->borders.callback_depth || !recorder->open_frame ||
-      !recorder->open_frame->frame.callbacks.count)
+      !recorder->open_frame->frame.cpu_parts.count)
     return false;
   charge_callback(recorder, recorder->borders.callback_ended_ns, now_ns, 0);
   return wants_service(recorder);

@@ -187,6 +187,6 @@ void lap_frames_keep_names(lap_recorder *recorder) {
     const lap_frame *frame = &lap_pending_frame_of(recorder, index)->frame;
     LAP_EACH (const lap_command, command, frame->commands) lap_command_keep_names(names, command);
     LAP_EACH (const lap_part, part, frame->shares) lap_names_keep(names, part->name);
-    LAP_EACH (const lap_part, part, frame->callbacks) lap_names_keep(names, part->name);
+    LAP_EACH (const lap_part, part, frame->cpu_parts) lap_names_keep(names, part->name);
   }
 }

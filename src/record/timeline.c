@@ -10,7 +10,8 @@ enum { BELOW, ABOVE };
 void lap_timeline_free(lap_timeline *timeline) {
   LAP_RELEASE(timeline->submits);
   LAP_RELEASE(timeline->devices);
-  lap_frame_times_free(&timeline->times);
+  LAP_RELEASE(timeline->frame.submit_times);
+  LAP_RELEASE(timeline->frame.spans);
 }
 
 void lap_timeline_submit(lap_timeline *timeline, const lap_recorder *recorder, lap_device_id device,
@@ -95,23 +96,28 @@ static void learn_from(lap_timeline *timeline, const lap_recorder *recorder, con
   if (submit->done_ns != LAP_UNKNOWN_NS) add_bound(sync, ABOVE, last_ns, submit->done_ns);
 }
 
-void lap_timeline_take_frame(lap_timeline *timeline, const lap_recorder *recorder,
-                             const lap_frame *frame) {
-  timeline->times.submits.count = 0;
+lap_frame *lap_timeline_take_frame(lap_timeline *timeline, const lap_recorder *recorder,
+                                   const lap_frame *frame) {
+  lap_frame timed = *frame;
+  timed.submit_times = timeline->frame.submit_times;
+  timed.spans = timeline->frame.spans;
+  timed.submit_times.count = timed.spans.count = 0;
+  timeline->frame = timed;
   for (; timeline->taken_count < timeline->submits.count; timeline->taken_count++) {
     const lap_timed_submit *submit = &timeline->submits.items[timeline->taken_count];
     if (submit->frame != frame->index) break;
     (void)LAP_APPEND(
-        timeline->times.submits,
+        timeline->frame.submit_times,
         (lap_submit_time){submit->began_ns, submit->end_command - submit->first_command});
     learn_from(timeline, recorder, frame, submit);
   }
-  if (timeline->taken_count <= timeline->submits.count / 2) return;
+  if (timeline->taken_count <= timeline->submits.count / 2) return &timeline->frame;
   timeline->submits.count -= timeline->taken_count;
   memmove(timeline->submits.items, timeline->submits.items + timeline->taken_count,
           timeline->submits.count * sizeof *timeline->submits.items);
   timeline->first_serial += timeline->taken_count;
   timeline->taken_count = 0;
+  return &timeline->frame;
 }
 
 // ---- The estimate ----

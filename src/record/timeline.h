@@ -7,7 +7,6 @@
 #define LAP_RECORD_TIMELINE_H
 
 #include "capture/clock_sync.h"
-#include "capture/frame_times.h"
 #include "record/recorder.h"
 
 enum { LAP_SYNC_BUCKETS = 32 };
@@ -46,8 +45,8 @@ typedef struct {
   uint32_t taken_count;
   uint64_t first_serial;              // of the array's first
   LAP_ARRAY(lap_device_sync) devices; // by id
-  lap_frame_times times;              // lap_timeline_take_frame sets its submits
-  int64_t cpu_step_ns;                // how far off a reading of the host's clock can be
+  lap_frame frame;     // a copy of the latest taken, which owns only its `submit_times` and `spans`
+  int64_t cpu_step_ns; // how far off a reading of the host's clock can be
 } lap_timeline;
 
 void lap_timeline_free(lap_timeline *timeline);
@@ -61,9 +60,9 @@ static inline uint64_t lap_timeline_serial(const lap_timeline *timeline) {
 // The device's submits before `serial` were all done at `done_ns`.
 void lap_timeline_done(lap_timeline *timeline, lap_device_id device, uint64_t serial,
                        int64_t done_ns);
-// For each finished frame in order.
-void lap_timeline_take_frame(lap_timeline *timeline, const lap_recorder *recorder,
-                             const lap_frame *frame);
+// For each finished frame in order. Returns the frame with the times of its submits, and no spans.
+lap_frame *lap_timeline_take_frame(lap_timeline *timeline, const lap_recorder *recorder,
+                                   const lap_frame *frame);
 // An estimate that has changed since it was last taken. False if there is none.
 bool lap_timeline_next_sync(lap_timeline *timeline, const lap_recorder *recorder,
                             lap_clock_sync *sync);

@@ -1,7 +1,6 @@
 #include "session/capture_writer.h"
 
 #include "os/clock.h"
-#include "os/machine.h"
 
 #define ERROR_DELAY_NS LAP_SECOND_NS
 
@@ -32,38 +31,29 @@ void lap_capture_writer_free(lap_capture_writer *writer) {
   lap_text_free(&writer->rows);
 }
 
-// Puts it before the rows that wait.
-static void add_run_row(lap_capture_writer *writer, const lap_adapter_facts *adapter) {
-  lap_text started = {0};
-  lap_text os = {0};
-  lap_text cpu = {0};
+void lap_capture_writer_run(lap_capture_writer *writer, lap_run_facts run) {
+  run.target = writer->options.target;
+  run.started_wall_ns = writer->started_wall_ns;
+  run.detail = writer->options.detail;
+  run.browser = writer->browser.data;
+  run.user_agent = writer->user_agent.data;
+  if (!run.budget_ns) run.budget_ns = budget_ns_of(writer);
   lap_text rows = {0};
-  lap_text_put_utc(&started, writer->started_wall_ns, "%Y-%m-%dT%H:%M:%SZ");
-  lap_describe_os(&os);
-  lap_describe_cpu(&cpu);
-  const lap_run_facts run = {.target = writer->options.target,
-                             .started_utc = started.data,
-                             .browser = writer->browser.data,
-                             .user_agent = writer->user_agent.data,
-                             .os = os.data,
-                             .cpu = cpu.data,
-                             .adapter = *adapter,
-                             .detail = writer->options.detail,
-                             .budget_ns = budget_ns_of(writer)};
   lap_row_run(&rows, &run);
   lap_text_append(&rows, lap_text_view(&writer->rows));
   rows.failed |= writer->rows.failed;
   lap_text_free(&writer->rows);
   writer->rows = rows;
   writer->has_run_row = true;
-  lap_text_free(&started);
-  lap_text_free(&os);
-  lap_text_free(&cpu);
+}
+
+static void add_run_row(lap_capture_writer *writer, const lap_adapter_facts *adapter) {
+  lap_capture_writer_run(writer, (lap_run_facts){.adapter = adapter});
 }
 
 uint32_t lap_capture_writer_segment(lap_capture_writer *writer, const char *context,
                                     const char *url) {
-  lap_row_segment(&writer->rows, &(lap_segment_facts){++writer->segment_count, context, url});
+  lap_row_script_segment(&writer->rows, ++writer->segment_count, context, url);
   return writer->segment_count;
 }
 
@@ -86,11 +76,6 @@ void lap_capture_writer_device(lap_capture_writer *writer, uint32_t segment, uin
     lap_capture_writer_notice(
         writer, segment, "no_timestamp_query",
         "The device has no timestamp-query feature, so there are CPU times only.");
-}
-
-void lap_capture_writer_clock(lap_capture_writer *writer, uint32_t segment,
-                              const lap_clock_facts *clock) {
-  lap_row_clock(&writer->rows, segment, clock);
 }
 
 void lap_capture_writer_notice(lap_capture_writer *writer, uint32_t segment, const char *code,
@@ -118,11 +103,7 @@ static void write_program_errors(lap_capture_writer *writer) {
   writer->program_errors_due_ns = 0;
   LAP_EACH (lap_program_error, error, writer->program_errors) {
     if (!error->count) continue;
-    lap_json_writer json = lap_row_open(&writer->rows, "error", 0);
-    lap_json_put_string(&json, "kind", lap_program_error_names[error->kind]);
-    lap_json_put_str(&json, "message", lap_text_view(&error->message));
-    lap_json_put_int(&json, "count", (int64_t)error->count);
-    lap_row_close(&json);
+    lap_row_error(&writer->rows, error);
     // A script that draws nothing has already shown its exception to the user.
     if (writer->frame_count &&
         lap_warn(&writer->notices, "gpu_errors", error->count,
@@ -149,36 +130,19 @@ bool lap_capture_writer_is_full(const lap_capture_writer *writer) {
          writer->complete_count >= writer->options.most_complete_frames;
 }
 
-bool lap_capture_writer_count_frame(lap_capture_writer *writer, int64_t start_ns, int64_t end_ns,
-                                    bool partial) {
-  if (lap_capture_writer_is_full(writer) || lap_error_is_set(&writer->error)) return false;
-  if (writer->frame_count++ == 0) writer->first_frame_ns = writer->last_frame_ns = start_ns;
-  writer->last_frame_ns = LAP_MAX(writer->last_frame_ns, end_ns);
-  writer->complete_count += !partial;
-  return true;
-}
-
-void lap_capture_writer_frame(lap_capture_writer *writer, uint32_t segment, const lap_frame *frame,
-                              const lap_frame_times *times, const lap_strings *strings,
-                              int64_t clock_offset_ns) {
-  if (!lap_capture_writer_count_frame(writer, frame->start_ns + clock_offset_ns,
-                                      frame->end_ns + clock_offset_ns, frame->partial))
-    return;
+void lap_capture_writer_frame(lap_capture_writer *writer, lap_frame *frame) {
+  if (!lap_capture_writer_takes_frames(writer)) return;
+  if (writer->frame_count++ == 0)
+    writer->first_frame_ns = writer->last_frame_ns = frame->start_ns + frame->clock_offset_ns;
+  writer->last_frame_ns = LAP_MAX(writer->last_frame_ns, frame->end_ns + frame->clock_offset_ns);
+  writer->complete_count += !frame->partial;
+  writer->has_gpu_work |= frame->commands.count > 0;
+  if (!frame->budget_ns) frame->budget_ns = budget_ns_of(writer);
   if (!writer->has_run_row) add_run_row(writer, &(lap_adapter_facts){0});
   if (lap_capture_writer_keeps_all(writer))
-    lap_row_frame(&writer->rows, segment, frame, times, strings, clock_offset_ns,
-                  budget_ns_of(writer));
+    lap_row_frame(&writer->rows, frame);
   else
-    lap_spikes_add_frame(&writer->spikes, &writer->rows, segment, frame, times, strings,
-                         clock_offset_ns, budget_ns_of(writer));
-  writer->has_gpu_work |= frame->commands.count > 0;
-}
-
-void lap_capture_writer_game_frame(lap_capture_writer *writer, const lap_game_row *row) {
-  if (lap_capture_writer_keeps_all(writer))
-    lap_row_game_frame(&writer->rows, row);
-  else
-    lap_spikes_add_game_frame(&writer->spikes, &writer->rows, row);
+    lap_spikes_add_frame(&writer->spikes, &writer->rows, frame);
 }
 
 void lap_capture_writer_clock_sync(lap_capture_writer *writer, uint32_t segment,
@@ -187,13 +151,6 @@ void lap_capture_writer_clock_sync(lap_capture_writer *writer, uint32_t segment,
     lap_row_clock_sync(&writer->rows, segment, sync, clock_offset_ns);
   else
     lap_spikes_add_clock_sync(&writer->spikes, &writer->rows, segment, sync, clock_offset_ns);
-}
-
-static uint64_t count_frame_rows(const char *rows) {
-  uint64_t count = 0;
-  for (const char *row = rows; *row; row += strcspn(row, "\n") + 1)
-    count += strncmp(row, LAP_FRAME_ROW_START, strlen(LAP_FRAME_ROW_START)) == 0;
-  return count;
 }
 
 bool lap_capture_writer_flush(lap_capture_writer *writer) {
@@ -212,7 +169,7 @@ bool lap_capture_writer_flush(lap_capture_writer *writer) {
   size_t kept_bytes;
   const bool is_written =
       lap_row_file_append(&writer->file, lap_text_view(&writer->rows), &kept_bytes, &writer->error);
-  writer->frame_count -= count_frame_rows(writer->rows.data + kept_bytes);
+  writer->frame_count -= lap_count_frame_rows(writer->rows.data + kept_bytes);
   lap_text_clear(&writer->rows);
   return is_written;
 }
@@ -231,20 +188,16 @@ static uint64_t end_frames(lap_capture_writer *writer, const char *reason) {
 }
 
 bool lap_capture_writer_finish(lap_capture_writer *writer, const char *reason, bool went_well) {
-  lap_row_capture_end(&writer->rows, end_frames(writer, reason), reason);
+  lap_row_capture_end(&writer->rows,
+                      &(lap_end_facts){.frame_rows = end_frames(writer, reason), .reason = reason});
   return lap_capture_writer_close(writer, went_well);
 }
 
 bool lap_capture_writer_finish_process(lap_capture_writer *writer, const char *reason,
                                        int exit_status, int signal) {
-  const uint64_t row_count = end_frames(writer, reason);
-  lap_json_writer json = lap_row_open(&writer->rows, "capture_end", 0);
-  lap_json_put_int(&json, "frames", (int64_t)row_count);
-  lap_json_put_int(&json, "segments", writer->segment_count);
-  lap_json_put_string(&json, "reason", reason);
-  lap_json_put_int(&json, "exit_status", exit_status < 0 || signal ? LAP_UNKNOWN_NS : exit_status);
-  lap_json_put_int(&json, "signal", signal ? signal : LAP_UNKNOWN_NS);
-  lap_row_close(&json);
+  lap_row_capture_end(&writer->rows,
+                      &(lap_end_facts){end_frames(writer, reason), writer->segment_count, reason,
+                                       true, exit_status, signal});
   return lap_capture_writer_close(writer, true);
 }
 

@@ -6,7 +6,7 @@
 
 #include "base/warnings.h"
 #include "capture/program_errors.h"
-#include "capture/rows.h"
+#include "capture/write/rows.h"
 #include "os/row_file.h"
 #include "session/gpu_monitor.h"
 #include "spikes/filter.h"
@@ -57,29 +57,22 @@ bool lap_capture_writer_open(lap_capture_writer *writer, const lap_capture_optio
                              lap_error *error);
 void lap_capture_writer_free(lap_capture_writer *writer);
 
+// Puts the run row before the rows that wait, with the facts that the writer knows filled in. For a
+// page or a script the writer does this itself.
+void lap_capture_writer_run(lap_capture_writer *writer, lap_run_facts run);
 // Returns the new segment's id.
 uint32_t lap_capture_writer_segment(lap_capture_writer *writer, const char *context,
                                     const char *url);
 void lap_capture_writer_device(lap_capture_writer *writer, uint32_t segment, uint32_t device,
                                const char *label, const lap_adapter_facts *adapter);
-void lap_capture_writer_clock(lap_capture_writer *writer, uint32_t segment,
-                              const lap_clock_facts *clock);
 void lap_capture_writer_notice(lap_capture_writer *writer, uint32_t segment, const char *code,
                                const char *format, ...) LAP_PRINTF(4, 5);
 // Counts an error of the program. It is written a moment later, with its repeats. Returns its
 // entry.
 lap_program_error *lap_capture_writer_program_error(lap_capture_writer *writer,
                                                     lap_program_error_kind kind, lap_str message);
-// Does nothing once the writer has all the frames that it was asked for.
-void lap_capture_writer_frame(lap_capture_writer *writer, uint32_t segment, const lap_frame *frame,
-                              const lap_frame_times *times, const lap_strings *strings,
-                              int64_t clock_offset_ns);
-// For a caller that writes the frame's other rows itself: counts a frame, unless no more are
-// wanted. Times are on the capture's clock.
-bool lap_capture_writer_count_frame(lap_capture_writer *writer, int64_t start_ns, int64_t end_ns,
-                                    bool partial);
-// For a frame that was counted.
-void lap_capture_writer_game_frame(lap_capture_writer *writer, const lap_game_row *row);
+// Does nothing once the writer takes no more frames. A frame without a budget gets the writer's.
+void lap_capture_writer_frame(lap_capture_writer *writer, lap_frame *frame);
 void lap_capture_writer_clock_sync(lap_capture_writer *writer, uint32_t segment,
                                    const lap_clock_sync *sync, int64_t clock_offset_ns);
 bool lap_capture_writer_is_full(const lap_capture_writer *writer);
@@ -104,5 +97,9 @@ bool lap_capture_writer_finish_process(lap_capture_writer *writer, const char *r
                                        int exit_status, int signal);
 // The same, for a caller that has appended its own closing row.
 bool lap_capture_writer_close(lap_capture_writer *writer, bool went_well);
+
+static inline bool lap_capture_writer_takes_frames(const lap_capture_writer *writer) {
+  return !lap_capture_writer_is_full(writer) && !lap_error_is_set(&writer->error);
+}
 
 #endif

@@ -30,7 +30,7 @@ typedef struct {
   lap_capture_writer *first_writer;
   bool first_is_taken;
   bool has_seen_webgpu;
-  lap_receiver receiver;
+  lap_channel channel;
   lap_child child;
   pid_t child_pid;
   int64_t started_ns;
@@ -119,7 +119,8 @@ static const char *reason_of(const session *self, bool exited, int signal, bool 
 static lap_process_end end_of(const session *self, const lap_process_capture *process,
                               bool has_gone) {
   const bool is_child = process->pid == self->child_pid;
-  const bool has_status = !self->child.pid && (is_child || process->writer == self->first_writer);
+  const bool has_status =
+      !self->child.pid && (is_child || process->receiver.writer == self->first_writer);
   const int signal = has_status ? self->child.signal : 0;
   const bool exited = is_child ? !signal : lap_process_exited_normally(process);
   return (lap_process_end){.reason = reason_of(self, exited, signal, has_gone),
@@ -130,7 +131,7 @@ static lap_process_end end_of(const session *self, const lap_process_capture *pr
 static void finish_process(session *self, uint32_t index, const lap_process_end *end) {
   lap_process_capture *process = self->processes.items[index];
   lap_process_capture_finish(process, end);
-  if (process->writer == self->first_writer) self->outcome->reason = end->reason;
+  if (process->receiver.writer == self->first_writer) self->outcome->reason = end->reason;
   lap_process_capture_free(process);
   free(process);
   memmove(&self->processes.items[index], &self->processes.items[index + 1],
@@ -150,7 +151,7 @@ static lap_process_capture *process_for(session *self, const lap_inbox *inbox) {
     return NULL;
   }
   *process = (lap_process_capture){.pid = inbox->pid,
-                                   .clock_offset_ns = -self->started_ns,
+                                   .receiver.clock_offset_ns = -self->started_ns,
                                    .open_writer = open_writer,
                                    .tell = tell,
                                    .budget_ns = self->options->budget_ns,
@@ -163,7 +164,7 @@ static lap_process_capture *process_for(session *self, const lap_inbox *inbox) {
 
 // Returns how many bytes came.
 static size_t pump(session *self) {
-  for (lap_inbox inbox; lap_receiver_accept(&self->receiver, &inbox);) {
+  for (lap_inbox inbox; lap_channel_accept(&self->channel, &inbox);) {
     self->has_seen_webgpu |= inbox.kind == LAP_RING_WEBGPU;
     lap_process_capture *process = process_for(self, &inbox);
     if (process)
@@ -176,9 +177,9 @@ static size_t pump(session *self) {
     lap_process_capture *process = self->processes.items[i];
     const bool has_gone = process->pid != self->child_pid && lap_process_has_gone(process);
     size += lap_process_capture_pump(process);
-    if (process->measurement.size && !self->outcome->measurement.size)
-      lap_text_set(&self->outcome->measurement, lap_text_view(&process->measurement));
-    if (!has_gone || process->writer == self->first_writer) continue;
+    if (process->receiver.measurement.size && !self->outcome->measurement.size)
+      lap_text_set(&self->outcome->measurement, lap_text_view(&process->receiver.measurement));
+    if (!has_gone || process->receiver.writer == self->first_writer) continue;
     const lap_process_end end = end_of(self, process, true);
     finish_process(self, i--, &end);
   }
@@ -186,12 +187,12 @@ static size_t pump(session *self) {
 }
 
 static bool is_open(const session *self) {
-  return lap_segment_of_switch(self->receiver.settings->switch_count) != 0;
+  return lap_segment_of_switch(self->channel.settings->switch_count) != 0;
 }
 
 static void set_open(session *self, bool opens) {
   if (opens && !is_open(self)) self->opened_ns = lap_monotonic_ns();
-  self->receiver.settings->switch_count += opens != is_open(self);
+  self->channel.settings->switch_count += opens != is_open(self);
 }
 
 static void follow_signals(session *self) {
@@ -258,7 +259,7 @@ static void follow_limits(session *self) {
 }
 
 static void explain_silence(session *self) {
-  if (self->receiver.settings->switch_count == 0)
+  if (self->channel.settings->switch_count == 0)
     lap_capture_writer_notice(self->first_writer, 0, "no_frames",
                               "No segment was opened, so no file was written.");
   else if (!self->has_seen_webgpu)
@@ -368,16 +369,16 @@ bool lap_record_program(const lap_command_options *options, lap_capture_writer *
   lap_preload preload = {0};
   outcome->reason = "exited";
   outcome->exit_status = 2;
-  bool has_started = lap_receiver_open(&self.receiver, error);
+  bool has_started = lap_channel_open(&self.channel, error);
   if (has_started) {
-    lap_channel_settings *settings = self.receiver.settings;
+    lap_channel_settings *settings = self.channel.settings;
     settings->budget_ns = options->budget_ns;
     settings->detail = writer->options.detail;
     settings->keeps_starts = options->keeps_starts;
     settings->measure_ns = options->measure_ns;
     set_open(&self, !options->starts_paused);
     lap_error missing = {0};
-    if (!lap_preload_prepare(&preload, self.receiver.folder.data, &missing) &&
+    if (!lap_preload_prepare(&preload, self.channel.folder.data, &missing) &&
         writer->options.on_notice)
       writer->options.on_notice(missing.message);
     has_started = start(&self, preload.environment, error);
@@ -387,7 +388,7 @@ bool lap_record_program(const lap_command_options *options, lap_capture_writer *
   if (has_started) run(&self);
   lap_launched_script_free(&self.launched);
   LAP_RELEASE(self.processes);
-  lap_receiver_close(&self.receiver);
+  lap_channel_close(&self.channel);
   lap_preload_free(&preload);
   return has_started;
 }

@@ -4,7 +4,7 @@
 #include "os/gpu_sensors.h"
 #include "os/interrupts.h"
 #include "os/machine.h"
-#include "session/realms.h"
+#include "session/receiver.h"
 
 #define ANSWER_TIMEOUT_NS (20 * LAP_SECOND_NS)
 

@@ -4,7 +4,7 @@
 #ifndef LAP_SESSION_GPU_SEARCH_H
 #define LAP_SESSION_GPU_SEARCH_H
 
-#include "capture/rows.h"
+#include "capture/write/rows.h"
 #include "cdp/browser.h"
 
 typedef enum { LAP_PREFER_HARDWARE, LAP_REQUIRE_HARDWARE, LAP_USE_SOFTWARE } lap_gpu_choice;

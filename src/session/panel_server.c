@@ -25,7 +25,7 @@ static void pass_to_realm(lap_panel_server *server, lap_panel_question *question
                           const char *method, const char *answer_type) {
   const lap_realm *realm = lap_realms_busiest(server->realms);
   question->answer_type = answer_type;
-  question->segment = realm ? realm->segment : 0;
+  question->segment = realm ? realm->receiver.segment : 0;
   if (realm && LAP_APPEND(server->questions, *question))
     lap_agent_call(server->cdp, lap_text_c_string(&realm->session), realm->context_id, method,
                    LAP_STR(""));
@@ -57,7 +57,7 @@ static void answer_here(lap_panel_server *server, lap_panel_question *question,
 
 static bool is_finished(const lap_realms *realms, uint32_t segment) {
   LAP_EACH (const lap_realm, realm, realms->realms) {
-    if (realm->segment == segment) return realm->is_finished;
+    if (realm->receiver.segment == segment) return realm->is_finished;
   }
   return true;
 }

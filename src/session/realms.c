@@ -9,8 +9,7 @@
 void lap_realms_free(lap_realms *realms) {
   LAP_EACH (lap_realm, realm, realms->realms) {
     lap_text_free(&realm->session);
-    lap_text_free(&realm->graph);
-    lap_unpacker_free(&realm->unpacker);
+    lap_receiver_free(&realm->receiver);
   }
   LAP_RELEASE(realms->realms);
   LAP_EACH (lap_guest, guest, realms->guests) lap_text_free(&guest->session);
@@ -43,26 +42,11 @@ static const char *string_of(lap_json_value object, const char *key, lap_text *t
   return lap_text_c_string(text);
 }
 
-lap_adapter_facts lap_adapter_from_json(lap_json_value adapter, lap_text *texts) {
-  lap_adapter_facts facts = {
-      .vendor = string_of(adapter, "vendor", &texts[0]),
-      .architecture = string_of(adapter, "architecture", &texts[1]),
-      .device = string_of(adapter, "device", &texts[2]),
-      .description = string_of(adapter, "description", &texts[3]),
-      .timestamp_query = lap_json_is_true(lap_json_get(adapter, "timestamp_query")),
-  };
-  facts.software = lap_json_is_true(lap_json_get(adapter, "fallback")) ||
-                   strcmp(facts.architecture, "swiftshader") == 0 ||
-                   strcmp(facts.architecture, "software") == 0 ||
-                   strstr(facts.description, "llvmpipe");
-  return facts;
-}
-
 // The mark tells a reader of the trace which thread ran the segment, and how the clocks relate.
 static void ask_for_mark(lap_cdp *cdp, const lap_realm *realm) {
   lap_text argument = {0};
-  lap_text_printf(&argument, "%u ", realm->segment);
-  lap_decimal_append(&argument, realm->clock_offset_ns, 6);
+  lap_text_printf(&argument, "%u ", realm->receiver.segment);
+  lap_decimal_append(&argument, realm->receiver.clock_offset_ns, 6);
   lap_agent_call(cdp, lap_text_c_string(&realm->session), realm->context_id, "mark",
                  lap_text_view(&argument));
   lap_text_free(&argument);
@@ -82,12 +66,14 @@ static lap_realm *add_realm(lap_realms *realms, const char *session, int64_t con
   if (!realm) return NULL;
   lap_text context = {0};
   lap_text url = {0};
-  *realm = (lap_realm){
-      .context_id = context_id,
-      .segment = lap_capture_writer_segment(realms->writer, string_of(message, "context", &context),
-                                            string_of(message, "url", &url)),
-      .clock_offset_ns = lap_realms_time_ns(realms, lap_json_get(message, "time_origin_ms")),
-  };
+  *realm = (lap_realm){.context_id = context_id,
+                       .receiver = {.writer = realms->writer,
+                                    .clock_offset_ns = lap_realms_time_ns(
+                                        realms, lap_json_get(message, "time_origin_ms"))}};
+  lap_receiver_begin_segment(&realm->receiver,
+                             lap_capture_writer_segment(realms->writer,
+                                                        string_of(message, "context", &context),
+                                                        string_of(message, "url", &url)));
   lap_text_put(&realm->session, session);
   if (realms->range.has_start)
     lap_agent_call(realms->cdp, session, context_id, "start", LAP_STR(""));
@@ -97,22 +83,17 @@ static lap_realm *add_realm(lap_realms *realms, const char *session, int64_t con
   return realm;
 }
 
-static void add_device(lap_realms *realms, lap_realm *realm, uint32_t device,
-                       lap_json_value message) {
-  lap_text texts[5] = {0};
-  const lap_adapter_facts adapter = lap_adapter_from_json(lap_json_get(message, "adapter"), texts);
-  lap_capture_writer_device(realms->writer, realm->segment, device,
-                            string_of(message, "label", &texts[4]), &adapter);
+static void add_device(lap_realms *realms, lap_realm *realm, lap_json_value message) {
   realm->live_devices++;
-  if (lap_json_is_true(lap_json_get(message, "is_early"))) {
-    realms->has_early_device = true;
-    lap_capture_writer_notice(realms->writer, realm->segment, "device_predates_probe",
-                              "The program made its device before gpulap came, so %s. %s",
-                              adapter.timestamp_query ? "passes may lack their pipelines' names"
-                                                      : "its passes cannot be timed",
-                              realms->early_device_advice ? realms->early_device_advice : "");
-  }
-  for (size_t i = 0; i < LAP_COUNT_OF(texts); i++) lap_text_free(&texts[i]);
+  if (!lap_json_is_true(lap_json_get(message, "is_early"))) return;
+  realms->has_early_device = true;
+  const bool has_timestamps =
+      lap_json_is_true(lap_json_get(lap_json_get(message, "adapter"), "timestamp_query"));
+  lap_capture_writer_notice(realms->writer, realm->receiver.segment, "device_predates_probe",
+                            "The program made its device before gpulap came, so %s. %s",
+                            has_timestamps ? "passes may lack their pipelines' names"
+                                           : "its passes cannot be timed",
+                            realms->early_device_advice ? realms->early_device_advice : "");
 }
 
 static void lose_device(lap_realms *realms, lap_realm *realm, lap_json_value message) {
@@ -121,99 +102,52 @@ static void lose_device(lap_realms *realms, lap_realm *realm, lap_json_value mes
   if (!lap_range_is_open(&realms->range)) return;
   realms->has_lost_device = true;
   if (lap_json_is(lap_json_get(message, "reason"), "destroyed"))
-    lap_capture_writer_notice(realms->writer, realm->segment, "device_lost",
+    lap_capture_writer_notice(realms->writer, realm->receiver.segment, "device_lost",
                               "A GPU device was lost: the program destroyed it.");
   else
-    lap_capture_writer_notice(realms->writer, realm->segment, "device_lost",
+    lap_capture_writer_notice(realms->writer, realm->receiver.segment, "device_lost",
                               "A GPU device was lost: %s", string_of(message, "message", &cause));
   lap_text_free(&cause);
 }
 
-static void receive_frame(lap_realms *realms, const lap_realm *realm) {
-  const lap_unpacker *unpacker = &realm->unpacker;
-  if (lap_range_has_frame(&realms->range, &unpacker->frame, &unpacker->times,
-                          realm->clock_offset_ns))
-    lap_capture_writer_frame(realms->writer, realm->segment, &unpacker->frame, &unpacker->times,
-                             &unpacker->strings, realm->clock_offset_ns);
-  if (realms->live)
-    lap_live_add(realms->live, &unpacker->frame, &unpacker->strings,
-                 (double)realm->clock_offset_ns);
-  if (unpacker->frame.commands.count) realms->busiest = (uint32_t)(realm - realms->realms.items);
-}
-
-static void write_row(lap_realms *realms, uint32_t segment, const char *type, const char *key,
-                      lap_str value) {
-  lap_json_writer json = lap_row_open(&realms->writer->rows, type, segment);
-  lap_json_put_raw(&json, key, value);
-  lap_row_close(&json);
-}
-
-static void write_graph(lap_realms *realms, lap_realm *realm) {
-  if (realm->graph.size && !realm->graph.failed)
-    write_row(realms, realm->segment, "frame_capture", "capture", lap_text_view(&realm->graph));
-  lap_text_free(&realm->graph);
-}
-
 void lap_realms_write_graphs(lap_realms *realms) {
-  LAP_EACH (lap_realm, realm, realms->realms) write_graph(realms, realm);
-}
-
-// A segment keeps one: the second if it gets that far, since the first is often set-up work.
-static void receive_graph(lap_realms *realms, lap_realm *realm, lap_json_value message) {
-  if (!lap_range_is_open(&realms->range) || ++realm->graph_count > 2) return;
-  lap_text_set(&realm->graph, lap_json_get(lap_json_get(message, "answer"), "capture").source);
-  if (realm->graph_count == 2) write_graph(realms, realm);
+  LAP_EACH (lap_realm, realm, realms->realms) lap_receiver_end_segment(&realm->receiver);
 }
 
 static void receive_chunk(lap_realms *realms, lap_realm *realm, lap_str base64) {
-  if (realm->is_damaged) return;
+  lap_receiver *receiver = &realm->receiver;
+  if (receiver->is_damaged) return;
   lap_text_clear(&realms->chunk);
-  lap_packed_record record = LAP_PACKED_DAMAGED;
-  if (lap_base64_decode(&realms->chunk, base64)) {
-    lap_unpacker *unpacker = &realm->unpacker;
-    lap_str chunk = lap_text_view(&realms->chunk);
-    while ((record = lap_unpack(unpacker, &chunk)) != LAP_PACKED_END &&
-           record != LAP_PACKED_DAMAGED) {
-      if (record == LAP_PACKED_FRAME) receive_frame(realms, realm);
-      if (record == LAP_PACKED_CLOCK_SYNC)
-        lap_capture_writer_clock_sync(realms->writer, realm->segment, &unpacker->sync,
-                                      realm->clock_offset_ns);
-      if (record == LAP_PACKED_CLOCK)
-        lap_capture_writer_clock(realms->writer, realm->segment, &unpacker->clock);
-    }
+  receiver->is_damaged = !lap_base64_decode(&realms->chunk, base64);
+  lap_str chunk = lap_text_view(&realms->chunk);
+  for (lap_frame *frame; (frame = lap_receiver_next_frame(receiver, &chunk));) {
+    if (lap_range_has_frame(&realms->range, frame)) lap_capture_writer_frame(realms->writer, frame);
+    if (realms->live)
+      lap_live_add(realms->live, frame, frame->gpu_names, (double)frame->clock_offset_ns);
+    if (frame->commands.count) realms->busiest = (uint32_t)(realm - realms->realms.items);
   }
-  realm->is_damaged = record == LAP_PACKED_DAMAGED;
-  realms->read_chunk_count += !realm->is_damaged;
-  if (realm->is_damaged)
+  realms->read_chunk_count += !receiver->is_damaged;
+  if (receiver->is_damaged)
     lap_capture_writer_notice(
-        realms->writer, realm->segment, "damaged_stream",
+        realms->writer, receiver->segment, "damaged_stream",
         "The page sent data that could not be read. Its later frames are missing.");
 }
 
-static void receive_measurement(lap_realms *realms, const lap_realm *realm,
-                                lap_json_value message) {
-  const lap_json_value measurement = lap_json_get(lap_json_get(message, "answer"), "measurement");
-  realms->is_measuring = false;
-  lap_json_copy_str(lap_json_get(message, "error"), &realms->measuring_fault);
-  if (!measurement.type) return;
-  lap_text_set(&realms->measurement, measurement.source);
-  write_row(realms, realm->segment, "measurement", "measurement", measurement.source);
+// Of what comes before the start, only shader errors count. Shaders are made while a page loads,
+// and an engine then skips the draws that would use a broken one.
+static bool is_recorded(const lap_realms *realms, lap_json_value message) {
+  const lap_json_value type = lap_json_get(message, "type");
+  if (lap_json_is(type, "measured")) return realms->is_measuring;
+  if (lap_range_is_open(&realms->range)) return true;
+  return lap_json_is(type, "gpu_error")
+             ? realms->range.awaits_start && lap_gpu_error_kind(message) == LAP_ERROR_SHADER
+             : !lap_json_is(type, "graph");
 }
 
-static void receive_gpu_error(lap_realms *realms, lap_json_value message) {
-  lap_text scratch = {0};
-  const lap_str text = lap_json_str(lap_json_get(message, "message"), &scratch);
-  const lap_json_value name = lap_json_get(message, "name");
-  const lap_program_error_kind kind =
-      lap_json_is(name, "GPUOutOfMemoryError") ? LAP_ERROR_OUT_OF_MEMORY
-      : lap_json_is(name, "GPUInternalError")  ? LAP_ERROR_INTERNAL
-      : lap_json_is(name, "GPUPipelineError")  ? LAP_ERROR_SHADER
-                                               : lap_classify_validation_error(text);
-  // Shaders are made while a page loads, and an engine then skips the draws that would use a broken
-  // one.
-  if (lap_range_is_open(&realms->range) || (kind == LAP_ERROR_SHADER && realms->range.awaits_start))
-    lap_capture_writer_program_error(realms->writer, kind, text);
-  lap_text_free(&scratch);
+static void end_measuring(lap_realms *realms, const lap_realm *realm, lap_json_value message) {
+  realms->is_measuring = false;
+  lap_json_copy_str(lap_json_get(message, "error"), &realms->measuring_fault);
+  lap_text_set(&realms->measurement, lap_text_view(&realm->receiver.measurement));
 }
 
 void lap_describe_exception(lap_json_value details, lap_text *text) {
@@ -292,19 +226,13 @@ lap_json_value lap_realms_receive(lap_realms *realms, const char *session, lap_j
     realm = add_realm(realms, session, context_id, message);
   if (lap_json_is(type, "asks_for_adapter")) realms->awaits_device = true;
   if (lap_json_is(type, "no_adapter") || lap_json_is(type, "device")) realms->awaits_device = false;
-  if (lap_json_is(type, "gpu_error")) receive_gpu_error(realms, message);
   if (lap_json_is(type, "user_mark")) receive_mark(realms, message);
   if (lap_json_is(type, "left")) lap_realms_mark_gone(realms, session, context_id);
   if (lap_json_is(type, "guest")) add_guest(realms, session, context_id);
   if (!realm) return message;
-  if (lap_json_is(type, "measured") && realms->is_measuring)
-    receive_measurement(realms, realm, message);
-  if (lap_json_is(type, "graph")) receive_graph(realms, realm, message);
-  if (lap_json_is(type, "surface"))
-    lap_row_surface(&realms->writer->rows, realm->segment,
-                    lap_json_scaled(lap_json_get(message, "width"), 0, 0),
-                    lap_json_scaled(lap_json_get(message, "height"), 0, 0));
-  if (lap_json_is(type, "device")) add_device(realms, realm, device, message);
+  if (is_recorded(realms, message)) lap_receiver_take_message(&realm->receiver, message);
+  if (lap_json_is(type, "measured") && realms->is_measuring) end_measuring(realms, realm, message);
+  if (lap_json_is(type, "device")) add_device(realms, realm, message);
   if (lap_json_is(type, "lost") && !realm->is_finished) lose_device(realms, realm, message);
   if (lap_json_is(type, "drained")) realm->is_finished = true;
   return message;
@@ -324,7 +252,7 @@ void lap_realms_mark_gone(lap_realms *realms, const char *session, int64_t conte
 
 uint32_t lap_realms_segment_of(const lap_realms *realms, const char *session) {
   const lap_realm *realm = find_realm(realms, session, -1);
-  return realm ? realm->segment : 0;
+  return realm ? realm->receiver.segment : 0;
 }
 
 void lap_agent_call(lap_cdp *cdp, const char *session, int64_t context_id, const char *method,

@@ -3,10 +3,9 @@
 #ifndef LAP_SESSION_REALMS_H
 #define LAP_SESSION_REALMS_H
 
-#include "capture/packed.h"
 #include "cdp/connection.h"
 #include "live/live.h"
-#include "session/capture_writer.h"
+#include "session/receiver.h"
 #include "session/recorded_range.h"
 
 // JavaScript for the object whose methods the command calls.
@@ -15,14 +14,9 @@
 typedef struct {
   lap_text session;
   int64_t context_id;
-  uint32_t segment;
-  int64_t clock_offset_ns;
+  lap_receiver receiver;
   uint32_t live_devices;
   bool is_finished; // it has sent its last frame, or is gone
-  bool is_damaged;
-  uint32_t graph_count;
-  lap_text graph; // the first captured frame, until a later one or the end
-  lap_unpacker unpacker;
 } lap_realm;
 
 // Where an agent runs in a process that gpulap did not start, with or without a device.
@@ -89,8 +83,5 @@ bool lap_realms_have_device(const lap_realms *realms);
 
 // The newest segment of a session, or 0.
 uint32_t lap_realms_segment_of(const lap_realms *realms, const char *session);
-
-// Views into `texts`, which has room for four.
-lap_adapter_facts lap_adapter_from_json(lap_json_value adapter, lap_text *texts);
 
 #endif

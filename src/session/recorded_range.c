@@ -19,12 +19,11 @@ bool lap_range_take_mark(lap_recorded_range *range, lap_str name, int64_t at_ns)
   return false;
 }
 
-bool lap_range_has_frame(const lap_recorded_range *range, const lap_frame *frame,
-                         const lap_frame_times *times, int64_t clock_offset_ns) {
-  const int64_t start_ns = frame->start_ns + clock_offset_ns;
+bool lap_range_has_frame(const lap_recorded_range *range, const lap_frame *frame) {
+  const int64_t start_ns = frame->start_ns + frame->clock_offset_ns;
   if (range->awaits_start || (range->has_start && start_ns < range->start_ns)) return false;
   if (!range->has_stop) return true;
-  LAP_EACH (const lap_submit_time, submit, times->submits)
-    if (submit->began_ns + clock_offset_ns > range->stop_ns) return false;
+  LAP_EACH (const lap_submit_time, submit, frame->submit_times)
+    if (submit->began_ns + frame->clock_offset_ns > range->stop_ns) return false;
   return start_ns <= range->stop_ns;
 }

@@ -5,7 +5,6 @@
 #define LAP_SESSION_RECORDED_RANGE_H
 
 #include "capture/frame.h"
-#include "capture/frame_times.h"
 
 // Zeroed keeps everything.
 typedef struct {
@@ -20,8 +19,7 @@ bool lap_range_start(lap_recorded_range *range, int64_t at_ns);
 // The same for a mark of the page. A stop mark counts only after the start.
 bool lap_range_take_mark(lap_recorded_range *range, lap_str name, int64_t at_ns);
 // A frame is kept if it began in the range, and submitted nothing after the stop.
-bool lap_range_has_frame(const lap_recorded_range *range, const lap_frame *frame,
-                         const lap_frame_times *times, int64_t clock_offset_ns);
+bool lap_range_has_frame(const lap_recorded_range *range, const lap_frame *frame);
 
 static inline bool lap_range_is_open(const lap_recorded_range *range) {
   return !range->awaits_start && !range->has_stop;

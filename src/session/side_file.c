@@ -47,12 +47,7 @@ bool lap_side_file_keep(lap_side_file *file, lap_capture_writer *writer,
   if (fsync(file->fd) != 0 || rename(file->part_path.data, file->path.data) != 0)
     return fail_to_write(file, error);
   const char *slash = strrchr(file->path.data, '/');
-  lap_json_writer json = lap_row_open(&writer->rows, "side_file", facts->segment);
-  lap_json_put_string(&json, "kind", facts->kind);
-  lap_json_put_string(&json, "name", slash ? slash + 1 : file->path.data);
-  lap_json_put_int(&json, "offset_ns", facts->offset_ns);
-  if (facts->thread) lap_json_put_string(&json, "thread", facts->thread);
-  lap_row_close(&json);
+  lap_row_side_file(&writer->rows, slash ? slash + 1 : file->path.data, facts);
   writer->side_file_count++;
   return true;
 }

@@ -18,14 +18,6 @@ bool lap_side_file_prepare(lap_side_file *file, const lap_capture_writer *writer
 // Sets `fd`.
 bool lap_side_file_create(lap_side_file *file, lap_error *error);
 bool lap_side_file_write(lap_side_file *file, lap_str bytes, lap_error *error);
-// What its row in the capture says.
-typedef struct {
-  const char *kind;
-  int64_t offset_ns;  // from its clock to the capture's, or LAP_UNKNOWN_NS
-  uint32_t segment;   // that it belongs to, or 0
-  const char *thread; // or NULL
-} lap_side_file_facts;
-
 // Gives it its name, and adds its row to the capture.
 bool lap_side_file_keep(lap_side_file *file, lap_capture_writer *writer,
                         const lap_side_file_facts *facts, lap_error *error);

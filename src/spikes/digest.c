@@ -4,7 +4,7 @@
 void lap_frame_digest_free(lap_frame_digest *digest) {
   lap_text_free(&digest->keys);
   LAP_RELEASE(digest->parts);
-  lap_interval_free(&digest->interval);
+  lap_frame_free(&digest->frame);
 }
 
 static void begin_key(lap_frame_digest *digest, char kind, lap_str name) {
@@ -34,46 +34,39 @@ static bool add_command(lap_frame_digest *digest, const lap_frame *frame,
   return true;
 }
 
-bool lap_digest_probe_frame(lap_frame_digest *digest, const lap_frame *frame,
-                            const lap_strings *strings) {
-  static const lap_frame none;
-  if (!frame) frame = &none;
+#define COPY(to, from)                                                                             \
+  (LAP_RESERVE(to, (from).count) &&                                                                \
+   (((to).count = (from).count) == 0 ||                                                            \
+    memcpy((to).items, (from).items, (from).count * sizeof *(from).items)))
+
+static bool copy_frame(lap_frame *copy, const lap_frame *frame) {
+  lap_frame_clear(copy);
+  const lap_frame own = *copy;
+  *copy = *frame;
+  copy->commands = own.commands, copy->shares = own.shares, copy->submit_times = own.submit_times;
+  copy->cpu_parts = own.cpu_parts, copy->spans = own.spans, copy->markers = own.markers;
+  copy->counters = own.counters, copy->observations = own.observations;
+  return COPY(copy->cpu_parts, frame->cpu_parts) && COPY(copy->spans, frame->spans) &&
+         COPY(copy->markers, frame->markers) && COPY(copy->counters, frame->counters) &&
+         COPY(copy->observations, frame->observations);
+}
+
+bool lap_digest_frame(lap_frame_digest *digest, const lap_frame *frame) {
   lap_text_clear(&digest->keys);
   digest->parts.count = digest->bad_stamps = digest->own_query_passes = 0;
   digest->has_estimates = false;
-  digest->is_burst = frame->source == LAP_FRAME_BURST;
-  digest->gpu_status = frame->gpu_status;
   digest->busy_ns = lap_frame_busy_ns(frame);
-  digest->callbacks_ns =
-      frame->callbacks.count ? lap_parts_total_ns(&frame->callbacks) : LAP_UNKNOWN_NS;
-  LAP_EACH (const lap_part, callback, frame->callbacks) {
-    begin_key(digest, LAP_KEY_CPU, lap_strings_get(strings, callback->name));
-    if (!end_part(digest, callback->calls, 0, callback->duration_ns)) return false;
+  LAP_EACH (const lap_part, part, frame->cpu_parts) {
+    begin_key(digest, LAP_KEY_CPU, lap_strings_get(frame->cpu_names, part->name));
+    if (!end_part(digest, part->calls, 0, part->duration_ns)) return false;
   }
   LAP_EACH (const lap_command, command, frame->commands) {
     digest->bad_stamps += command->timing == LAP_UNTIMED_BAD_STAMP;
     digest->own_query_passes += command->timing == LAP_UNTIMED_OWN_QUERIES;
     digest->has_estimates |= command->share_count > 0;
     if (digest->busy_ns != LAP_UNKNOWN_NS && command->timing == LAP_TIMED &&
-        !add_command(digest, frame, command, strings))
+        !add_command(digest, frame, command, frame->gpu_names))
       return false;
   }
-  return true;
-}
-
-#define COPY(to, from)                                                                             \
-  (LAP_RESERVE(to, (from).count) &&                                                                \
-   (((to).count = (from).count) == 0 ||                                                            \
-    memcpy((to).items, (from).items, (from).count * sizeof *(from).items)))
-
-bool lap_digest_interval(lap_frame_digest *digest, const lap_interval *interval,
-                         const lap_strings *strings) {
-  static const lap_interval none;
-  if (!interval) interval = &none;
-  lap_interval *copy = &digest->interval;
-  digest->interval_strings = strings;
-  copy->frame = interval->frame;
-  return COPY(copy->scopes, interval->scopes) && COPY(copy->markers, interval->markers) &&
-         COPY(copy->counters, interval->counters) &&
-         COPY(copy->observations, interval->observations) && COPY(copy->spans, interval->spans);
+  return copy_frame(&digest->frame, frame);
 }

@@ -6,7 +6,6 @@
 typedef struct {
   lap_frame_digest digest;
   lap_text row; // empty for a frame of the SDK alone, whose row is made only if it is kept
-  int64_t clock_offset_ns;
 } held_frame;
 
 struct lap_spike_track {
@@ -53,8 +52,9 @@ void lap_spikes_add_clock_sync(lap_spike_filter *filter, lap_text *out, uint32_t
 static void omit_oldest(lap_spike_filter *filter, lap_spike_track *track, lap_text *out) {
   const lap_frame_digest *digest = &take_oldest(filter, track)->digest;
   const lap_gap_totals *gap = &track->gap.totals;
-  if (gap->frames && (gap->is_full || gap->first.budget_ns != digest->head.budget_ns ||
-                      digest->head.start_ns - gap->first.start_ns >= LONGEST_GAP_NS)) {
+  if (gap->frames &&
+      (gap->is_full || gap->budget_ns != digest->frame.budget_ns ||
+       digest->frame.start_ns + digest->frame.clock_offset_ns - gap->start_ns >= LONGEST_GAP_NS)) {
     lap_gap_write(&track->gap, out);
     write_syncs(filter, out);
   }
@@ -68,10 +68,7 @@ static void keep_held(lap_spike_filter *filter, lap_spike_track *track, lap_text
     if (frame->row.size)
       lap_text_append(out, lap_text_view(&frame->row));
     else
-      lap_row_game_frame(out, &(lap_game_row){.segment = track->segment,
-                                              .interval = &frame->digest.interval,
-                                              .interval_strings = frame->digest.interval_strings,
-                                              .clock_offset_ns = frame->clock_offset_ns});
+      lap_row_frame(out, &frame->digest.frame);
   }
   write_syncs(filter, out);
 }
@@ -105,21 +102,21 @@ void lap_spike_filter_free(lap_spike_filter *filter) {
 }
 
 // NULL without memory. Pages and workers come and go, so the tracks of silent ones are ended.
-static lap_spike_track *track_of(lap_spike_filter *filter, const lap_frame_head *head,
-                                 lap_text *out) {
+static lap_spike_track *track_of(lap_spike_filter *filter, const lap_frame *frame, lap_text *out) {
   if (!filter->has_announced) lap_row_notice(out, 0, LAP_SPIKES_CODE, LAP_SPIKES_TEXT);
   filter->has_announced = true;
   lap_spike_track *track = NULL;
   for (uint32_t i = filter->tracks.count; i-- > 0;) {
-    if (filter->tracks.items[i]->segment == head->segment)
+    if (filter->tracks.items[i]->segment == frame->segment)
       track = filter->tracks.items[i];
-    else if (head->start_ns - filter->tracks.items[i]->last_end_ns > LONGEST_GAP_NS)
+    else if (frame->start_ns + frame->clock_offset_ns - filter->tracks.items[i]->last_end_ns >
+             LONGEST_GAP_NS)
       end_track(filter, i, out, false);
   }
   if (track) return track;
   track = lap_counted(calloc(1, sizeof *track + (filter->context_frames + 1) * sizeof(held_frame)));
   if (track && LAP_APPEND(filter->tracks, track)) {
-    track->segment = head->segment;
+    track->segment = frame->segment;
     return track;
   }
   free(track);
@@ -129,14 +126,14 @@ static lap_spike_track *track_of(lap_spike_filter *filter, const lap_frame_head 
 
 // A split frame is never over budget, as splitting slows it. Yet a stall can fall in one, and shows
 // against the split frames before it.
-static bool is_spike(lap_spike_track *track, const lap_frame_head *head) {
-  const int64_t frame_ns = head->end_ns - head->start_ns;
-  if (head->partial) return false;
-  if (!head->split) return frame_ns > head->budget_ns;
+static bool is_spike(lap_spike_track *track, const lap_frame *frame) {
+  const int64_t frame_ns = frame->end_ns - frame->start_ns;
+  if (frame->partial) return false;
+  if (!frame->split) return frame_ns > frame->budget_ns;
   const int64_t usual_ns = LAP_MIN(track->split_ns[0], track->split_ns[1]);
   track->split_ns[1] = track->split_ns[0] ? track->split_ns[0] : frame_ns;
   track->split_ns[0] = frame_ns;
-  return frame_ns > head->budget_ns && frame_ns - usual_ns > usual_ns / 2;
+  return frame_ns > frame->budget_ns && frame_ns - usual_ns > usual_ns / 2;
 }
 
 // For the frame after those that are held.
@@ -145,8 +142,8 @@ static void decide(lap_spike_filter *filter, lap_spike_track *track, lap_text *o
   out->failed |= frame->row.failed;
   if (out->failed) return;
   track->count++;
-  track->last_end_ns = frame->digest.head.end_ns;
-  if (is_spike(track, &frame->digest.head)) {
+  track->last_end_ns = frame->digest.frame.end_ns + frame->digest.frame.clock_offset_ns;
+  if (is_spike(track, &frame->digest.frame)) {
     filter->spike_count++;
     track->frames_to_keep = filter->context_frames + 1;
   }
@@ -159,35 +156,12 @@ static void decide(lap_spike_filter *filter, lap_spike_track *track, lap_text *o
   }
 }
 
-static held_frame *next_place(const lap_spike_filter *filter, lap_spike_track *track,
-                              const lap_frame_head *head) {
+void lap_spikes_add_frame(lap_spike_filter *filter, lap_text *out, const lap_frame *frame) {
+  lap_spike_track *track = track_of(filter, frame, out);
+  if (!track) return;
   held_frame *place = held_at(filter, track, track->count);
-  place->digest.head = *head;
   lap_text_clear(&place->row);
-  return place;
-}
-
-void lap_spikes_add_frame(lap_spike_filter *filter, lap_text *out, uint32_t segment,
-                          const lap_frame *frame, const lap_frame_times *times,
-                          const lap_strings *strings, int64_t clock_offset_ns, int64_t budget_ns) {
-  const lap_frame_head head = lap_head_of_frame(segment, frame, clock_offset_ns, budget_ns);
-  lap_spike_track *track = track_of(filter, &head, out);
-  if (!track) return;
-  held_frame *place = next_place(filter, track, &head);
-  out->failed |= !lap_digest_probe_frame(&place->digest, frame, strings) ||
-                 !lap_digest_interval(&place->digest, NULL, NULL);
-  lap_row_frame(&place->row, segment, frame, times, strings, clock_offset_ns, budget_ns);
-  decide(filter, track, out);
-}
-
-void lap_spikes_add_game_frame(lap_spike_filter *filter, lap_text *out, const lap_game_row *row) {
-  const lap_frame_head head = lap_head_of_game_row(row);
-  lap_spike_track *track = track_of(filter, &head, out);
-  if (!track) return;
-  held_frame *place = next_place(filter, track, &head);
-  place->clock_offset_ns = row->clock_offset_ns;
-  out->failed |= !lap_digest_probe_frame(&place->digest, row->gpu_frame, row->gpu_strings) ||
-                 !lap_digest_interval(&place->digest, row->interval, row->interval_strings);
-  if (row->gpu_frame) lap_row_game_frame(&place->row, row);
+  out->failed |= !lap_digest_frame(&place->digest, frame);
+  if (frame->gpu_names) lap_row_frame(&place->row, frame);
   decide(filter, track, out);
 }

@@ -29,12 +29,8 @@ typedef struct {
   bool has_announced;
 } lap_spike_filter;
 
-// In place of lap_row_frame.
-void lap_spikes_add_frame(lap_spike_filter *filter, lap_text *out, uint32_t segment,
-                          const lap_frame *frame, const lap_frame_times *times,
-                          const lap_strings *strings, int64_t clock_offset_ns, int64_t budget_ns);
-// In place of lap_row_game_frame. The row's `interval_strings` must last until the next flush.
-void lap_spikes_add_game_frame(lap_spike_filter *filter, lap_text *out, const lap_game_row *row);
+// In place of lap_row_frame. The names of a frame from the SDK must last until the next flush.
+void lap_spikes_add_frame(lap_spike_filter *filter, lap_text *out, const lap_frame *frame);
 // In place of lap_row_clock_sync. An estimate is written only when rows that need it are.
 void lap_spikes_add_clock_sync(lap_spike_filter *filter, lap_text *out, uint32_t segment,
                                const lap_clock_sync *sync, int64_t clock_offset_ns);

@@ -53,13 +53,14 @@ static bool add_part(lap_gap *gap, lap_gap_sum *sum, lap_digest_part part) {
 static bool add_measured(lap_gap *gap, const lap_frame_digest *digest, int64_t frame_ns) {
   lap_gap_totals *totals = &gap->totals;
   totals->measured_ns += (uint64_t)frame_ns;
-  totals->over_budget += frame_ns > digest->head.budget_ns;
+  totals->over_budget += frame_ns > digest->frame.budget_ns;
   if (!gap->histogram.count || frame_ns > totals->max_ns) {
     totals->max_ns = frame_ns;
-    totals->max_engine_frame = digest->head.engine_frame;
+    totals->max_engine_frame = digest->frame.engine_frame;
   }
-  if (digest->callbacks_ns != LAP_UNKNOWN_NS)
-    totals->callback_frames++, totals->callbacks_ns += (uint64_t)digest->callbacks_ns;
+  const int64_t callbacks_ns = lap_frame_callbacks_ns(&digest->frame);
+  if (callbacks_ns != LAP_UNKNOWN_NS)
+    totals->callback_frames++, totals->callbacks_ns += (uint64_t)callbacks_ns;
   if (digest->busy_ns != LAP_UNKNOWN_NS)
     totals->timed_frames++, totals->busy_ns += (uint64_t)digest->busy_ns;
   uint32_t key_start = 0;
@@ -68,23 +69,17 @@ static bool add_measured(lap_gap *gap, const lap_frame_digest *digest, int64_t f
     if (!add_part(gap, sum_of(gap, key), *part)) return false;
     key_start = part->key_end;
   }
-  LAP_EACH (const lap_part, scope, digest->interval.scopes) {
-    const lap_str name = lap_strings_get(digest->interval_strings, scope->name);
-    if (!add_part(gap, sum_named(gap, LAP_KEY_CPU, name),
-                  (lap_digest_part){.calls = scope->calls, .duration_ns = scope->duration_ns}))
-      return false;
-  }
   return add_to_histogram(gap, frame_ns);
 }
 
-static bool add_marker(lap_gap *gap, const lap_frame_head *head, lap_str name) {
+static bool add_marker(lap_gap *gap, const lap_frame *frame, lap_str name) {
   lap_gap_sum *sum = sum_named(gap, LAP_KEY_MARKER, name);
   if (!sum) return false;
   sum->marker.frames++;
-  if (head->partial || head->split) return true;
+  if (!LAP_IS_MEASURED(frame)) return true;
   sum->marker.measured++;
-  sum->marker.measured_ns += (uint64_t)(head->end_ns - head->start_ns);
-  sum->marker.over_budget += head->end_ns - head->start_ns > head->budget_ns;
+  sum->marker.measured_ns += (uint64_t)(frame->end_ns - frame->start_ns);
+  sum->marker.over_budget += frame->end_ns - frame->start_ns > frame->budget_ns;
   return true;
 }
 
@@ -106,7 +101,7 @@ static void add_reading(lap_gap_readings *readings, int64_t reading_ns, bool was
   readings->requested_sum_ns += was_requested ? (uint64_t)reading_ns : 0;
 }
 
-static bool add_observation(lap_gap *gap, const lap_game_observation *seen) {
+static bool add_observation(lap_gap *gap, const lap_viewport_reading *seen) {
   lap_gap_sum *sum = sum_named(
       gap, LAP_KEY_VIEWPORT, (lap_str){(const char *)&seen->viewport_id, sizeof seen->viewport_id});
   if (!sum) return false;
@@ -119,40 +114,43 @@ static bool add_observation(lap_gap *gap, const lap_game_observation *seen) {
   return true;
 }
 
-static bool add_events(lap_gap *gap, const lap_frame_digest *digest) {
-  const lap_interval *interval = &digest->interval;
-  const lap_strings *strings = digest->interval_strings;
-  const double still_count = lap_interval_still_count(interval, strings);
+static bool add_events(lap_gap *gap, const lap_frame *frame) {
+  const lap_strings *strings = frame->cpu_names;
+  const double still_count = lap_frame_still_count(frame);
   bool has_memory =
-      !(still_count > 0) || (add_marker(gap, &digest->head, LAP_STR(LAP_STILL_MARKER)) &&
+      !(still_count > 0) || (add_marker(gap, frame, LAP_STR(LAP_STILL_MARKER)) &&
                              add_counter(gap, LAP_STR(LAP_STILL_COUNTER), still_count));
-  LAP_EACH (const lap_string_id, marker, interval->markers) {
+  LAP_EACH (const lap_string_id, marker, frame->markers) {
     const lap_str name = lap_strings_get(strings, *marker);
-    if (!lap_is_derived_marker(name)) has_memory &= add_marker(gap, &digest->head, name);
+    if (!lap_is_derived_marker(name)) has_memory &= add_marker(gap, frame, name);
   }
-  LAP_EACH (const lap_game_counter, counter, interval->counters) {
-    const lap_str name = lap_strings_get(strings, (lap_string_id)counter->name);
+  LAP_EACH (const lap_counter, counter, frame->counters) {
+    const lap_str name = lap_strings_get(strings, counter->name);
     if (!lap_str_is(name, LAP_STILL_COUNTER)) has_memory &= add_counter(gap, name, counter->value);
   }
-  LAP_EACH (const lap_game_observation, seen, interval->observations)
+  LAP_EACH (const lap_viewport_reading, seen, frame->observations)
     has_memory &= add_observation(gap, seen);
   return has_memory;
 }
 
 bool lap_gap_add(lap_gap *gap, const lap_frame_digest *digest) {
   lap_gap_totals *totals = &gap->totals;
-  const lap_frame_head *head = &digest->head;
-  const int64_t frame_ns = head->end_ns - head->start_ns;
-  if (totals->frames++ == 0) totals->first = *head;
-  totals->end_ns = head->end_ns;
+  const lap_frame *frame = &digest->frame;
+  const int64_t frame_ns = frame->end_ns - frame->start_ns;
+  if (totals->frames++ == 0) {
+    totals->segment = frame->segment;
+    totals->engine_frame = frame->engine_frame;
+    totals->start_ns = frame->start_ns + frame->clock_offset_ns;
+    totals->budget_ns = frame->budget_ns;
+  }
+  totals->end_ns = frame->end_ns + frame->clock_offset_ns;
   totals->duration_ns += (uint64_t)frame_ns;
-  totals->partial += head->partial;
-  totals->split += !head->partial && head->split;
-  totals->bursts += digest->is_burst;
-  totals->by_gpu_status[digest->gpu_status]++;
+  totals->partial += frame->partial;
+  totals->split += !frame->partial && frame->split;
+  totals->bursts += frame->source == LAP_FRAME_BURST;
+  totals->by_gpu_status[frame->gpu_status]++;
   totals->bad_stamps += digest->bad_stamps;
   totals->own_query_passes += digest->own_query_passes;
   totals->estimated_frames += digest->has_estimates;
-  return (head->partial || head->split || add_measured(gap, digest, frame_ns)) &&
-         add_events(gap, digest);
+  return (!LAP_IS_MEASURED(frame) || add_measured(gap, digest, frame_ns)) && add_events(gap, frame);
 }

@@ -2,7 +2,7 @@
 #ifndef LAP_SPIKES_GAP_H
 #define LAP_SPIKES_GAP_H
 
-#include "game/log_rows.h"
+#include "capture/write/rows.h"
 
 // Time under a key. For the GPU the key is the name, the pass and the group, with NULs between.
 typedef struct {
@@ -12,26 +12,19 @@ typedef struct {
   int64_t duration_ns;
 } lap_digest_part;
 
-// All that a gap needs of a frame. It outlives the probe's string ids, which are given out again.
+// What a gap needs of a frame. A GPU probe gives its string ids out again, so the digest copies the
+// names of the frame's parts. The ids of markers and counters come from the SDK, and last.
 typedef struct {
-  lap_frame_head head;
-  bool is_burst;
-  int64_t callbacks_ns; // this and the next may be LAP_UNKNOWN_NS
-  int64_t busy_ns;
-  lap_gpu_status gpu_status;
+  lap_frame frame; // a copy without the GPU's commands
+  int64_t busy_ns; // or LAP_UNKNOWN_NS
   uint32_t bad_stamps, own_query_passes;
   bool has_estimates;
   lap_text keys;
   LAP_ARRAY(lap_digest_part) parts;
-  lap_interval interval;               // the SDK's half
-  const lap_strings *interval_strings; // borrowed: the SDK's ids last
 } lap_frame_digest;
 
-// Each returns false without memory. `frame` may be NULL.
-bool lap_digest_probe_frame(lap_frame_digest *digest, const lap_frame *frame,
-                            const lap_strings *strings);
-bool lap_digest_interval(lap_frame_digest *digest, const lap_interval *interval,
-                         const lap_strings *strings);
+// Replaces what the digest holds. False without memory.
+bool lap_digest_frame(lap_frame_digest *digest, const lap_frame *frame);
 void lap_frame_digest_free(lap_frame_digest *digest);
 
 // What the first byte of a key stands for.
@@ -72,7 +65,8 @@ typedef struct {
 } lap_gap_bin;
 
 typedef struct {
-  lap_frame_head first;
+  uint32_t segment;
+  int64_t engine_frame, start_ns, budget_ns; // of its first frame
   int64_t end_ns;
   uint64_t frames, partial, split, bursts, over_budget;
   uint64_t duration_ns, measured_ns;

@@ -85,10 +85,10 @@ static void put_sums(lap_json_writer *json, const lap_gap *gap, const char *memb
 
 static void put_frames(lap_json_writer *json, const lap_gap *gap) {
   const lap_gap_totals *totals = &gap->totals;
-  lap_json_put_int(json, "engine_frame", totals->first.engine_frame);
-  lap_json_put_int(json, "start_usec", totals->first.start_ns / LAP_US_NS);
+  lap_json_put_int(json, "engine_frame", totals->engine_frame);
+  lap_json_put_int(json, "start_usec", totals->start_ns / LAP_US_NS);
   lap_json_put_int(json, "end_usec", totals->end_ns / LAP_US_NS);
-  lap_json_put_ms(json, "budget_ms", totals->first.budget_ns);
+  lap_json_put_ms(json, "budget_ms", totals->budget_ns);
   put_count(json, "frames", totals->frames);
   put_count(json, "duration_ns", totals->duration_ns);
   put_if_any(json, "partial", totals->partial);
@@ -130,7 +130,7 @@ static void put_sides(lap_json_writer *json, const lap_gap *gap) {
 
 void lap_gap_write(lap_gap *gap, lap_text *out) {
   if (!gap->totals.frames) return;
-  lap_json_writer json = lap_row_open(out, "gap", gap->totals.first.segment);
+  lap_json_writer json = lap_row_open(out, "gap", gap->totals.segment);
   put_frames(&json, gap);
   put_sides(&json, gap);
   put_sums(&json, gap, "markers", LAP_KEY_MARKER, put_marker);

@@ -16,7 +16,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   const size_t sdk_bytes = LAP_MIN((size_t)(data[0] | data[1] << 8), size - 2);
   lap_capture_writer writer;
   fuzz_open_capture(&writer, size % 2);
-  lap_process_capture process = {.clock_offset_ns = -LAP_SECOND_NS,
+  lap_process_capture process = {.pid = 1,
+                                 .receiver.clock_offset_ns = -LAP_SECOND_NS,
                                  .open_writer = open_writer,
                                  .tell = tell,
                                  .owner = &writer};

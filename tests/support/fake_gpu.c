@@ -1,6 +1,6 @@
 #include "support/fake_gpu.h"
 
-#include "capture/rows.h"
+#include "capture/write/rows.h"
 
 fake_gpu *fake_create(lap_detail detail, double period_ns) {
   fake_gpu *gpu = calloc(1, sizeof *gpu);
@@ -85,8 +85,9 @@ static void take_frames(fake_gpu *gpu) {
     if (record != LAP_PACKED_FRAME) continue;
     if (gpu->keeps_only_last_row) lap_text_truncate(&gpu->rows, gpu->row_starts.count = 0);
     assert_true(LAP_APPEND(gpu->row_starts, gpu->rows.size));
-    lap_row_frame(&gpu->rows, 1, &gpu->unpacker.frame, &gpu->unpacker.times, &gpu->unpacker.strings,
-                  0, LAP_DEFAULT_BUDGET_NS);
+    gpu->unpacker.frame.segment = 1;
+    gpu->unpacker.frame.budget_ns = LAP_DEFAULT_BUDGET_NS;
+    lap_row_frame(&gpu->rows, &gpu->unpacker.frame);
   }
   lap_text_clear(&gpu->packer.chunk);
 }

@@ -1,6 +1,7 @@
 // The report on game logs, ours and other writers'.
 #include "base/utf8.h"
-#include "game/log_rows.h"
+#include "capture/write/rows.h"
+#include "game/reader.h"
 #include "support/reports.h"
 
 #define RUN "{\"type\":\"run\",\"schema_version\":1}\n"
@@ -158,11 +159,9 @@ TEST(damaged_records_give_whole_rows_or_an_error) {
       frame_count += event == LAP_GAME_READ_FRAME;
       lap_text_clear(&row);
       if (event == LAP_GAME_READ_FRAME)
-        lap_row_game_frame(&row, &(lap_game_row){.segment = 1,
-                                                 .interval = &reader.interval,
-                                                 .interval_strings = &reader.strings});
+        lap_row_frame(&row, &reader.frame);
       else
-        lap_row_game_segment(&row, 1, &reader);
+        lap_row_process_segment(&row, &reader.segment, &reader.strings);
       parse_json(lap_text_view(&row));
     }
     lap_text_free(&row);

@@ -13,7 +13,7 @@ static void add_frame(lap_live *live, lap_strings *names, uint32_t index, int64_
                      .end_ns = start_ns + 20 * LAP_MS_NS,
                      .gpu_status = LAP_GPU_COMPLETE,
                      .split = split};
-  assert_true(LAP_APPEND(frame.callbacks,
+  assert_true(LAP_APPEND(frame.cpu_parts,
                          (lap_part){lap_strings_intern(names, LAP_STR("draw")), 1, LAP_MS_NS / 2}));
   assert_true(
       LAP_APPEND(frame.commands, (lap_command){.name = lap_strings_intern(names, LAP_STR("scene")),

@@ -1,5 +1,5 @@
 // A capture, its GPU's clock and the files beside it as one trace.
-#include "capture/rows.h"
+#include "capture/write/rows.h"
 #include "os/files.h"
 #include "record/timeline.h"
 #include "support/traces.h"
@@ -29,7 +29,11 @@ static lap_clock_sync record_drifting_gpu(lap_text *rows, double drift, uint64_t
                              .start_ns = start_ns,
                              .end_ns = start_ns + 16 * LAP_MS_NS,
                              .gpu_status = LAP_GPU_COMPLETE,
-                             .commands = {commands, PASS_COUNT, PASS_COUNT}};
+                             .commands = {commands, PASS_COUNT, PASS_COUNT},
+                             .gpu_names = &strings,
+                             .segment = 1,
+                             .engine_frame = index,
+                             .budget_ns = LAP_DEFAULT_BUDGET_NS};
     submits_ns[index] = start_ns + LAP_MS_NS;
     true_begins_ns[index] = submits_ns[index] + 1000 + random_below(&seed, 700000);
     const int64_t begin_ns =
@@ -47,8 +51,7 @@ static lap_clock_sync record_drifting_gpu(lap_text *rows, double drift, uint64_t
     lap_timeline_done(&timeline, 1, lap_timeline_serial(&timeline),
                       true_begins_ns[index] + PASS_COUNT * PASS_NS + 5000 +
                           random_below(&seed, 700000));
-    lap_timeline_take_frame(&timeline, recorder, &frame);
-    lap_row_frame(rows, 1, &frame, &timeline.times, &strings, 0, LAP_DEFAULT_BUDGET_NS);
+    lap_row_frame(rows, lap_timeline_take_frame(&timeline, recorder, &frame));
     if (index % 100 == 99 && lap_timeline_next_sync(&timeline, recorder, &sync))
       lap_row_clock_sync(rows, 1, &sync, 0);
   }

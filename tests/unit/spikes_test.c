@@ -51,17 +51,21 @@ static void write_pages(lap_text *all, lap_text *spikes) {
                              .gpu_status = index % 97 == 50 ? LAP_GPU_DROPPED : LAP_GPU_COMPLETE,
                              .partial = index % 1000 == 0,
                              .split = index % 8 == 7,
-                             .callbacks = {&callback, 1, 1},
+                             .cpu_parts = {&callback, 1, 1},
                              .commands = {commands, 2 + (index % 100 == 0), 3},
-                             .shares = {shares, 2, 2}};
-    const lap_frame_times times = {0};
-    lap_row_frame(all, segment + 1, &frame, &times, &strings, 0, run.budget_ns);
-    lap_spikes_add_frame(&filter, spikes, segment + 1, &frame, &times, &strings, 0, run.budget_ns);
+                             .shares = {shares, 2, 2},
+                             .gpu_names = &strings,
+                             .cpu_names = &strings,
+                             .segment = segment + 1,
+                             .engine_frame = index,
+                             .budget_ns = run.budget_ns};
+    lap_row_frame(all, &frame);
+    lap_spikes_add_frame(&filter, spikes, &frame);
   }
   lap_spikes_flush(&filter, spikes, false);
   assert_int_equal(filter.spike_count, 4);
-  lap_row_capture_end(all, 2 * FRAME_COUNT, "seconds");
-  lap_row_capture_end(spikes, filter.kept_count, "seconds");
+  lap_row_capture_end(all, &(lap_end_facts){.frame_rows = 2 * FRAME_COUNT});
+  lap_row_capture_end(spikes, &(lap_end_facts){.frame_rows = filter.kept_count});
   lap_spike_filter_free(&filter);
   lap_strings_free(&strings);
 }
@@ -150,14 +154,15 @@ TEST(a_stall_in_a_split_frame_is_kept_but_the_cost_of_splitting_is_not) {
   lap_text rows = {0};
   for (uint32_t index = 0; index < 200; index++) {
     const bool split = index % 8 == 0;
-    const lap_frame frame = {.index = index,
+    const lap_frame frame = {.engine_frame = index,
+                             .segment = 1,
+                             .budget_ns = LAP_DEFAULT_BUDGET_NS,
                              .split = split,
                              .end_ns = (index == 80 ? 90
                                         : split     ? 30
                                                     : 16) *
                                        LAP_MS_NS};
-    lap_spikes_add_frame(&filter, &rows, 1, &frame, &(lap_frame_times){0}, &(lap_strings){0}, 0,
-                         LAP_DEFAULT_BUDGET_NS);
+    lap_spikes_add_frame(&filter, &rows, &frame);
   }
   lap_spikes_flush(&filter, &rows, false);
   test_report report = report_of(lap_text_view(&rows));

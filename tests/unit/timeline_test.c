@@ -54,7 +54,7 @@ static lap_clock_sync estimate_over(int frame_count, double drift, int64_t offse
                            (lap_timed_submit){frame.index, 0, 1, 1, began_ns, LAP_UNKNOWN_NS}));
     lap_timeline_done(&timeline, 1, lap_timeline_serial(&timeline), done_ns);
     lap_timeline_take_frame(&timeline, recorder, &frame);
-    assert_int_equal(timeline.times.submits.items[0].began_ns, began_ns);
+    assert_int_equal(timeline.frame.submit_times.items[0].began_ns, began_ns);
   }
   lap_clock_sync sync;
   assert_true(lap_timeline_next_sync(&timeline, recorder, &sync));

@@ -1,6 +1,6 @@
 // Frames, GPU commands and CPU scopes with start times are spans. Totals and observations have no
 // start, and are counters.
-#include "capture/rows.h"
+#include "capture/format.h"
 #include "formats/capture/reading.h"
 
 static void warn_of_no_times(const lap_capture_reading *work) {

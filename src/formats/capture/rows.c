@@ -1,6 +1,7 @@
 // A capture (docs/capture-format.md) as a trace, line by line. Each segment is a process.
-#include "capture/rows.h"
 #include "base/lines.h"
+#include "capture/format.h"
+#include "capture/frame.h"
 #include "formats/capture/reading.h"
 
 static void read_clock_sync(lap_capture_reading *work, lap_json_value row) {

@@ -1,7 +1,7 @@
 // Frames in a trace that came without a capture's rows.
 #include "base/json_value.h"
 #include "base/units.h"
-#include "capture/rows.h"
+#include "capture/format.h"
 #include "trace/zoom.h"
 #include "view/pack/pack.h"
 

@@ -42,7 +42,7 @@ static void add_frame(noting *work, const lap_summary *summary, const lap_logged
                       int64_t median_ns) {
   const lap_frame_log *log = work->log;
   if (logged->start_ns == LAP_UNKNOWN_NS) return;
-  const bool is_measured = !logged->partial && !logged->split;
+  const bool is_measured = LAP_IS_MEASURED(logged);
   lap_view_frame frame = {
       logged->start_ns,
       logged->frame_ns,
@@ -92,7 +92,7 @@ static void add_frames(noting *work, const lap_summary *summary, uint64_t sample
     lap_view_frame *frame = &work->frames.items[count_before];
     const uint64_t measured_count = lap_measured_count(segment->statistics);
     frame->segment = segment->index;
-    if (logged->partial || logged->split || segment->statistics->omitted) continue;
+    if (!LAP_IS_MEASURED(logged) || segment->statistics->omitted) continue;
     segment->credit += sampled_count;
     if (segment->credit < measured_count) continue;
     segment->credit -= measured_count;

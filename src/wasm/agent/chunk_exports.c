@@ -11,7 +11,7 @@
 
 typedef struct {
   uint32_t frame;
-  lap_callback_time time;
+  lap_cpu_span span;
 } waiting_callback;
 
 // A readback is done only when all that was submitted before it is.
@@ -29,15 +29,16 @@ static int64_t sync_due_ns;
 void lap_js_saw_callback(bool is_extension) {
   const lap_borders *borders = &lap_js_recorder->borders;
   const lap_pending_frame *open = lap_js_recorder->open_frame;
-  if (borders->callback_depth || !open || !open->frame.callbacks.count) return;
+  if (borders->callback_depth || !open || !open->frame.cpu_parts.count) return;
   waiting_callback *last = callbacks.count ? &callbacks.items[callbacks.count - 1] : NULL;
+  const int64_t start_ns = LAP_MAX(borders->callback_began_ns, open->frame.start_ns);
   if (is_extension && last && last->frame == open->frame.index)
-    last->time.end_ns = borders->callback_ended_ns;
+    last->span.duration_ns = borders->callback_ended_ns - last->span.start_ns;
   else if (!is_extension && callbacks.count < LAP_MOST_FRAME_ITEMS)
     (void)LAP_APPEND(callbacks,
                      (waiting_callback){open->frame.index,
-                                        {LAP_MAX(borders->callback_began_ns, open->frame.start_ns),
-                                         borders->callback_ended_ns, borders->callback_name}});
+                                        {borders->callback_name, LAP_SCRIPT_THREAD, start_ns,
+                                         borders->callback_ended_ns - start_ns}});
 }
 
 void lap_js_saw_submit(void) {
@@ -58,10 +59,9 @@ void lap_js_saw_readback(lap_set_id set, double now_ms) {
 
 void lap_js_saw_frame(const lap_frame *frame) {
   lap_timeline_take_frame(&timeline, lap_js_recorder, frame);
-  timeline.times.callbacks.count = 0;
   uint32_t taken = 0;
   for (; taken < callbacks.count && callbacks.items[taken].frame == frame->index; taken++)
-    (void)LAP_APPEND(timeline.times.callbacks, callbacks.items[taken].time);
+    (void)LAP_APPEND(timeline.frame.spans, callbacks.items[taken].span);
   callbacks.count -= taken;
   if (taken)
     memmove(callbacks.items, callbacks.items + taken, callbacks.count * sizeof *callbacks.items);
@@ -69,9 +69,8 @@ void lap_js_saw_frame(const lap_frame *frame) {
 
 // Outputs the finished frames and changed clocks, packed and in base64. False if there are none.
 LAP_EXPORT(bool, takeChunk)(void) {
-  for (const lap_frame *frame; (frame = lap_js_next_live_frame());)
-    if (lap_pack_frame(&packer, frame, lap_recorder_strings(lap_js_recorder)))
-      lap_pack_times(&packer, frame, &timeline.times);
+  while (lap_js_next_live_frame())
+    lap_pack_frame(&packer, &timeline.frame, lap_recorder_strings(lap_js_recorder));
   for (const lap_clock_facts *clock; (clock = lap_recorder_next_clock(lap_js_recorder));)
     lap_pack_clock(&packer, clock);
   if (!lap_js_recorder->is_recording || lap_js_recorder->now_ns >= sync_due_ns) {

@@ -1,0 +1,24 @@
+// The constants of the capture format, which docs/capture-format.md specifies.
+#ifndef LAP_CAPTURE_FORMAT_H
+#define LAP_CAPTURE_FORMAT_H
+
+enum { LAP_SCHEMA_VERSION = 1 };
+
+// The address of gpulap's own code in a CPU profile.
+#define LAP_AGENT_URL "gpulap-agent.js"
+
+// These follow from a frame's numbers. The writer adds them, and ignores the program's own.
+#define LAP_OVER_BUDGET_MARKER "frame_budget_exceeded"
+#define LAP_STILL_MARKER "still_generated"
+#define LAP_STILL_COUNTER "still_count"
+
+// Notices that readers act on, or give themselves.
+#define LAP_FALLBACK_CODE "gpu_fallback"
+#define LAP_SPIKES_CODE "spikes_only"
+#define LAP_SPIKES_TEXT                                                                            \
+  "Only the frames around each spike were kept in full, and gaps stand for the others. So the "    \
+  "kept frames are not a fair sample of the run."
+#define LAP_SOFTWARE_ADAPTER_TEXT                                                                  \
+  "The adapter is a software one, so these are not a real GPU's times."
+
+#endif
