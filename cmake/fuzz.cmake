@@ -11,7 +11,7 @@ list(FILTER fuzz_support EXCLUDE REGEX "_fuzz\\.c$")
 add_library(lap_fuzzing STATIC EXCLUDE_FROM_ALL ${fuzz_support})
 target_include_directories(lap_fuzzing PUBLIC tests)
 target_compile_options(lap_fuzzing PUBLIC -fsanitize=fuzzer-no-link)
-target_link_libraries(lap_fuzzing PUBLIC -fsanitize=fuzzer lap_session lap_load lap_explain lap_check)
+target_link_libraries(lap_fuzzing PUBLIC -fsanitize=fuzzer lap_cli)
 
 add_custom_target(fuzzers)
 add_dependencies(unit_tests fuzzers)

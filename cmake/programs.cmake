@@ -19,10 +19,10 @@ lap_native_program(sdk_memory bench/sdk/memory.c lap_sdk)
 
 add_executable(bench_generate EXCLUDE_FROM_ALL bench/trace/generate.c)
 add_executable(bench_aggregate EXCLUDE_FROM_ALL bench/trace/aggregate.c)
-target_link_libraries(bench_aggregate PRIVATE lap_load)
+target_link_libraries(bench_aggregate PRIVATE lap_engine_open)
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/gpu/*.c)
-add_executable(bench_gpu EXCLUDE_FROM_ALL ${bench_sources} src/load/workers.c)
-target_link_libraries(bench_gpu PRIVATE lap_backend)
+add_executable(bench_gpu EXCLUDE_FROM_ALL ${bench_sources} src/engine/open/workers.c)
+target_link_libraries(bench_gpu PRIVATE lap_engine_query_planner)
 
 set(tracy_dir ${CMAKE_SOURCE_DIR}/.deps/tracy)
 if(EXISTS ${tracy_dir}/lib/libTracyClient.so)

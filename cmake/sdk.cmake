@@ -5,7 +5,7 @@ set(lap_public_headers $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 set(guest_sources)
 foreach(name base/array base/decimal base/error base/json_writer base/string_table base/text base/utf8
     base/name_pattern capture/frame capture/program_errors capture/write/definition_rows capture/write/frame_row
-    capture/write/rows channel/sender channel/spool os/clock os/files os/machine)
+    capture/write/rows probe/wire/sender probe/wire/spool os/posix/clock os/posix/files os/posix/machine)
   list(APPEND guest_sources src/${name}.c)
 endforeach()
 set(guest_link_options -Wl,--gc-sections,--as-needed,-z,nodelete)
@@ -18,7 +18,7 @@ endfunction()
 add_library(lap_guest_objects OBJECT ${guest_sources})
 lap_guest_target(lap_guest_objects)
 
-file(GLOB sdk_sources CONFIGURE_DEPENDS probes/sdk/*.c src/game/*.c src/spikes/*.c)
+file(GLOB sdk_sources CONFIGURE_DEPENDS probes/sdk/*.c src/probe/wire/sdk_reader.c src/capture/spikes/*.c)
 add_library(lap_sdk_objects OBJECT ${sdk_sources})
 lap_guest_target(lap_sdk_objects)
 set(sdk_objects $<TARGET_OBJECTS:lap_sdk_objects> $<TARGET_OBJECTS:lap_guest_objects>)

@@ -6,7 +6,7 @@ file(GLOB support_sources CONFIGURE_DEPENDS tests/support/*.c)
 add_library(lap_test_support STATIC ${support_sources})
 target_include_directories(lap_test_support PUBLIC tests)
 target_compile_definitions(lap_test_support PUBLIC LAP_TESTS_DIR="${CMAKE_SOURCE_DIR}/tests")
-target_link_libraries(lap_test_support PUBLIC lap_session lap_explain lap_check lap_backend
+target_link_libraries(lap_test_support PUBLIC lap_cli
   PkgConfig::cmocka)
 
 add_custom_target(unit_tests)

@@ -9,12 +9,13 @@ set(web_dir ${CMAKE_BINARY_DIR}/web)
 set(core_dir ${CMAKE_BINARY_DIR}/web-core)
 file(MAKE_DIRECTORY ${web_dir} ${core_dir})
 file(GLOB core_headers CONFIGURE_DEPENDS
-  src/base/*.h src/capture/*.h src/record/*.h src/live/*.h src/wasm/*.h src/wasm/libc/include/*.h)
-file(GLOB core_sources CONFIGURE_DEPENDS src/base/*.c src/capture/*.c src/record/*.c src/live/*.c
-  src/wasm/*.c src/wasm/libc/*.c)
+  src/base/*.h src/capture/*.h src/capture/packed/*.h src/probe/recorder/*.h src/probe/panel/*.h
+  src/wasm/*.h src/wasm/libc/include/*.h)
+file(GLOB core_sources CONFIGURE_DEPENDS src/base/*.c src/capture/*.c src/capture/packed/*.c
+  src/probe/recorder/*.c src/probe/panel/*.c src/wasm/*.c src/wasm/libc/*.c)
 
 # The page's download counts, so only the code that runs for each pass is compiled for speed.
-set(hot_files "/(passes|encoders|query_sets|readback|finishing|gpu_clock|own_time|packer)\\.c$")
+set(hot_files "/(passes|encoders|query_sets|readback|finish_frame|gpu_clock|own_time|packer)\\.c$")
 function(lap_compile_wasm result)
   foreach(source ${ARGN})
     file(RELATIVE_PATH name ${CMAKE_SOURCE_DIR}/src ${source})
@@ -66,8 +67,9 @@ add_custom_command(OUTPUT ${web_dir}/viewer.html
   COMMAND ${LAP_NODE} scripts/bundle-viewer.mjs ${web_dir}/viewer.html
   DEPENDS ${viewer_sources} scripts/bundle-viewer.mjs
   WORKING_DIRECTORY ${CMAKE_SOURCE_DIR} COMMENT "Bundling the viewer" VERBATIM)
-file(GLOB engine_sources CONFIGURE_DEPENDS src/base/*.c src/query/*.c src/view/*.c
-  src/trace/dimensions.c src/trace/image_reader.c src/trace/index.c src/trace/store.c src/trace/zoom_*.c
+file(GLOB engine_sources CONFIGURE_DEPENDS src/base/*.c src/engine/query/*.c src/viewer/answers/*.c
+  src/engine/store/dimensions.c src/engine/store/lap_file_reader.c src/engine/store/store.c
+  src/engine/store/zoom_*.c
   src/wasm/bridge.c src/wasm/libc/*.c src/wasm/viewer/*.c)
 foreach(source ${engine_sources})
   file(RELATIVE_PATH name ${CMAKE_SOURCE_DIR}/src ${source})

@@ -1,26 +1,39 @@
 #!/usr/bin/env bash
-# Checks that includes point one way: a folder of src/ includes only itself and the folders that
-# src/layers.txt lists before it, and a portable folder includes no system-call header.
+# Holds the includes of src/ to src/layers.txt: a folder includes only the folders that it uses,
+# code that runs anywhere does not use os/, and only os/ includes system headers.
 # Usage: scripts/check-includes.sh [SOURCE_FOLDER]
 set -euo pipefail
 cd "${1:-$(dirname "$0")/../src}"
 
 grep -rn --include='*.[ch]' '^ *# *include' . | awk -F: '
+  function layer_of(path) {
+    while (sub(/\/[^\/]*$/, "", path)) if (path in runs_in) return path
+    return ""
+  }
+  function complain(why) { print "src/" file ":" $2 ": " why; failed = 1 }
   NR == FNR {
-    if ($0 !~ /^(#|$)/) { split($0, word, " "); rank[word[1]] = FNR; kind[word[1]] = word[2] }
+    if ($0 !~ /^[a-z]/) next
+    count = split($0, word, " ")
+    runs_in[word[1]] = word[2]
+    uses[word[1], word[1]] = 1
+    for (i = 3; i <= count; i++)
+      for (other in runs_in) if ((word[i], other) in uses) uses[word[1], other] = 1
     next
   }
-  function complain(why) { print "src/" substr($1, 3) ":" $2 ": " why; failed = 1 }
   {
-    split($1, path, "/"); folder = path[2]
+    file = substr($1, 3); layer = layer_of(file)
     match($3, /["<][^">]+/); header = substr($3, RSTART + 1, RLENGTH - 1)
-    split(header, part, "/")
-    if (!(folder in rank)) complain(folder " is not in src/layers.txt")
+    if (layer == "") complain("its folder is not in src/layers.txt")
     else if (substr($3, RSTART, 1) == "\"") {
-      if (part[1] == "gpulap") next
-      if (!(part[1] in rank) || rank[part[1]] > rank[folder]) complain(folder " may not include " header)
-    } else if (kind[folder] == "portable" && header ~ /^(sys\/.*|unistd|fcntl|pthread|threads|signal|time|dirent|dlfcn|poll)\.h$/) {
-      complain(folder " is portable, and may not include " header)
+      if (header ~ /^gpulap\//) next
+      used = layer_of(header)
+      if (!((layer, used) in uses)) complain(layer " may not include " header)
+      else if (runs_in[layer] == "anywhere" && runs_in[used] != "anywhere")
+        complain(layer " runs anywhere, so it may not include " header)
+    } else if (runs_in[layer] != "system" &&
+               header !~ /^(std(align|arg|atomic|bool|def|int|io|lib)|string|math|limits|float|errno)\.h$/ &&
+               header !~ /^(immintrin|arm_neon|zstd|civetweb|isa-l\/igzip_lib)\.h$/) {
+      complain("only os/ may include the system header " header)
     }
   }
   END { exit failed }

@@ -3,7 +3,7 @@
 #ifndef BENCH_HARNESS_H
 #define BENCH_HARNESS_H
 
-#include "gpu/device.h"
+#include "engine/query/gpu/device.h"
 #include "os/clock.h"
 #include "spans.h"
 

@@ -1,7 +1,7 @@
 #include "spans.h"
 
-#include "trace/store.h"
-#include "trace/tasks.h"
+#include "engine/store/store.h"
+#include "engine/store/tasks.h"
 
 enum { THREADS = 64, ROWS_PER_LONG_SPAN = 10000000 };
 

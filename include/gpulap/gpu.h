@@ -48,7 +48,7 @@ const char *lap_gpu_failure(const lap_gpu *gpu);
 // all chunks.
 enum { LAP_TILE_ROWS = 4096, LAP_GPU_MOST_COLUMNS = 16 };
 
-// The borders and time bounds of chunks, which up to LAP_GPU_MOST_COLUMNS columns share.
+// The boundaries and time bounds of chunks, which up to LAP_GPU_MOST_COLUMNS columns share.
 typedef struct lap_gpu_rows lap_gpu_rows;
 // One value for each row, on the GPU.
 typedef struct lap_gpu_column lap_gpu_column;

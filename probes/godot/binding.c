@@ -1,7 +1,7 @@
 #include "godot/binding.h"
 
 #include "base/array.h"
-#include "game/records.h"
+#include "probe/wire/sdk_records.h"
 
 #include <stdio.h>
 

@@ -115,11 +115,11 @@ FUNCTION(is_under_command) {
 }
 
 FUNCTION(mark_frame) {
-  // Input comes before the border of its frame, so a segment that a key opened began in the one
+  // Input comes before the boundary of its frame, so a segment that a key opened began in the one
   // before.
-  if (!overlay.border_ns) lap_frame_set_number(LAP_MAX(arguments[0].integer, 1) - 1);
+  if (!overlay.boundary_ns) lap_frame_set_number(LAP_MAX(arguments[0].integer, 1) - 1);
   lap_frame_mark_numbered(arguments[0].integer);
-  lap_overlay_add_border(&overlay, lap_monotonic_ns());
+  lap_overlay_add_boundary(&overlay, lap_monotonic_ns());
   return NOTHING;
 }
 

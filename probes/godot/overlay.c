@@ -5,14 +5,14 @@
 
 #include <stdio.h>
 
-void lap_overlay_add_border(lap_overlay *overlay, int64_t now_ns) {
-  if (overlay->border_ns) {
-    const int64_t frame_ns = now_ns - overlay->border_ns;
+void lap_overlay_add_boundary(lap_overlay *overlay, int64_t now_ns) {
+  if (overlay->boundary_ns) {
+    const int64_t frame_ns = now_ns - overlay->boundary_ns;
     overlay->recent_ns[overlay->frame_count++ % LAP_OVERLAY_BARS] = frame_ns;
     overlay->over_budget += frame_ns > overlay->budget_ns;
     overlay->worst_ns = LAP_MAX(overlay->worst_ns, frame_ns);
   }
-  overlay->border_ns = now_ns;
+  overlay->boundary_ns = now_ns;
 }
 
 double lap_overlay_bar(const lap_overlay *overlay, int64_t bar) {

@@ -9,14 +9,14 @@ enum { LAP_OVERLAY_BARS = 160 };
 // Zeroed, with the budget set, is ready.
 typedef struct {
   int64_t budget_ns;
-  int64_t border_ns; // 0 before the first
+  int64_t boundary_ns; // 0 before the first
   uint64_t frame_count;
   uint64_t over_budget;
   int64_t worst_ns;
   int64_t recent_ns[LAP_OVERLAY_BARS]; // a ring
 } lap_overlay;
 
-void lap_overlay_add_border(lap_overlay *overlay, int64_t now_ns);
+void lap_overlay_add_boundary(lap_overlay *overlay, int64_t now_ns);
 // From 0 to 1, with the budget at one half; the last bar is the latest frame. Negative for none.
 double lap_overlay_bar(const lap_overlay *overlay, int64_t bar);
 void lap_overlay_describe(const lap_overlay *overlay, char *text, size_t text_bytes);

@@ -1,6 +1,6 @@
 // The SDK over the life of a process: its start, options, forks and exit.
+#include "capture/spikes/filter.h"
 #include "sdk/state.h"
-#include "spikes/filter.h"
 
 #include <errno.h>
 #include <stdio.h>

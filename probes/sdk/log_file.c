@@ -1,9 +1,9 @@
 #include "sdk/log_file.h"
 
 #include "capture/write/rows.h"
-#include "game/reader.h"
 #include "os/clock.h"
 #include "os/files.h"
+#include "probe/wire/sdk_reader.h"
 
 #include <errno.h>
 #include <fcntl.h>

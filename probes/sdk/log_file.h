@@ -4,7 +4,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
-#include "game/reader.h"
+#include "probe/wire/sdk_reader.h"
 
 #include <sys/types.h>
 

@@ -1,6 +1,6 @@
 // Scopes take no lock and append nothing. Each thread keeps a running total for each name that it
-// uses, and a frame border takes the difference. A total counts an open scope up to the moment at
-// which it is read, so a scope that crosses a border is divided at it.
+// uses, and a frame boundary takes the difference. A total counts an open scope up to the moment at
+// which it is read, so a scope that crosses a boundary is divided at it.
 #include "sdk/state.h"
 
 #include <sys/prctl.h>
@@ -11,18 +11,18 @@ enum { PAGE_TALLIES = 128, PAGE_COUNT = LAP_MOST_GAME_NAMES / PAGE_TALLIES, BLOC
 // One thread's use of one name.
 typedef struct tally {
   // Twice the ticks spent. While a scope is open, less twice its start, plus 1. One word, so that
-  // a border always reads a state that was true.
+  // a boundary always reads a state that was true.
   _Atomic uint64_t total;
   _Atomic uint32_t calls;
   uint32_t depth; // only the outermost call of a recursion is timed
   lap_name name;  // 0 until the thread first uses it
-  // The border's own.
+  // The boundary's own.
   uint32_t seen_calls;
   uint64_t seen_total;
   struct tally *next;
 } tally;
 
-// A queue from one thread to the border.
+// A queue from one thread to the boundary.
 typedef struct span_block {
   struct span_block *_Atomic next;
   _Atomic uint32_t count;
@@ -171,7 +171,7 @@ void lap_scope_end(lap_scope scope) {
   if (LOAD(lap_sdk_keeps_starts)) keep_span(own->name, scope.start_ticks, now_ticks);
 }
 
-// ---- At a border ----
+// ---- At a boundary ----
 
 static double ns_per_tick(int64_t ns, uint64_t ticks) {
   return (int64_t)ticks > 0 ? (double)ns / (double)ticks : 0;
@@ -186,7 +186,7 @@ static void collect_tally(tally *used, uint64_t end_ticks, int64_t frame_ns, dou
   const uint32_t calls = LOAD(used->calls) - used->seen_calls;
   const uint64_t word = LOAD(used->total);
   const uint64_t total = word % 2 ? word - 1 + 2 * end_ticks : word;
-  // A scope that began just after the border was read makes the total seem to step back.
+  // A scope that began just after the boundary was read makes the total seem to step back.
   const int64_t ticks = LAP_MAX((int64_t)(total - used->seen_total), 0) / 2;
   if (!calls && !ticks) return;
   used->seen_calls += calls;
@@ -219,7 +219,7 @@ static void collect_spans(thread_state *state, lap_moment end) {
     for (const uint32_t count = block->count; state->drained_count < count;
          state->drained_count++) {
       const lap_game_span *span = &block->spans[state->drained_count];
-      // What ended after the border is the next frame's, and a busy thread cannot keep this loop
+      // What ended after the boundary is the next frame's, and a busy thread cannot keep this loop
       // going.
       if ((int64_t)((uint64_t)span->start_ns + (uint64_t)span->duration_ns - end.ticks) > 0) return;
       if (lap_sdk.segment) record_span(*span, end, tick_ns);
@@ -233,7 +233,7 @@ static void collect_spans(thread_state *state, lap_moment end) {
 
 void lap_scopes_collect(lap_moment end, int64_t frame_ns) {
   const double tick_ns = ns_per_tick(frame_ns, end.ticks - lap_sdk.frame_start.ticks);
-  // All totals are read before any span, so that they are read close to the border.
+  // All totals are read before any span, so that they are read close to the boundary.
   for (thread_state *state = all_states; state; state = state->next)
     for (tally *used = state->tallies; used; used = used->next)
       collect_tally(used, end.ticks, frame_ns, tick_ns);

@@ -1,4 +1,4 @@
-// Segments and the borders of their frames, on the program's word or the command's.
+// Segments and the boundaries of their frames, on the program's word or the command's.
 #include "capture/frame.h"
 #include "sdk/state.h"
 
@@ -11,7 +11,7 @@ _Atomic int64_t lap_sdk_engine_frame;
 
 static const lap_probe_link *_Atomic probe;
 
-// Rows give borders in microseconds, and a frame's length must be their difference.
+// Rows give boundaries in microseconds, and a frame's length must be their difference.
 static int64_t whole_us_ns(int64_t ns) {
   return ns - ns % LAP_US_NS;
 }

@@ -3,9 +3,9 @@
 #ifndef LAP_SDK_SPIKE_LOG_H
 #define LAP_SDK_SPIKE_LOG_H
 
-#include "game/reader.h"
+#include "capture/spikes/filter.h"
+#include "probe/wire/sdk_reader.h"
 #include "sdk/log_file.h"
-#include "spikes/filter.h"
 
 // Zeroed is ready.
 typedef struct {

@@ -5,10 +5,10 @@
 #define LAP_SDK_STATE_H
 
 #include "base/string_table.h"
-#include "channel/link.h"
-#include "channel/sender.h"
-#include "game/records.h"
 #include "gpulap/sdk.h"
+#include "probe/wire/probe_link.h"
+#include "probe/wire/sdk_records.h"
+#include "probe/wire/sender.h"
 #include "sdk/log_file.h"
 #include "sdk/ticks.h"
 
@@ -97,7 +97,7 @@ void lap_scopes_forget_other_threads(void);
 // Whether the command is in charge. Needs no lock.
 extern atomic_bool lap_sdk_has_command;
 
-// Lets the WebGPU probe decide frame borders, if it is in the process. Needs no lock.
+// Lets the WebGPU probe decide frame boundaries, if it is in the process. Needs no lock.
 void lap_sdk_find_probe(void);
 void lap_sdk_close_segment(void);
 // Opens or closes a segment as the command wishes, and sends it what is ready.

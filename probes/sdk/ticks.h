@@ -1,4 +1,4 @@
-// The SDK's two clocks. Frame borders are on the monotonic clock. Scopes are in ticks, which are
+// The SDK's two clocks. Frame boundaries are on the monotonic clock. Scopes are in ticks, which are
 // cheaper to read, and each frame says how many ticks its length came to.
 #ifndef LAP_SDK_TICKS_H
 #define LAP_SDK_TICKS_H

@@ -22,8 +22,8 @@ wg_handle lap_hook_DeviceCreateCommandEncoder(wg_handle device_handle, const wg_
   wg_handle handle = wgpu.DeviceCreateCommandEncoder(device_handle, descriptor);
   lap_probe_lock();
   lap_probed_device *device = lap_object_find(device_handle, LAP_OBJECT_DEVICE);
-  // Where a program has no borders, this is the best place to open or close a segment.
-  if (device && device->id && !lap_pacing_has_borders(&lap_probe.pacing))
+  // Where a program has no boundaries, this is the best place to open or close a segment.
+  if (device && device->id && !lap_pacing_has_boundaries(&lap_probe.pacing))
     lap_probe_follow_command(lap_monotonic_ns());
   lap_probed_encoder *encoder = device && lap_probe.segment ? add_encoder(handle) : NULL;
   if (encoder) {

@@ -3,7 +3,7 @@
 #ifndef LAP_WEBGPU_OBJECTS_H
 #define LAP_WEBGPU_OBJECTS_H
 
-#include "record/wgsl.h"
+#include "probe/recorder/wgsl.h"
 #include "wgpu/abi.h"
 
 enum { LAP_MOST_BIND_GROUPS = 8 };

@@ -1,5 +1,6 @@
 // The WebGPU probe's state, which is the process's, and the calls between its files. It is a host
-// of the recorder: it holds API objects and makes calls, and decides nothing that src/record can.
+// of the recorder: it holds API objects and makes calls, and decides nothing that
+// src/probe/recorder can.
 //
 // One lock guards it all, and functions here need it held unless they say otherwise. It is never
 // held during a call that can run the program's callbacks, since those may call WebGPU again.
@@ -7,12 +8,12 @@
 #define LAP_WEBGPU_PROBE_H
 
 #include "base/json_writer.h"
-#include "capture/packed.h"
-#include "channel/link.h"
-#include "channel/sender.h"
-#include "live/measure.h"
-#include "record/native_host.h"
-#include "record/timeline.h"
+#include "capture/packed/packed.h"
+#include "probe/panel/measure.h"
+#include "probe/recorder/native_host.h"
+#include "probe/recorder/timeline.h"
+#include "probe/wire/probe_link.h"
+#include "probe/wire/sender.h"
 #include "webgpu/objects.h"
 #include "webgpu/routing.h"
 
@@ -126,7 +127,8 @@ static inline lap_string_id lap_probe_name(lap_str text) {
 // Whether a command records this process. Needs no lock.
 bool lap_probe_is_wanted(void);
 void lap_probe_send(lap_probe_record_kind kind, lap_str payload);
-// Starts a message for session/receiver.h in `text`, which lap_probe_send_message sends and frees.
+// Starts a message for recording/receive/receiver.h in `text`, which lap_probe_send_message sends
+// and frees.
 lap_json_writer lap_probe_open_message(lap_text *text, const char *type);
 void lap_probe_send_message(lap_json_writer *json);
 void lap_probe_notice(const char *code, const char *text);

@@ -1,4 +1,4 @@
-// The recording over the life of a process: its start, segments, frame borders, forks and exit.
+// The recording over the life of a process: its start, segments, frame boundaries, forks and exit.
 #include "os/clock.h"
 #include "webgpu/probe.h"
 
@@ -84,8 +84,9 @@ void lap_probe_follow_command(int64_t now_ns) {
 
 // ---- Borders ----
 
-// A segment closes before the border and opens after it, so that no frame of no length comes of it.
-static void pass_border(wg_handle surface) {
+// A segment closes before the boundary and opens after it, so that no frame of no length comes of
+// it.
+static void pass_boundary(wg_handle surface) {
   const int64_t now_ns = lap_monotonic_ns();
   if (!wanted_segment()) lap_probe_follow_command(now_ns);
   if (surface)
@@ -100,7 +101,7 @@ static void pass_border(wg_handle surface) {
 uint32_t lap_hook_SurfacePresent(wg_handle surface) {
   const uint32_t status = wgpu.SurfacePresent(surface);
   lap_probe_lock();
-  if (lap_probe.recorder) pass_border(surface);
+  if (lap_probe.recorder) pass_boundary(surface);
   lap_probe_unlock();
   return status;
 }
@@ -109,7 +110,7 @@ static bool mark_frame(void) {
   lap_probe_lock();
   const bool leads = lap_probe.recorder && !lap_probe.has_left;
   if (lap_probe.recorder)
-    pass_border(NULL);
+    pass_boundary(NULL);
   else
     lap_probe.pacing.source = LAP_FRAME_MARK;
   lap_probe_unlock();

@@ -49,7 +49,7 @@ typedef enum {
   LAP_GPU_STATUS_COUNT
 } lap_gpu_status;
 
-// What set a frame's borders.
+// What set a frame's boundaries.
 typedef enum {
   LAP_FRAME_CALLBACK,
   LAP_FRAME_BURST,

@@ -3,8 +3,8 @@
 #include "base/decimal.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
+#include "engine/store/cut.h"
 #include "os/clock.h"
-#include "trace/cut.h"
 #include "wgpu/library.h"
 
 #define QUIET_START_NS (300 * LAP_MS_NS)
@@ -34,7 +34,7 @@ int lap_analysis_load(lap_analysis *analysis, const char *path,
       .memory_limit_bytes = (uint64_t)LAP_MIN(settings->memory_limit_mib, INT32_MAX) << 20};
   lap_trace_error error;
   analysis->trace = lap_trace_open(path, &options, &error);
-  if (!analysis->trace) return lap_complain("%s", error.message);
+  if (!analysis->trace) return lap_print_error("%s", error.message);
   analysis->kind =
       settings->kind < 0 ? lap_trace_default_kind(analysis->trace) : (lap_kind)settings->kind;
   return LAP_GO_ON;
@@ -96,7 +96,8 @@ static int parse_time(const char *option, const char *text, int64_t *time_ns) {
   if (!text || lap_parse_time_ns(text, -1, time_ns) ||
       (lap_parse_time_ns(text, 9, time_ns) && !*time_ns))
     return LAP_GO_ON;
-  return lap_complain("%s takes a time with a unit, such as 1.5s or 20ms, not '%s'", option, text);
+  return lap_print_error("%s takes a time with a unit, such as 1.5s or 20ms, not '%s'", option,
+                         text);
 }
 
 static int64_t on_trace_clock(const lap_trace *trace, int64_t time_ns) {
@@ -118,11 +119,11 @@ int lap_analysis_select(lap_analysis *analysis, const char *path,
       parse_time("--to", settings->to, &to_ns) != LAP_GO_ON)
     return LAP_EXIT_BAD_INPUT;
   if (settings->from && settings->to && from_ns > to_ns)
-    return lap_complain("--from %s is after --to %s", settings->from, settings->to);
+    return lap_print_error("--from %s is after --to %s", settings->from, settings->to);
   LAP_EACH (const char *, text, settings->where)
     if (!parse_condition(*text, &(condition){0}))
-      return lap_complain("--where takes KEY=VALUE, where KEY is " LAP_DIMENSION_WORDS ", not '%s'",
-                          *text);
+      return lap_print_error(
+          "--where takes KEY=VALUE, where KEY is " LAP_DIMENSION_WORDS ", not '%s'", *text);
   const int status = lap_analysis_load(analysis, path, settings, keep_arguments);
   if (status != LAP_GO_ON) return status;
   analysis->has_from = settings->from;
@@ -133,16 +134,16 @@ int lap_analysis_select(lap_analysis *analysis, const char *path,
                                         .filters = analysis->filters};
   for (int by = 0; by < LAP_DIMENSION_COUNT; by++)
     if (!add_filter(analysis, (lap_dimension)by, &settings->where) || lap_failed_allocation_count())
-      return lap_complain("out of memory");
+      return lap_print_error("out of memory");
   return LAP_GO_ON;
 }
 
 int lap_analysis_open(lap_analysis *analysis, const char *path,
                       const lap_analysis_settings *settings) {
-  if (settings->json && settings->csv) return lap_complain("choose one of --json and --csv");
+  if (settings->json && settings->csv) return lap_print_error("choose one of --json and --csv");
   analysis->backend = lap_backend_for_command(settings->backend);
   return analysis->backend ? lap_analysis_select(analysis, path, settings, false)
-                           : lap_complain("out of memory");
+                           : lap_print_error("out of memory");
 }
 
 int lap_analysis_cut(lap_analysis *analysis, bool clips) {
@@ -151,7 +152,7 @@ int lap_analysis_cut(lap_analysis *analysis, bool clips) {
   const lap_cut cut = {analysis->from_ns, analysis->to_ns, analysis->filters,
                        analysis->selection.filter_count, clips};
   lap_trace *small = lap_trace_cut(analysis->trace, &cut, analysis->workers);
-  if (!small) return lap_complain("out of memory");
+  if (!small) return lap_print_error("out of memory");
   uint64_t row_count = 0;
   for (int kind = 0; kind < LAP_KIND_COUNT; kind++)
     row_count += lap_trace_row_count(small, (lap_kind)kind);
@@ -160,16 +161,16 @@ int lap_analysis_cut(lap_analysis *analysis, bool clips) {
   lap_trace_close(analysis->trace);
   analysis->trace = small;
   analysis->selection.rows = (lap_rows){0};
-  return lap_failed_allocation_count() ? lap_complain("out of memory") : LAP_GO_ON;
+  return lap_failed_allocation_count() ? lap_print_error("out of memory") : LAP_GO_ON;
 }
 
 int lap_analysis_check(lap_analysis *analysis, lap_query_status status) {
   const char *problem = lap_backend_problem(analysis->backend);
   if (problem && status.flags & LAP_STATUS_FAILED)
-    return lap_complain("%s. --backend cpu needs no GPU", problem);
+    return lap_print_error("%s. --backend cpu needs no GPU", problem);
   if (status.flags & LAP_STATUS_FAILED)
-    return lap_complain("%s", status.flags & LAP_STATUS_OUT_OF_MEMORY ? "out of memory"
-                                                                      : "the query is malformed");
+    return lap_print_error(
+        "%s", status.flags & LAP_STATUS_OUT_OF_MEMORY ? "out of memory" : "the query is malformed");
   lap_warnings *warnings = &analysis->trace->warnings;
   if (problem) lap_warn(warnings, "gpu_failed", 1, "The CPU did the work, as %s.", problem);
   lap_warn(warnings, "overflow", !!(status.flags & LAP_STATUS_OVERFLOW),

@@ -3,8 +3,8 @@
 #define LAP_CLI_ANALYSIS_H
 
 #include "cli/arguments.h"
+#include "engine/store/store.h"
 #include "gpulap/backend.h"
-#include "trace/store.h"
 
 typedef struct {
   int64_t thread_count, memory_limit_mib;

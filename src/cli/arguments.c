@@ -129,16 +129,16 @@ static int parse_option(const lap_syntax *syntax, char ***words) {
   if (lap_str_is(name, "--help") || lap_str_is(name, "-h")) return print_help(syntax);
   const lap_option *option = find_option(syntax, name);
   if (!option)
-    return lap_complain("%s has no option %.*s. See gpulap %s --help", syntax->name,
-                        LAP_STR_ARGS(name), syntax->name);
+    return lap_print_error("%s has no option %.*s. See gpulap %s --help", syntax->name,
+                           LAP_STR_ARGS(name), syntax->name);
   if (option->kind == LAP_OPTION_FLAG && !word[name.size]) {
     *(bool *)option->value = true;
     return LAP_GO_ON;
   }
   const char *text = word[name.size] ? word + name.size + 1 : *++*words;
-  if (!text) return lap_complain("%s needs a value: %s", word, option->placeholder);
+  if (!text) return lap_print_error("%s needs a value: %s", word, option->placeholder);
   const char *wanted = store(option, text);
-  return wanted ? lap_complain("%.*s takes %s, not '%s'", LAP_STR_ARGS(name), wanted, text)
+  return wanted ? lap_print_error("%.*s takes %s, not '%s'", LAP_STR_ARGS(name), wanted, text)
                 : LAP_GO_ON;
 }
 
@@ -151,14 +151,14 @@ int lap_parse_arguments(const lap_syntax *syntax, char **words, lap_arguments *a
     else if (!arguments->after_dashes && (*words)[0] == '-' && (*words)[1])
       status = parse_option(syntax, &words);
     else if (!LAP_APPEND(arguments->operands, *words))
-      status = lap_complain("out of memory");
+      status = lap_print_error("out of memory");
     if (status != LAP_GO_ON) return status;
   }
   if (arguments->operands.count < syntax->least_operands)
-    return lap_complain("%s needs %s. See gpulap %s --help", syntax->name, syntax->operands,
-                        syntax->name);
+    return lap_print_error("%s needs %s. See gpulap %s --help", syntax->name, syntax->operands,
+                           syntax->name);
   if (arguments->operands.count > syntax->most_operands)
-    return lap_complain("%s does not expect '%s'. See gpulap %s --help", syntax->name,
-                        arguments->operands.items[syntax->most_operands], syntax->name);
+    return lap_print_error("%s does not expect '%s'. See gpulap %s --help", syntax->name,
+                           arguments->operands.items[syntax->most_operands], syntax->name);
   return LAP_GO_ON;
 }

@@ -61,7 +61,7 @@ static int compute(buckets *work) {
   range->to_ns = analysis->has_to ? analysis->to_ns : LAP_MAX(range->to_ns, range->from_ns);
   work->counts = calloc(range->count, sizeof *work->counts);
   work->durations_ns = calloc(range->count, sizeof *work->durations_ns);
-  if (!work->counts || !work->durations_ns) return lap_complain("out of memory");
+  if (!work->counts || !work->durations_ns) return lap_print_error("out of memory");
   fill_buckets(work);
   work->status.flags |= extent.flags & LAP_STATUS_FAILED;
   return lap_analysis_check(analysis, work->status);
@@ -154,7 +154,7 @@ int lap_buckets_command(char **words) {
   lap_arguments arguments;
   int status = lap_parse_arguments(&syntax, words, &arguments);
   if (status == LAP_GO_ON && count > LAP_MOST_BUCKETS)
-    status = lap_complain("--count takes at most %d", LAP_MOST_BUCKETS);
+    status = lap_print_error("--count takes at most %d", LAP_MOST_BUCKETS);
   buckets work = {.range.count = (uint32_t)count};
   if (status == LAP_GO_ON)
     status = lap_analysis_open(&work.analysis, arguments.operands.items[0], &settings);

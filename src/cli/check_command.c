@@ -1,10 +1,10 @@
-#include "check/check.h"
+#include "analysis/check/check.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/reporting.h"
 #include "cli/terminal.h"
-#include "load/output.h"
+#include "engine/open/output.h"
 #include "os/files.h"
 
 #include <errno.h>
@@ -80,39 +80,39 @@ static int print_check(const lap_check *check, const char *path, const settings 
     lap_check_text(&out, check, lap_output_columns(), lap_output_has_colour());
   const int status = lap_print_result(&out);
   if (!wanted->report.json) lap_print_warnings(&check->summary->warnings);
-  if (lap_error_is_set(&error)) return lap_complain("%s", error.message);
+  if (lap_error_is_set(&error)) return lap_print_error("%s", error.message);
   return status == LAP_EXIT_OK && check->failure_count ? LAP_EXIT_CHECK_FAILED : status;
 }
 
 static int check_file(const char *path, const settings *wanted) {
   if (wanted->junit && wanted->report.json && strcmp(wanted->junit, "-") == 0)
-    return lap_complain("--json and --junit - both need standard output");
+    return lap_print_error("--json and --junit - both need standard output");
   if (wanted->junit &&
       (lap_is_same_file(path, wanted->junit) ||
        (wanted->budget_file && lap_is_same_file(wanted->budget_file, wanted->junit))))
-    return lap_complain("%s is an input, and --junit would replace it. Choose another name",
-                        wanted->junit);
+    return lap_print_error("%s is an input, and --junit would replace it. Choose another name",
+                           wanted->junit);
   int status = lap_guard_output(wanted->junit, LAP_FILE_OTHER, wanted->is_forced);
   if (status != LAP_GO_ON) return status;
   lap_limits limits = {0};
-  lap_frame_log log = {0};
+  lap_frame_table log = {0};
   lap_summary summary = {0};
   lap_check check = {0};
   lap_error error = {0};
   const int64_t segment_id = wanted->report.segment_id;
   if (!gather_limits(wanted, &limits, &error) ||
       !lap_load_frame_log(&log, path, (lap_detail)wanted->report.detail, &error))
-    status = lap_complain("%s", error.message);
+    status = lap_print_error("%s", error.message);
   else if (!lap_skip_warm_up(&log, limits.warm_up_frames) ||
            !lap_summarize(&summary, &log,
                           &(lap_summary_options){limits.budget_ns, segment_id >= 0, segment_id}) ||
            !lap_check_run(&check, &summary, &limits))
-    status = lap_complain("out of memory");
+    status = lap_print_error("out of memory");
   else
     status = print_check(&check, path, wanted);
   lap_check_free(&check);
   lap_summary_free(&summary);
-  lap_frame_log_free(&log);
+  lap_frame_table_free(&log);
   lap_limits_free(&limits);
   return status;
 }

@@ -1,10 +1,10 @@
+#include "analysis/compare/output.h"
 #include "cli/analysis.h"
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/reporting.h"
 #include "cli/terminal.h"
-#include "compare/output.h"
-#include "load/output.h"
+#include "engine/open/output.h"
 
 #include <math.h>
 
@@ -22,19 +22,19 @@ typedef struct {
 } settings;
 
 static int read_capture(lap_run *run, const char *path, const settings *wanted, bool *has_frames) {
-  lap_frame_log log = {0};
+  lap_frame_table log = {0};
   lap_summary summary = {0};
   lap_error error = {0};
   const int64_t segment_id = wanted->report.segment_id;
   int status = LAP_GO_ON;
   if (!lap_load_frame_log(&log, path, (lap_detail)wanted->report.detail, &error))
-    status = lap_complain("%s", error.message);
+    status = lap_print_error("%s", error.message);
   else if (!lap_summarize(&summary, &log, &(lap_summary_options){0, segment_id >= 0, segment_id}) ||
            !lap_run_of_capture(run, &summary, wanted->warm_up_frames))
-    status = lap_complain("out of memory");
+    status = lap_print_error("out of memory");
   // One that is divided more coarsely than it was recorded has that detail.
   for (int detail = wanted->report.detail + 1; detail < LAP_DETAIL_COUNT; detail++)
-    if (lap_str_is(lap_frame_log_name(&log, log.detail), lap_detail_names[detail]))
+    if (lap_str_is(lap_frame_table_name(&log, log.detail), lap_detail_names[detail]))
       run->facts[LAP_FACT_DETAIL] =
           lap_strings_intern(&run->names, lap_str_of(lap_detail_names[wanted->report.detail]));
   if (!log.frames.count && !log.gaps.count && log.side_file_count) { // a script without WebGPU
@@ -43,7 +43,7 @@ static int read_capture(lap_run *run, const char *path, const settings *wanted, 
     *has_frames = false;
   }
   lap_summary_free(&summary);
-  lap_frame_log_free(&log);
+  lap_frame_table_free(&log);
   return status;
 }
 
@@ -70,13 +70,13 @@ static int read_trace(lap_run *run, const char *path, settings *wanted) {
                         : has_samples    ? LAP_PER_RUN
                                          : LAP_PER_CALL;
     if (has_samples && per == LAP_PER_CALL)
-      status = lap_complain("samples do not count calls. Use --per run or --per second");
+      status = lap_print_error("samples do not count calls. Use --per run or --per second");
     else if (!lap_run_of_trace(run, analysis.trace,
                                &(lap_trace_measure){analysis.kind, per, wanted->is_inclusive}))
-      status = lap_complain("out of memory");
+      status = lap_print_error("out of memory");
     else if (!run->used_count)
-      status = lap_complain("%s has no %s rows to compare. See --kind", run->file_name,
-                            lap_kind_name(analysis.kind));
+      status = lap_print_error("%s has no %s rows to compare. See --kind", run->file_name,
+                               lap_kind_name(analysis.kind));
   }
   lap_analysis_close(&analysis);
   return status;
@@ -93,7 +93,7 @@ static int read_run(lap_run *run, const lap_run *first, settings *wanted, bool i
   lap_error error = {0};
   int status = lap_input_file_open(&input, run->file_name, &error)
                    ? LAP_GO_ON
-                   : lap_complain("%s", error.message);
+                   : lap_print_error("%s", error.message);
   bool has_frames = input.is_capture && !is_by_name;
   if (status == LAP_GO_ON && has_frames)
     status = read_capture(run, input.path, wanted, &has_frames);
@@ -101,13 +101,13 @@ static int read_run(lap_run *run, const lap_run *first, settings *wanted, bool i
   lap_input_file_close(&input);
   if (status != LAP_GO_ON) return status;
   if (has_frames != (first->per == LAP_PER_FRAME))
-    return lap_complain("%s has frames, and %s has none. To compare both by span or function, add "
-                        "--kind sync or --kind samples",
-                        (has_frames ? run : first)->file_name,
-                        (has_frames ? first : run)->file_name);
+    return lap_print_error(
+        "%s has frames, and %s has none. To compare both by span or function, add "
+        "--kind sync or --kind samples",
+        (has_frames ? run : first)->file_name, (has_frames ? first : run)->file_name);
   return run->used_count
              ? LAP_GO_ON
-             : lap_complain(
+             : lap_print_error(
                    "%s has no frames to compare: %llu are warm-up, and %llu are partial or split",
                    run->file_name, (unsigned long long)run->warm_up_count,
                    (unsigned long long)run->partial_or_split_count);
@@ -132,7 +132,7 @@ static int print_comparison(const lap_comparison *comparison, const settings *wa
     lap_comparison_text(&out, comparison, &style);
   const int status = lap_print_result(&out);
   if (!wanted->report.json) lap_print_warnings(&comparison->warnings);
-  if (lap_error_is_set(&error)) return lap_complain("%s", error.message);
+  if (lap_error_is_set(&error)) return lap_print_error("%s", error.message);
   return status == LAP_EXIT_OK && comparison->verdict == LAP_VERDICT_REGRESSED
              ? LAP_EXIT_CHECK_FAILED
              : status;
@@ -152,7 +152,7 @@ static int compare_files(settings *wanted) {
                                            fraction_of(wanted->least_share, usual.least_share),
                                            1 - fraction_of(wanted->confidence, 1 - usual.risk),
                                            fraction_of(wanted->drift, usual.drift)}};
-  if (!comparison.runs) return lap_complain("out of memory");
+  if (!comparison.runs) return lap_print_error("out of memory");
   const bool is_by_name = asks_for_trace(wanted);
   int status = LAP_GO_ON;
   for (uint32_t i = 0; status == LAP_GO_ON && i < comparison.run_count; i++) {
@@ -162,7 +162,7 @@ static int compare_files(settings *wanted) {
   }
   if (status == LAP_GO_ON)
     status = lap_compare(&comparison) ? print_comparison(&comparison, wanted)
-                                      : lap_complain("out of memory");
+                                      : lap_print_error("out of memory");
   lap_comparison_free(&comparison);
   for (uint32_t i = 0; i < comparison.run_count; i++) lap_run_free(&comparison.runs[i]);
   free(comparison.runs);
@@ -171,24 +171,24 @@ static int compare_files(settings *wanted) {
 
 static int check_settings(settings *wanted, const lap_words *operands) {
   if (operands->count == 1)
-    return lap_complain(
+    return lap_print_error(
         "%s is on no side. Give BASE and NEW, or put --base or --new before each file",
         operands->items[0]);
   for (uint32_t side = 0; side < operands->count; side++)
     if (!LAP_APPEND(wanted->files[side], operands->items[side]))
-      return lap_complain("out of memory");
+      return lap_print_error("out of memory");
   if (!wanted->files[LAP_BASE].count || !wanted->files[LAP_NEW].count)
-    return lap_complain("compare needs BASE and NEW. See gpulap compare --help");
+    return lap_print_error("compare needs BASE and NEW. See gpulap compare --help");
   if (wanted->report.json + wanted->markdown + (wanted->page && strcmp(wanted->page, "-") == 0) > 1)
-    return lap_complain("choose one of --json, --markdown and -o - for standard output");
+    return lap_print_error("choose one of --json, --markdown and -o - for standard output");
   const double confidence = fraction_of(wanted->confidence, NAN);
   if (confidence < 0.5 || confidence >= 1)
-    return lap_complain("--confidence takes a percentage from 50, and below 100");
+    return lap_print_error("--confidence takes a percentage from 50, and below 100");
   for (int side = LAP_BASE; wanted->page && side <= LAP_NEW; side++)
     LAP_EACH (const char *, file, wanted->files[side])
       if (lap_is_same_file(*file, wanted->page))
-        return lap_complain("%s is an input, and the page would replace it. Choose another name",
-                            wanted->page);
+        return lap_print_error("%s is an input, and the page would replace it. Choose another name",
+                               wanted->page);
   return lap_guard_output(wanted->page, LAP_FILE_OTHER, wanted->is_forced);
 }
 

@@ -165,7 +165,7 @@ static int print_completions(const char *shell) {
   static void (*const WRITERS[])(lap_text *) = {put_bash, put_zsh, put_fish};
   int index;
   if (!lap_parse_choice(SHELLS, shell, &index))
-    return lap_complain("completions takes " SHELLS ", not '%s'", shell);
+    return lap_print_error("completions takes " SHELLS ", not '%s'", shell);
   lap_text out = {0};
   WRITERS[index](&out);
   return lap_print_result(&out);

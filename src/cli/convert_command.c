@@ -33,15 +33,16 @@ static int format_by_ending(const char *path) {
 }
 
 static int check_output(const char *input, const char *output, int *format) {
-  if (!output) return lap_complain("convert needs -o OUT. See gpulap convert --help");
+  if (!output) return lap_print_error("convert needs -o OUT. See gpulap convert --help");
   if (*format < 0) *format = format_by_ending(output);
   if (*format < 0)
-    return lap_complain("the ending of %s names no format. Use .json, .speedscope.json, .folded, "
-                        ".csv, .lap or .parquet, or give --format",
-                        output);
+    return lap_print_error(
+        "the ending of %s names no format. Use .json, .speedscope.json, .folded, "
+        ".csv, .lap or .parquet, or give --format",
+        output);
   if (lap_is_same_file(input, output))
-    return lap_complain("%s is the input, and converting would replace it. Choose another name",
-                        output);
+    return lap_print_error("%s is the input, and converting would replace it. Choose another name",
+                           output);
   return LAP_GO_ON;
 }
 
@@ -89,7 +90,7 @@ static int convert(lap_analysis *analysis, const lap_input_file *input, const se
     status = lap_save_parquet(&wanted->parquet, input, analysis, wanted->output);
   else if (!lap_trace_save(analysis->trace, wanted->output, (lap_trace_format)wanted->format,
                            analysis->kind, &error))
-    status = lap_complain("%s", error.message);
+    status = lap_print_error("%s", error.message);
   return status == LAP_GO_ON ? print_outcome(analysis, wanted) : status;
 }
 
@@ -103,7 +104,7 @@ static int open_and_convert(const char *path, settings *wanted) {
                               wanted->is_forced);
   if (status != LAP_GO_ON) return status;
   if (wanted->analysis.json && strcmp(wanted->output, "-") == 0)
-    return lap_complain("--json and -o - both need standard output");
+    return lap_print_error("--json and -o - both need standard output");
   const bool is_parquet = wanted->format == FORMAT_PARQUET;
   status = lap_prepare_parquet(&wanted->parquet, is_parquet, path);
   if (status != LAP_GO_ON) return status;
@@ -111,7 +112,7 @@ static int open_and_convert(const char *path, settings *wanted) {
   lap_analysis analysis = {0};
   lap_error error = {0};
   status = is_parquet && !lap_input_file_open(&input, path, &error)
-               ? lap_complain("%s", error.message)
+               ? lap_print_error("%s", error.message)
                : convert(&analysis, &input, wanted);
   lap_analysis_close(&analysis);
   lap_input_file_close(&input);

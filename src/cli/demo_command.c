@@ -16,7 +16,7 @@ static int record_scene(lap_recording *recording, const lap_recording_settings *
   lap_error error = {0};
   lap_server *server = lap_server_start(
       &(lap_server_options){.files = files, .file_count = LAP_DEMO_FILE_COUNT}, &error);
-  if (!server) return lap_complain("%s", error.message);
+  if (!server) return lap_print_error("%s", error.message);
   lap_text url = {0};
   lap_server_put_url(server, "", &url);
   const int status = lap_recording_run_page(recording, settings, lap_text_c_string(&url));

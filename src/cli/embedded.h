@@ -2,7 +2,7 @@
 #ifndef LAP_CLI_EMBEDDED_H
 #define LAP_CLI_EMBEDDED_H
 
-#include "serve/server.h"
+#include "recording/http/server.h"
 
 enum { LAP_DEMO_FILE_COUNT = 3 };
 

@@ -4,7 +4,7 @@
 #include "base/lines.h"
 #include "cli/arguments.h"
 #include "cli/terminal.h"
-#include "load/stream.h"
+#include "engine/open/stream.h"
 #include "os/files.h"
 
 #include <errno.h>
@@ -82,9 +82,10 @@ int lap_guard_output(const char *path, lap_file_kind new_kind, bool is_forced) {
   if (is_forced || !path || strcmp(path, "-") == 0) return LAP_GO_ON;
   const lap_file_kind kind = lap_identify_file(path);
   if (kind == LAP_FILE_OTHER || kind == new_kind) return LAP_GO_ON;
-  return lap_complain("%s is %s, and would be replaced with another kind of file. Choose another "
-                      "name, or add --force",
-                      path, NAMES[kind]);
+  return lap_print_error(
+      "%s is %s, and would be replaced with another kind of file. Choose another "
+      "name, or add --force",
+      path, NAMES[kind]);
 }
 
 bool lap_read_text_file(const char *path, lap_text *text, lap_error *error) {

@@ -3,7 +3,7 @@
 #define LAP_CLI_INPUT_H
 
 #include "base/error.h"
-#include "load/identify.h"
+#include "engine/open/identify.h"
 
 typedef struct {
   const char *path; // to open. What came through a pipe has been copied to memory

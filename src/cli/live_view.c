@@ -2,7 +2,7 @@
 
 #include "cli/terminal.h"
 #include "cli/viewing.h"
-#include "serve/follower.h"
+#include "viewer/server/follower.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -46,10 +46,11 @@ static int follow(int socket_fd, const char *path, const char *name,
 int lap_live_viewer_start(lap_live_viewer *viewer, const lap_row_file *capture, int64_t port,
                           bool stays_closed) {
   if (capture->is_special)
-    return lap_complain("--live needs the capture in a file, and %s is none", capture->wanted_path);
+    return lap_print_error("--live needs the capture in a file, and %s is none",
+                           capture->wanted_path);
   int fds[2];
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, fds) != 0)
-    return lap_complain("cannot start the viewer: %s", strerror(errno));
+    return lap_print_error("cannot start the viewer: %s", strerror(errno));
   lap_text path = {0};
   lap_row_file_put_draft_path(capture, &path);
   const pid_t pid = fork();
@@ -59,7 +60,7 @@ int lap_live_viewer_start(lap_live_viewer *viewer, const lap_row_file *capture, 
     _exit(follow(fds[1], lap_text_c_string(&path), capture->wanted_path,
                  &(lap_view_settings){.port = port, .stays_closed = stays_closed}));
   }
-  if (pid < 0) lap_complain("cannot start the viewer: %s", strerror(errno));
+  if (pid < 0) lap_print_error("cannot start the viewer: %s", strerror(errno));
   lap_text_free(&path);
   close(fds[1]);
   *viewer = (lap_live_viewer){pid, fds[0]};

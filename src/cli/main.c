@@ -14,7 +14,7 @@ static void print_usage(FILE *to) {
 
 static int after_checking_memory(int status) {
   if (!lap_failed_allocation_count()) return status;
-  lap_complain("memory ran out, so parts of the result may be missing");
+  lap_print_error("memory ran out, so parts of the result may be missing");
   return status ? status : LAP_EXIT_BAD_INPUT;
 }
 
@@ -38,5 +38,5 @@ int main(int argc, char **argv) {
     if (strcmp(name, command->name) == 0)
       return after_checking_memory(
           command->run(wants_help ? (char *[]){"--help", NULL} : argv + 2));
-  return lap_complain("there is no command '%s'. See gpulap --help", name);
+  return lap_print_error("there is no command '%s'. See gpulap --help", name);
 }

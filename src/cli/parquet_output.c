@@ -2,38 +2,38 @@
 
 #include "cli/reporting.h"
 #include "cli/terminal.h"
-#include "parquet/duckdb.h"
-#include "parquet/parquet.h"
+#include "engine/parquet/duckdb.h"
+#include "engine/parquet/parquet.h"
 
 enum { TABLE_FRAMES, TABLE_PARTS, TABLE_SPANS };
 
 int lap_prepare_parquet(lap_parquet_settings *settings, bool is_wanted, const char *input) {
   if (!is_wanted)
     return settings->table >= 0 || settings->tags.count || settings->run || settings->duckdb
-               ? lap_complain("--rows, --tag, --run and --duckdb are only for Parquet")
+               ? lap_print_error("--rows, --tag, --run and --duckdb are only for Parquet")
                : LAP_GO_ON;
   LAP_EACH (const char *, tag, settings->tags) {
     const size_t key_size = strcspn(*tag, "=");
     if (!key_size || !(*tag)[key_size])
-      return lap_complain("--tag takes KEY=VALUE, not '%s'", *tag);
+      return lap_print_error("--tag takes KEY=VALUE, not '%s'", *tag);
     for (const char **earlier = settings->tags.items; earlier < tag; earlier++)
       if (strncmp(*earlier, *tag, key_size + 1) == 0)
-        return lap_complain("--tag %.*s is given twice", (int)key_size, *tag);
+        return lap_print_error("--tag %.*s is given twice", (int)key_size, *tag);
   }
   if (!settings->run) settings->run = input;
   lap_error error = {0};
   return lap_duckdb_find(settings->duckdb, &settings->program, &error)
              ? LAP_GO_ON
-             : lap_complain("%s", error.message);
+             : lap_print_error("%s", error.message);
 }
 
 int lap_save_parquet(const lap_parquet_settings *settings, const lap_input_file *input,
                      const lap_analysis *analysis, const char *output) {
   const bool has_all = settings->table < 0, has_spans = has_all || settings->table == TABLE_SPANS;
   if (!has_spans && !input->is_capture)
-    return lap_complain("%s is not a capture, so it has only spans", input->path);
-  lap_frame_log log = {0};
-  const lap_parquet_table table = {.log = input->is_capture ? &log : NULL,
+    return lap_print_error("%s is not a capture, so it has only spans", input->path);
+  lap_frame_table log = {0};
+  const lap_parquet_table table = {.frames = input->is_capture ? &log : NULL,
                                    .trace = has_spans ? analysis->trace : NULL,
                                    .has_frames = has_all || settings->table == TABLE_FRAMES,
                                    .has_parts = has_all || settings->table == TABLE_PARTS,
@@ -47,8 +47,8 @@ int lap_save_parquet(const lap_parquet_settings *settings, const lap_input_file 
   const bool went_well =
       (!input->is_capture || lap_load_frame_log(&log, input->path, LAP_DETAIL_DISPATCH, &error)) &&
       lap_parquet_save(&table, lap_text_c_string(&settings->program), output, &error);
-  lap_frame_log_free(&log);
-  return went_well ? LAP_GO_ON : lap_complain("%s", error.message);
+  lap_frame_table_free(&log);
+  return went_well ? LAP_GO_ON : lap_print_error("%s", error.message);
 }
 
 void lap_parquet_settings_free(lap_parquet_settings *settings) {

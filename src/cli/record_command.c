@@ -3,7 +3,7 @@
 #include "cli/record_program.h"
 #include "cli/terminal.h"
 #include "os/interrupts.h"
-#include "session/page_source.h"
+#include "recording/page/page_source.h"
 
 #define PEER_PATIENCE_NS (10 * LAP_SECOND_NS)
 #define PAGE_ONLY_TEXT                                                                             \
@@ -17,7 +17,7 @@ static int record_page(const lap_recording_settings *settings, const char *targe
   lap_error error = {0};
   int status = lap_recording_open(&recording, settings, target, true);
   if (status == LAP_EXIT_OK && !lap_page_source_open(&source, target, serving, &error))
-    status = lap_complain("%s", error.message);
+    status = lap_print_error("%s", error.message);
   if (status == LAP_EXIT_OK)
     status = lap_recording_run_page(&recording, settings, lap_text_c_string(&source.url));
   if (status == LAP_EXIT_OK) status = lap_print_page_outcome(&recording, settings->json);
@@ -34,10 +34,11 @@ static int record_peer(lap_recording_settings *settings, const lap_peer *peer) {
   const bool is_browser = peer->kind == LAP_PEER_BROWSER;
   const char *url = lap_text_c_string(&peer->target_url);
   if (!is_browser && (settings->reloads || settings->traces || settings->trace_categories))
-    return lap_complain("%s is not a browser, and --reload and --trace are for pages. To record a "
-                        "script from its start: gpulap record -- node app.js",
-                        peer->endpoint.name);
-  if (!is_browser && steers_page(settings)) return lap_complain(PAGE_ONLY_TEXT);
+    return lap_print_error(
+        "%s is not a browser, and --reload and --trace are for pages. To record a "
+        "script from its start: gpulap record -- node app.js",
+        peer->endpoint.name);
+  if (!is_browser && steers_page(settings)) return lap_print_error(PAGE_ONLY_TEXT);
   if (peer->match_count > 1)
     lap_print_note("Of %u tabs, recording %s. Part of an address or a title picks another.",
                    peer->match_count, url);
@@ -56,10 +57,10 @@ static int record_peer(lap_recording_settings *settings, const lap_peer *peer) {
 static int attach(lap_recording_settings *settings, const char *address,
                   const lap_arguments *arguments) {
   if (arguments->after_dashes || arguments->operands.count > 1)
-    return lap_complain("--attach takes no command, and at most one word that picks a tab");
+    return lap_print_error("--attach takes no command, and at most one word that picks a tab");
   if (settings->headless || settings->software || settings->browser ||
       settings->browser_arguments.count)
-    return lap_complain(
+    return lap_print_error(
         "--attach starts no browser, so --headless, --software and --browser do not apply");
   if (!settings->budget_ns) settings->budget_ns = LAP_DEFAULT_BUDGET_NS;
   lap_peer peer = {0};
@@ -70,7 +71,7 @@ static int attach(lap_recording_settings *settings, const char *address,
                          settings->patience_ns ? settings->patience_ns : PEER_PATIENCE_NS,
                          &error) &&
       lap_peer_find(&peer, arguments->operands.count ? arguments->operands.items[0] : NULL, &error);
-  const int status = is_found ? record_peer(settings, &peer) : lap_complain("%s", error.message);
+  const int status = is_found ? record_peer(settings, &peer) : lap_print_error("%s", error.message);
   lap_peer_free(&peer);
   return status;
 }
@@ -78,29 +79,30 @@ static int attach(lap_recording_settings *settings, const char *address,
 static int record(lap_recording_settings *settings, const lap_program_settings *program,
                   const lap_page_source_options *serving, const lap_arguments *arguments) {
   if (!arguments->operands.count)
-    return lap_complain("record needs URL|FILE|FOLDER | -- COMMAND... | --attach HOST:PORT. See "
-                        "gpulap record --help");
-  if (settings->reloads) return lap_complain("--reload is for --attach");
+    return lap_print_error("record needs URL|FILE|FOLDER | -- COMMAND... | --attach HOST:PORT. See "
+                           "gpulap record --help");
+  if (settings->reloads) return lap_print_error("--reload is for --attach");
   const char *first = arguments->operands.items[0];
   if (arguments->after_dashes && *arguments->after_dashes) {
     if (*arguments->after_dashes != first)
-      return lap_complain("record takes a page or a command, not both '%s' and '%s'", first,
-                          *arguments->after_dashes);
+      return lap_print_error("record takes a page or a command, not both '%s' and '%s'", first,
+                             *arguments->after_dashes);
     if (serving->root || settings->headless || settings->software || settings->browser ||
         settings->browser_arguments.count || settings->traces || settings->trace_categories)
-      return lap_complain("--root, --headless, --software, --trace and --browser are for "
-                          "pages, not for a command");
-    if (serving->isolates || steers_page(settings)) return lap_complain(PAGE_ONLY_TEXT);
+      return lap_print_error("--root, --headless, --software, --trace and --browser are for "
+                             "pages, not for a command");
+    if (serving->isolates || steers_page(settings)) return lap_print_error(PAGE_ONLY_TEXT);
     return lap_record_program_command(settings, program, arguments->after_dashes);
   }
   if (arguments->operands.count > 1)
-    return lap_complain(
+    return lap_print_error(
         "record does not expect '%s'. To record a program: gpulap record -- COMMAND...",
         arguments->operands.items[1]);
   if (settings->interval_ns)
-    return lap_complain("--interval is for Node and Deno. Samples of a page come with --trace");
+    return lap_print_error("--interval is for Node and Deno. Samples of a page come with --trace");
   if (program->starts_paused || program->keeps_starts)
-    return lap_complain("--paused and --timeline are for a command: gpulap record -- COMMAND...");
+    return lap_print_error(
+        "--paused and --timeline are for a command: gpulap record -- COMMAND...");
   if (!settings->budget_ns) settings->budget_ns = LAP_DEFAULT_BUDGET_NS;
   return record_page(settings, first, serving);
 }
@@ -153,9 +155,10 @@ int lap_record_command(char **words) {
   int status = lap_parse_arguments(&syntax, words, &arguments);
   if (status == LAP_GO_ON && settings.interval_ns &&
       (settings.interval_ns < LEAST_INTERVAL_NS || settings.interval_ns > LAP_SECOND_NS))
-    status = lap_complain("--interval takes from 10us to 1s. A bare number is milliseconds");
+    status = lap_print_error("--interval takes from 10us to 1s. A bare number is milliseconds");
   if (status == LAP_GO_ON && address && serving.isolates)
-    status = lap_complain("--isolate is for a file or folder that gpulap serves, not for --attach");
+    status =
+        lap_print_error("--isolate is for a file or folder that gpulap serves, not for --attach");
   if (status == LAP_GO_ON)
     status = address ? attach(&settings, address, &arguments)
                      : record(&settings, &program, &serving, &arguments);

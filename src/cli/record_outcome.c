@@ -2,7 +2,7 @@
 
 #include "base/utf8.h"
 #include "cli/terminal.h"
-#include "live/measure.h"
+#include "probe/panel/measure.h"
 
 void lap_put_measurement_json(lap_json_writer *json, lap_str measurement) {
   if (measurement.size) lap_json_put_raw(json, "measurement", measurement);

@@ -3,7 +3,7 @@
 #include "cli/embedded.h"
 #include "cli/record_outcome.h"
 #include "cli/terminal.h"
-#include "session/command_recording.h"
+#include "recording/process/command_recording.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -14,7 +14,7 @@ static void tell_of_switch(bool is_open) {
 
 // Returns whether all of it was written.
 static bool tell_of_capture(const lap_capture_writer *writer, bool as_json) {
-  if (lap_error_is_set(&writer->error)) lap_complain("%s", writer->error.message);
+  if (lap_error_is_set(&writer->error)) lap_print_error("%s", writer->error.message);
   if (lap_capture_writer_has_content(writer) && !as_json) {
     lap_text text = {0};
     lap_describe_capture(&text, writer);
@@ -94,7 +94,7 @@ int lap_record_program_command(const lap_recording_settings *settings,
     if (lap_record_program(&options, &recording.writer, &outcome, &error)) {
       status = tell_of_outcome(&recording.writer, &outcome, settings->json);
     } else {
-      lap_complain("%s", error.message);
+      lap_print_error("%s", error.message);
       status = outcome.exit_status;
     }
   }

@@ -1,14 +1,14 @@
 #include "cli/recording.h"
 
 #include "base/utf8.h"
-#include "cdp/tracing.h"
 #include "cli/embedded.h"
 #include "cli/input.h"
 #include "cli/terminal.h"
 #include "os/clock.h"
 #include "os/interrupts.h"
 #include "os/machine.h"
-#include "session/attached_script.h"
+#include "recording/cdp/tracing.h"
+#include "recording/script/attached_script.h"
 
 #include <unistd.h>
 
@@ -73,12 +73,12 @@ static const char *choose_output(lap_text *path) {
 int lap_recording_open(lap_recording *recording, const lap_recording_settings *settings,
                        const char *target, bool shows_notices) {
   if (settings->hardware && settings->software)
-    return lap_complain("choose one of --hardware and --software");
+    return lap_print_error("choose one of --hardware and --software");
   if (settings->window && !parse_window(settings->window, &(uint32_t){0}, &(uint32_t){0}))
-    return lap_complain("--window takes a width and a height, such as 1920x1080, not '%s'",
-                        settings->window);
+    return lap_print_error("--window takes a width and a height, such as 1920x1080, not '%s'",
+                           settings->window);
   if (spike_context_of(settings) > LAP_MOST_SPIKE_CONTEXT)
-    return lap_complain("--spike-context takes at most %d frames", LAP_MOST_SPIKE_CONTEXT);
+    return lap_print_error("--spike-context takes at most %d frames", LAP_MOST_SPIKE_CONTEXT);
   if (spike_context_of(settings) &&
       (settings->traces || settings->trace_categories || settings->interval_ns))
     lap_print_warning(
@@ -97,7 +97,7 @@ int lap_recording_open(lap_recording *recording, const lap_recording_settings *s
   };
   lap_error error = {0};
   if (!lap_capture_writer_open(&recording->writer, &options, &error))
-    return lap_complain("%s", error.message);
+    return lap_print_error("%s", error.message);
   if (!settings->is_live) return LAP_EXIT_OK;
   return lap_live_viewer_start(&recording->viewer, &recording->writer.file, settings->viewer_port,
                                settings->keeps_viewer_closed);
@@ -127,10 +127,10 @@ static int64_t live_duration_ns(const lap_recording_settings *settings) {
 }
 
 static int complain_of(const lap_capture_writer *writer, const lap_error *error) {
-  if (!lap_capture_writer_has_content(writer)) return lap_complain("%s", error->message);
-  return lap_complain("%s. The %llu frames before that are in %s", error->message,
-                      (unsigned long long)writer->frame_count,
-                      lap_text_c_string(&writer->file.path));
+  if (!lap_capture_writer_has_content(writer)) return lap_print_error("%s", error->message);
+  return lap_print_error("%s. The %llu frames before that are in %s", error->message,
+                         (unsigned long long)writer->frame_count,
+                         lap_text_c_string(&writer->file.path));
 }
 
 static bool read_steps(const lap_words *words, lap_setup_steps *steps, lap_error *error) {

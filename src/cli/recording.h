@@ -2,10 +2,10 @@
 #ifndef LAP_CLI_RECORDING_H
 #define LAP_CLI_RECORDING_H
 
-#include "cdp/peer.h"
 #include "cli/arguments.h"
 #include "cli/live_view.h"
-#include "session/page_recording.h"
+#include "recording/cdp/peer.h"
+#include "recording/page/page_recording.h"
 
 typedef struct {
   const char *output;

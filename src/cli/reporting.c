@@ -1,20 +1,21 @@
 #include "cli/reporting.h"
 
+#include "analysis/frames/explain.h"
+#include "analysis/frames/log_reader.h"
+#include "analysis/report/report.h"
 #include "cli/record_outcome.h"
 #include "cli/terminal.h"
-#include "explain/explain.h"
-#include "frames/log_reader.h"
-#include "frames/report.h"
-#include "load/stream.h"
+#include "engine/open/stream.h"
 
 #include <sys/stat.h>
 
 enum { MOST_REPORT_COLUMNS = 120 };
 
-bool lap_load_frame_log(lap_frame_log *log, const char *path, lap_detail detail, lap_error *error) {
+bool lap_load_frame_log(lap_frame_table *log, const char *path, lap_detail detail,
+                        lap_error *error) {
   lap_stream stream;
   lap_stream_open(&stream, path);
-  lap_log_reader reader = {.log = log, .file_name = stream.name, .detail = detail};
+  lap_log_reader reader = {.table = log, .file_name = stream.name, .detail = detail};
   char bytes[1 << 16];
   for (size_t size = 1; size && !lap_error_is_set(&stream.error);) {
     size = lap_stream_read(&stream, bytes, sizeof bytes);
@@ -31,10 +32,10 @@ bool lap_load_frame_log(lap_frame_log *log, const char *path, lap_detail detail,
 
 // The frames are whole without the files beside them, so what goes wrong here is only a warning.
 static bool explain(lap_summary *summary, const char *path) {
-  if (!summary->log->side_file_count) return true;
+  if (!summary->table->side_file_count) return true;
   struct stat facts;
   if (strcmp(path, "-") == 0 || stat(path, &facts) != 0 || !S_ISREG(facts.st_mode)) {
-    lap_warn(&summary->warnings, "side_file_missing", summary->log->side_file_count,
+    lap_warn(&summary->warnings, "side_file_missing", summary->table->side_file_count,
              "The files beside the capture cannot be looked for, as it has no folder.");
     return true;
   }
@@ -75,21 +76,22 @@ static int print_summary(const lap_summary *summary, const char *path,
 }
 
 int lap_print_report(const char *path, const lap_report_settings *settings) {
-  lap_frame_log log = {0};
+  lap_frame_table log = {0};
   lap_summary summary = {0};
   lap_error error = {0};
   const lap_summary_options options = {settings->budget_ns, settings->segment_id >= 0,
                                        settings->segment_id};
   int status;
   if (!lap_load_frame_log(&log, path, (lap_detail)settings->detail, &error))
-    status = lap_complain("%s", error.message);
+    status = lap_print_error("%s", error.message);
   else if (!lap_summarize(&summary, &log, &options) || !explain(&summary, path))
-    status = lap_complain("out of memory");
+    status = lap_print_error("out of memory");
   else if (options.has_segment && summary.frames.total == 0)
-    status = lap_complain("%s has no frames in segment %lld", path, (long long)options.segment_id);
+    status =
+        lap_print_error("%s has no frames in segment %lld", path, (long long)options.segment_id);
   else
     status = print_summary(&summary, path, settings);
   lap_summary_free(&summary);
-  lap_frame_log_free(&log);
+  lap_frame_table_free(&log);
   return status;
 }

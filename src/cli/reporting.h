@@ -3,7 +3,7 @@
 #define LAP_CLI_REPORTING_H
 
 #include "base/error.h"
-#include "frames/log.h"
+#include "engine/store/frame_table.h"
 
 typedef struct {
   bool json;
@@ -18,7 +18,8 @@ typedef struct {
   { .segment_id = -1, .most_parts = 8, .detail = LAP_DETAIL_DISPATCH }
 
 // "-" is standard input. Free the log whatever the result.
-bool lap_load_frame_log(lap_frame_log *log, const char *path, lap_detail detail, lap_error *error);
+bool lap_load_frame_log(lap_frame_table *log, const char *path, lap_detail detail,
+                        lap_error *error);
 // Returns the exit status.
 int lap_print_report(const char *path, const lap_report_settings *settings);
 

@@ -1,11 +1,11 @@
 #include "base/decimal.h"
+#include "base/sort.h"
 #include "base/units.h"
 #include "cli/analysis.h"
 #include "cli/commands.h"
 #include "cli/table.h"
 #include "cli/terminal.h"
-#include "formats/write/export.h"
-#include "trace/sort.h"
+#include "engine/export/export.h"
 
 #define METRIC_WORDS "count|sum|self|min|max|mean|p50|p95|p99|key"
 typedef enum { COUNT, SUM, SELF, MIN, MAX, MEAN, P50, P95, P99, KEY } metric;
@@ -98,7 +98,7 @@ static int compute(stats *work) {
       work->wants_percentiles || (work->sort >= P50 && work->sort < KEY) ? KEY : P50;
   work->groups = calloc((size_t)key_count + 1, sizeof *work->groups);
   work->percentiles_ns = calloc((size_t)key_count + 1, sizeof(int64_t[KEY - P50]));
-  if (!work->groups || !work->percentiles_ns) return lap_complain("out of memory");
+  if (!work->groups || !work->percentiles_ns) return lap_print_error("out of memory");
   if (!has_durations(work) && work->sort != KEY) work->sort = COUNT;
   lap_decade_edges(work->edges_ns);
   lap_query queries[] = {{LAP_GROUPS, &selection, key_count, .keys = &keys, .groups = work->groups},
@@ -116,7 +116,7 @@ static int compute(stats *work) {
     if (work->bins[bin]) work->end_bin = bin + 1;
   }
   return list_groups(work, key_count) ? lap_analysis_check(analysis, work->status)
-                                      : lap_complain("out of memory");
+                                      : lap_print_error("out of memory");
 }
 
 static void put_json(const stats *work, lap_text *out) {

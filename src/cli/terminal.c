@@ -38,7 +38,7 @@ static void print_message(const char *prefix, const char *format, va_list argume
   lap_text_free(&shown);
 }
 
-int lap_complain(const char *format, ...) {
+int lap_print_error(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   print_message("gpulap: ", format, arguments, "\n");
@@ -91,9 +91,9 @@ int lap_print_result(lap_text *text) {
   int status = LAP_EXIT_OK;
   lap_clear_progress();
   if (text->failed || lap_failed_allocation_count())
-    status = lap_complain("out of memory");
+    status = lap_print_error("out of memory");
   else if (lap_write_all(STDOUT_FILENO, lap_text_view(text)) < text->size && errno != EPIPE)
-    status = lap_complain("cannot write the result: %s", strerror(errno));
+    status = lap_print_error("cannot write the result: %s", strerror(errno));
   lap_text_free(text);
   return status;
 }

@@ -6,7 +6,7 @@
 #include "base/warnings.h"
 
 // Prints an error, and returns the exit status for it.
-int lap_complain(const char *format, ...) LAP_PRINTF(1, 2);
+int lap_print_error(const char *format, ...) LAP_PRINTF(1, 2);
 void lap_print_note(const char *format, ...) LAP_PRINTF(1, 2);
 void lap_print_warning(const char *text);
 // The only function here that another thread may call.

@@ -8,7 +8,7 @@ enum { MOST_REPORT_MIB = 256 };
 static int write_report(const char *path, const char *report_path,
                         const lap_view_settings *settings) {
   if (settings->most_report_mib > MOST_REPORT_MIB)
-    return lap_complain("--max-size takes at most %d", MOST_REPORT_MIB);
+    return lap_print_error("--max-size takes at most %d", MOST_REPORT_MIB);
   const int status = lap_write_view_report(path, report_path, settings);
   if (status != LAP_EXIT_OK || strcmp(report_path, "-") == 0) return status;
   if (!settings->analysis.json) {
@@ -60,7 +60,7 @@ int lap_view_command(char **words) {
   if (status == LAP_GO_ON) {
     const char *path = arguments.operands.items[0];
     if (follows && (report_path || strcmp(path, "-") == 0))
-      status = lap_complain("--follow takes a capture's path, and no -o");
+      status = lap_print_error("--follow takes a capture's path, and no -o");
     else if (report_path)
       status = write_report(path, report_path, &settings);
     else if (follows)

@@ -3,13 +3,13 @@
 #include "cli/embedded.h"
 #include "cli/input.h"
 #include "cli/terminal.h"
-#include "load/output.h"
+#include "engine/open/output.h"
 #include "os/clock.h"
 #include "os/files.h"
 #include "os/interrupts.h"
 #include "os/machine.h"
-#include "serve/follower.h"
-#include "view/pack/pack.h"
+#include "viewer/bundle/pack.h"
+#include "viewer/server/follower.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -58,7 +58,7 @@ lap_view_server *lap_start_view_server(const lap_view_settings *settings) {
     lap_error_set(&error, "--port takes a number up to 65535");
   else
     server = lap_view_server_start(lap_embedded_viewer_page(), (int)settings->port, &error);
-  if (!server) lap_complain("%s", error.message);
+  if (!server) lap_print_error("%s", error.message);
   return server;
 }
 
@@ -122,7 +122,7 @@ static void *check_file(void *path) {
   poll(NULL, 0, CHECK_DELAY_MS);
   lap_trace_error error;
   lap_trace *trace = access(path, F_OK) == 0 ? lap_trace_open(path, NULL, &error) : NULL;
-  if (!trace && access(path, F_OK) == 0) _exit(lap_complain("%s", error.message));
+  if (!trace && access(path, F_OK) == 0) _exit(lap_print_error("%s", error.message));
   lap_trace_close(trace);
   return NULL;
 }
@@ -135,7 +135,7 @@ static _Noreturn void end_now(int status) {
 
 void lap_serve_view(const char *path, const lap_view_settings *settings) {
   lap_backend *backend = lap_backend_for_command(settings->analysis.backend);
-  if (!backend) end_now(lap_complain("out of memory"));
+  if (!backend) end_now(lap_print_error("out of memory"));
   struct stat facts;
   opening work = {.settings = settings,
                   .server = lap_start_view_server(settings),
@@ -145,14 +145,15 @@ void lap_serve_view(const char *path, const lap_view_settings *settings) {
   lap_workers *workers = create_workers(settings);
   lap_viewed_trace viewed = {0};
   lap_error error = {0};
-  if (!load(&viewed, path, &work, workers, &error)) end_now(lap_complain("%s", error.message));
+  if (!load(&viewed, path, &work, workers, &error)) end_now(lap_print_error("%s", error.message));
   const int interrupts_before = lap_interrupt_count();
   lap_catch_interrupts();
   announce(&work); // the browser starts while the index is built
   const lap_view_options options = {.workers = create_workers(settings),
                                     .index_workers = workers,
                                     .backend = LAP_VIEW_BACKEND(backend)};
-  if (!lap_viewed_trace_index(&viewed, options, &error)) end_now(lap_complain("%s", error.message));
+  if (!lap_viewed_trace_index(&viewed, options, &error))
+    end_now(lap_print_error("%s", error.message));
   lap_workers_destroy(workers);
   lap_view_server_show(work.server, viewed.view, 0, LAP_VIEW_READY);
   pthread_t checker;
@@ -180,7 +181,7 @@ void lap_follow_view(const char *path, const lap_view_settings *settings) {
 int lap_write_view_report(const char *path, const char *report_path,
                           const lap_view_settings *settings) {
   if (lap_is_same_file(path, report_path))
-    return lap_complain("%s is the trace itself. Choose another name with -o", report_path);
+    return lap_print_error("%s is the trace itself. Choose another name with -o", report_path);
   const int refusal = lap_guard_output(report_path, LAP_FILE_OTHER, settings->is_forced);
   if (refusal != LAP_GO_ON) return refusal;
 
@@ -198,7 +199,7 @@ int lap_write_view_report(const char *path, const char *report_path,
                            &notice))
     lap_error_set(&error, "out of memory while writing %s", report_path);
   if (!lap_error_is_set(&error)) lap_output_save(report_path, &html, &error);
-  const int status = lap_error_is_set(&error) ? lap_complain("%s", error.message) : LAP_EXIT_OK;
+  const int status = lap_error_is_set(&error) ? lap_print_error("%s", error.message) : LAP_EXIT_OK;
   if (status == LAP_EXIT_OK && notice.size) lap_print_warning(notice.data);
   lap_text_free(&html);
   lap_text_free(&notice);

@@ -3,7 +3,7 @@
 #define LAP_CLI_VIEWING_H
 
 #include "cli/analysis.h"
-#include "serve/view_server.h"
+#include "viewer/server/view_server.h"
 
 enum { LAP_DEFAULT_REPORT_MIB = 32 };
 

@@ -1,5 +1,5 @@
-// record/graph.h for a JavaScript host.
-#include "record/wgsl.h"
+// probe/recorder/graph.h for a JavaScript host.
+#include "probe/recorder/wgsl.h"
 #include "wasm/instance.h"
 
 LAP_EXPORT(void, graphRequest)(bool may_be_empty) {

@@ -3,7 +3,7 @@
 #ifndef LAP_WASM_INSTANCE_H
 #define LAP_WASM_INSTANCE_H
 
-#include "live/measure.h"
+#include "probe/panel/measure.h"
 #include "wasm/bridge.h"
 
 extern lap_recorder *lap_js_recorder;

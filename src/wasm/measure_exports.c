@@ -1,4 +1,4 @@
-// live/measure.h for a JavaScript host.
+// probe/panel/measure.h for a JavaScript host.
 #include "wasm/instance.h"
 
 static lap_measure measure;

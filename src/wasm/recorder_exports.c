@@ -1,5 +1,5 @@
-// record/recorder.h for a JavaScript host. Each instance of the module holds one recorder.
-#include "record/wgsl.h"
+// probe/recorder/recorder.h for a JavaScript host. Each instance of the module holds one recorder.
+#include "probe/recorder/wgsl.h"
 #include "wasm/instance.h"
 
 lap_recorder *lap_js_recorder;

@@ -24,6 +24,6 @@ void lap_wgpu_offer_software_driver(void);
 // wgpu-native aborts the process when a submit or a wait finds the device lost. This makes such a
 // call, and is false if it aborted; nothing of that device may then be used or released. SIGABRT
 // has another handler for the length of the call, which passes on other threads' signals.
-bool lap_wgpu_survive(void (*call)(void *context), void *context);
+bool lap_call_catching_abort(void (*call)(void *context), void *context);
 
 #endif

@@ -1,16 +1,16 @@
 #include "fuzz/captures.h"
 
-#include "frames/log_reader.h"
-#include "frames/report.h"
+#include "analysis/frames/log_reader.h"
+#include "analysis/report/report.h"
 #include "os/files.h"
 
 #include <stdio.h>
 #include <unistd.h>
 
 void fuzz_report(lap_str capture) {
-  lap_frame_log log = {0};
+  lap_frame_table log = {0};
   lap_log_reader reader = {
-      .log = &log, .file_name = "input", .detail = (lap_detail)(capture.size % 3)};
+      .table = &log, .file_name = "input", .detail = (lap_detail)(capture.size % 3)};
   lap_summary summary = {0};
   lap_error error = {0};
   const bool is_read = (!capture.size || lap_log_reader_feed(&reader, capture, &error)) &&
@@ -27,7 +27,7 @@ void fuzz_report(lap_str capture) {
   }
   lap_summary_free(&summary);
   lap_log_reader_free(&reader);
-  lap_frame_log_free(&log);
+  lap_frame_table_free(&log);
 }
 
 void fuzz_open_capture(lap_capture_writer *writer, bool keeps_only_spikes) {

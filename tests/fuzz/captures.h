@@ -3,7 +3,7 @@
 #define LAP_TESTS_FUZZ_CAPTURES_H
 
 #include "fuzz/fuzzing.h"
-#include "session/capture_writer.h"
+#include "recording/receive/capture_writer.h"
 
 // Reports on the capture as text and as JSON, which must be strict.
 void fuzz_report(lap_str capture);

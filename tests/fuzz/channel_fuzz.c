@@ -1,6 +1,6 @@
 // What a native program puts into its rings: two bytes of size, the SDK's records, the probe's.
 #include "fuzz/captures.h"
-#include "session/process_capture.h"
+#include "recording/process/process_capture.h"
 
 static lap_capture_writer *open_writer(lap_process_capture *process) {
   return process->owner;

@@ -1,10 +1,10 @@
 // Two captures or traces, parted by a form feed, on their way to a comparison. The second is also
 // cut, and taken for a budget file for the first.
-#include "check/check.h"
-#include "compare/output.h"
-#include "frames/log_reader.h"
+#include "analysis/check/check.h"
+#include "analysis/compare/output.h"
+#include "analysis/frames/log_reader.h"
+#include "engine/store/cut.h"
 #include "fuzz/fuzzing.h"
-#include "trace/cut.h"
 
 static void check(const lap_summary *summary, lap_str budget_file) {
   lap_limits limits = {0};
@@ -22,7 +22,7 @@ static void check(const lap_summary *summary, lap_str budget_file) {
 }
 
 static void read_capture(lap_run *run, lap_str text, lap_str budget_file) {
-  lap_frame_log log = {0};
+  lap_frame_table log = {0};
   lap_log_reader reader = {.log = &log, .file_name = "input", .detail = LAP_DETAIL_DISPATCH};
   lap_summary summary = {0};
   lap_error error = {0};
@@ -33,7 +33,7 @@ static void read_capture(lap_run *run, lap_str text, lap_str budget_file) {
     check(&summary, budget_file);
   lap_summary_free(&summary);
   lap_log_reader_free(&reader);
-  lap_frame_log_free(&log);
+  lap_frame_table_free(&log);
 }
 
 static void read_trace(lap_run *run, lap_str text, size_t choice) {

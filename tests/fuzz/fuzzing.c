@@ -1,7 +1,7 @@
 #include "fuzz/fuzzing.h"
 
 #include "base/json_value.h"
-#include "formats/write/export.h"
+#include "engine/export/export.h"
 #include "gpulap/query.h"
 
 void fuzz_check_json(lap_str text) {

@@ -1,7 +1,7 @@
 // .lap files. The checksums are put right first, so that the checks behind them are reached.
+#include "base/hash.h"
+#include "engine/store/lap_file_layout.h"
 #include "fuzz/fuzzing.h"
-#include "trace/image_layout.h"
-#include "trace/index.h"
 
 static bool seal(lap_extent *extent, const uint8_t *image, size_t size) {
   if (extent->offset % 8 || extent->offset > size || extent->size_bytes > size - extent->offset)

@@ -2,7 +2,7 @@
 // gives JSON with the same strings.
 #include "base/json_value.h"
 #include "base/json_writer.h"
-#include "formats/json/scan.h"
+#include "engine/import/json/scan.h"
 #include "fuzz/fuzzing.h"
 
 static void rewrite(lap_json_writer *json, lap_json_value value, lap_text *scratch) {

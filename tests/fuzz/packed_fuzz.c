@@ -1,6 +1,6 @@
 // The packed records that a page's probe sends.
 #include "fuzz/captures.h"
-#include "session/receiver.h"
+#include "recording/receive/receiver.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   lap_capture_writer writer;

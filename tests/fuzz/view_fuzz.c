@@ -2,10 +2,10 @@
 // They are asked of the trace, of its shortened report, and of the image, whose checksums are
 // skipped as a large file's are at first. Every reply must be strict JSON.
 #include "base/base64.h"
+#include "engine/store/lap_file.h"
 #include "fuzz/fuzzing.h"
-#include "serve/viewed_trace.h"
-#include "trace/image.h"
-#include "view/pack/pack.h"
+#include "viewer/bundle/pack.h"
+#include "viewer/server/viewed_trace.h"
 
 enum { MOST_REQUESTS = 24 };
 

@@ -1,7 +1,7 @@
 // What a peer sends over a WebSocket. How the bytes are cut into reads must not matter.
 #include "base/array.h"
-#include "cdp/websocket.h"
 #include "fuzz/fuzzing.h"
+#include "recording/cdp/websocket.h"
 
 static bool take(lap_str wire, size_t piece_bytes, lap_text *messages) {
   lap_websocket socket = {0};

@@ -1,6 +1,6 @@
 // Shader source, as a program hands it to a probe.
 #include "fuzz/fuzzing.h"
-#include "record/wgsl.h"
+#include "probe/recorder/wgsl.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   const lap_str code = {(const char *)data, size};

@@ -3,8 +3,8 @@
 #ifndef LAP_TESTS_FAKE_GPU_H
 #define LAP_TESTS_FAKE_GPU_H
 
-#include "capture/packed.h"
-#include "live/measure.h"
+#include "capture/packed/packed.h"
+#include "probe/panel/measure.h"
 #include "support/testing.h"
 
 #define FAKE_FRAME_NS (16 * LAP_MS_NS)

@@ -1,13 +1,13 @@
 #include "support/reports.h"
 
-#include "frames/log_reader.h"
-#include "frames/report.h"
+#include "analysis/frames/log_reader.h"
+#include "analysis/report/report.h"
 
 test_report report_with(lap_str capture, size_t piece_bytes, lap_detail detail,
                         lap_summary_options options) {
   test_report report = {0};
-  lap_frame_log log = {0};
-  lap_log_reader reader = {.log = &log, .file_name = "test.jsonl", .detail = detail};
+  lap_frame_table log = {0};
+  lap_log_reader reader = {.table = &log, .file_name = "test.jsonl", .detail = detail};
   for (size_t at = 0, size = 1;
        size &&
        lap_log_reader_feed(
@@ -23,7 +23,7 @@ test_report report_with(lap_str capture, size_t piece_bytes, lap_detail detail,
     lap_summary_free(&summary);
   }
   lap_log_reader_free(&reader);
-  lap_frame_log_free(&log);
+  lap_frame_table_free(&log);
   return report;
 }
 

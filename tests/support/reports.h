@@ -2,8 +2,8 @@
 #ifndef LAP_TESTS_REPORTS_H
 #define LAP_TESTS_REPORTS_H
 
+#include "analysis/frames/summary.h"
 #include "base/error.h"
-#include "frames/summary.h"
 #include "support/testing.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 #include "support/traces.h"
 
-#include "formats/write/export.h"
+#include "engine/export/export.h"
 
 static lap_text unquoted, totals;
 

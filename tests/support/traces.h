@@ -2,9 +2,9 @@
 #ifndef LAP_TESTS_TRACES_H
 #define LAP_TESTS_TRACES_H
 
+#include "engine/store/store.h"
 #include "gpulap/query.h"
 #include "support/testing.h"
-#include "trace/store.h"
 
 // Each fails the test if the text is refused. In `quoted`, ' stands for ".
 lap_trace *load_text(lap_str text, const lap_trace_options *options);

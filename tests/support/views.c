@@ -1,6 +1,6 @@
 #include "support/views.h"
 
-#include "view/state.h"
+#include "viewer/answers/state.h"
 
 static lap_text reply;
 

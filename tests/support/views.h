@@ -2,8 +2,8 @@
 #ifndef LAP_TESTS_VIEWS_H
 #define LAP_TESTS_VIEWS_H
 
-#include "serve/viewed_trace.h"
 #include "support/traces.h"
+#include "viewer/server/viewed_trace.h"
 
 // Each fails the test if the text is refused. In `quoted`, ' stands for ".
 lap_viewed_trace view_text(lap_str text, lap_view_options options);

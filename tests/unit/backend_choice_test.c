@@ -1,4 +1,4 @@
-#include "backend/choice.h"
+#include "engine/query/planner/choice.h"
 #include "support/testing.h"
 
 // Groups over a billion rows of 8 bytes, with the speeds of a 16-core host and a large GPU.

@@ -1,6 +1,6 @@
 // The statistics of `gpulap compare`, on seeded series with drift, bursts and a coarse clock.
+#include "analysis/compare/compare.h"
 #include "base/name_pattern.h"
-#include "compare/compare.h"
 #include "support/testing.h"
 
 #include <math.h>
@@ -41,22 +41,22 @@ static double wander_on(double *state, double memory, uint64_t *seed) {
   return *state = memory * *state + sqrt(1 - memory * memory) * normal(seed);
 }
 
-static void play(const scene *played, uint64_t *seed, lap_frame_log *log) {
+static void play(const scene *played, uint64_t *seed, lap_frame_table *log) {
   const double run_speed = exp(played->run_drift * normal(seed));
   const int64_t step_ns = played->step_ns ? played->step_ns : 1;
   double machine = normal(seed), noises[MOST_PARTS] = {0};
   uint32_t burst_left = 0, burst_part = 0;
   log->is_software = played->is_software;
-  assert_true(LAP_APPEND(log->segments, (lap_logged_segment){.id = 1}));
+  assert_true(LAP_APPEND(log->segments, (lap_table_segment){.id = 1}));
   for (uint32_t index = 0; index < played->frame_count; index++) {
     if (uniform(seed) < played->burst_rate)
       burst_left = 3 + random_below(seed, 8), burst_part = random_below(seed, 10);
     const double speed = run_speed * exp(played->wander * wander_on(&machine, 0.98, seed));
-    lap_logged_frame frame = {.budget_ns = LAP_DEFAULT_BUDGET_NS,
-                              .total_ns = {0, LAP_UNKNOWN_NS},
-                              .gpu_status = LAP_GPU_COMPLETE,
-                              .parts[LAP_SIDE_GPU].first = log->parts.count,
-                              .split = index % 8 == 7};
+    lap_table_frame frame = {.budget_ns = LAP_DEFAULT_BUDGET_NS,
+                             .total_ns = {0, LAP_UNKNOWN_NS},
+                             .gpu_status = LAP_GPU_COMPLETE,
+                             .parts[LAP_SIDE_GPU].first = log->parts.count,
+                             .split = index % 8 == 7};
     int64_t now_ns = random_below(seed, (uint32_t)step_ns);
     for (uint32_t part = 0; part < MOST_PARTS && played->names[part]; part++) {
       double ms =
@@ -90,14 +90,14 @@ typedef struct {
 static outcome compare(const scene *base, const scene *new, uint32_t runs_a_side, uint64_t seed) {
   lap_run runs[MOST_RUNS] = {0};
   for (uint32_t i = 0; i < 2 * runs_a_side; i++) {
-    lap_frame_log log = {0};
+    lap_frame_table log = {0};
     lap_summary summary;
     runs[i].file_name = "run";
     play(i < runs_a_side ? base : new, &seed, &log);
     assert_true(lap_summarize(&summary, &log, &(lap_summary_options){0}) &&
                 lap_run_of_capture(&runs[i], &summary, -1));
     lap_summary_free(&summary);
-    lap_frame_log_free(&log);
+    lap_frame_table_free(&log);
   }
   lap_comparison comparison = {.runs = runs,
                                .run_count = 2 * runs_a_side,

@@ -1,7 +1,7 @@
 // The report on game logs, ours and other writers'.
 #include "base/utf8.h"
 #include "capture/write/rows.h"
-#include "game/reader.h"
+#include "probe/wire/sdk_reader.h"
 #include "support/reports.h"
 
 #define RUN "{\"type\":\"run\",\"schema_version\":1}\n"

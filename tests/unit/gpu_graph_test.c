@@ -1,5 +1,5 @@
 // The public graph interface, on a caller's own device with WebGPU's default limits.
-#include "gpu/device.h"
+#include "engine/query/gpu/device.h"
 #include "support/lavapipe.h"
 
 static lap_gpu *owner, *gpu;

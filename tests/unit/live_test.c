@@ -1,6 +1,6 @@
 // The live model and measuring, with exact times from the fake GPU.
-#include "live/live.h"
-#include "live/measure.h"
+#include "probe/panel/measure.h"
+#include "probe/panel/panel_data.h"
 #include "support/fake_gpu.h"
 
 // A frame of 20 ms with two overlapping passes: own times 2 and 1 ms, spans 2 and 2 ms.

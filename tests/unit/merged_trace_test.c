@@ -1,9 +1,9 @@
 // A capture, its GPU's clock and the files beside it as one trace.
 #include "capture/write/rows.h"
+#include "engine/store/walk.h"
 #include "os/files.h"
-#include "record/timeline.h"
+#include "probe/recorder/timeline.h"
 #include "support/traces.h"
-#include "trace/walk.h"
 
 #include <stdio.h>
 #include <sys/stat.h>

@@ -1,5 +1,5 @@
 // What passes and dispatches are called.
-#include "record/wgsl.h"
+#include "probe/recorder/wgsl.h"
 #include "support/fake_gpu.h"
 #include "support/reports.h"
 

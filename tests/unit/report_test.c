@@ -115,9 +115,9 @@ TEST(a_capture_cut_anywhere_gives_every_whole_row) {
   for (size_t size = strlen(RUN_ROW); size < capture.size; size++) {
     whole_frames += capture.data[size] == '\n';
     test_report report = report_of((lap_str){capture.data, size});
-    const bool is_at_border = capture.data[size] == '\n' || capture.data[size - 1] == '\n';
+    const bool is_at_boundary = capture.data[size] == '\n' || capture.data[size - 1] == '\n';
     assert_int_equal(json_scaled_at(report.json, "frames.total", 0), whole_frames);
-    assert_int_equal(report_warning_count(&report, is_at_border ? "unfinished" : "truncated"), 1);
+    assert_int_equal(report_warning_count(&report, is_at_boundary ? "unfinished" : "truncated"), 1);
     report_free(&report);
   }
   lap_text_free(&capture);

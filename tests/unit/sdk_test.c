@@ -144,7 +144,7 @@ static void play_scopes(void) {
   pass_us(1000);
 }
 
-TEST(scopes_are_inclusive_count_recursion_once_and_are_divided_at_borders) {
+TEST(scopes_are_inclusive_count_recursion_once_and_are_divided_at_boundaries) {
   sandbox_log log = run_sandboxed(play_scopes);
   const lap_json_value *frames = log.frames.items;
   assert_string_equal(log.types.data, "rsfffcsfc");
@@ -368,7 +368,7 @@ TEST(names_past_the_limit_share_one_and_lose_no_time) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(it_writes_case_22_value_for_value),
-      cmocka_unit_test(scopes_are_inclusive_count_recursion_once_and_are_divided_at_borders),
+      cmocka_unit_test(scopes_are_inclusive_count_recursion_once_and_are_divided_at_boundaries),
       cmocka_unit_test(events_facts_and_late_viewports_reach_the_file),
       cmocka_unit_test(with_no_segment_it_writes_nothing),
       cmocka_unit_test(nothing_is_written_in_an_open_segment_and_no_frame_is_dropped),

@@ -1,6 +1,6 @@
 // A capture of spikes must give the figures that the whole capture gives.
+#include "capture/spikes/filter.h"
 #include "gpulap/sdk.h"
-#include "spikes/filter.h"
 #include "support/reports.h"
 #include "support/sandbox.h"
 #include "support/traces.h"

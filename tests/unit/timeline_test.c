@@ -1,6 +1,6 @@
-// The native host's frame borders, and the estimate of a GPU's clock, on a fake GPU.
-#include "record/native_host.h"
-#include "record/timeline.h"
+// The native host's frame boundaries, and the estimate of a GPU's clock, on a fake GPU.
+#include "probe/recorder/native_host.h"
+#include "probe/recorder/timeline.h"
 #include "support/fake_gpu.h"
 
 #include <math.h>

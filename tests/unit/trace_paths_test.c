@@ -63,7 +63,7 @@ TEST(totals_are_those_of_the_plain_reference) {
   }
 }
 
-TEST(a_block_border_may_fall_anywhere) {
+TEST(a_block_boundary_may_fall_anywhere) {
   for (uint64_t seed = 0; seed < 4; seed++) {
     random_trace made = make_random_trace(seed, 12);
     check_same_outcome(lap_text_view(&made.text), 1, (uint32_t)made.text.size);
@@ -132,7 +132,7 @@ TEST(a_stream_reads_as_a_file_does) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(totals_are_those_of_the_plain_reference),
-      cmocka_unit_test(a_block_border_may_fall_anywhere),
+      cmocka_unit_test(a_block_boundary_may_fall_anywhere),
       cmocka_unit_test(a_cut_anywhere_keeps_every_whole_event),
       cmocka_unit_test(damage_anywhere_is_told_alike_by_every_path),
       cmocka_unit_test(a_stream_reads_as_a_file_does),

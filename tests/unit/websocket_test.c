@@ -1,5 +1,5 @@
 #include "base/array.h"
-#include "cdp/websocket.h"
+#include "recording/cdp/websocket.h"
 #include "support/testing.h"
 
 TEST(fragments_and_pings_may_come_in_pieces_of_any_size) {

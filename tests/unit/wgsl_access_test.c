@@ -1,5 +1,5 @@
 // What WGSL does with its bindings.
-#include "record/wgsl.h"
+#include "probe/recorder/wgsl.h"
 #include "support/testing.h"
 
 // As "group.binding access" for each, in the order of their declarations.

@@ -1,7 +1,7 @@
 // The zoom index against a plain scan of the rows.
+#include "engine/store/lap_file_layout.h"
 #include "support/random_trace.h"
-#include "trace/image_layout.h"
-#include "view/pack/pack.h"
+#include "viewer/bundle/pack.h"
 
 typedef LAP_ARRAY(lap_zoom_node) node_list;
 

@@ -11,9 +11,9 @@ test('the command and the package have one version', async () => {
   expect((await gpulap(['--version'])).stdout).toBe(`gpulap ${version}\n`);
 });
 
-test('the include check catches an upward include and a system call in a portable folder', async () => {
+test('the include check catches an upward include and a system header outside os/', async () => {
   mkdirSync(join(bench.folder, 'low'));
-  writeFileSync(join(bench.folder, 'layers.txt'), 'low portable\nhigh native\n');
+  writeFileSync(join(bench.folder, 'layers.txt'), 'low anywhere\nhigh tool low\n');
   writeFileSync(
     join(bench.folder, 'low/a.c'),
     '#include "low/a.h"\n#include "high/b.h"\n#include <unistd.h>\n',

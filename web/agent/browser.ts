@@ -7,7 +7,7 @@ import type { Probe } from '../probe/probe.js';
 import { watchMarks } from './marks.js';
 import { startRecorder } from './recorder.js';
 import { offerSetup } from './setup.js';
-import type { Send, Stay } from './stay.js';
+import type { Send, Connection } from './connection.js';
 
 /** The reader takes the best: the first is slow, and any may be interrupted. */
 const MARK_COUNT = 5;
@@ -41,29 +41,29 @@ function showPanel(probe: Probe, send: Send): Send {
   };
 }
 
-export function runInBrowser(stay: Stay): void {
+export function runInBrowser(connection: Connection): void {
   const isPage = contextOf() === 'page';
-  if (isPage && stay.options.awaitsStart) offerSetup(stay);
-  if (stay.options.marks?.length) watchMarks(stay, stay.options.marks);
+  if (isPage && connection.options.awaitsStart) offerSetup(connection);
+  if (connection.options.marks?.length) watchMarks(connection, connection.options.marks);
   if (!hasWebGpu()) {
-    if (isPage && !isSecureContext && location.protocol === 'http:') stay.tell('insecure');
+    if (isPage && !isSecureContext && location.protocol === 'http:') connection.tell('insecure');
     return;
   }
-  const probe = startRecorder(stay, () => ({ context: contextOf(), url: location.href }));
+  const probe = startRecorder(connection, () => ({ context: contextOf(), url: location.href }));
   if (typeof document === 'object') {
-    stay.listen('visibilitychange', () => {
+    connection.listen('visibilitychange', () => {
       probe.interrupt();
     });
-    stay.listen('pagehide', () => {
+    connection.listen('pagehide', () => {
       probe.abandon();
     });
   }
   const timeStamp = (console as Partial<Console>).timeStamp?.bind(console);
-  stay.control.mark = (segmentAndOffsetMs) => {
+  connection.control.mark = (segmentAndOffsetMs) => {
     const [segment = '', offsetMs] = segmentAndOffsetMs.split(' ');
     for (let i = 0; i < MARK_COUNT; i++)
       timeStamp?.(`gpulap ${segment} ${String(probe.clock.nowMs() + Number(offsetMs))}`);
   };
-  if (stay.options.panel && isPage && location.href !== 'about:blank')
-    stay.control.reply = showPanel(probe, stay.send);
+  if (connection.options.panel && isPage && location.href !== 'about:blank')
+    connection.control.reply = showPanel(probe, connection.send);
 }

@@ -1,40 +1,40 @@
 // Reports the program's WebGPU errors. It only listens: the program still gets every event, every
 // result of an error scope and every rejection, and the console still shows them.
 import { forward, prototypeOf, type Patches } from '../probe/patches.js';
-import type { Stay } from './stay.js';
+import type { Connection } from './connection.js';
 
 const MOST_MESSAGE_LENGTH = 2000;
 
 function report(
-  stay: Stay,
+  connection: Connection,
   error: unknown,
   name = (error as object | null)?.constructor.name,
 ): void {
   const { message } = (error ?? {}) as { message?: unknown };
   if (typeof message === 'string')
-    stay.tell('gpu_error', { name, message: message.slice(0, MOST_MESSAGE_LENGTH) });
+    connection.tell('gpu_error', { name, message: message.slice(0, MOST_MESSAGE_LENGTH) });
 }
 
 /** For the errors that no scope of the program catches. */
-export function listenForErrors(stay: Stay, device: Partial<EventTarget>): void {
+export function listenForErrors(connection: Connection, device: Partial<EventTarget>): void {
   const listener = (event: Event): void => {
-    report(stay, (event as GPUUncapturedErrorEvent).error);
+    report(connection, (event as GPUUncapturedErrorEvent).error);
   };
   device.addEventListener?.('uncapturederror', listener);
-  if (!stay.options.guest) return;
+  if (!connection.options.guest) return;
   const reference = new WeakRef(device);
-  stay.onLeaving(() => reference.deref()?.removeEventListener?.('uncapturederror', listener));
+  connection.onLeaving(() => reference.deref()?.removeEventListener?.('uncapturederror', listener));
 }
 
 /** For those that it catches itself, as engines do in order to log them. */
-export function patchErrors(patches: Patches, stay: Stay): void {
+export function patchErrors(patches: Patches, connection: Connection): void {
   patches.method<GPUDevice, Promise<GPUError | null>>(
     prototypeOf('GPUDevice'),
     'popErrorScope',
     (original) =>
       function () {
         return forward(original, this, arguments).then((error) => {
-          report(stay, error);
+          report(connection, error);
           return error;
         });
       },
@@ -46,7 +46,7 @@ export function patchErrors(patches: Patches, stay: Stay): void {
       (original) =>
         function () {
           return forward(original, this, arguments).catch((error: unknown) => {
-            report(stay, error, 'GPUPipelineError');
+            report(connection, error, 'GPUPipelineError');
             throw error;
           });
         },

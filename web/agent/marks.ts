@@ -1,9 +1,9 @@
 // Tells the command when the program makes the mark of --start-mark or --stop-mark.
 import { forward, Patches, prototypeOf } from '../probe/patches.js';
-import type { Stay } from './stay.js';
+import type { Connection } from './connection.js';
 
 /** A PerformanceObserver would report the mark only after later frames may have been sent. */
-export function watchMarks(stay: Stay, names: string[]): void {
+export function watchMarks(connection: Connection, names: string[]): void {
   const { timeOrigin } = performance;
   const patches = new Patches();
   patches.method<Performance, PerformanceMark>(
@@ -13,12 +13,12 @@ export function watchMarks(stay: Stay, names: string[]): void {
       function () {
         const mark = forward(original, this, arguments);
         if (names.includes(mark.name))
-          stay.tell('user_mark', { name: mark.name, wall_ms: timeOrigin + mark.startTime });
+          connection.tell('user_mark', { name: mark.name, wall_ms: timeOrigin + mark.startTime });
         return mark;
       },
   );
   patches.apply();
-  stay.onLeaving(() => {
+  connection.onLeaving(() => {
     patches.remove();
   });
 }

@@ -5,7 +5,7 @@ import { NoFrameError } from '../probe/measuring.js';
 import { forward, Patches, prototypeOf } from '../probe/patches.js';
 import { Probe } from '../probe/probe.js';
 import { listenForErrors, patchErrors } from './errors.js';
-import type { Stay } from './stay.js';
+import type { Connection } from './connection.js';
 
 /** The first frame is often set-up work, so a later one is captured too. */
 const SECOND_CAPTURE_MS = 1000;
@@ -42,15 +42,15 @@ async function measure(probe: Probe): Promise<object> {
   }
 }
 
-function tellOfAdapters(patches: Patches, stay: Stay): void {
+function tellOfAdapters(patches: Patches, connection: Connection): void {
   patches.method<GPU, Promise<GPUAdapter | null>>(
     prototypeOf('GPU'),
     'requestAdapter',
     (original) =>
       function () {
-        stay.tell('asks_for_adapter');
+        connection.tell('asks_for_adapter');
         return forward(original, this, arguments).then((adapter) => {
-          stay.tell(adapter ? 'adapter' : 'no_adapter');
+          connection.tell(adapter ? 'adapter' : 'no_adapter');
           return adapter;
         });
       },
@@ -58,7 +58,7 @@ function tellOfAdapters(patches: Patches, stay: Stay): void {
 }
 
 /** Returns a function that tells the size of the largest canvas, if that has grown. */
-function watchCanvases(patches: Patches, stay: Stay): () => void {
+function watchCanvases(patches: Patches, connection: Connection): () => void {
   const contexts: WeakRef<GPUCanvasContext>[] = [];
   let toldPixels = 0;
   patches.method(
@@ -76,26 +76,26 @@ function watchCanvases(patches: Patches, stay: Stay): () => void {
       const { width = 0, height = 0 } = context.deref()?.canvas ?? {};
       if (width * height <= toldPixels) continue;
       toldPixels = width * height;
-      stay.tell('surface', { width, height });
+      connection.tell('surface', { width, height });
     }
   };
 }
 
 /** `morePatches` go around the probe's own. */
 export function startRecorder(
-  stay: Stay,
+  connection: Connection,
   placeOf: () => Place,
   morePatches = new Patches(),
 ): Probe {
   let graphCount = 0;
   let isAdopting = false;
-  const tellSize = watchCanvases(morePatches, stay);
+  const tellSize = watchCanvases(morePatches, connection);
   const probe: Probe = new Probe({
     takeFrames({ c, core }) {
-      if (c.takeChunk()) stay.send(core.takeText());
+      if (c.takeChunk()) connection.send(core.takeText());
     },
     graph(json) {
-      stay.send(`{"type":"graph","answer":${json}}`);
+      connection.send(`{"type":"graph","answer":${json}}`);
       tellSize();
       if (++graphCount === 1)
         probe.clock.after(SECOND_CAPTURE_MS, () => {
@@ -103,7 +103,7 @@ export function startRecorder(
         });
     },
     device(id, device, hasTimestamps) {
-      stay.tell('device', {
+      connection.tell('device', {
         id,
         label: device.label,
         adapter: describeAdapter(device, hasTimestamps),
@@ -111,24 +111,24 @@ export function startRecorder(
         time_origin_ms: performance.timeOrigin,
         is_early: isAdopting,
       });
-      listenForErrors(stay, device);
-      if (id === 1 && !stay.options.awaitsStart) probe.requestGraph(false);
+      listenForErrors(connection, device);
+      if (id === 1 && !connection.options.awaitsStart) probe.requestGraph(false);
     },
     deviceLost(id, { reason, message }) {
-      stay.tell('lost', { id, reason, message });
+      connection.tell('lost', { id, reason, message });
     },
     drained() {
-      stay.tell('drained');
+      connection.tell('drained');
     },
   });
-  probe.setDetail(stay.options.detail);
+  probe.setDetail(connection.options.detail);
   probe.start();
 
-  tellOfAdapters(morePatches, stay);
-  patchErrors(morePatches, stay);
+  tellOfAdapters(morePatches, connection);
+  patchErrors(morePatches, connection);
   // A device that was made before the agent came shows itself when it is used.
   // Deno's workers do not wait for it.
-  if (stay.options.guest || 'Deno' in globalThis) {
+  if (connection.options.guest || 'Deno' in globalThis) {
     morePatches.method<GPUDevice, GPUCommandEncoder>(
       prototypeOf('GPUDevice'),
       'createCommandEncoder',
@@ -144,13 +144,13 @@ export function startRecorder(
     );
   }
   morePatches.apply();
-  stay.onLeaving(() => {
+  connection.onLeaving(() => {
     morePatches.remove();
     probe.abandon();
     probe.destroy();
   });
 
-  Object.assign(stay.control, {
+  Object.assign(connection.control, {
     start: () => {
       probe.requestGraph(false);
     },
@@ -168,7 +168,7 @@ export function startRecorder(
     },
     measure: () =>
       void measure(probe).then((outcome) => {
-        stay.tell('measured', outcome);
+        connection.tell('measured', outcome);
       }),
   });
   return probe;

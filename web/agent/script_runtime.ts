@@ -2,7 +2,7 @@
 import { hasWebGpu } from '../probe/native.js';
 import { forward, Patches, prototypeOf, useClasses } from '../probe/patches.js';
 import { startRecorder } from './recorder.js';
-import type { Stay } from './stay.js';
+import type { Connection } from './connection.js';
 
 interface Runtime {
   Deno?: object;
@@ -28,15 +28,15 @@ export function isScriptRuntime(): boolean {
 }
 
 /** These runtimes run the debugger's code in the middle of the program's, or of the recorder's. So orders wait for a turn of the event loop. */
-function deferOrders(stay: Stay, names: string[]): void {
+function deferOrders(connection: Connection, names: string[]): void {
   const orders: (() => void)[] = [];
   for (const name of names) {
-    const method = stay.control[name];
-    stay.control[name] = (argument) => {
+    const method = connection.control[name];
+    connection.control[name] = (argument) => {
       orders.push(() => method?.(argument));
     };
   }
-  stay.every(ORDERS_PERIOD_MS, () => {
+  connection.every(ORDERS_PERIOD_MS, () => {
     for (const order of orders.splice(0)) order();
   });
 }
@@ -56,43 +56,43 @@ function lingerAfterSubmits(patches: Patches): void {
   );
 }
 
-function record(stay: Stay): void {
+function record(connection: Connection): void {
   const patches = new Patches();
   lingerAfterSubmits(patches);
   const probe = startRecorder(
-    stay,
+    connection,
     () => ({ context: runtime.Deno ? 'deno' : 'node', url: runtime.process?.argv[1] ?? '' }),
     patches,
   );
-  deferOrders(stay, ['stop', 'abandon', 'measure', 'leave']);
+  deferOrders(connection, ['stop', 'abandon', 'measure', 'leave']);
   const abandon = (): void => {
     probe.abandon();
   };
   if (runtime.Deno) {
-    stay.listen('unload', abandon);
-    saveBeforeEnds(stay, abandon);
+    connection.listen('unload', abandon);
+    saveBeforeEnds(connection, abandon);
   } else {
     runtime.process?.on('exit', abandon);
-    stay.onLeaving(() => runtime.process?.off('exit', abandon));
+    connection.onLeaving(() => runtime.process?.off('exit', abandon));
   }
 }
 
 /** Deno does not wait for the debugger after an uncaught error, nor when a worker closes. */
-function saveBeforeEnds(stay: Stay, abandon: () => void): void {
+function saveBeforeEnds(connection: Connection, abandon: () => void): void {
   const now = performance.now.bind(performance);
   let askedCount = 0;
   let savedCount = 0;
-  stay.control.saved = () => {
+  connection.control.saved = () => {
     savedCount++;
   };
   function save(): void {
     if (askedCount === MOST_SAVES) return;
     askedCount++;
-    stay.tell('may_end');
+    connection.tell('may_end');
     for (const endMs = now() + SAVE_WAIT_MS; savedCount < askedCount && now() < endMs;);
   }
-  stay.listen('error', save);
-  stay.listen('unhandledrejection', save);
+  connection.listen('error', save);
+  connection.listen('unhandledrejection', save);
   const patches = new Patches();
   if ('WorkerGlobalScope' in globalThis)
     patches.method<object>(
@@ -106,20 +106,20 @@ function saveBeforeEnds(stay: Stay, abandon: () => void): void {
         },
     );
   patches.apply();
-  stay.onLeaving(() => {
+  connection.onLeaving(() => {
     patches.remove();
   });
 }
 
-function recordIfDawn(stay: Stay, exported: unknown): boolean {
+function recordIfDawn(connection: Connection, exported: unknown): boolean {
   const classes = (exported as { globals?: { GPUDevice?: unknown } } | undefined)?.globals;
   if (!classes?.GPUDevice) return false;
   useClasses(classes);
-  record(stay);
+  record(connection);
   return true;
 }
 
-function awaitDawn(stay: Stay): void {
+function awaitDawn(connection: Connection): void {
   const patches = new Patches();
   patches.method<object>(
     runtime.process,
@@ -127,26 +127,26 @@ function awaitDawn(stay: Stay): void {
     (original) =>
       function (module?: { exports?: unknown }) {
         const result = forward(original, this, arguments);
-        if (recordIfDawn(stay, module?.exports)) patches.remove();
+        if (recordIfDawn(connection, module?.exports)) patches.remove();
         return result;
       },
   );
   patches.apply();
-  stay.onLeaving(() => {
+  connection.onLeaving(() => {
     patches.remove();
   });
 }
 
-export function runInScriptRuntime(stay: Stay): void {
-  const { nodeOptions, modules = {} } = stay.options;
+export function runInScriptRuntime(connection: Connection): void {
+  const { nodeOptions, modules = {} } = connection.options;
   const { process } = runtime;
   // The program's own children must not wait for a debugger.
   if (process && nodeOptions === null) delete process.env.NODE_OPTIONS;
   else if (process && nodeOptions !== undefined) process.env.NODE_OPTIONS = nodeOptions ?? '';
   const isLoaded = Object.entries(modules).some(
-    ([path, { exports }]) => path.endsWith('.node') && recordIfDawn(stay, exports),
+    ([path, { exports }]) => path.endsWith('.node') && recordIfDawn(connection, exports),
   );
   if (isLoaded) return;
-  if (hasWebGpu()) record(stay);
-  else awaitDawn(stay);
+  if (hasWebGpu()) record(connection);
+  else awaitDawn(connection);
 }

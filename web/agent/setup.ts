@@ -1,6 +1,6 @@
 // The helpers of --click and --setup. They find elements here, and the command sends the real input.
 import { saveClock } from '../probe/native.js';
-import type { Stay } from './stay.js';
+import type { Connection } from './connection.js';
 
 const POLL_MS = 50;
 /** Long enough for a click's handlers to begin a navigation, or to replace a render loop. */
@@ -65,10 +65,10 @@ class Steps {
   patienceMs = 0;
   readonly clock = saveClock();
 
-  constructor(private readonly stay: Stay) {}
+  constructor(private readonly connection: Connection) {}
 
   wait = (ms: number): Promise<void> => {
-    this.stay.tell('setup_waits', { ms });
+    this.connection.tell('setup_waits', { ms });
     return new Promise((resolve) => this.clock.after(ms, resolve));
   };
 
@@ -99,7 +99,7 @@ class Steps {
   private input(facts: object): Promise<void> {
     return new Promise((resolve) => {
       this.inputDone = resolve;
-      this.stay.tell('input', facts);
+      this.connection.tell('input', facts);
     });
   }
 
@@ -119,11 +119,11 @@ class Steps {
 }
 
 /** `control.setup(patienceMs)(step)` runs a step, and gives the time of its end in ms since 1970. */
-export function offerSetup(stay: Stay): void {
-  const steps = new Steps(stay);
+export function offerSetup(connection: Connection): void {
+  const steps = new Steps(connection);
   const { timeOrigin } = performance;
-  stay.control.inputDone = () => steps.inputDone?.();
-  stay.control.setup = (patienceMs) => async (step: (helpers: Steps) => Promise<unknown>) => {
+  connection.control.inputDone = () => steps.inputDone?.();
+  connection.control.setup = (patienceMs) => async (step: (helpers: Steps) => Promise<unknown>) => {
     steps.patienceMs = Number(patienceMs);
     // The panel must not be in the way of a click.
     const panel = document.querySelector<HTMLElement>('gpulap-panel');

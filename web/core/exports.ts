@@ -11,7 +11,7 @@ interface BridgeExports {
   outputSize(): number;
 }
 
-/** src/wasm/recorder_exports.c, for src/record/recorder.h */
+/** src/wasm/recorder_exports.c, for src/probe/recorder/recorder.h */
 interface RecorderExports {
   create(): Bool;
   pollIntervalMs(): number;
@@ -62,7 +62,7 @@ interface RecorderExports {
   readbackDone(set: number, worked: Bool, nowMs: number): void;
 }
 
-/** src/wasm/graph_exports.c, for src/record/graph.h */
+/** src/wasm/graph_exports.c, for src/probe/recorder/graph.h */
 interface GraphExports {
   graphRequest(mayBeEmpty: Bool): void;
   graphCancel(): void;
@@ -73,7 +73,7 @@ interface GraphExports {
   shaderAccesses(unitCount: number, entryPoint: number): void;
 }
 
-/** src/wasm/measure_exports.c, for src/live/measure.h */
+/** src/wasm/measure_exports.c, for src/probe/panel/measure.h */
 interface MeasureExports {
   measureBegin(
     seconds: number,
@@ -93,7 +93,7 @@ interface AgentExports {
   takeChunk(): Bool;
 }
 
-/** src/wasm/library, for src/live/live.h: only in the library's build. */
+/** src/wasm/library, for src/probe/panel/panel_data.h: only in the library's build. */
 interface LibraryExports {
   liveReset(): void;
   liveTakeFrame(wantsJson: Bool): Bool;

@@ -1,4 +1,4 @@
-// Frame callbacks: they set the borders of frames, and a measurement runs them itself.
+// Frame callbacks: they set the boundaries of frames, and a measurement runs them itself.
 import type { FrameWatch } from '../api/types.js';
 import type { RunFrame } from './animate.js';
 import type { Activity } from './encoders.js';

@@ -1,4 +1,4 @@
-// Tells the recorder what each command reads and writes (src/record/graph.h). These patches are in
+// Tells the recorder what each command reads and writes (src/probe/recorder/graph.h). These patches are in
 // place only while a capture waits for its frame.
 import { AccessBits, ResourceKind } from '../core/exports.js';
 import type { Encoders } from './encoders.js';

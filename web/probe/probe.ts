@@ -18,7 +18,7 @@ import { StandIns } from './stand_ins.js';
 export interface ProbeListener {
   /** Takes the finished frames out of the session's core. */
   takeFrames(session: Session): void;
-  /** The JSON text that src/record/graph.h describes. */
+  /** The JSON text that src/probe/recorder/graph.h describes. */
   graph(json: string): void;
   device?(id: number, device: GPUDevice, hasTimestamps: boolean): void;
   deviceLost?(id: number, info: GPUDeviceLostInfo): void;

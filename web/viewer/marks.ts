@@ -1,4 +1,4 @@
-// Draws a lane's marks, which src/view/timeline.c makes: four words each.
+// Draws a lane's marks, which src/viewer/answers/timeline.c makes: four words each.
 import { nameOf, quantity, roughTime } from './format.js';
 import type { Track } from './replies.js';
 import { theme } from './theme.js';

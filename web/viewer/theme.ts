@@ -24,7 +24,7 @@ export const theme = {
     (typeof PARTS)[number],
     string
   >),
-  /** By the colour numbers of src/view/state.h. */
+  /** By the colour numbers of src/viewer/answers/state.h. */
   fills: [] as string[],
   /** The same as a pixel of ImageData, with no alpha. */
   fillBits: [] as number[],

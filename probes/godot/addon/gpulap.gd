@@ -149,12 +149,12 @@ func _start_sampling() -> void:
 	_describe_segment()
 	GpulapNative.open_segment(Engine.get_process_frames())
 	_viewports.start(get_tree())
-	get_tree().process_frame.connect(_on_frame_border)
+	get_tree().process_frame.connect(_on_frame_boundary)
 
 
 func _stop_sampling() -> void:
 	_is_sampling = false
-	get_tree().process_frame.disconnect(_on_frame_border)
+	get_tree().process_frame.disconnect(_on_frame_boundary)
 	_viewports.observe()
 	GpulapNative.close_segment()
 	_viewports.stop()
@@ -162,11 +162,11 @@ func _stop_sampling() -> void:
 	set_process(true)
 
 
-func _on_frame_border() -> void:
+func _on_frame_boundary() -> void:
 	if is_recording():
 		_viewports.observe()
 	else:
-		_describe_segment()  # gpulap record may open one at this border
+		_describe_segment()  # gpulap record may open one at this boundary
 	GpulapNative.mark_frame(Engine.get_process_frames())
 
 

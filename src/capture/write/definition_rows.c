@@ -34,15 +34,17 @@ static const char *const GPU_SEMANTICS[][2] = {
 };
 
 static const char *const PROCESS_SEMANTICS[][2] = {
-    {"frame_ms", "Wall time on a monotonic clock from one frame border to the next, with all work "
-                 "and waiting in it. engine_frame numbers the opening border."},
+    {"frame_ms",
+     "Wall time on a monotonic clock from one frame boundary to the next, with all work "
+     "and waiting in it. engine_frame numbers the opening boundary."},
     {"partial", "Opening or closing the segment cut the frame short. Its events count, but leave "
                 "it out of FPS, percentiles and overrun rates."},
     {"budget_ms", "A frame that is not partial, and is strictly longer than this, has the marker "
                   "frame_budget_exceeded. The budget does not pace the program."},
     {"cpu",
      "Wall time inside each named scope during this frame, added over calls and threads. A scope "
-     "that crosses a border is divided at it, and an absent one did not run. Scopes are inclusive: "
+     "that crosses a boundary is divided at it, and an absent one did not run. Scopes are "
+     "inclusive: "
      "never add them up, and never take what is left of the frame for GPU time."},
     {"still_count",
      "Requests for a still image in this frame, which also give the marker still_generated. It "
@@ -55,7 +57,7 @@ static const char *const PROCESS_SEMANTICS[][2] = {
                        "viewport's readings are no proof of new work."},
     {"viewport_id", "Defined in the row of this frame's segment. It means nothing in another "
                     "process, and nor does engine_frame."},
-    {"recorder_cpu_ms", "Time spent on frame borders, registering viewports and reading their "
+    {"recorder_cpu_ms", "Time spent on frame boundaries, registering viewports and reading their "
                         "timers. frame_ms includes it. It leaves out scopes, any overlay and the "
                         "engine's own timers, so subtracting it does not give an unprofiled time."},
     {"null", "Unknown, or a percentage of a frame of no length. It never means zero."},

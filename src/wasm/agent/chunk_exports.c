@@ -1,8 +1,8 @@
 // Packs frames for `gpulap record`, with what puts them on one timeline.
 #include "base/base64.h"
-#include "capture/packed.h"
-#include "record/state.h"
-#include "record/timeline.h"
+#include "capture/packed/packed.h"
+#include "probe/recorder/state.h"
+#include "probe/recorder/timeline.h"
 #include "wasm/instance.h"
 
 #define SYNC_INTERVAL_NS (2 * LAP_SECOND_NS)
@@ -27,18 +27,18 @@ static LAP_ARRAY(readback) readbacks;         // by set
 static int64_t sync_due_ns;
 
 void lap_js_saw_callback(bool is_extension) {
-  const lap_borders *borders = &lap_js_recorder->borders;
+  const lap_boundaries *boundaries = &lap_js_recorder->boundaries;
   const lap_pending_frame *open = lap_js_recorder->open_frame;
-  if (borders->callback_depth || !open || !open->frame.cpu_parts.count) return;
+  if (boundaries->callback_depth || !open || !open->frame.cpu_parts.count) return;
   waiting_callback *last = callbacks.count ? &callbacks.items[callbacks.count - 1] : NULL;
-  const int64_t start_ns = LAP_MAX(borders->callback_began_ns, open->frame.start_ns);
+  const int64_t start_ns = LAP_MAX(boundaries->callback_began_ns, open->frame.start_ns);
   if (is_extension && last && last->frame == open->frame.index)
-    last->span.duration_ns = borders->callback_ended_ns - last->span.start_ns;
+    last->span.duration_ns = boundaries->callback_ended_ns - last->span.start_ns;
   else if (!is_extension && callbacks.count < LAP_MOST_FRAME_ITEMS)
     (void)LAP_APPEND(callbacks,
                      (waiting_callback){open->frame.index,
-                                        {borders->callback_name, LAP_SCRIPT_THREAD, start_ns,
-                                         borders->callback_ended_ns - start_ns}});
+                                        {boundaries->callback_name, LAP_SCRIPT_THREAD, start_ns,
+                                         boundaries->callback_ended_ns - start_ns}});
 }
 
 void lap_js_saw_submit(void) {

@@ -1,6 +1,6 @@
-// live/live.h for a JavaScript host. Results are in the output.
-#include "live/live.h"
-#include "live/measure.h"
+// probe/panel/panel_data.h for a JavaScript host. Results are in the output.
+#include "probe/panel/measure.h"
+#include "probe/panel/panel_data.h"
 #include "wasm/instance.h"
 
 static lap_live live;

@@ -1,6 +1,6 @@
 // The report file's engine. web/viewer/link.ts is the other side.
-#include "trace/image.h"
-#include "view/view.h"
+#include "engine/store/lap_file.h"
+#include "viewer/answers/view.h"
 #include "wasm/bridge.h"
 
 static lap_view *view;

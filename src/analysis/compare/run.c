@@ -1,0 +1,38 @@
+#include "analysis/compare/run.h"
+
+#include <math.h>
+
+lap_series *lap_run_series(lap_run *run, lap_series_places *places, lap_str name,
+                           lap_series_kind kind, lap_side side) {
+  const lap_string_id id = lap_strings_intern(&run->names, name);
+  if (run->names.failed || !LAP_RESERVE(*places, id + 1)) return NULL;
+  if (!places->items[id]) {
+    if (!LAP_APPEND(run->series,
+                    (lap_series){.name = id, .kind = kind, .side = side, .batches.scale = 1}))
+      return NULL;
+    places->items[id] = run->series.count;
+  }
+  return &run->series.items[places->items[id] - 1];
+}
+
+double lap_batches_value(const lap_batches *batches) {
+  lap_batch all = {0};
+  for (uint32_t i = 0; i < batches->count; i++) {
+    all.sum_ns += batches->items[i].sum_ns;
+    all.weight += batches->items[i].weight;
+  }
+  return all.weight > 0 ? batches->scale * all.sum_ns / all.weight : NAN;
+}
+
+void lap_run_free(lap_run *run) {
+  LAP_EACH (lap_series, series, run->series) {
+    free(series->examples_ns.items);
+    free(series->stalls.items);
+  }
+  LAP_RELEASE(run->frame_times);
+  LAP_RELEASE(run->nestings);
+  lap_program_errors_free(&run->errors);
+  LAP_RELEASE(run->series);
+  lap_strings_free(&run->names);
+  lap_warnings_free(&run->warnings);
+}

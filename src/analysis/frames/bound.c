@@ -1,0 +1,70 @@
+// What limits the frame rate.
+#include "analysis/frames/summary.h"
+
+#include <math.h>
+
+#define RATE_TOLERANCE 0.03
+#define HEADROOM 0.9       // work that fills more of a refresh is what sets the pace
+#define LIMITING_SHARE 0.5 // work that fills less of a frame does not explain it
+
+// 0 if the frame time is no display's.
+static double display_rate_hz(int64_t frame_ns) {
+  static const double RATES_HZ[] = {30, 50, 60, 72, 75, 90, 100, 120, 144, 165, 240, 360};
+  for (size_t i = 0; i < LAP_COUNT_OF(RATES_HZ); i++)
+    if (fabs((double)frame_ns * RATES_HZ[i] / 1e9 - 1) <= RATE_TOLERANCE) return RATES_HZ[i];
+  return 0;
+}
+
+static void put_evidence(lap_text *text, const char *what, double work_ns, double frame_ns) {
+  if (isnan(work_ns))
+    lap_text_printf(text, "%s is unknown", what);
+  else
+    lap_text_printf(text, "%s is %.2f ms (%.0f%%)", what, work_ns / 1e6, 100 * work_ns / frame_ns);
+}
+
+void lap_judge_bound(lap_summary *summary) {
+  lap_text *text = &summary->verdict;
+  const double frame_ns = summary->frames.mean_ns;
+  if (!(frame_ns > 0)) {
+    lap_text_put(text, "What limits the frame rate is unknown: there is no whole frame.");
+    return;
+  }
+  const lap_side_summary *cpu = &summary->sides[LAP_SIDE_CPU];
+  // Scopes are inclusive, so with no total the largest one is all that is certain.
+  const bool by_largest_scope = isnan(cpu->mean_total_ns) && cpu->parts.count;
+  const double cpu_ns = by_largest_scope ? cpu->parts.items[0].mean_ns : cpu->mean_total_ns;
+  const double gpu_ns = summary->sides[LAP_SIDE_GPU].mean_total_ns;
+  const double work_ns = fmax(fmax(cpu_ns, gpu_ns), 0);
+  const double rate_hz = summary->by_bursts ? 0 : display_rate_hz(summary->frames.p50_ns);
+  // 30 fps is more often a 60 Hz display whose every second refresh is missed.
+  const double refresh_ns = 1e9 / fmax(rate_hz, 60);
+  const bool is_steady = frame_ns < 1.25 * (double)summary->frames.p50_ns;
+  const bool knows_gpu = !isnan(gpu_ns);
+
+  if (rate_hz > 0 && is_steady && work_ns < HEADROOM * refresh_ns && (knows_gpu || rate_hz >= 60)) {
+    summary->bound = LAP_BOUND_PACED;
+    lap_text_printf(text, "Paced by the display at %.0f Hz", rate_hz);
+  } else if (by_largest_scope && gpu_ns >= LIMITING_SHARE * frame_ns && cpu_ns > gpu_ns) {
+    // A scope is wall time, so it may be the wait for that very GPU work.
+    summary->bound = gpu_ns >= HEADROOM * frame_ns ? LAP_BOUND_GPU : LAP_BOUND_UNKNOWN;
+    lap_text_put(text, summary->bound
+                           ? "GPU-bound"
+                           : "GPU-bound if the largest scope waits for the GPU, else CPU-bound");
+  } else if (work_ns >= LIMITING_SHARE * frame_ns) {
+    summary->bound = work_ns == gpu_ns ? LAP_BOUND_GPU : LAP_BOUND_CPU;
+    lap_text_put(text, summary->bound == LAP_BOUND_GPU ? "GPU-bound" : "CPU-bound");
+  } else {
+    lap_text_put(
+        text,
+        summary->by_bursts
+            ? "Bound by the program's own timers or waits, or by CPU work that is not measured"
+            : "Bound by something that is not measured, such as compositing, other tasks or "
+              "waiting");
+  }
+  lap_text_printf(text, ": of a %.2f ms frame, ", frame_ns / 1e6);
+  put_evidence(text, summary->viewports.count ? "GPU time per frame" : "GPU time", gpu_ns,
+               frame_ns);
+  lap_text_put(text, " and ");
+  put_evidence(text, by_largest_scope ? "the largest CPU scope" : "CPU time", cpu_ns, frame_ns);
+  lap_text_put_char(text, '.');
+}

@@ -1,0 +1,30 @@
+// Adds to a capture's summary what its merged trace knows: the hottest functions, and what ran
+// while each of the worst frames lasted.
+#ifndef LAP_ANALYSIS_FRAMES_EXPLAIN_H
+#define LAP_ANALYSIS_FRAMES_EXPLAIN_H
+
+#include "analysis/frames/summary.h"
+#include "engine/store/store.h"
+
+// `trace` is the same capture, opened with the files beside it. False without memory.
+bool lap_explain(lap_summary *summary, const lap_trace *trace);
+
+// For this folder's own files.
+typedef struct {
+  lap_summary *summary;
+  const lap_trace *trace;
+  uint32_t *owners; // by stack: the one below it, or itself, whose function is charged; 0 for none
+} lap_explaining;
+
+// functions.c
+bool lap_find_owners(lap_explaining *work);
+// `threads` has a flag for each that counts.
+bool lap_rank_functions(lap_explaining *work, const bool *threads);
+lap_string_id lap_function_name(lap_explaining *work, uint32_t site);
+// breakdown.c
+bool lap_break_frame_down(lap_explaining *work, lap_worst_frame *worst);
+// explain.c: the id of a segment's process in the trace, and the threads that ran it.
+void lap_put_process_id(lap_text *out, const lap_table_segment *segment);
+void lap_flag_threads(const lap_trace *trace, const lap_table_segment *segment, bool *threads);
+
+#endif

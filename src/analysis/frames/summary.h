@@ -1,0 +1,206 @@
+// What a frame table comes to: rates, percentiles, the largest parts and the worst frames.
+// docs/numbers.md defines each figure. Unknown is NAN for a double, LAP_UNKNOWN_NS for an integer.
+#ifndef LAP_ANALYSIS_FRAMES_SUMMARY_H
+#define LAP_ANALYSIS_FRAMES_SUMMARY_H
+
+#include "analysis/frames/activity.h"
+#include "engine/store/frame_table.h"
+
+enum { LAP_WORST_FRAME_COUNT = 3, LAP_MOST_GROWTHS = 3 };
+
+// Zeroed takes the whole table, at its own budgets.
+typedef struct {
+  int64_t budget_ns;
+  bool has_segment;
+  int64_t segment_id;
+} lap_summary_options;
+
+// Indices into the table's frames, in its order.
+typedef LAP_ARRAY(uint32_t) lap_frame_selection;
+
+// Times with their counts.
+typedef LAP_ARRAY(lap_frame_bin) lap_distribution;
+
+void lap_distribution_sort(lap_distribution *times);
+// The nearest-rank percentile; LAP_UNKNOWN_NS of no times.
+int64_t lap_distribution_at_ns(const lap_distribution *sorted, uint32_t parts_per_million);
+
+// Of the whole run, gaps included.
+typedef struct {
+  uint64_t total;
+  uint64_t omitted;  // in gaps
+  uint64_t complete; // not partial
+  uint64_t split;    // complete, yet left out of all that follows
+  uint64_t over_budget;
+  int64_t budget_ns;  // unknown if the frames have different ones
+  double duration_ns; // of all frames
+  double fps;
+  double mean_ns;
+  int64_t p50_ns, p95_ns, p99_ns, max_ns;
+  int64_t worst_engine_frame; // of the frame that took max_ns
+} lap_frame_statistics;
+
+// Means per frame.
+typedef struct {
+  lap_str name;
+  lap_string_id id;
+  double mean_ns;
+  double calls;
+} lap_part_mean;
+
+typedef struct {
+  lap_frame_selection frames; // that the means are over, with the gaps
+  uint64_t frame_count;       // of both
+  double mean_total_ns;
+  LAP_ARRAY(lap_part_mean) parts; // from the largest
+} lap_side_summary;
+
+// How much longer a part took than in the median frame.
+typedef struct {
+  lap_side side;
+  lap_string_id name;
+  int64_t growth_ns;
+} lap_growth;
+
+typedef struct {
+  uint32_t frame;
+  uint32_t growth_count;
+  lap_growth growths[LAP_MOST_GROWTHS]; // from the largest
+  lap_frame_breakdown breakdown;
+} lap_worst_frame;
+
+typedef enum { LAP_BOUND_UNKNOWN, LAP_BOUND_CPU, LAP_BOUND_GPU, LAP_BOUND_PACED } lap_bound;
+
+typedef struct {
+  uint32_t segment;
+  lap_frame_statistics frames;
+} lap_segment_summary;
+
+// How often frames with a marker missed the budget.
+typedef struct {
+  lap_str name;
+  uint64_t frames; // partial ones too
+  uint64_t measured;
+  uint64_t over_budget;
+  uint64_t next_over_budget; // frames right after one with the marker
+  double measured_ns;
+  uint32_t last_frame; // one more than its index; a marker counts once a frame
+} lap_marker_summary;
+
+typedef struct {
+  lap_str name;
+  uint64_t frames; // that have it, partial ones too
+  double total;
+  double max;
+} lap_counter_summary;
+
+// A figure of the GPU's sensors over the readings that have it; NAN if none has.
+typedef struct {
+  double mean, min, max;
+  uint32_t count;
+} lap_sensor_summary;
+
+// Of the readings that were taken while the chosen frames ran.
+typedef struct {
+  lap_sensor_summary clock_mhz, memory_clock_mhz, power_w, temperature_c, busy_percent,
+      other_busy_percent;
+  uint32_t throttled_count;
+} lap_gpu_state_summary;
+
+// It borrows from the table.
+typedef struct {
+  const lap_frame_table *table;
+  lap_summary_options options;
+  lap_frame_selection chosen;
+  lap_frame_selection measured; // those that are complete and not split
+  lap_frame_selection gaps;     // indices into the table's gaps
+  lap_frame_statistics frames;
+  lap_distribution frame_times; // of all measured frames, sorted
+  // If the table keeps only spikes: the frames over budget, and split ones as long, in the table's
+  // order.
+  LAP_ARRAY(lap_worst_frame) spikes;
+  bool by_bursts; // most frames are bursts of submits
+  lap_side_summary sides[LAP_SIDE_COUNT];
+  LAP_ARRAY(lap_segment_summary) segments; // that have frames
+  LAP_ARRAY(lap_marker_summary) markers;   // from the most overruns
+  LAP_ARRAY(lap_counter_summary) counters; // by name
+  // From the largest mean reading. One is joined over segments only if run, id and name agree.
+  LAP_ARRAY(lap_table_viewport) viewports;
+  uint32_t worst_count;
+  lap_worst_frame worst[LAP_WORST_FRAME_COUNT];
+  lap_activity activity;
+  lap_gpu_state_summary gpu_state;
+  lap_bound bound;
+  lap_text verdict; // one sentence, with the evidence
+  lap_warnings warnings;
+} lap_summary;
+
+// False without memory. Free the summary whatever the result.
+bool lap_summarize(lap_summary *summary, const lap_frame_table *table,
+                   const lap_summary_options *options);
+void lap_summary_free(lap_summary *summary);
+
+static inline const lap_table_frame *lap_summary_frame(const lap_summary *summary, uint32_t index) {
+  return &summary->table->frames.items[index];
+}
+
+static inline const lap_table_gap *lap_summary_gap(const lap_summary *summary, uint32_t index) {
+  return &summary->table->gaps.items[index];
+}
+
+// From its histogram, if the budget is not the one that it was recorded with.
+uint64_t lap_summary_gap_overruns(const lap_summary *summary, const lap_table_gap *gap);
+
+static inline uint64_t lap_measured_count(const lap_frame_statistics *frames) {
+  return frames->complete - frames->split;
+}
+
+static inline int64_t lap_summary_budget_ns(const lap_summary *summary,
+                                            const lap_table_frame *frame) {
+  return summary->options.budget_ns ? summary->options.budget_ns : frame->budget_ns;
+}
+
+static inline bool lap_summary_is_over_budget(const lap_summary *summary,
+                                              const lap_table_frame *frame) {
+  return LAP_IS_OVER_BUDGET(frame, frame->frame_ns, lap_summary_budget_ns(summary, frame));
+}
+
+static inline bool lap_summary_has_segment(const lap_summary *summary, uint32_t segment) {
+  return !summary->options.has_segment ||
+         summary->table->segments.items[segment].id == summary->options.segment_id;
+}
+
+// NAN for a whole of nothing.
+static inline double lap_ratio(double part, uint64_t whole) {
+  return whole ? part / (double)whole : (double)__builtin_nanf("");
+}
+
+static inline double lap_overrun_percent(const lap_frame_statistics *frames) {
+  return lap_ratio(100.0 * (double)frames->over_budget, lap_measured_count(frames));
+}
+
+// Among the measured frames that lack the marker.
+static inline double lap_overrun_percent_without(const lap_summary *summary,
+                                                 const lap_marker_summary *marker) {
+  return lap_ratio(100.0 * (double)(summary->frames.over_budget - marker->over_budget),
+                   lap_measured_count(&summary->frames) - marker->measured);
+}
+
+typedef struct {
+  const uint32_t *items;
+  uint32_t count;
+} lap_index_run;
+
+// Steps of lap_summarize, each in its own file.
+bool lap_count_frames(const lap_summary *summary, lap_index_run frames, lap_index_run gaps,
+                      lap_distribution *times, lap_frame_statistics *counted);
+bool lap_summarize_parts(lap_summary *summary, lap_side side);
+bool lap_summarize_markers(lap_summary *summary);
+bool lap_summarize_counters(lap_summary *summary);
+bool lap_summarize_viewports(lap_summary *summary);
+bool lap_find_worst_frames(lap_summary *summary);
+void lap_summarize_gpu_state(lap_summary *summary);
+void lap_judge_bound(lap_summary *summary);
+void lap_collect_warnings(lap_summary *summary);
+
+#endif

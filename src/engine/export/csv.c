@@ -1,0 +1,52 @@
+#include "base/decimal.h"
+#include "engine/export/export.h"
+
+static bool is_one_of(char c, const char *set) {
+  return c && strchr(set, c);
+}
+
+void lap_csv_put_text(lap_text *out, lap_str text) {
+  size_t first = 0;
+  while (first < text.size && text.data[first] == ' ') first++;
+  const bool is_formula = first < text.size && is_one_of(text.data[first], "=+-@\t\r\n");
+  bool needs_quotes = is_formula;
+  for (size_t i = 0; i < text.size; i++) needs_quotes |= is_one_of(text.data[i], "\",;\t\r\n");
+  if (!needs_quotes) {
+    lap_text_append(out, text);
+    return;
+  }
+  lap_text_put(out, is_formula ? "\"'" : "\"");
+  for (size_t i = 0; i < text.size; i++) {
+    if (text.data[i] == '"') lap_text_put_char(out, '"');
+    lap_text_put_char(out, text.data[i]);
+  }
+  lap_text_put_char(out, '"');
+}
+
+void lap_export_csv(lap_exporter *exporter, lap_kind kind) {
+  const lap_trace *trace = exporter->trace;
+  lap_text *out = &exporter->out;
+  for (int by = 0; by < LAP_DIMENSION_COUNT; by++)
+    lap_text_printf(out, "%s,", lap_dimension_name((lap_dimension)by));
+  lap_text_put(out,
+               kind == LAP_KIND_COUNTERS ? "start_ns,value\n" : "start_ns,duration_ns,self_ns\n");
+  lap_exported_row row;
+  for (lap_row_walk walk = {.kind = kind}; lap_export_next(exporter, &walk, &row);) {
+    for (int by = 0; by < LAP_DIMENSION_COUNT; by++) {
+      const uint32_t code = by < LAP_SITE_DIMENSIONS ? row.site : row.lane_id,
+                     *map = trace->dimensions[by].map;
+      lap_csv_put_text(out, lap_export_label(exporter, (lap_dimension)by, map ? map[code] : code));
+      lap_text_put_char(out, ',');
+    }
+    lap_decimal_append(out, row.start_ns, 0);
+    lap_text_put_char(out, ',');
+    if (kind == LAP_KIND_COUNTERS) {
+      lap_export_put_counter(out, row.value);
+    } else {
+      lap_decimal_append(out, row.end_ns - row.start_ns, 0);
+      lap_text_put_char(out, ',');
+      lap_decimal_append(out, row.self_ns, 0);
+    }
+    lap_text_put_char(out, '\n');
+  }
+}

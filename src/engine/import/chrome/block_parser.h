@@ -1,0 +1,309 @@
+// The body of the block parser, which is compiled once for each instruction set.
+#ifndef LAP_ENGINE_IMPORT_CHROME_BLOCK_PARSER_H
+#define LAP_ENGINE_IMPORT_CHROME_BLOCK_PARSER_H
+
+#include "engine/import/chrome/events.h"
+
+#include "engine/import/chrome/event_times.h"
+#include "engine/import/chrome/pair_lookup.h"
+
+// Members that few events have.
+typedef struct {
+  lap_str id, id_scope, bind_id, stack_frame;
+} rare_members;
+
+typedef struct {
+  lap_str name, category, process, thread, arguments;
+} common_members;
+
+static const char NO_TEXT[LAP_STEP_BYTES];
+
+__attribute__((noinline)) static const char *scan_any(const char *at, lap_scan_fault *fault) {
+  return lap_scan_value(at, fault);
+}
+
+LAP_INLINE const char *scan_text(const char *at, lap_str *text, lap_scan_fault *fault) {
+  const char *after;
+  if (*at == '"') {
+    after = lap_scan_string(at, fault);
+    if (after) *text = (lap_str){at + 1, (size_t)(after - at - 2)};
+  } else {
+    after = lap_is_digit(*at) ? lap_scan_number(at, fault) : scan_any(at, fault);
+    if (after) *text = lap_raw_text((lap_str){at, (size_t)(after - at)});
+  }
+  return after;
+}
+
+// An id is most often a few digits.
+LAP_INLINE const char *scan_owner(const char *at, lap_str *text, lap_scan_fault *fault) {
+  const char *after = lap_scan_digits(at);
+  if (LAP_RARELY(after == at || (*after != ',' && *after != '}')))
+    return scan_text(at, text, fault);
+  *text = (lap_str){at, (size_t)(after - at)};
+  return after;
+}
+
+// "id2": {"local": ID} or {"global": ID}. The text is known to be valid.
+static void read_id2(const char *at, lap_event *event, rare_members *rare) {
+  lap_scan_fault fault;
+  if (*at != '{') return;
+  at = lap_scan_spaces(at + 1);
+  if (*at != '"') return;
+  event->flags |= LAP_EVENT_HAS_ID | (at[1] == 'l' ? LAP_EVENT_ID_IS_LOCAL : 0);
+  at = lap_scan_string(at, &fault);
+  if (at) at = lap_scan_colon(at, &fault);
+  if (at) scan_text(at, &rare->id, &fault);
+}
+
+#define KEY_IS(literal)                                                                            \
+  (key.size == sizeof(literal) - 1 && memcmp(key.data, literal, sizeof(literal) - 1) == 0)
+
+// Any member, by its general route. `at` is the key's opening quote.
+__attribute__((noinline)) static const char *scan_member(const char *at, lap_event *event,
+                                                         common_members *common, rare_members *rare,
+                                                         lap_scan_fault *fault) {
+  const char *start = lap_scan_string(at, fault);
+  if (!start) return NULL;
+  lap_str key = {at + 1, (size_t)(start - at - 2)};
+  const bool has_escape = *lap_find_quote_or_backslash(key.data) == '\\';
+  start = lap_scan_colon(start, fault);
+  const char *after = start ? lap_scan_value(start, fault) : NULL;
+  if (!after) return NULL;
+  lap_text scratch = {0};
+  if (has_escape) key = lap_unescape(key, &scratch);
+  const lap_str value = {start, (size_t)(after - start)}, text = lap_raw_text(value);
+  const char letter = (char)(text.size == 1 ? *text.data : '?');
+  if (KEY_IS("id"))
+    rare->id = text, event->flags |= LAP_EVENT_HAS_ID;
+  else if (KEY_IS("id2"))
+    read_id2(start, event, rare);
+  else if (KEY_IS("s"))
+    event->scope = letter;
+  else if (KEY_IS("bp"))
+    event->flags |= letter == 'e' ? LAP_EVENT_BINDS_ENCLOSING : 0;
+  else if (KEY_IS("scope"))
+    rare->id_scope = text;
+  else if (KEY_IS("bind_id"))
+    rare->bind_id = text;
+  else if (KEY_IS("flow_in"))
+    event->flags |= *start == 't' ? LAP_EVENT_FLOW_IN : 0;
+  else if (KEY_IS("flow_out"))
+    event->flags |= *start == 't' ? LAP_EVENT_FLOW_OUT : 0;
+  else if (KEY_IS("sf"))
+    rare->stack_frame = text, event->flags |= LAP_EVENT_HAS_STACK;
+  else if (KEY_IS("ph"))
+    event->phase = letter;
+  else if (KEY_IS("name"))
+    common->name = text;
+  else if (KEY_IS("cat"))
+    common->category = text;
+  else if (KEY_IS("pid"))
+    common->process = text;
+  else if (KEY_IS("tid"))
+    common->thread = text;
+  else if (KEY_IS("args"))
+    common->arguments = value;
+  else if (KEY_IS("ts"))
+    event->time_state = (uint8_t)lap_scaled_number(value, 3, &event->time_ns);
+  else if (KEY_IS("dur"))
+    event->duration_state = (uint8_t)lap_scaled_number(value, 3, &event->duration_ns);
+  if (has_escape) lap_text_free(&scratch);
+  return after;
+}
+
+// Whether the text at `at` starts with a literal of up to 8 bytes, given its first 8 as `word`.
+#define STARTS(literal)                                                                            \
+  ((word & UINT64_MAX >> (64 - 8 * (sizeof(literal) - 1))) ==                                      \
+   lap_load_word(literal "\0\0\0\0\0\0\0"))
+#define VALUE_AFTER(literal) lap_scan_spaces(at + sizeof(literal) - 1)
+
+// A writer keeps its keys in one order, so the branch predictor learns this chain.
+LAP_INLINE const char *scan_common_member(const char *at, lap_event *event, common_members *common,
+                                          rare_members *rare, lap_scan_fault *fault) {
+  const uint64_t word = lap_load_word(at);
+  switch ((char)(word >> 8)) {
+  case 'p':
+    if (STARTS("\"pid\":")) return scan_owner(VALUE_AFTER("\"pid\":"), &common->process, fault);
+    if (STARTS("\"ph\":")) {
+      const char *value = VALUE_AFTER("\"ph\":");
+      if (value[0] != '"' || value[2] != '"' || value[1] == '"' || value[1] == '\\') break;
+      event->phase = value[1];
+      return value + 3;
+    }
+    break;
+  case 't':
+    if (STARTS("\"tid\":")) return scan_owner(VALUE_AFTER("\"tid\":"), &common->thread, fault);
+    if (STARTS("\"ts\":"))
+      return scan_time(VALUE_AFTER("\"ts\":"), &event->time_ns, &event->time_state, fault);
+    if ((STARTS("\"tts\":") && lap_is_digit(at[6])) || (STARTS("\"tdur\":") && lap_is_digit(at[7])))
+      return lap_scan_number(at + 6 + (at[2] == 'd'), fault);
+    break;
+  case 'n':
+    if (STARTS("\"name\":")) return scan_text(VALUE_AFTER("\"name\":"), &common->name, fault);
+    break;
+  case 'c':
+    if (STARTS("\"cat\":")) return scan_text(VALUE_AFTER("\"cat\":"), &common->category, fault);
+    break;
+  case 'd':
+    if (STARTS("\"dur\":"))
+      return scan_time(VALUE_AFTER("\"dur\":"), &event->duration_ns, &event->duration_state, fault);
+    break;
+  case 'i':
+    if (!STARTS("\"id\":")) break;
+    event->flags |= LAP_EVENT_HAS_ID;
+    return scan_text(VALUE_AFTER("\"id\":"), &rare->id, fault);
+  case 'b':
+    if (!STARTS("\"bp\":\"e\"")) break;
+    event->flags |= LAP_EVENT_BINDS_ENCLOSING;
+    return at + 8;
+  case 'a':
+    if (STARTS("\"args\":")) {
+      const char *value = VALUE_AFTER("\"args\":");
+      const char *after = memcmp(value, "{}", 2) == 0 ? value + 2 : scan_any(value, fault);
+      if (after) common->arguments = (lap_str){value, (size_t)(after - value)};
+      return after;
+    }
+    break;
+  default: break;
+  }
+  if (LAP_RARELY(*at != '"')) return lap_scan_fail(fault, at, LAP_EXPECTED_KEY);
+  return scan_member(at, event, common, rare, fault);
+}
+
+static uint64_t hash_of(lap_str text) {
+  return lap_hash_bytes(text.data, text.size);
+}
+
+static void settle_id(lap_event *event, const rare_members *rare) {
+  if (event->flags & (LAP_EVENT_FLOW_IN | LAP_EVENT_FLOW_OUT) &&
+      (event->phase == 'X' || event->phase == 'B'))
+    event->id = hash_of(rare->bind_id);
+  else if (event->phase == 'P' && event->flags & LAP_EVENT_HAS_STACK)
+    event->id = hash_of(rare->stack_frame);
+  else
+    event->id =
+        hash_of(rare->id) + (rare->id_scope.size ? lap_hash_mix(1, hash_of(rare->id_scope)) : 0);
+}
+
+// The committing thread reads the arguments of counters, metadata and profiles.
+LAP_INLINE bool needs_arguments(const lap_event *event, const common_members *common) {
+  const unsigned letter = (unsigned)(unsigned char)event->phase - 'A';
+  const uint64_t always = 1U << ('C' - 'A') | 1U << ('M' - 'A') | 1U << ('P' - 'A');
+  return (always >> (letter & 63) & 1) ||
+         (common->name.size == 10 && memcmp(common->name.data, "CpuProfile", 10) == 0) ||
+         (event->phase == 'I' && common->name.size == 9 &&
+          memcmp(common->name.data, "TimeStamp", 9) == 0);
+}
+
+// `at` is the opening brace.
+LAP_INLINE const char *scan_event(const char *at, lap_event *event, common_members *common,
+                                  lap_scan_fault *fault) {
+  rare_members rare = {0};
+  at = lap_scan_spaces(at + 1);
+  while (*at != '}') {
+    for (;;) {
+      at = scan_common_member(at, event, common, &rare, fault);
+      if (LAP_RARELY(!at)) return NULL;
+      if (*at != ',') break;
+      at = lap_scan_spaces(at + 1);
+    }
+    at = lap_scan_spaces(at);
+    if (*at == '}') break;
+    if (*at != ',') return lap_scan_fail(fault, at, LAP_EXPECTED_MEMBER_END);
+    at = lap_scan_spaces(at + 1);
+    if (*at == '}') return lap_scan_fail(fault, at, LAP_EXPECTED_KEY);
+  }
+  if (event->flags) settle_id(event, &rare);
+  return at + 1;
+}
+
+// The sites of the latest events are looked up together, so that their cache misses overlap.
+typedef struct {
+  uint32_t count;
+  struct {
+    lap_str name, category;
+    uint64_t hash;
+  } sites[32];
+} waiting_sites;
+
+static bool find_sites(lap_block *block, waiting_sites *waiting) {
+  lap_pair_table *table = block->pairs;
+  const uint32_t count = waiting->count, first = block->batch->events.count - count;
+  for (uint32_t i = 0; table->slots && i < count; i++) {
+    const uintptr_t likely = (uintptr_t)table->slots[waiting->sites[i].hash & table->mask].pair;
+    for (size_t at = 0; at <= 128; at += 64)
+      __builtin_prefetch(
+          (const void *)(likely + at)); // NOLINT(performance-no-int-to-ptr): it may be null
+  }
+  waiting->count = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    lap_pair *site = find_pair(table, waiting->sites[i].name, waiting->sites[i].category,
+                               waiting->sites[i].hash);
+    block->batch->events.items[first + i].site = site;
+    if (LAP_RARELY(!site)) {
+      block->batch->events.count = first;
+      return false;
+    }
+  }
+  return true;
+}
+
+LAP_INLINE bool keep_event(lap_block *block, lap_event *event, const common_members *common,
+                           waiting_sites *waiting) {
+  lap_event_batch *batch = block->batch;
+  event->thread = find_thread(block->pairs, common->process, common->thread);
+  if ((block->keeps_arguments || needs_arguments(event, common)) && common->arguments.size > 2) {
+    event->arguments_offset = (uint32_t)batch->arguments.size;
+    event->arguments_size = (uint32_t)common->arguments.size;
+    lap_text_append(&batch->arguments, common->arguments);
+    if (batch->arguments.failed) return false;
+  }
+  if (LAP_RARELY(!event->thread)) return false;
+  const uint64_t hash = hash_pair(common->name, common->category);
+  if (block->pairs->slots) __builtin_prefetch(&block->pairs->slots[hash & block->pairs->mask]);
+  waiting->sites[waiting->count].name = common->name;
+  waiting->sites[waiting->count].category = common->category;
+  waiting->sites[waiting->count].hash = hash;
+  batch->events.count++;
+  return ++waiting->count < LAP_COUNT_OF(waiting->sites) || find_sites(block, waiting);
+}
+
+LAP_INLINE lap_block_end parse_events(lap_block *block, const char *at, waiting_sites *waiting) {
+  lap_event_batch *batch = block->batch;
+  lap_scan_fault *fault = &block->fault;
+  for (;;) {
+    block->stop = at;
+    if (LAP_RARELY(at >= block->end))
+      return block->is_last ? LAP_BLOCK_AT_END : LAP_BLOCK_NEEDS_MORE;
+    if (LAP_RARELY(*at == ']')) return LAP_BLOCK_AT_END;
+    if (LAP_RARELY(at >= block->limit)) return LAP_BLOCK_AT_EVENT;
+    if (LAP_RARELY(!LAP_RESERVE(batch->events, batch->events.count + 1)))
+      return LAP_BLOCK_NO_MEMORY;
+    lap_event *event = &batch->events.items[batch->events.count];
+    *event = (lap_event){0};
+    const lap_str none = {NO_TEXT, 0};
+    common_members common = {none, none, none, none, none};
+    at = *at == '{' ? scan_event(at, event, &common, fault) : scan_any(at, fault);
+    if (LAP_RARELY(!at)) return fault->at >= block->end ? LAP_BLOCK_NEEDS_MORE : LAP_BLOCK_DAMAGED;
+    if (LAP_RARELY(at > block->end)) return LAP_BLOCK_NEEDS_MORE;
+
+    at = lap_scan_spaces(at);
+    const bool has_comma = *at == ',';
+    if (has_comma) at = lap_scan_spaces(at + 1 + (at[1] == '\n'));
+    if (LAP_RARELY(at >= block->end && !block->is_last)) return LAP_BLOCK_NEEDS_MORE;
+    if (LAP_RARELY(!keep_event(block, event, &common, waiting))) return LAP_BLOCK_NO_MEMORY;
+    if (LAP_RARELY(!has_comma && block->needs_commas && *at != ']' && at < block->end)) {
+      lap_scan_fail(fault, at, "expected ',' or ']' after an event");
+      return LAP_BLOCK_DAMAGED;
+    }
+  }
+}
+
+static inline lap_block_end parse_block(lap_block *block, const char *at) {
+  waiting_sites waiting;
+  waiting.count = 0;
+  const lap_block_end end = parse_events(block, at, &waiting);
+  return find_sites(block, &waiting) ? end : LAP_BLOCK_NO_MEMORY;
+}
+
+#endif

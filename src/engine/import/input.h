@@ -1,0 +1,45 @@
+// A file's text by offset, whether it can seek or not. Of a stream it keeps a window, from the last
+// release to what has been fetched.
+#ifndef LAP_ENGINE_IMPORT_INPUT_H
+#define LAP_ENGINE_IMPORT_INPUT_H
+
+#include "base/error.h"
+
+// Both return fewer than `size` bytes only at the end of the text, or on a failure that the source
+// itself reports afterwards.
+typedef struct lap_source {
+  void *context;
+  size_t (*read_at)(void *context, uint64_t offset, char *bytes,
+                    size_t size);                          // thread-safe, or NULL
+  size_t (*read)(void *context, char *bytes, size_t size); // if there is no `read_at`
+  // Told how far the text has been used. False cancels the load.
+  bool (*on_progress)(void *context, uint64_t offset);
+  // For a file with a folder: opens another one there, and closes it. Both set `fault` for what
+  // went wrong.
+  bool (*open_beside)(void *context, const char *name, struct lap_source *other, lap_error *fault);
+  void (*close_beside)(struct lap_source *other, lap_error *fault);
+} lap_source;
+
+// Zeroed, with `source` set, is ready.
+typedef struct {
+  lap_source source;
+  lap_text window;
+  uint64_t window_offset;
+  size_t ahead_room, ahead_bytes;
+  bool has_ended, is_cancelled;
+} lap_input;
+
+void lap_input_free(lap_input *input);
+// Makes the text before `end_offset` available to lap_input_copy.
+void lap_input_fetch(lap_input *input, uint64_t end_offset);
+// Returns fewer than `size` bytes at the end of what is available. Threads may call it at once.
+size_t lap_input_copy(const lap_input *input, uint64_t offset, char *bytes, size_t size);
+// Says that the text before `offset` is no longer needed. False if the load cannot go on.
+bool lap_input_release(lap_input *input, uint64_t offset);
+
+// lap_input_fetch in three steps, of which the second may run while other threads copy.
+void lap_input_plan_ahead(lap_input *input, uint64_t end_offset);
+void lap_input_read_ahead(lap_input *input);
+void lap_input_publish(lap_input *input);
+
+#endif

@@ -1,0 +1,68 @@
+// Walks JSON of any size, one member or item at a time, holding only the value in hand.
+// After a stop every call gives nothing, so loops end by themselves and callers check once.
+#ifndef LAP_ENGINE_IMPORT_JSON_CURSOR_H
+#define LAP_ENGINE_IMPORT_JSON_CURSOR_H
+
+#include "engine/import/input.h"
+#include "engine/import/json/scan.h"
+
+enum { LAP_LONGEST_VALUE_BYTES = 1 << 29 };
+#define LAP_VALUE_TOO_LONG "a single event or value is longer than the limit of 512 MiB"
+
+typedef enum { LAP_GOING, LAP_STOP_CUT, LAP_STOP_DAMAGED, LAP_STOP_ABORTED } lap_stop;
+
+// Zeroed, with `input` set, is at the start of that input.
+typedef struct {
+  lap_input *input; // NULL for text in memory
+  bool holds_input; // releases nothing, so that the text can be read again
+  lap_text buffer;
+  uint64_t buffer_offset;
+  size_t at;
+  bool has_all;  // the buffer reaches the end of the text
+  bool is_first; // nothing has been taken from the innermost container
+  lap_text key, scratch;
+  lap_stop stop;
+  const char *cause; // of damage
+  uint64_t fault_offset;
+} lap_cursor;
+
+void lap_cursor_free(lap_cursor *cursor);
+// Starts again on a copy of `text`.
+void lap_cursor_set_text(lap_cursor *cursor, lap_str text);
+// Goes on from `offset`, which is just after a value.
+void lap_cursor_seek(lap_cursor *cursor, uint64_t offset);
+static inline uint64_t lap_cursor_offset(const lap_cursor *cursor) {
+  return cursor->buffer_offset + cursor->at;
+}
+// Stops for damage at `offset`, or for a cut if there is nothing but NULs from there on, which is
+// what a crash leaves of a file's last block.
+void lap_cursor_fail(lap_cursor *cursor, uint64_t offset, const char *cause);
+
+// The next byte that is not a space, without taking it; -1 at the end.
+int lap_cursor_peek(lap_cursor *cursor);
+// The next value as it is written, valid until the next call.
+lap_str lap_cursor_value(lap_cursor *cursor);
+// The next value as a name or an id, valid until the next call.
+lap_str lap_cursor_text(lap_cursor *cursor);
+// The next value times 10^`scale`. `number` stays as it is unless that is a number in range.
+bool lap_cursor_number(lap_cursor *cursor, int scale, int64_t *number);
+
+// Enters the next value if it starts with `opener`, and otherwise skips it.
+bool lap_cursor_enter(lap_cursor *cursor, char opener);
+// Each is false, having left the container, after its last. The caller must take each value.
+bool lap_cursor_next_item(lap_cursor *cursor);
+bool lap_cursor_next_member(lap_cursor *cursor);
+static inline bool lap_cursor_key_is(const lap_cursor *cursor, const char *key) {
+  return lap_str_is(lap_text_view(&cursor->key), key);
+}
+// Enters an object and stops at the value of `key`.
+bool lap_cursor_find(lap_cursor *cursor, const char *key);
+
+#define LAP_EACH_ITEM(cursor)                                                                      \
+  if (lap_cursor_enter(cursor, '['))                                                               \
+    while (lap_cursor_next_item(cursor))
+#define LAP_EACH_MEMBER(cursor)                                                                    \
+  if (lap_cursor_enter(cursor, '{'))                                                               \
+    while (lap_cursor_next_member(cursor))
+
+#endif

@@ -1,0 +1,158 @@
+#include "engine/import/reader.h"
+
+#include "engine/import/chrome/importer.h"
+
+typedef struct {
+  lap_cursor cursor;
+  lap_importer importer;
+  const lap_trace_options *options;
+  bool has_event_array;
+  lap_side_reading *side; // NULL unless it is a file beside a capture
+} document;
+
+static void read_event_array(document *doc, bool may_stay_open) {
+  lap_cursor *cursor = &doc->cursor;
+  if (!lap_cursor_enter(cursor, '[')) return;
+  doc->has_event_array = true;
+  if (!lap_read_events(&doc->importer, cursor, true, doc->options) && !may_stay_open)
+    lap_cursor_fail(cursor, lap_cursor_offset(cursor), LAP_EXPECTED_ITEM_END);
+}
+
+static void read_other_member(document *doc) {
+  const bool tells_of_loss = lap_cursor_key_is(&doc->cursor, "dataLossOccurred");
+  if (lap_str_is(lap_cursor_value(&doc->cursor), "true") && tells_of_loss)
+    lap_importer_note_data_loss(&doc->importer);
+}
+
+static void read_object(document *doc) {
+  lap_cursor *cursor = &doc->cursor;
+  lap_profile *profile = &doc->importer.listed;
+  LAP_EACH_MEMBER (cursor) {
+    if (lap_cursor_key_is(cursor, "traceEvents")) {
+      read_event_array(doc, false);
+    } else if (lap_cursor_key_is(cursor,
+                                 "profile")) { // a reply of the DevTools protocol, as it came
+      lap_profile_read_object(profile, cursor);
+    } else if (lap_cursor_key_is(cursor, "metadata")) {
+      LAP_EACH_MEMBER (cursor) read_other_member(doc);
+    } else if (!lap_profile_read_member(profile, cursor)) {
+      read_other_member(doc);
+    }
+  }
+}
+
+// Whole traces that were joined end to end are taken together.
+static void read_documents(document *doc) {
+  lap_cursor *cursor = &doc->cursor;
+  for (int next; (next = lap_cursor_peek(cursor)) >= 0;) {
+    if (next == '[')
+      read_event_array(doc, true);
+    else if (next == '{')
+      read_object(doc);
+    else
+      lap_cursor_fail(cursor, lap_cursor_offset(cursor), "text follows the end of the trace");
+  }
+}
+
+static void read_events_and_profiles(document *doc, lap_content content, const char *name,
+                                     lap_error *error) {
+  lap_importer *importer = &doc->importer;
+  lap_builder *builder = importer->builder;
+  if (content == LAP_CONTENT_EVENT_LINES)
+    lap_read_events(importer, &doc->cursor, false, doc->options);
+  read_documents(doc);
+  lap_profile *profile = &importer->listed;
+  if (doc->side) doc->side->has_profile = profile->sample_ids.count;
+  if (profile->sample_ids.count && doc->side)
+    profile->thread = lap_builder_thread(builder, doc->side->process_id, doc->side->thread_id);
+  else if (profile->sample_ids.count)
+    profile->thread = lap_builder_thread(builder, lap_builder_string(builder, LAP_STR("0")),
+                                         lap_builder_string(builder, LAP_STR("0")));
+  bool has_frames = profile->sample_ids.count || profile->listed.count;
+  LAP_EACH (const lap_profile_node, node, profile->nodes) has_frames |= node->name != 0;
+  const bool has_events = importer->event_count
+                              ? importer->event_count > importer->skipped[LAP_SKIP_NOT_EVENT]
+                              : doc->has_event_array;
+  if (!has_events && !has_frames && !doc->cursor.stop && !builder->failed)
+    lap_error_set(error, "%s is " LAP_OTHER_JSON, name);
+  lap_importer_finish(importer);
+}
+
+static void explain(const document *doc, const lap_input *input, const char *name,
+                    lap_error *error) {
+  const lap_builder *builder = doc->importer.builder;
+  const lap_cursor *cursor = &doc->cursor;
+  if (input->is_cancelled)
+    lap_error_set(error, "the reading of %s was cancelled", name);
+  else if (builder->is_over_limit)
+    lap_error_set(error, "%s needs more memory than the limit of %llu MiB", name,
+                  (unsigned long long)(doc->options->memory_limit_bytes >> 20));
+  else if (builder->failed || input->window.failed || cursor->stop == LAP_STOP_ABORTED)
+    lap_error_set(error, "out of memory while reading %s", name);
+  else if (cursor->stop == LAP_STOP_DAMAGED)
+    lap_error_set(error, "%s is damaged at byte %llu: %s", name,
+                  (unsigned long long)cursor->fault_offset, cursor->cause);
+}
+
+void lap_read_side_file(lap_builder *builder, const lap_source *source, const char *name,
+                        const lap_trace_options *options, lap_side_reading *side,
+                        lap_error *fault) {
+  lap_input input = {.source = *source};
+  document doc = {
+      .cursor.input = &input,
+      .importer = {.builder = builder, .listed.builder = builder, .marks = &side->marks},
+      .options = options,
+      .side = side};
+  const lap_content content = lap_tell_content(&doc.cursor, name, fault);
+  if (content == LAP_CONTENT_CAPTURE)
+    lap_error_set(fault, "%s is itself a capture", name);
+  else if (content != LAP_CONTENT_OTHER)
+    read_events_and_profiles(&doc, content, name, fault);
+  if (doc.cursor.stop == LAP_STOP_CUT) lap_error_set(fault, "%s is cut short", name);
+  explain(&doc, &input, name, fault);
+  lap_builder_check(builder, !input.is_cancelled);
+  lap_cursor_free(&doc.cursor);
+  lap_input_free(&input);
+}
+
+static void read_capture(document *doc, const char *name, lap_error *error) {
+  lap_named_files files = {0};
+  lap_input *input = doc->cursor.input;
+  lap_read_capture(doc->importer.builder, &doc->cursor, name, &files, error);
+  if (!lap_error_is_set(error) && !input->is_cancelled)
+    lap_merge_side_files(doc->importer.builder, &files, &input->source, doc->options);
+  // A cancel shows as a failed builder. Asking once more tells it from a lack of memory.
+  if (doc->importer.builder->failed) lap_input_release(input, input->window_offset);
+  free(files.items);
+}
+
+lap_trace *lap_read_trace(const lap_source *source, const char *name,
+                          const lap_trace_options *options, lap_error *error) {
+  lap_input input = {.source = *source};
+  lap_builder builder;
+  document doc = {.cursor.input = &input,
+                  .importer = {.builder = &builder, .listed.builder = &builder},
+                  .options = options};
+  if (lap_builder_init(&builder, options->memory_limit_bytes, options->keep_arguments)) {
+    const lap_content content = lap_tell_content(&doc.cursor, name, error);
+    if (content == LAP_CONTENT_CAPTURE)
+      read_capture(&doc, name, error);
+    else if (content != LAP_CONTENT_OTHER)
+      read_events_and_profiles(&doc, content, name, error);
+    else if (doc.cursor.stop == LAP_STOP_CUT)
+      lap_error_set(error, "%s is cut at byte %llu, before its first event", name,
+                    (unsigned long long)doc.cursor.fault_offset);
+    if (doc.cursor.stop == LAP_STOP_CUT)
+      lap_warn(&builder.trace->warnings, "truncated", 1,
+               "The file is cut at byte %llu. Every whole event before that was read.",
+               (unsigned long long)doc.cursor.fault_offset);
+  }
+  explain(&doc, &input, name, error);
+  lap_cursor_free(&doc.cursor);
+  lap_input_free(&input);
+  lap_trace *trace =
+      lap_error_is_set(error) ? NULL : lap_builder_finish(&builder, options->workers);
+  if (!trace) lap_error_set(error, "out of memory while reading %s", name);
+  lap_builder_free(&builder);
+  return trace;
+}

@@ -1,0 +1,45 @@
+// Reads a trace of any text format, which it tells by content.
+#ifndef LAP_ENGINE_IMPORT_READER_H
+#define LAP_ENGINE_IMPORT_READER_H
+
+#include "engine/import/chrome/importer.h"
+#include "engine/import/json/cursor.h"
+#include "engine/import/side_files.h"
+#include "engine/store/builder.h"
+
+// The source gives UTF-8. `name` is for messages, and `memory_limit_bytes` must be set.
+// NULL on failure.
+lap_trace *lap_read_trace(const lap_source *source, const char *name,
+                          const lap_trace_options *options, lap_error *error);
+
+// For the reader's own files.
+#define LAP_OTHER_JSON                                                                             \
+  "JSON of another kind: it has no trace events, no CPU profile and no rows of a capture"
+
+typedef enum {
+  LAP_CONTENT_OTHER,
+  LAP_CONTENT_DOCUMENT,
+  LAP_CONTENT_PROFILE,
+  LAP_CONTENT_EVENT_LINES,
+  LAP_CONTENT_CAPTURE
+} lap_content;
+
+// content.c: looks at the start of the text and leaves the cursor there. For other content, `error`
+// says what it is instead, unless the cursor has stopped.
+lap_content lap_tell_content(lap_cursor *cursor, const char *name, lap_error *error);
+// capture/rows.c: sets `error` if the capture is of a later version, and adds the files that it
+// names.
+void lap_read_capture(lap_builder *builder, lap_cursor *cursor, const char *name,
+                      lap_named_files *files, lap_error *error);
+
+typedef struct {
+  uint32_t process_id, thread_id; // for the samples of a CPU profile
+  bool has_profile;               // it was one
+  lap_segment_marks marks;
+} lap_side_reading;
+
+// reader.c: adds a trace or a profile to a builder. What came before a fault stays.
+void lap_read_side_file(lap_builder *builder, const lap_source *source, const char *name,
+                        const lap_trace_options *options, lap_side_reading *side, lap_error *fault);
+
+#endif

@@ -1,0 +1,97 @@
+// Collects a reader's events in file order, then pairs, sorts and nests them into a trace.
+// Not thread-safe. A lack of memory sets `failed`, after which every id given out is 0.
+#ifndef LAP_ENGINE_STORE_BUILDER_H
+#define LAP_ENGINE_STORE_BUILDER_H
+
+#include "base/hash.h"
+#include "engine/store/store.h"
+
+// In place of a duration. A sync row is an edge to be paired; a sample lasts until the next one.
+enum { LAP_ROW_BEGIN = -1, LAP_ROW_END = -2, LAP_ROW_UNTIL_NEXT = -3 };
+
+typedef struct {
+  int64_t start_ns, duration_ns;
+  int64_t value;
+  uint32_t site, arguments;
+} lap_row;
+
+// Unlike a LAP_ARRAY it leaves spare room untouched, so that room is never resident.
+typedef struct {
+  lap_row *items;
+  uint32_t count, capacity;
+} lap_row_list;
+
+typedef struct {
+  lap_row_list of_kind[LAP_KIND_COUNT];
+} lap_thread_rows;
+
+typedef struct {
+  uint64_t id; // a hash of all that tells one async operation from another
+  int64_t time_ns;
+  uint32_t site, arguments, thread;
+  bool is_end;
+} lap_async_edge;
+
+typedef struct {
+  lap_trace *trace;
+  LAP_ARRAY(lap_thread_rows) rows; // by thread
+  LAP_ARRAY(lap_async_edge) async_edges;
+  lap_index string_index, site_index, thread_index, process_index, stack_index;
+  int64_t first_ns, last_ns;
+  bool keeps_arguments;
+  uint64_t room_bytes; // what is left of the memory limit
+  bool failed;
+  bool is_over_limit;
+} lap_builder;
+
+// Call lap_builder_free afterwards, whatever the result.
+bool lap_builder_init(lap_builder *builder, uint64_t memory_limit_bytes, bool keep_arguments);
+void lap_builder_free(lap_builder *builder);
+// Hands over the trace. NULL if the builder has failed.
+lap_trace *lap_builder_finish(lap_builder *builder, const lap_workers *workers);
+
+// Counts memory against the limit. False once the builder has failed.
+bool lap_builder_charge(lap_builder *builder, uint64_t size_bytes);
+// Fails the builder unless `has_memory`.
+static inline bool lap_builder_check(lap_builder *builder, bool has_memory) {
+  builder->failed |= !has_memory;
+  return !builder->failed;
+}
+
+// Malformed UTF-8 becomes U+FFFD.
+uint32_t lap_builder_string(lap_builder *builder, lap_str text);
+uint32_t lap_builder_site(lap_builder *builder, lap_site site);
+// The ids are strings.
+uint32_t lap_builder_process(lap_builder *builder, uint32_t process_id);
+uint32_t lap_builder_thread(lap_builder *builder, uint32_t process_id, uint32_t thread_id);
+uint32_t lap_builder_stack(lap_builder *builder, lap_stack_frame frame);
+// 0 unless arguments are kept.
+uint32_t lap_builder_arguments(lap_builder *builder, lap_str json);
+void lap_builder_add_async(lap_builder *builder, lap_async_edge edge);
+
+static inline void lap_builder_see_time(lap_builder *builder, int64_t from_ns, int64_t to_ns) {
+  builder->first_ns = LAP_MIN(builder->first_ns, from_ns);
+  builder->last_ns = LAP_MAX(builder->last_ns, to_ns);
+}
+
+bool lap_row_list_grow(lap_row_list *list);
+static inline bool lap_row_list_add(lap_row_list *list, lap_row row) {
+  if (list->count == list->capacity && !lap_row_list_grow(list)) return false;
+  __builtin_prefetch(&list->items[LAP_MIN(list->count + 8, list->capacity)], 1);
+  list->items[list->count++] = row;
+  return true;
+}
+
+// A row's end must fit in 64 bits. Async spans come from lap_builder_add_async instead.
+static inline void lap_builder_add(lap_builder *builder, lap_kind kind, uint32_t thread,
+                                   lap_row row) {
+  if (builder->failed) return;
+  lap_row_list *list = &builder->rows.items[thread].of_kind[kind];
+  const size_t charged_rows = list->capacity / 2 + 4;
+  if (list->count == list->capacity && !lap_builder_charge(builder, charged_rows * 2 * sizeof row))
+    return;
+  lap_builder_see_time(builder, row.start_ns, row.start_ns + LAP_MAX(row.duration_ns, 0));
+  if (!lap_row_list_add(list, row)) builder->failed = true;
+}
+
+#endif

@@ -1,6 +1,0 @@
-// On x86-64 the build compiles this file for AVX2, BMI2 and AES.
-#include "formats/chrome/block_parser.h"
-
-lap_block_end lap_parse_block_vector(lap_block *block, const char *at) {
-  return parse_block(block, at);
-}

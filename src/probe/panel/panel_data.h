@@ -1,0 +1,65 @@
+// What a live panel shows: the latest frames as columns of 100 ms, as a summary, and as a trace.
+// docs/panel.md gives the shapes of the JSON. Not thread-safe. Without memory, data goes missing.
+#ifndef LAP_PROBE_PANEL_PANEL_DATA_H
+#define LAP_PROBE_PANEL_PANEL_DATA_H
+
+#include "probe/panel/part_sums.h"
+
+#define LAP_COLUMN_NS 1e8
+enum { LAP_LIVE_COLUMNS = 160 };
+
+typedef struct {
+  uint32_t index; // time since the first frame, in columns, from 1; 0 while unused
+  uint32_t whole_count;
+  double whole_ns; // of the frames that are neither partial nor split
+  lap_tally sides[LAP_LIVE_SIDES];
+} lap_live_column;
+
+typedef struct {
+  lap_string_id name; // 0 for a frame itself
+  uint32_t frame;
+  uint32_t device; // 0 for the CPU
+  double frame_ns; // when its frame started
+  double begin_ns;
+  double duration_ns;
+} lap_live_span;
+
+// Zeroed is empty.
+typedef struct {
+  lap_kept_names names;
+  LAP_ARRAY(uint32_t) colours; // by name, from 1
+  uint32_t colour_counts[LAP_LIVE_SIDES];
+  lap_live_column columns[LAP_LIVE_COLUMNS]; // a ring, by index
+  uint32_t last_column;
+  lap_tally scratch;
+  LAP_ARRAY(lap_live_span) spans;
+  double origin_ns; // the first frame's start
+  double gpu_origin_ns;
+  double latest_ns; // the latest frame's start, from the origin
+  bool has_gpu_origin;
+  bool by_bursts;
+  bool lacks_timer;
+} lap_live;
+
+// Leaves it empty, and ready for use again.
+void lap_live_free(lap_live *live);
+// `clock_offset_ns` puts the frames of several hosts on one clock.
+void lap_live_add(lap_live *live, const lap_frame *frame, const lap_strings *strings,
+                  double clock_offset_ns);
+
+// A PanelView with the columns from `since_column` on.
+void lap_live_view(lap_live *live, uint32_t since_column, bool by_span, lap_detail detail,
+                   lap_text *json);
+// Mean times over the last second of frames.
+void lap_live_summary(lap_live *live, lap_text *text);
+// The last two seconds of frames as a Chrome trace.
+void lap_live_trace(const lap_live *live, lap_text *json);
+
+// One frame as a RecordedFrame.
+void lap_live_frame_json(const lap_frame *frame, const lap_strings *strings, lap_text *json);
+
+// For this folder's own files.
+void lap_live_add_spans(lap_live *live, const lap_frame *frame, const lap_strings *strings,
+                        double start_ns);
+
+#endif

@@ -1,0 +1,192 @@
+// Turns a closed frame into a finished one, in order: stamps become times, counters are folded out
+// of names, and whole passes are divided among their dispatches.
+#include "probe/recorder/state.h"
+
+// A software GPU can run seconds behind, and its times are still worth having.
+#define LONGEST_READBACK_NS (20 * LAP_SECOND_NS)
+#define LONGEST_LOOKAHEAD_NS (3 * LAP_SECOND_NS)
+// How much of the earlier split frames stays in a share. A coarse clock needs many samples,
+// and a measurement has them.
+#define SHARE_MEMORY 0.25
+#define LONG_SHARE_MEMORY 0.95
+enum { MOST_SPARE_FRAMES = 32 };
+
+void lap_pending_frame_free(lap_pending_frame *pending) {
+  if (pending) lap_frame_free(&pending->frame);
+  free(pending);
+}
+
+// Whether the frame has the names that many before it had, so that it can teach nothing new.
+static bool repeats_names(lap_recorder *recorder, const lap_frame *frame) {
+  uint32_t hash = recorder->names.epoch;
+  LAP_EACH (const lap_command, command, frame->commands)
+    hash = (hash + command->name) * 0x9E3779B1U ^ command->pass;
+  LAP_EACH (const lap_part, share, frame->shares) hash = (hash + share->name) * 0x9E3779B1U;
+  if (hash != recorder->names_hash) recorder->name_repeats = 0;
+  recorder->names_hash = hash;
+  if (recorder->name_repeats == LAP_COUNTER_LOOKAHEAD_FRAMES) return true;
+  recorder->name_repeats++;
+  return false;
+}
+
+void lap_frames_observe_names(lap_recorder *recorder, lap_pending_frame *pending) {
+  if (repeats_names(recorder, &pending->frame)) return;
+  lap_counters *counters = &recorder->counters;
+  const lap_strings *strings = &recorder->names.strings;
+  LAP_EACH (const lap_command, command, pending->frame.commands) {
+    lap_counters_observe(counters, strings, command->name);
+    if (command->pass != command->name) lap_counters_observe(counters, strings, command->pass);
+    if (command->group) lap_counters_observe(counters, strings, command->group);
+  }
+  LAP_EACH (const lap_part, share, pending->frame.shares)
+    lap_counters_observe(counters, strings, share->name);
+  pending->names_in_doubt = lap_counters_end_frame(counters);
+}
+
+static void fold_names(lap_recorder *recorder, lap_frame *frame) {
+  lap_counters *counters = &recorder->counters;
+  lap_strings *strings = &recorder->names.strings;
+  if (!counters->has_counter) return;
+  LAP_EACH (lap_command, command, frame->commands) {
+    command->name = lap_counters_fold(counters, strings, command->name);
+    command->pass = lap_counters_fold(counters, strings, command->pass);
+    command->group = lap_counters_fold(counters, strings, command->group);
+  }
+  LAP_EACH (lap_part, share, frame->shares)
+    share->name = lap_counters_fold(counters, strings, share->name);
+}
+
+static void time_command(lap_recorder *recorder, lap_pending_frame *pending, lap_command *command) {
+  lap_device *device = lap_device_of(recorder, command->device);
+  if (device->finishing_frame != pending->frame.index + 1) {
+    device->finishing_frame = pending->frame.index + 1;
+    device->cover.count = 0;
+    lap_gpu_clock_begin_frame(&device->clock,
+                              (lap_cpu_window){pending->frame.start_ns, pending->read_back_ns});
+  }
+  if (!LAP_RESERVE(device->cover, device->cover.count + 1))
+    command->timing = LAP_UNTIMED_LOST;
+  else if (!lap_gpu_clock_convert(&device->clock, command))
+    command->timing = LAP_UNTIMED_BAD_STAMP;
+  else
+    command->own_ns = lap_cover_add(&device->cover, command->begin_ns, command->end_ns);
+}
+
+static lap_gpu_status time_commands(lap_recorder *recorder, lap_pending_frame *pending) {
+  uint32_t seen = 0; // a bit for each lap_timing
+  LAP_EACH (lap_command, command, pending->frame.commands) {
+    if (command->timing == LAP_TIMED) time_command(recorder, pending, command);
+    seen |= 1U << command->timing;
+  }
+  if (pending->lost_track || seen & 1U << LAP_UNTIMED_NO_SLOT) return LAP_GPU_DROPPED;
+  if (seen & 1U << LAP_UNTIMED_LOST) return LAP_GPU_LOST;
+  if (seen & 1U << LAP_UNTIMED_LATE) return LAP_GPU_LATE;
+  return seen & 1U << LAP_TIMED ? LAP_GPU_COMPLETE : LAP_GPU_NONE;
+}
+
+// Merges runs of one name into `merged`, which may be `runs` or lie before it. Returns the count.
+static uint32_t merge_runs(lap_recorder *recorder, const lap_part *runs, uint32_t run_count,
+                           lap_part *merged) {
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < run_count; i++) {
+    uint32_t *place = &recorder->share_places.items[runs[i].name];
+    if (*place < count && merged[*place].name == runs[i].name) {
+      merged[*place].calls += runs[i].calls;
+    } else {
+      *place = count;
+      merged[count++] = runs[i];
+    }
+  }
+  return count;
+}
+
+// Leaves the command with one name, or with shares from `parts` on. Returns how many it keeps.
+static uint32_t divide_command(lap_recorder *recorder, const lap_frame *frame, lap_command *command,
+                               lap_part *parts, uint32_t count) {
+  const lap_strings *strings = &recorder->names.strings;
+  const bool is_timed = command->timing == LAP_TIMED;
+  if (count == 1) {
+    command->name = parts->name;
+    command->calls = parts->calls;
+    if (frame->split && is_timed) {
+      const bool has_many_samples =
+          recorder->splitting != LAP_SPLIT_SOMETIMES ||
+          lap_device_of(recorder, command->device)->clock.facts.step_ns >= LAP_COARSE_STEP_NS;
+      lap_shares_learn(&recorder->shares, strings, command->pass,
+                       (lap_part){parts->name, parts->calls, command->own_ns}, frame->index,
+                       has_many_samples ? LONG_SHARE_MEMORY : SHARE_MEMORY);
+    }
+    return 0;
+  }
+  if (!is_timed) return 0;
+  if (lap_shares_divide(&recorder->shares, strings, command->pass, parts, count, command->own_ns))
+    return count;
+  recorder->missed_shares = true;
+  return 0;
+}
+
+static void divide_passes(lap_recorder *recorder, lap_frame *frame) {
+  if (frame->shares.count == 0) return;
+  const bool can_merge = LAP_RESERVE(recorder->share_places, recorder->names.strings.entries.count);
+  uint32_t kept = 0;
+  LAP_EACH (lap_command, command, frame->commands) {
+    if (command->share_count == 0) continue;
+    lap_part *parts = &frame->shares.items[kept];
+    const uint32_t count = can_merge
+                               ? merge_runs(recorder, &frame->shares.items[command->first_share],
+                                            command->share_count, parts)
+                               : 0;
+    command->first_share = kept;
+    command->share_count = count ? divide_command(recorder, frame, command, parts, count) : 0;
+    kept += command->share_count;
+  }
+  frame->shares.count = kept;
+}
+
+static bool is_ready(const lap_recorder *recorder, const lap_pending_frame *pending) {
+  if (pending == recorder->open_frame) return false;
+  if (recorder->has_given_up || lap_recorder_pending_frames(recorder) > LAP_MOST_PENDING_FRAMES / 2)
+    return true;
+  const int64_t waited_ns = recorder->now_ns - pending->closed_ns;
+  if (pending->awaited_stamps) return waited_ns > LONGEST_READBACK_NS;
+  const uint32_t frames_closed_since =
+      recorder->frames_opened - pending->frame.index - 1 - (recorder->open_frame != NULL);
+  return !pending->names_in_doubt || !recorder->is_recording ||
+         frames_closed_since >= LAP_COUNTER_LOOKAHEAD_FRAMES || waited_ns > LONGEST_LOOKAHEAD_NS;
+}
+
+const lap_frame *lap_recorder_next_frame(lap_recorder *recorder) {
+  lap_pending_frame *used = recorder->handed_out;
+  recorder->handed_out = NULL;
+  if (used && (recorder->spare_frames.count == MOST_SPARE_FRAMES ||
+               !LAP_APPEND(recorder->spare_frames, used)))
+    lap_pending_frame_free(used);
+
+  lap_pending_frame *pending = lap_pending_frame_of(recorder, recorder->first_pending);
+  if (!pending || !is_ready(recorder, pending)) return NULL;
+  recorder->first_pending++;
+  recorder->handed_out = pending;
+  pending->frame.gpu_status = time_commands(recorder, pending);
+  fold_names(recorder, &pending->frame);
+  divide_passes(recorder, &pending->frame);
+  if (recorder->graph.phase == LAP_GRAPH_WAITING && recorder->graph.frame == pending->frame.index)
+    lap_graph_write(recorder, &pending->frame, true);
+  return &pending->frame;
+}
+
+void lap_command_keep_names(lap_names *names, const lap_command *command) {
+  lap_names_keep(names, command->name);
+  lap_names_keep(names, command->pass);
+  lap_names_keep(names, command->group);
+  lap_names_keep(names, command->label);
+}
+
+void lap_frames_keep_names(lap_recorder *recorder) {
+  lap_names *names = &recorder->names;
+  for (uint32_t index = recorder->first_pending; index != recorder->frames_opened; index++) {
+    const lap_frame *frame = &lap_pending_frame_of(recorder, index)->frame;
+    LAP_EACH (const lap_command, command, frame->commands) lap_command_keep_names(names, command);
+    LAP_EACH (const lap_part, part, frame->shares) lap_names_keep(names, part->name);
+    LAP_EACH (const lap_part, part, frame->cpu_parts) lap_names_keep(names, part->name);
+  }
+}

@@ -1,0 +1,117 @@
+// Collects the events of a frame graph, and picks its frame.
+#include "probe/recorder/state.h"
+
+#define LATE_NS (2 * LAP_SECOND_NS)
+enum { MOST_EVENTS = 1 << 20, MOST_RESOURCES = 1 << 20, FRAMES_TO_PASS_OVER = 8 };
+
+void lap_graph_request(lap_recorder *recorder, bool may_be_empty) {
+  lap_graph *graph = &recorder->graph;
+  if (graph->phase == LAP_GRAPH_LISTENING || graph->phase == LAP_GRAPH_WAITING) return;
+  graph->phase = LAP_GRAPH_LISTENING;
+  graph->serial++;
+  graph->may_be_empty = may_be_empty;
+  graph->missed_encoder = false;
+  graph->frame = recorder->frames_opened;
+  graph->frames_passed_over = graph->events.count = graph->uploads.count = 0;
+}
+
+void lap_graph_cancel(lap_recorder *recorder) {
+  recorder->graph.phase = LAP_GRAPH_OFF;
+}
+
+bool lap_graph_is_listening(const lap_recorder *recorder) {
+  return recorder->graph.phase == LAP_GRAPH_LISTENING;
+}
+
+static void add_event(lap_graph_events *events, lap_graph_event event) {
+  if (events && events->count < MOST_EVENTS) (void)LAP_APPEND(*events, event);
+}
+
+// NULL if nobody listens to that encoder.
+static lap_graph_events *events_of(lap_recorder *recorder, lap_encoder_id id) {
+  lap_encoder *encoder = lap_encoder_of(recorder, id);
+  if (!lap_graph_is_listening(recorder)) return NULL;
+  if (!id) return &recorder->graph.uploads;
+  return encoder && encoder->graph_serial == recorder->graph.serial ? &encoder->events : NULL;
+}
+
+void lap_graph_transfer(lap_recorder *recorder, lap_encoder_id encoder, lap_string_id name) {
+  add_event(events_of(recorder, encoder),
+            (lap_graph_event){LAP_EVENT_TRANSFER, encoder ? LAP_COMMAND_COPY : LAP_COMMAND_UPLOAD,
+                              0, 0, name});
+}
+
+void lap_graph_use(lap_recorder *recorder, lap_encoder_id encoder, uint32_t resource,
+                   lap_resource_kind kind, lap_string_id label, lap_access access) {
+  if (resource < MOST_RESOURCES)
+    add_event(events_of(recorder, encoder),
+              (lap_graph_event){LAP_EVENT_USE, kind, access, resource, label});
+}
+
+void lap_graph_note(lap_recorder *recorder, const lap_encoder *encoder, lap_event_type type,
+                    lap_string_id name) {
+  add_event(events_of(recorder, encoder->id),
+            (lap_graph_event){type, 0, 0, encoder->commands.count - 1, name});
+}
+
+static bool is_candidate(const lap_recorder *recorder, const lap_frame *frame) {
+  return lap_graph_is_listening(recorder) && frame->index - recorder->graph.frame <= INT32_MAX;
+}
+
+// Uploads belong to the frame of the submit that follows them.
+static void take_uploads(lap_graph *graph) {
+  LAP_EACH (const lap_graph_event, event, graph->uploads) add_event(&graph->events, *event);
+  graph->uploads.count = 0;
+}
+
+void lap_graph_submit(lap_recorder *recorder, const lap_encoder *encoder, const lap_frame *frame) {
+  lap_graph *graph = &recorder->graph;
+  if (!is_candidate(recorder, frame)) return;
+  take_uploads(graph);
+  graph->missed_encoder |= !encoder || encoder->graph_serial != graph->serial;
+  if (!encoder || encoder->graph_serial != graph->serial) return;
+  LAP_EACH (const lap_graph_event, event, encoder->events) {
+    lap_graph_event moved = *event;
+    if (moved.type == LAP_EVENT_PASS) moved.id += frame->commands.count;
+    add_event(&graph->events, moved);
+  }
+}
+
+// Just after a start, query sets have yet to be confirmed.
+static bool came_before_its_sets(const lap_recorder *recorder, const lap_frame *frame) {
+  LAP_EACH (const lap_command, command, frame->commands) {
+    if (command->timing == LAP_UNTIMED_NO_SLOT &&
+        lap_device_of(recorder, command->device)->first_sets_frame > frame->index)
+      return true;
+  }
+  return false;
+}
+
+void lap_graph_frame_closed(lap_recorder *recorder, const lap_frame *frame) {
+  lap_graph *graph = &recorder->graph;
+  if (!lap_graph_is_listening(recorder)) return;
+  if (frame->source == LAP_FRAME_CALLBACK) take_uploads(graph);
+  if (is_candidate(recorder, frame) && !came_before_its_sets(recorder, frame)) {
+    const bool is_enough = graph->frames_passed_over++ >= FRAMES_TO_PASS_OVER;
+    if (graph->events.count ? !graph->missed_encoder || is_enough
+                            : graph->may_be_empty && is_enough) {
+      graph->phase = LAP_GRAPH_WAITING;
+      graph->frame = frame->index;
+      recorder->wants_stamps_now = recorder->needs_service = true;
+      return;
+    }
+  }
+  graph->events.count = 0;
+  graph->missed_encoder = false;
+}
+
+lap_str lap_graph_take(lap_recorder *recorder) {
+  lap_graph *graph = &recorder->graph;
+  const lap_pending_frame *pending =
+      graph->phase == LAP_GRAPH_WAITING ? lap_pending_frame_of(recorder, graph->frame) : NULL;
+  if (pending && pending->awaited_stamps && recorder->now_ns - pending->closed_ns > LATE_NS)
+    lap_graph_write(recorder, &pending->frame, false);
+  if (graph->phase != LAP_GRAPH_READY) return LAP_STR("");
+  graph->phase = LAP_GRAPH_OFF;
+  return lap_text_view(&graph->result);
+}

@@ -1,0 +1,40 @@
+// What a native host needs of the recorder beyond recorder.h, whose rules apply.
+//
+// Without frame callbacks, a frame ends at a surface present, else at a frame mark, else with a
+// burst of submits. Presents and marks give the length of a frame however long it is.
+#ifndef LAP_PROBE_RECORDER_NATIVE_HOST_H
+#define LAP_PROBE_RECORDER_NATIVE_HOST_H
+
+#include "probe/recorder/recorder.h"
+
+// Zeroed is a program that has neither presented nor marked.
+typedef struct {
+  lap_frame_source source; // LAP_FRAME_PRESENT or LAP_FRAME_MARK, once one has come
+  uintptr_t lead_surface;  // with several windows, the one whose presents count
+  uint32_t passed_over;    // presents and marks since the last boundary
+  int64_t boundary_ns;
+} lap_pacing;
+
+// Each returns whether that was a boundary. They may be called while the recorder is stopped.
+bool lap_pacing_present(lap_pacing *pacing, lap_recorder *recorder, int64_t now_ns,
+                        uintptr_t surface);
+bool lap_pacing_mark(lap_pacing *pacing, lap_recorder *recorder, int64_t now_ns);
+// After a start or an interruption: opens a partial frame that lasts to the next present or mark.
+void lap_pacing_resume(const lap_pacing *pacing, lap_recorder *recorder, int64_t now_ns);
+
+static inline bool lap_pacing_has_boundaries(const lap_pacing *pacing) {
+  return pacing->source == LAP_FRAME_PRESENT || pacing->source == LAP_FRAME_MARK;
+}
+
+// One more than the index of the open frame, or 0.
+uint32_t lap_recorder_open_frame(const lap_recorder *recorder);
+// For a host that calls lap_submit_begin before the program's submit, and lets other threads in
+// meanwhile: goes on with that submit, before its encoders.
+void lap_submit_resume(lap_recorder *recorder, lap_device_id device);
+// Makes the next poll add a query set to each device, if any has fewer than it will come to use.
+// Returns whether it will. Making one later could cost a frame milliseconds.
+bool lap_recorder_fill_pools(lap_recorder *recorder);
+// Whether stamps that the device has been asked to write are still to be read.
+bool lap_device_owes_stamps(const lap_recorder *recorder, lap_device_id device);
+
+#endif

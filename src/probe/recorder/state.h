@@ -1,0 +1,310 @@
+// The recorder's state, shared by the files of this folder and private to them.
+#ifndef LAP_PROBE_RECORDER_STATE_H
+#define LAP_PROBE_RECORDER_STATE_H
+
+#include "probe/recorder/gpu_clock.h"
+#include "probe/recorder/graph.h"
+#include "probe/recorder/names.h"
+#include "probe/recorder/numbered_names.h"
+#include "probe/recorder/own_time.h"
+#include "probe/recorder/shares.h"
+
+enum {
+  LAP_MOST_PENDING_FRAMES = 4096,
+  LAP_MOST_FRAME_ITEMS = 1 << 16, // commands, and shares, in one frame or encoder
+  LAP_MOST_GROUP_DEPTH = 32,      // deeper groups are left out of names
+  LAP_MOST_PASS_PIPELINES = 8,    // in a pass's name
+  LAP_SPLIT_INTERVAL_FRAMES = 8,
+  LAP_TICK_STEPS = 5,
+};
+
+// ---- Query sets (query_sets.c) ----
+
+// A command of a pending frame.
+typedef struct {
+  uint32_t frame;
+  uint32_t command;
+} lap_command_place;
+
+typedef enum { LAP_SLOT_FREE, LAP_SLOT_ENCODED, LAP_SLOT_SUBMITTED } lap_slot_use;
+
+typedef struct {
+  lap_slot_use use;
+  lap_command_place owner; // once submitted
+} lap_slot_state;
+
+// Where a command's stamps will be in a set's buffer, in stamps.
+typedef struct {
+  lap_command_place owner;
+  uint32_t begin_at;
+  uint32_t end_at;
+  uint32_t history; // its index in the set's `previous_stamps`, or the device's if borrowed
+  bool is_borrowed;
+} lap_reading;
+
+typedef enum { LAP_SET_UNUSED, LAP_SET_CREATING, LAP_SET_READY, LAP_SET_READING } lap_set_phase;
+
+typedef struct {
+  lap_set_phase phase;
+  lap_device_id device;
+  uint32_t next_slot;       // slots before it were given out since the last readback
+  uint32_t encoded_count;   // slots held by encoders
+  uint32_t submitted_count; // slots written and not yet resolved
+  uint32_t resolved_bytes;  // of the resolve buffer
+  int64_t waiting_since_ns; // when its oldest unread stamp was submitted
+  int64_t last_used_ns;
+  bool has_strays; // an expired encoder refers to it, so it must never be destroyed
+  LAP_ARRAY(lap_reading) readings;
+  lap_slot_state slots[LAP_SET_SLOTS];
+  uint64_t previous_stamps[LAP_SET_SLOTS];
+} lap_query_set;
+
+typedef struct {
+  bool has_timestamps;
+  bool is_lost;
+  bool ran_out;           // of slots, since the last poll
+  lap_query_set *filling; // the set that slots come from
+  lap_set_id filling_id;
+  uint32_t first_sets_frame; // the first to open after the pool's first answer; UINT32_MAX before
+  uint32_t failed_creations;
+  int64_t next_creation_ns;
+  uint64_t *previous_borrowed_stamps; // LAP_SET_QUERIES of them, once it borrows
+  lap_gpu_clock clock;
+  lap_cover cover;
+  uint32_t finishing_frame; // one more than the index of the frame that `cover` is for
+} lap_device;
+
+// ---- The frame graph (graph.c, graph_writer.c) ----
+
+// The first two start a node. The others belong to the node before them.
+typedef enum {
+  LAP_EVENT_PASS,
+  LAP_EVENT_TRANSFER,
+  LAP_EVENT_PIPELINE,
+  LAP_EVENT_DISPATCH,
+  LAP_EVENT_USE
+} lap_event_type;
+
+typedef struct {
+  lap_event_type type;
+  uint32_t kind; // of the transfer or the resource
+  uint32_t access;
+  uint32_t id;        // of the resource; for a pass, the index of its command
+  lap_string_id name; // for a dispatch, 0 unless it is split off
+} lap_graph_event;
+
+typedef LAP_ARRAY(lap_graph_event) lap_graph_events;
+
+typedef enum {
+  LAP_GRAPH_OFF,
+  LAP_GRAPH_LISTENING,
+  LAP_GRAPH_WAITING,
+  LAP_GRAPH_READY
+} lap_graph_phase;
+
+typedef struct {
+  lap_graph_phase phase;
+  uint32_t serial; // of the request
+  uint32_t frame;  // the first that may be picked; then the one that was
+  uint32_t frames_passed_over;
+  bool may_be_empty;
+  bool missed_encoder; // the open frame has one that was begun before the request
+  lap_graph_events events;
+  lap_graph_events uploads; // since the last submit
+  lap_text result;
+} lap_graph;
+
+// ---- Encoders (encoders.c, passes.c) ----
+
+// Queries of the program's own.
+typedef struct {
+  uint32_t source;
+  int32_t begin_index;
+  int32_t end_index;
+} lap_borrowed_queries;
+
+typedef struct {
+  lap_command command;
+  lap_slot slot;
+  lap_borrowed_queries borrowed;
+} lap_encoded_command;
+
+typedef struct {
+  bool is_open;
+  bool may_split;
+  bool has_more_pipelines;
+  uint32_t first_command; // a split pass has several
+  uint32_t outer_depth;   // of the encoder's groups at its begin
+  uint32_t least_depth;   // of groups since its first work
+  uint32_t work_count;    // dispatches, or for a render pass changes of pipeline
+  lap_string_id shared_group;
+  lap_string_id pipeline;
+  uint32_t pipeline_count;
+  lap_string_id pipelines[LAP_MOST_PASS_PIPELINES];
+} lap_open_pass;
+
+typedef struct {
+  lap_encoder_id id; // 0 while free
+  uint32_t generation;
+  lap_device_id device;
+  lap_detail detail;
+  bool splits; // begun for a split frame
+  bool was_split;
+  bool lost_track; // of a pass, for lack of memory
+  uint32_t begun_frame;
+  int64_t begun_ns;
+  uint32_t group_depth;
+  lap_string_id group_paths[LAP_MOST_GROUP_DEPTH + 1]; // by depth; the first is 0
+  uint32_t graph_serial;                               // of the request that listens to it, or 0
+  lap_graph_events events;
+  lap_open_pass pass;
+  LAP_ARRAY(lap_encoded_command) commands;
+  lap_parts shares; // runs of dispatches, with no durations yet
+} lap_encoder;
+
+// ---- Frames (boundaries.c, finishing.c) ----
+
+typedef struct {
+  lap_frame frame;
+  uint32_t awaited_stamps; // commands that wait for a readback; until then they count as late
+  int64_t read_back_ns;
+  int64_t closed_ns;
+  bool lost_track;     // of a command, so its totals would be short
+  bool names_in_doubt; // it waits for later frames to show its counters
+} lap_pending_frame;
+
+typedef struct {
+  lap_borrowed_queries queries;
+  lap_command_place owner;
+} lap_borrowing;
+
+typedef struct {
+  bool callbacks_waiting;
+  bool burst_ended;
+  bool next_is_planned;
+  uint32_t callback_depth;
+  lap_string_id callback_name;
+  double tick;
+  uint32_t tick_count;
+  double tick_steps[LAP_TICK_STEPS]; // a ring
+  int64_t callback_began_ns;
+  int64_t callback_ended_ns;
+  int64_t last_submit_ns;
+  int64_t last_activity_ns;
+  int64_t idle_ns; // that polls have seen since then
+} lap_boundaries;
+
+struct lap_recorder {
+  bool is_recording;
+  bool has_given_up;
+
+  bool wants_stamps_now;
+  bool needs_service;
+  lap_detail detail;
+  int64_t now_ns; // the latest time that the host gave
+  int64_t polled_ns;
+
+  lap_counters counters;
+  uint32_t names_hash; // of the last frame
+  uint32_t name_repeats;
+  lap_shares shares;
+  lap_graph graph;
+  lap_splitting splitting;
+  uint32_t frames_until_split;
+  bool missed_shares;
+  bool missed_split;                // the frame whose turn it was had no query set yet
+  LAP_ARRAY(uint32_t) share_places; // by name id: scratch for merging a pass's dispatches
+
+  LAP_ARRAY(lap_device) devices;   // by id, less one
+  LAP_ARRAY(lap_query_set *) sets; // by id
+  LAP_ARRAY(lap_action) actions;
+  uint32_t next_action;
+
+  LAP_ARRAY(lap_encoder) encoders;
+  LAP_ARRAY(uint32_t) free_encoders;
+  lap_device_id submit_device;
+  LAP_ARRAY(lap_borrowing) borrowings; // of the submit in progress
+
+  lap_boundaries boundaries;
+  lap_pending_frame *open_frame;
+
+  uint32_t first_pending;
+  uint32_t frames_opened;
+  lap_pending_frame *handed_out;
+  LAP_ARRAY(lap_pending_frame *) spare_frames;
+
+  // The large members come last, which keeps offsets short in the JavaScript build.
+  lap_names names;
+  lap_pending_frame *pending[LAP_MOST_PENDING_FRAMES]; // a ring, by frame index
+};
+
+// NULL for an id that names no device.
+static inline lap_device *lap_device_of(const lap_recorder *recorder, lap_device_id device) {
+  return device - 1 < recorder->devices.count ? &recorder->devices.items[device - 1] : NULL;
+}
+
+// An encoder's id holds its index in the low bits, and above them a generation that is never 0.
+enum { LAP_ENCODER_INDEX_BITS = 16, LAP_MOST_ENCODERS = 1 << LAP_ENCODER_INDEX_BITS };
+
+// NULL for an id that is 0 or stale.
+static inline lap_encoder *lap_encoder_of(const lap_recorder *recorder, lap_encoder_id id) {
+  const uint32_t index = id % LAP_MOST_ENCODERS;
+  return id && index < recorder->encoders.count && recorder->encoders.items[index].id == id
+             ? &recorder->encoders.items[index]
+             : NULL;
+}
+
+// NULL once the frame has been finished.
+static inline lap_pending_frame *lap_pending_frame_of(const lap_recorder *recorder,
+                                                      uint32_t index) {
+  return index - recorder->first_pending < recorder->frames_opened - recorder->first_pending
+             ? recorder->pending[index % LAP_MOST_PENDING_FRAMES]
+             : NULL;
+}
+
+// query_sets.c
+lap_slot lap_slots_take(lap_recorder *recorder, lap_device_id device);
+// `may_be_written` is for the slot of an encoder that the program might still submit.
+void lap_slots_give_back(lap_recorder *recorder, lap_slot slot, bool may_be_written);
+// A set that can take more stamps, or NULL.
+lap_query_set *lap_sets_filling(lap_recorder *recorder, lap_device_id device);
+void lap_sets_poll(lap_recorder *recorder, lap_device_id device);
+bool lap_actions_add(lap_recorder *recorder, lap_action action);
+
+// readback.c
+void lap_readback_expect(lap_recorder *recorder, lap_slot slot, lap_command_place owner);
+void lap_readback_borrow(lap_recorder *recorder);
+void lap_readback_start(lap_recorder *recorder, lap_set_id set);
+// Gives up the stamps of a set that were submitted and not yet resolved.
+void lap_readback_abandon_slots(lap_recorder *recorder, lap_query_set *set);
+void lap_readback_abandon_readings(lap_recorder *recorder, lap_query_set *set);
+
+// encoders.c
+void lap_encoders_expire(lap_recorder *recorder);
+void lap_encoders_keep_names(lap_recorder *recorder);
+
+// graph.c
+// An event of the encoder's last command.
+void lap_graph_note(lap_recorder *recorder, const lap_encoder *encoder, lap_event_type type,
+                    lap_string_id name);
+// Before the encoder's commands join the frame. NULL is an encoder that was not recorded.
+void lap_graph_submit(lap_recorder *recorder, const lap_encoder *encoder, const lap_frame *frame);
+void lap_graph_frame_closed(lap_recorder *recorder, const lap_frame *frame);
+
+// graph_writer.c
+void lap_graph_write(lap_recorder *recorder, const lap_frame *frame, bool is_finished);
+
+// boundaries.c
+// Makes sure that a frame is open for a submit. It stays NULL only without memory.
+void lap_boundaries_submit(lap_recorder *recorder);
+void lap_boundaries_open(lap_recorder *recorder, lap_frame_source source, bool partial);
+void lap_boundaries_close(lap_recorder *recorder, int64_t end_ns, bool partial);
+void lap_boundaries_poll(lap_recorder *recorder, int64_t elapsed_ns);
+
+// finishing.c
+void lap_frames_observe_names(lap_recorder *recorder, lap_pending_frame *pending);
+void lap_command_keep_names(lap_names *names, const lap_command *command);
+void lap_frames_keep_names(lap_recorder *recorder);
+void lap_pending_frame_free(lap_pending_frame *pending);
+
+#endif

@@ -1,0 +1,25 @@
+// Reads from WGSL source what the WebGPU API does not tell. It scans, and does not validate: any
+// text is safe, and text that is not WGSL gives no answer.
+#ifndef LAP_PROBE_RECORDER_WGSL_H
+#define LAP_PROBE_RECORDER_WGSL_H
+
+#include "probe/recorder/graph.h"
+
+typedef enum { LAP_STAGE_VERTEX, LAP_STAGE_FRAGMENT, LAP_STAGE_COMPUTE } lap_shader_stage;
+
+// The name of the first entry point of a stage, which is the one that a pipeline gets when it
+// names none. A view into `code`; empty if there is none.
+lap_str lap_wgsl_entry_point(lap_str code, lap_shader_stage stage);
+
+typedef struct {
+  uint32_t group;
+  uint32_t binding;
+  uint32_t access; /* a lap_access */
+} lap_binding_access;
+typedef LAP_ARRAY(lap_binding_access) lap_binding_accesses;
+
+// Appends the bindings that an entry point uses, with what its code does to each: a `read_write`
+// one that it only assigns to is written, and not read. False without memory.
+bool lap_wgsl_accesses(lap_str code, lap_str entry_point, lap_binding_accesses *accesses);
+
+#endif

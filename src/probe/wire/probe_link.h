@@ -1,0 +1,23 @@
+// How the SDK and the WebGPU probe, in one process, agree on frame boundaries. Once the probe has a
+// device it decides them, and the SDK cuts its scopes at each. The command joins the two halves.
+#ifndef LAP_PROBE_WIRE_PROBE_LINK_H
+#define LAP_PROBE_WIRE_PROBE_LINK_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// The probe answers dlsym for this name with its lap_probe_link. A changed link gets a new name.
+#define LAP_PROBE_LINK_NAME "gpulap_probe_link_1"
+
+// A frame ends at `now_ns`. `gpu_frame` is one more than the index of the probe's next one, or 0.
+// `segment` is the one that is open from now on, or 0.
+typedef void (*lap_cut_function)(int64_t now_ns, uint32_t gpu_frame, uint32_t segment);
+
+// Neither may be called with a lock that the cut function takes.
+typedef struct {
+  void (*attach)(lap_cut_function cut);
+  // The program has marked a frame. False if that is the SDK's own affair.
+  bool (*mark)(void);
+} lap_probe_link;
+
+#endif

@@ -1,0 +1,24 @@
+// Finds out what listens on a debugging port, and which of its tabs is meant.
+#ifndef LAP_RECORDING_CDP_PEER_H
+#define LAP_RECORDING_CDP_PEER_H
+
+#include "recording/cdp/endpoint.h"
+
+typedef enum { LAP_PEER_BROWSER, LAP_PEER_NODE, LAP_PEER_DENO } lap_peer_kind;
+
+// Zeroed, with `endpoint` set, is ready.
+typedef struct {
+  lap_endpoint endpoint;
+  lap_peer_kind kind;
+  lap_text product, user_agent;
+  lap_text socket_path;
+  lap_text target_id, target_url; // of the tab or the script
+  uint32_t match_count;           // tabs that could have been meant
+} lap_peer;
+
+// Of the tabs whose address or title contains `wanted`, which may be NULL, it takes the one that
+// was in front last.
+bool lap_peer_find(lap_peer *peer, const char *wanted, lap_error *error);
+void lap_peer_free(lap_peer *peer);
+
+#endif

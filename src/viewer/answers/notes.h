@@ -1,0 +1,92 @@
+// What a viewer shows beside a trace's rows: its frames, a capture's report and captured frames,
+// and the totals that a shortened report file keeps. Notes are flat records with no pointers, one
+// after another, so the same bytes serve in the command and in WebAssembly.
+#ifndef LAP_VIEWER_ANSWERS_NOTES_H
+#define LAP_VIEWER_ANSWERS_NOTES_H
+
+#include "base/text.h"
+#include "engine/store/store.h"
+#include "gpulap/query.h"
+
+typedef enum {
+  LAP_NOTE_NAME,       // text: the file's
+  LAP_NOTE_REPORT,     // JSON, as `gpulap report` prints it
+  LAP_NOTE_CAPTURED,   // JSON: an array of `frame_capture` rows
+  LAP_NOTE_FRAMES,     // lap_view_frame, by start
+  LAP_NOTE_PARTS,      // lap_view_part; absent if the frames were found in the trace
+  LAP_NOTE_PART_NAMES, // text
+  LAP_NOTE_GAPS,       // lap_view_gap, by start
+  LAP_NOTE_MEANS,      // lap_view_frame: for each segment with gaps, the mean frame in them
+  LAP_NOTE_MEAN_PARTS, // lap_view_part
+  // Only in a shortened report. The last five have a kind, and totals also a dimension, as
+  // `subject`.
+  LAP_NOTE_SHORTENED,  // text: what was left out
+  LAP_NOTE_WHOLE,      // lap_view_range: where every row was kept
+  LAP_NOTE_ROW_COUNTS, // uint64_t, by kind
+  LAP_NOTE_TOTALS,     // lap_view_total
+  LAP_NOTE_HISTOGRAM,  // uint64_t, by bin
+  LAP_NOTE_BUCKETS,    // LAP_KEPT_BUCKETS counts, then as many durations
+  LAP_NOTE_TREE,       // lap_tree_node
+  LAP_NOTE_FUNCTIONS,  // lap_tree_node, by the key of a name
+} lap_note;
+
+enum { LAP_KEPT_BUCKETS = 120 };
+
+enum {
+  LAP_FRAME_OVER_BUDGET = 1,
+  LAP_FRAME_PARTIAL = 2,
+  LAP_FRAME_SPLIT = 4,
+  LAP_FRAME_SPIKE = 8, // more than twice the median
+  LAP_FRAME_MARKED = 16,
+  LAP_FRAME_SAMPLED = 32, // one of those that make the typical frame
+  LAP_FRAME_MEAN = 64,    // its parts are in LAP_NOTE_MEAN_PARTS
+};
+
+// The start is on the trace's clock. The last four times and the number may be LAP_UNKNOWN_NS.
+typedef struct {
+  int64_t start_ns, frame_ns;
+  int64_t budget_ns, gpu_ns, cpu_ns, number;
+  uint32_t first_part, part_count;
+  uint32_t segment, flags;
+} lap_view_frame;
+
+// Frames that the capture did not keep. The mean and the longest may be LAP_UNKNOWN_NS.
+typedef struct {
+  int64_t start_ns, end_ns, mean_ns, max_ns;
+  uint32_t frame_count, segment;
+} lap_view_gap;
+
+typedef enum { LAP_PART_GPU, LAP_PART_CPU, LAP_PART_MARKER } lap_part_side;
+
+typedef struct {
+  int64_t duration_ns;
+  uint32_t name_offset;
+  uint16_t name_bytes, side;
+} lap_view_part;
+
+typedef struct {
+  int64_t from_ns, to_ns;
+} lap_view_range;
+
+typedef struct {
+  uint64_t key;
+  lap_group group;
+} lap_view_total;
+
+// The span that stands for frames that a capture did not keep.
+static inline bool lap_site_is_gap(const lap_trace *trace, uint64_t site) {
+  return lap_str_is(lap_site_text(trace, site, LAP_BY_CATEGORY), "gap") &&
+         lap_str_is(lap_site_text(trace, site, LAP_BY_NAME), "Frames not kept");
+}
+
+void lap_notes_add(lap_text *notes, lap_note note, uint32_t subject, const void *bytes,
+                   size_t size_bytes);
+// `data` is NULL if there is no such note.
+lap_str lap_notes_find(lap_str notes, lap_note note, uint32_t subject);
+
+// Points a struct with `items` and `count` at a note's records.
+#define LAP_NOTES_BORROW(list, notes, note, subject)                                               \
+  ((list).items = (const void *)lap_notes_find(notes, note, subject).data,                         \
+   (list).count = (uint32_t)(lap_notes_find(notes, note, subject).size / sizeof *(list).items))
+
+#endif

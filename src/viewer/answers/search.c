@@ -1,0 +1,141 @@
+// Finds rows by a part of their name: how many, where, and the next or the previous in time.
+#include "engine/store/tasks.h"
+#include "viewer/answers/state.h"
+
+enum { HIT_COLUMNS = 1024, MOST_SEARCH_BYTES = 1024 };
+
+typedef struct {
+  int64_t time_ns;
+  uint32_t row, chunk;
+} place;
+
+// Of the matches: the first and the last, and the two that are nearest to the cursor.
+enum { FIRST, LAST, BEFORE, AFTER, PLACE_COUNT };
+
+typedef struct {
+  uint64_t count, count_before;
+  place places[PLACE_COUNT];
+  uint32_t hits[HIT_COLUMNS];
+} findings;
+
+typedef struct {
+  const lap_view *view;
+  const uint8_t *matches; // by site
+  LAP_ARRAY(uint32_t) chunks;
+  place cursor;
+  lap_view_range range;
+  findings *by_worker;
+} searching;
+
+static bool is_before(place a, place b) {
+  return a.time_ns != b.time_ns ? a.time_ns < b.time_ns : a.row < b.row;
+}
+
+static void offer(findings *found, int which, place candidate) {
+  const bool wants_least = which == FIRST || which == AFTER;
+  if (candidate.time_ns >= 0 && (found->places[which].time_ns < 0 ||
+                                 is_before(candidate, found->places[which]) == wants_least))
+    found->places[which] = candidate;
+}
+
+static void search_chunk(void *context, uint32_t index, uint32_t worker) {
+  const searching *work = context;
+  const lap_zoom *zoom = &work->view->zoom;
+  const uint32_t chunk = work->chunks.items[index];
+  const lap_column *columns = zoom->chunks.items[chunk].columns;
+  const double columns_per_ns = HIT_COLUMNS / (double)(work->range.to_ns - work->range.from_ns);
+  findings *found = &work->by_worker[worker];
+  for (uint32_t row = 0; row < zoom->chunks.items[chunk].row_count; row++) {
+    const uint64_t site = (uint64_t)lap_packed_at(&columns[LAP_FIELD_SITE], row);
+    if (site >= zoom->trace->sites.count || !work->matches[site]) continue;
+    const place here = {lap_zoom_time(zoom, lap_packed_at(&columns[LAP_FIELD_START], row)),
+                        zoom->first_rows.items[chunk] + row, chunk};
+    const double column = (double)(here.time_ns - work->range.from_ns) * columns_per_ns;
+    found->hits[(uint32_t)LAP_MAX(0, LAP_MIN(column, HIT_COLUMNS - 1))]++;
+    found->count++;
+    found->count_before += is_before(here, work->cursor);
+    offer(found, FIRST, here);
+    offer(found, LAST, here);
+    if (is_before(here, work->cursor))
+      offer(found, BEFORE, here);
+    else
+      offer(found, AFTER, here);
+  }
+}
+
+static void put_place(lap_asking *ask, place found, uint64_t number) {
+  const lap_zoom *zoom = &ask->view->zoom;
+  const uint32_t code = (uint32_t)lap_zoom_field(zoom, found.row, LAP_FIELD_LANE);
+  LAP_EACH (const lap_zoom_track, track, zoom->tracks)
+    for (uint32_t i = 0;
+         found.chunk - track->first_chunk < track->chunk_count && i < track->lane_count; i++) {
+      if (zoom->lanes.items[track->first_lane + i].code != code) continue;
+      lap_json_open_object(&ask->json, "found");
+      lap_json_put_int(&ask->json, "number", (int64_t)number);
+      lap_json_put_int(&ask->json, "lane", track->first_lane + i);
+      lap_json_put_int(&ask->json, "row", found.row);
+      lap_json_put_int(&ask->json, "start", found.time_ns);
+      lap_json_put_int(&ask->json, "duration",
+                       lap_zoom_bounded(lap_zoom_field(zoom, found.row, LAP_FIELD_DURATION)));
+      lap_json_close_object(&ask->json);
+    }
+}
+
+static void put_findings(lap_asking *ask, const searching *work, uint32_t worker_count) {
+  findings *all = work->by_worker;
+  for (const findings *part = all + 1; part < all + worker_count; part++) {
+    all->count += part->count;
+    all->count_before += part->count_before;
+    for (int i = 0; i < PLACE_COUNT; i++) offer(all, i, part->places[i]);
+    for (int i = 0; i < HIT_COLUMNS; i++) all->hits[i] += part->hits[i];
+  }
+  lap_json_put_int(&ask->json, "count", (int64_t)all->count);
+  lap_put_words(ask, all->hits, sizeof all->hits);
+  if (!all->count) return;
+  const bool goes_back = lap_json_is_true(lap_json_get(ask->request, "back"));
+  if (goes_back && all->count_before)
+    put_place(ask, all->places[BEFORE], all->count_before);
+  else if (goes_back)
+    put_place(ask, all->places[LAST], all->count);
+  else if (all->count_before < all->count)
+    put_place(ask, all->places[AFTER], all->count_before + 1);
+  else
+    put_place(ask, all->places[FIRST], 1);
+}
+
+void lap_answer_search(lap_asking *ask) {
+  const lap_view *view = ask->view;
+  const uint32_t worker_count = lap_worker_count(view->options.workers);
+  lap_str text = lap_json_str(lap_json_get(ask->request, "text"), &ask->scratch);
+  text.size = LAP_MIN(text.size, MOST_SEARCH_BYTES);
+  uint8_t *matches = calloc((size_t)view->trace->sites.count + 1, 1);
+  searching work = {.view = view,
+                    .matches = matches,
+                    .range = lap_asked_range(ask),
+                    .cursor = {lap_asked_int(ask, "time", 0, LAP_ZOOM_MOST_NS, 0),
+                               (uint32_t)lap_asked_int(ask, "row", 0, UINT32_MAX, 0), 0},
+                    .by_worker = calloc(worker_count, sizeof(findings))};
+  bool has_memory = matches && work.by_worker, has_match = false;
+  for (uint32_t site = 0; has_memory && site < view->trace->sites.count; site++) {
+    matches[site] = lap_text_contains(lap_site_text(view->trace, site, LAP_BY_NAME), text);
+    has_match |= matches[site];
+  }
+  for (uint32_t i = 0; has_memory && i < worker_count * PLACE_COUNT; i++)
+    work.by_worker[i / PLACE_COUNT].places[i % PLACE_COUNT].time_ns = -1;
+  LAP_EACH (const lap_zoom_track, track, view->zoom.tracks) {
+    if (!has_match || track->kind == LAP_KIND_SAMPLES || track->kind == LAP_KIND_COUNTERS ||
+        track->kind == LAP_KIND_FLOWS)
+      continue;
+    for (uint32_t i = 0; has_memory && i < track->chunk_count; i++)
+      has_memory = LAP_APPEND(work.chunks, track->first_chunk + i);
+  }
+  if (has_memory) {
+    lap_run_tasks(view->options.workers, search_chunk, &work, work.chunks.count);
+    put_findings(ask, &work, worker_count);
+  } else {
+    ask->error = LAP_VIEW_NO_MEMORY;
+  }
+  free(matches);
+  free(work.chunks.items);
+  free(work.by_worker);
+}

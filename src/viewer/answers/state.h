@@ -1,0 +1,158 @@
+// For the view's own files: its state, one request in hand, and the handlers.
+#ifndef LAP_VIEWER_ANSWERS_STATE_H
+#define LAP_VIEWER_ANSWERS_STATE_H
+
+#include "base/json_value.h"
+#include "base/units.h"
+#include "engine/store/zoom.h"
+#include "viewer/answers/notes.h"
+#include "viewer/answers/tree.h"
+#include "viewer/answers/view.h"
+
+enum { LAP_VIEW_MOST_PX = 8192, LAP_VIEW_LABEL_BYTES = 400 };
+
+// Names take the first colours in turn. web/viewer/theme.ts has their values.
+enum {
+  LAP_NAME_COLOURS = 16,
+  LAP_COLOUR_WITHIN_BUDGET = 16,
+  LAP_COLOUR_OVER_BUDGET,
+  LAP_COLOUR_MUTED,
+  LAP_COLOUR_GAP
+};
+
+// An end of one arrow or two, with indices into the same array, plus 1.
+typedef struct {
+  int64_t time_ns;
+  uint64_t id;
+  uint32_t thread, site, previous, next;
+} lap_flow_point;
+
+typedef struct {
+  const char *backend; // "cpu", "gpu", or "stored" for a shortened report's totals
+  uint64_t bad_rows;
+} lap_view_outcome;
+
+struct lap_view {
+  const lap_trace *trace;
+  lap_view_options options;
+  lap_zoom zoom;
+  int64_t end_ns;
+  uint8_t *colours;      // by site
+  uint32_t *name_sites;  // by the key of a name: the site whose colour stands for it
+  uint32_t *sync_tracks; // by thread: an index plus 1
+  bool is_shortened;
+  struct {
+    const lap_view_frame *items;
+    uint32_t count;
+  } frames, means;
+  struct {
+    const lap_view_gap *items;
+    uint32_t count;
+  } gaps;
+
+  // Caches, each of one turn.
+  LAP_ARRAY(lap_flow_point) flow_points; // by time
+  lap_tree tree;
+  uint8_t *mask_bytes;
+  lap_column *masks;
+  uint64_t masks_hash;
+  struct { // the last table's totals, which serve for another order, text or limit
+    lap_group *groups;
+    uint64_t hash;
+    lap_view_outcome outcome;
+  } table;
+};
+
+typedef struct {
+  lap_view *view;
+  lap_json_value request;
+  lap_json_writer json; // inside the reply's object
+  lap_text words, scratch;
+  const char *error; // if set, the reply is only this
+} lap_asking;
+
+#define LAP_VIEW_NO_MEMORY "There is not enough memory for this."
+
+// asking.c
+// A member of the request, held within the bounds.
+int64_t lap_asked_int(const lap_asking *ask, const char *key, int64_t least, int64_t most,
+                      int64_t fallback);
+// "from" and "to", which default to the whole trace, and "to" is after "from".
+lap_view_range lap_asked_range(const lap_asking *ask);
+// The lane that "lane" names; NULL, with an error, if there is none.
+const lap_zoom_lane *lap_asked_lane(lap_asking *ask);
+void lap_put_words(lap_asking *ask, const void *words, size_t size_bytes);
+// Cut to LAP_VIEW_LABEL_BYTES.
+void lap_put_label(lap_asking *ask, const char *key, lap_str label);
+// Valid until `scratch` is next used.
+lap_str lap_key_label(lap_asking *ask, lap_dimension dimension, uint32_t key);
+// A number that stands for a label in requests and URLs, whichever trace or state of a run has it.
+int64_t lap_label_id(lap_str label);
+// Ignores the case of ASCII letters.
+bool lap_text_contains(lap_str text, lap_str part);
+int64_t lap_view_clock_ns(const lap_view *view, int64_t time_ns);
+
+static inline uint32_t lap_view_colour(const lap_view *view, uint32_t site) {
+  return site < view->trace->sites.count ? view->colours[site] : LAP_COLOUR_MUTED;
+}
+
+// A shortened report has rows that stand for several, with minus their number as self time.
+static inline int64_t lap_view_merged_count(const lap_view *view, uint32_t row) {
+  const int64_t self_ns = view->is_shortened ? lap_zoom_field(&view->zoom, row, LAP_FIELD_SELF) : 0;
+  return self_ns < 0 && self_ns > INT64_MIN ? -self_ns : 0;
+}
+
+// scope.c: the rows that a request's "kind", "from", "to", "where" and bins choose.
+typedef struct {
+  lap_kind kind;
+  lap_selection selection;
+  lap_filter filters[LAP_DIMENSION_COUNT];
+  lap_view_range durations; // those that the histogram's brush takes; all without one
+  bool has_brush, uses_kept_totals;
+  uint64_t hash;
+} lap_time_scope;
+
+// False, with an error. Close the scope whatever the result.
+bool lap_scope_open(lap_time_scope *scope, lap_asking *ask);
+// The same, with the brush as the selection's masks, for a request in the turn of queries.
+bool lap_scope_open_masked(lap_time_scope *scope, lap_asking *ask);
+void lap_scope_close(lap_time_scope *scope);
+// Whether every row that starts in the range is there.
+bool lap_view_has_all_rows(const lap_view *view, lap_view_range range);
+
+// flame.c: the tree of the request's scope, from the cache if that is the same. NULL with an error.
+const lap_tree *lap_asked_tree(lap_asking *ask);
+// Writes a call path's name and times, and leaves its object open.
+void lap_open_call(lap_asking *ask, const lap_tree_node *node);
+
+// frame_strip.c
+void lap_put_frame(lap_asking *ask, const lap_view_frame *frame, uint32_t flags);
+// Of a row. A frame has that of its bar, which heeds the view's budget and not the recording's.
+uint32_t lap_row_colour(const lap_view *view, const lap_zoom_node *node);
+void lap_put_markers(lap_asking *ask, const lap_view_frame *frame);
+// `index` counts from the frame's first part.
+lap_view_part lap_frame_part(const lap_view *view, const lap_view_frame *frame, uint32_t index,
+                             lap_str *name);
+enum { LAP_VIEW_MOST_PARTS = 2000 };
+
+// The request's "segment", or -1 for all.
+static inline int64_t lap_asked_segment(const lap_asking *ask) {
+  return lap_asked_int(ask, "segment", -1, UINT32_MAX, -1);
+}
+
+void lap_answer_outline(lap_asking *ask);
+void lap_answer_captured(lap_asking *ask);
+void lap_answer_timeline(lap_asking *ask);
+void lap_answer_activity(lap_asking *ask);
+void lap_answer_pick(lap_asking *ask);
+void lap_answer_search(lap_asking *ask);
+void lap_answer_flows(lap_asking *ask);
+void lap_answer_frames(lap_asking *ask);
+void lap_answer_frame(lap_asking *ask);
+void lap_answer_table(lap_asking *ask);
+void lap_answer_histogram(lap_asking *ask);
+void lap_answer_buckets(lap_asking *ask);
+void lap_answer_flame(lap_asking *ask);
+void lap_answer_callers(lap_asking *ask);
+
+#endif

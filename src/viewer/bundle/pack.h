@@ -1,0 +1,38 @@
+// Makes a viewer's notes and report files. The WebAssembly build only reads them, and leaves this
+// out.
+#ifndef LAP_VIEWER_BUNDLE_PACK_H
+#define LAP_VIEWER_BUNDLE_PACK_H
+
+#include "engine/store/frame_table.h"
+#include "engine/store/store.h"
+#include "viewer/answers/notes.h"
+
+// found_frames.c: fills an empty table from the trace's "Frame" spans, else from the intervals
+// between Chrome's DrawFrame events. False without memory.
+bool lap_find_frames(const lap_trace *trace, lap_frame_table *table);
+bool lap_has_frame_spans(const lap_trace *trace);
+
+// frame_notes.c: adds a table's frames and report, and for a capture's table, the frames' parts.
+// `budget_ns` is 0 for the table's own. False without memory.
+bool lap_add_frame_notes(lap_text *notes, const lap_frame_table *table, bool is_capture,
+                         int64_t budget_ns);
+
+// report_file.c: appends `page` and the data that it needs. Past `most_bytes` of data the report
+// is shortened, and `notice` says how. False without memory.
+bool lap_put_report_file(lap_text *html, lap_str page, lap_str wasm, const lap_trace *trace,
+                         lap_str notes, uint64_t most_bytes, const lap_workers *workers,
+                         lap_text *notice);
+
+// coarse_trace.c: appends a .lap image of about `most_bytes` of rows. Rows that touch a `whole`
+// range (on the trace's clock) or last `*cell_ns` are kept, and the others merged.
+bool lap_put_coarse_image(lap_text *image, const lap_trace *trace, const lap_view_range *whole,
+                          uint32_t whole_count, uint64_t most_bytes, int64_t *cell_ns);
+enum { LAP_COARSE_ROW_BYTES = 44, LAP_MOST_WHOLE_RANGES = 32 };
+
+// As a lap_sink's function, into a lap_text.
+static inline bool lap_collect_bytes(void *text, lap_str bytes) {
+  lap_text_append(text, bytes);
+  return !((const lap_text *)text)->failed;
+}
+
+#endif
