@@ -90,7 +90,7 @@ void lap_saving_start(lap_spool *records) {
   if (records->first) {
     if (!LAP_APPEND(saving.waiting, (lap_closed_segment){*records, lap_sdk_opened_wall_ns()})) {
       saving.state = LAP_SAVE_FAILED;
-      saving.error = (lap_error){"out of memory, so the segment is lost"};
+      saving.error = (lap_error){LAP_FAILURE_NO_MEMORY, "out of memory, so the segment is lost"};
       lap_spool_free(records);
       return;
     }

@@ -82,3 +82,36 @@ void lap_decimal_append(lap_text *text, int64_t value, int scale) {
   if (value < 0) *--at = '-';
   lap_text_append(text, (lap_str){at, (size_t)(end - at)});
 }
+
+// Exact up to 10^22. The WebAssembly builds have no maths library.
+static double power_of_ten(double power) {
+  double result = 1, factor = 10;
+  for (unsigned bits = power < 400 ? (unsigned)power : 400; bits; bits >>= 1, factor *= factor)
+    if (bits & 1) result *= factor;
+  return result;
+}
+
+bool lap_decimal_parse_real(lap_str text, double *number) {
+  int64_t digits = 0, exponent = 0, written_exponent = 0;
+  size_t i = text.size && *text.data == '-';
+  for (bool is_fraction = false; i < text.size && (text.data[i] | 0x20) != 'e'; i++) {
+    if (text.data[i] == '.') {
+      is_fraction = true;
+    } else if (digits < INT64_MAX / 10) {
+      digits = digits * 10 + (text.data[i] - '0');
+      exponent -= is_fraction;
+    } else {
+      exponent += !is_fraction;
+    }
+  }
+  if (!text.size ||
+      (i < text.size &&
+       !lap_decimal_parse((lap_str){text.data + i + 1, text.size - i - 1}, 0, &written_exponent)))
+    return false;
+  const double power = (double)exponent + (double)written_exponent;
+  *number = power == 0  ? (double)digits
+            : power < 0 ? (double)digits / power_of_ten(-power)
+                        : (double)digits * power_of_ten(power);
+  if (*text.data == '-') *number = -*number;
+  return __builtin_isfinite(*number);
+}

@@ -201,6 +201,20 @@ lap_json_value lap_json_get(lap_json_value object, const char *key) {
   return (lap_json_value){0};
 }
 
+void lap_json_get_many(lap_json_value object, const char *const *keys, size_t count,
+                       lap_json_value *values) {
+  memset(values, 0, count * sizeof *values);
+  size_t at = 0;
+  LAP_JSON_EACH_MEMBER (key, value, object)
+    for (size_t tried = 0; tried < count; tried++) {
+      const size_t index = at;
+      at = at + 1 < count ? at + 1 : 0;
+      if (!lap_json_is(key, keys[index])) continue;
+      values[index] = value;
+      break;
+    }
+}
+
 // ---- Scalars ----
 
 static uint32_t read_hex4(const char *at) {
@@ -271,4 +285,11 @@ int64_t lap_json_scaled(lap_json_value value, int scale, int64_t fallback) {
   return value.type == LAP_JSON_NUMBER && lap_decimal_parse(value.source, scale, &scaled)
              ? scaled
              : fallback;
+}
+
+double lap_json_real(lap_json_value value) {
+  double number;
+  return value.type == LAP_JSON_NUMBER && lap_decimal_parse_real(value.source, &number)
+             ? number
+             : __builtin_nan("");
 }

@@ -43,8 +43,24 @@ lap_json_iterator lap_json_members(lap_json_value object);
 bool lap_json_next_item(lap_json_iterator *items, lap_json_value *item);
 bool lap_json_next_member(lap_json_iterator *members, lap_json_value *key, lap_json_value *value);
 
-// The first member called `key`. Its cost is the object's size; iterate to read many.
+// These loops declare `item`, or `key` and `value`, as lap_json_value. `break` works in them.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments form declarations
+#define LAP_JSON_EACH_ITEM(item, array)                                                            \
+  for (lap_json_iterator item##_rest = lap_json_items(array); item##_rest.at;                      \
+       item##_rest.at = NULL)                                                                      \
+    for (lap_json_value item; lap_json_next_item(&item##_rest, &item);)
+#define LAP_JSON_EACH_MEMBER(key, value, object)                                                   \
+  for (lap_json_iterator key##_rest = lap_json_members(object); key##_rest.at;                     \
+       key##_rest.at = NULL)                                                                       \
+    for (lap_json_value key, value; lap_json_next_member(&key##_rest, &key, &value);)
+// NOLINTEND(bugprone-macro-parentheses)
+
+// The first member called `key`. Its cost grows with the object's size.
 lap_json_value lap_json_get(lap_json_value object, const char *key);
+
+// Finds `count` members in one walk, which is fastest if the keys are in the object's order.
+void lap_json_get_many(lap_json_value object, const char *const *keys, size_t count,
+                       lap_json_value *values);
 
 // Whether `value` is a string equal to `ascii`.
 bool lap_json_is(lap_json_value value, const char *ascii);
@@ -55,5 +71,7 @@ lap_str lap_json_str(lap_json_value value, lap_text *scratch);
 void lap_json_copy_str(lap_json_value value, lap_text *text);
 // A number times 10^`scale`, exactly rounded; `fallback` for another type or out of range.
 int64_t lap_json_scaled(lap_json_value value, int scale, int64_t fallback);
+// A number as a double, or NAN for another type or out of range.
+double lap_json_real(lap_json_value value);
 
 #endif

@@ -13,20 +13,23 @@ static void drop_front(lap_text *text, size_t size) {
   lap_text_truncate(text, text->size - size);
 }
 
-// Without a mark, UTF-16 shows by the zero half of a first ASCII character.
-static void detect_encoding(lap_lines *lines) {
+lap_encoding lap_detect_encoding(lap_str head) {
+  if (lap_str_starts_with(head, "\xFF\xFE")) return LAP_ENCODING_UTF16_LE;
+  if (lap_str_starts_with(head, "\xFE\xFF")) return LAP_ENCODING_UTF16_BE;
+  // Without a mark, UTF-16 shows by the zero halves of its first two characters, which are ASCII.
+  const char *bytes = head.data;
+  if (head.size < 4 || !bytes[0] == !bytes[1] || !bytes[0] != !bytes[2] || !bytes[1] != !bytes[3])
+    return LAP_ENCODING_UTF8;
+  return bytes[0] ? LAP_ENCODING_UTF16_LE : LAP_ENCODING_UTF16_BE;
+}
+
+static void begin_decoding(lap_lines *lines) {
+  static const char *const MARKS[] = {"", "\xEF\xBB\xBF", "\xFF\xFE",
+                                      "\xFE\xFF"}; // by lap_encoding
   const lap_str head = lap_text_view(&lines->undecoded);
-  const bool has_le_mark = lap_str_starts_with(head, "\xFF\xFE");
-  const bool has_be_mark = lap_str_starts_with(head, "\xFE\xFF");
-  lines->encoding = LAP_ENCODING_UTF8;
-  if (has_le_mark || (head.size > 1 && head.data[0] && !head.data[1]))
-    lines->encoding = LAP_ENCODING_UTF16_LE;
-  if (has_be_mark || (head.size > 1 && !head.data[0] && head.data[1]))
-    lines->encoding = LAP_ENCODING_UTF16_BE;
-  if (has_le_mark || has_be_mark)
-    drop_front(&lines->undecoded, 2);
-  else if (lap_str_starts_with(head, "\xEF\xBB\xBF"))
-    drop_front(&lines->undecoded, 3);
+  lines->encoding = lap_detect_encoding(head);
+  if (lap_str_starts_with(head, MARKS[lines->encoding]))
+    drop_front(&lines->undecoded, strlen(MARKS[lines->encoding]));
 }
 
 static uint32_t unit_at(const lap_lines *lines, size_t at) {
@@ -62,8 +65,8 @@ void lap_lines_feed(lap_lines *lines, lap_str bytes) {
   lap_text_append(&lines->undecoded, bytes);
   lines->text.failed |= lines->undecoded.failed;
   if (lines->encoding == LAP_ENCODING_UNKNOWN) {
-    if (lines->undecoded.size < 3 && !lines->has_ended) return;
-    detect_encoding(lines);
+    if (lines->undecoded.size < 4 && !lines->has_ended) return;
+    begin_decoding(lines);
   }
   if (lines->encoding == LAP_ENCODING_UTF8)
     lap_text_append(&lines->text, lap_text_view(&lines->undecoded));

@@ -12,6 +12,9 @@ typedef enum {
   LAP_ENCODING_UTF16_BE
 } lap_encoding;
 
+// From the first four bytes of a text. It is never LAP_ENCODING_UNKNOWN.
+lap_encoding lap_detect_encoding(lap_str head);
+
 // Zeroed is ready. A lack of memory shows in `text.failed`.
 typedef struct {
   lap_encoding encoding;

@@ -39,7 +39,7 @@ char *lap_text_reserve(lap_text *text, size_t size) {
                    ? lap_counted(realloc(text->data, capacity))
                    : NULL;
   if (!data) {
-    text->failed = true;
+    text->failed = text->has_ever_failed = true;
     return NULL;
   }
   text->data = data;

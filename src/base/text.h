@@ -49,6 +49,7 @@ typedef struct {
   size_t size;
   size_t capacity;
   bool failed;
+  bool has_ever_failed; // clearing keeps this, so the owner of a scratch text can check once
 } lap_text;
 
 void lap_text_free(lap_text *text);

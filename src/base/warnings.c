@@ -18,7 +18,9 @@ bool lap_warn(lap_warnings *warnings, const char *code, uint64_t count, const ch
     warning->count += count;
     return false;
   }
-  lap_warning *added = warnings->count < MOST_CODES ? LAP_PUSH(*warnings) : NULL;
+  if (warnings->count == MOST_CODES) return false;
+  lap_warning *added = LAP_PUSH(*warnings);
+  warnings->failed |= !added;
   if (!added) return false;
   *added = (lap_warning){.count = count};
   lap_text_put(&added->code, code);
@@ -26,7 +28,15 @@ bool lap_warn(lap_warnings *warnings, const char *code, uint64_t count, const ch
   va_start(arguments, format);
   lap_text_vprintf(&added->text, format, arguments);
   va_end(arguments);
+  warnings->failed |= added->code.failed || added->text.failed;
   return true;
+}
+
+void lap_warnings_copy(lap_warnings *into, const lap_warnings *from) {
+  into->failed |= from->failed;
+  LAP_EACH (const lap_warning, warning, *from)
+    lap_warn(into, lap_text_c_string(&warning->code), warning->count, "%s",
+             lap_text_c_string(&warning->text));
 }
 
 void lap_warnings_put_json(lap_json_writer *json, const lap_warnings *warnings) {

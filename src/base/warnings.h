@@ -12,13 +12,18 @@ typedef struct {
 } lap_warning;
 
 // Zeroed is empty. One entry a code, in the order of first mention.
-typedef LAP_ARRAY(lap_warning) lap_warnings;
+typedef struct {
+  lap_warning *items;
+  uint32_t count, capacity;
+  bool failed; // memory ran out, so a warning is missing or cut short
+} lap_warnings;
 
 void lap_warnings_free(lap_warnings *warnings);
 // Adds `count` to a code, and returns whether the code is new. Its first text stands. A count of
 // 0 adds nothing.
 bool lap_warn(lap_warnings *warnings, const char *code, uint64_t count, const char *format, ...)
     LAP_PRINTF(4, 5);
+void lap_warnings_copy(lap_warnings *into, const lap_warnings *from);
 bool lap_has_warning(const lap_warnings *warnings, const char *code);
 // As the member "warnings": [{"code", "count", "text"}].
 void lap_warnings_put_json(lap_json_writer *json, const lap_warnings *warnings);

@@ -2,7 +2,14 @@
 #ifndef LAP_CAPTURE_FORMAT_H
 #define LAP_CAPTURE_FORMAT_H
 
+#include <stdint.h>
+
 enum { LAP_SCHEMA_VERSION = 1 };
+
+// A reader takes a longer duration, or a moment further from 0, for damage. With these bounds the
+// sum of any three times fits in 64 bits.
+#define LAP_LONGEST_DURATION_NS INT64_C(86400000000000)
+#define LAP_FURTHEST_MOMENT_NS (INT64_MAX / 4)
 
 // The address of gpulap's own code in a CPU profile.
 #define LAP_AGENT_URL "gpulap-agent.js"

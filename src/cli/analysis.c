@@ -158,7 +158,7 @@ int lap_analysis_cut(lap_analysis *analysis, bool clips) {
     row_count += lap_trace_row_count(small, (lap_kind)kind);
   lap_warn(&small->warnings, "empty_cut", !row_count,
            "No event is in the range and passes the filters.");
-  lap_trace_close(analysis->trace);
+  analysis->uncut = analysis->trace;
   analysis->trace = small;
   analysis->selection.rows = (lap_rows){0};
   return lap_failed_allocation_count() ? lap_print_error("out of memory") : LAP_GO_ON;
@@ -184,6 +184,7 @@ void lap_analysis_close(lap_analysis *analysis) {
   for (uint32_t i = 0; i < analysis->selection.filter_count; i++)
     free((void *)analysis->filters[i].allowed);
   lap_backend_destroy(analysis->backend);
+  lap_trace_close(analysis->uncut);
   lap_trace_close(analysis->trace);
   lap_workers_destroy(analysis->workers);
 }

@@ -43,6 +43,7 @@ typedef struct {
 typedef struct {
   lap_workers *workers;
   lap_trace *trace;
+  lap_trace *uncut; // the whole trace, once `trace` is a cut of it
   lap_kind kind;
   lap_selection selection; // with the filters, and no range
   bool has_from, has_to;

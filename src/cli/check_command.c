@@ -95,24 +95,27 @@ static int check_file(const char *path, const settings *wanted) {
   int status = lap_guard_output(wanted->junit, LAP_FILE_OTHER, wanted->is_forced);
   if (status != LAP_GO_ON) return status;
   lap_limits limits = {0};
-  lap_frame_table log = {0};
+  lap_analysis analysis = {0};
   lap_summary summary = {0};
   lap_check check = {0};
   lap_error error = {0};
   const int64_t segment_id = wanted->report.segment_id;
-  if (!gather_limits(wanted, &limits, &error) ||
-      !lap_load_frame_log(&log, path, (lap_detail)wanted->report.detail, &error))
-    status = lap_print_error("%s", error.message);
-  else if (!lap_skip_warm_up(&log, limits.warm_up_frames) ||
-           !lap_summarize(&summary, &log,
-                          &(lap_summary_options){limits.budget_ns, segment_id >= 0, segment_id}) ||
-           !lap_check_run(&check, &summary, &limits))
-    status = lap_print_error("out of memory");
-  else
-    status = print_check(&check, path, wanted);
+  status = gather_limits(wanted, &limits, &error)
+               ? lap_load_frames(&analysis, path, (lap_detail)wanted->report.detail)
+               : lap_print_error("%s", error.message);
+  if (status == LAP_GO_ON) {
+    lap_frame_table *table = analysis.trace->frames;
+    status = lap_skip_warm_up(table, limits.warm_up_frames) &&
+                     lap_summarize(
+                         &summary, table,
+                         &(lap_summary_options){limits.budget_ns, segment_id >= 0, segment_id}) &&
+                     lap_check_run(&check, &summary, &limits)
+                 ? print_check(&check, path, wanted)
+                 : lap_print_error("out of memory");
+  }
   lap_check_free(&check);
   lap_summary_free(&summary);
-  lap_frame_table_free(&log);
+  lap_analysis_close(&analysis);
   lap_limits_free(&limits);
   return status;
 }

@@ -21,30 +21,20 @@ typedef struct {
   bool markdown, is_inclusive, is_forced;
 } settings;
 
-static int read_capture(lap_run *run, const char *path, const settings *wanted, bool *has_frames) {
-  lap_frame_table log = {0};
+static int read_frames(lap_run *run, lap_frame_table *table, const settings *wanted) {
   lap_summary summary = {0};
-  lap_error error = {0};
   const int64_t segment_id = wanted->report.segment_id;
-  int status = LAP_GO_ON;
-  if (!lap_load_frame_log(&log, path, (lap_detail)wanted->report.detail, &error))
-    status = lap_print_error("%s", error.message);
-  else if (!lap_summarize(&summary, &log, &(lap_summary_options){0, segment_id >= 0, segment_id}) ||
-           !lap_run_of_capture(run, &summary, wanted->warm_up_frames))
-    status = lap_print_error("out of memory");
-  // One that is divided more coarsely than it was recorded has that detail.
+  lap_frame_table_coarsen(table, (lap_detail)wanted->report.detail);
+  const bool has_memory =
+      lap_summarize(&summary, table, &(lap_summary_options){0, segment_id >= 0, segment_id}) &&
+      lap_run_of_capture(run, &summary, wanted->warm_up_frames);
+  // A run that is divided more coarsely than it was recorded has that coarser detail.
   for (int detail = wanted->report.detail + 1; detail < LAP_DETAIL_COUNT; detail++)
-    if (lap_str_is(lap_frame_table_name(&log, log.detail), lap_detail_names[detail]))
+    if (lap_str_is(lap_frame_table_name(table, table->detail), lap_detail_names[detail]))
       run->facts[LAP_FACT_DETAIL] =
           lap_strings_intern(&run->names, lap_str_of(lap_detail_names[wanted->report.detail]));
-  if (!log.frames.count && !log.gaps.count && log.side_file_count) { // a script without WebGPU
-    lap_run_free(run);
-    *run = (lap_run){.file_name = run->file_name};
-    *has_frames = false;
-  }
   lap_summary_free(&summary);
-  lap_frame_table_free(&log);
-  return status;
+  return has_memory ? LAP_GO_ON : lap_print_error("out of memory");
 }
 
 // The first kind with enough rows to judge, if there is one.
@@ -57,28 +47,24 @@ static lap_kind kind_to_compare(const lap_trace *trace) {
 }
 
 // The first trace settles the kind for the others.
-static int read_trace(lap_run *run, const char *path, settings *wanted) {
-  lap_analysis analysis = {0};
-  int status = lap_analysis_select(&analysis, path, &wanted->analysis, false);
-  if (status == LAP_GO_ON && wanted->analysis.kind < 0)
-    analysis.kind = kind_to_compare(analysis.trace);
-  if (status == LAP_GO_ON) status = lap_analysis_cut(&analysis, false);
+static int read_trace(lap_run *run, lap_analysis *analysis, settings *wanted) {
+  if (wanted->analysis.kind < 0) analysis->kind = kind_to_compare(analysis->trace);
+  int status = lap_analysis_cut(analysis, false);
   if (status == LAP_GO_ON) {
-    wanted->analysis.kind = (int)analysis.kind;
-    const bool has_samples = analysis.kind == LAP_KIND_SAMPLES;
+    wanted->analysis.kind = (int)analysis->kind;
+    const bool has_samples = analysis->kind == LAP_KIND_SAMPLES;
     const lap_per per = wanted->per >= 0 ? (lap_per)wanted->per
                         : has_samples    ? LAP_PER_RUN
                                          : LAP_PER_CALL;
     if (has_samples && per == LAP_PER_CALL)
       status = lap_print_error("samples do not count calls. Use --per run or --per second");
-    else if (!lap_run_of_trace(run, analysis.trace,
-                               &(lap_trace_measure){analysis.kind, per, wanted->is_inclusive}))
+    else if (!lap_run_of_trace(run, analysis->trace,
+                               &(lap_trace_measure){analysis->kind, per, wanted->is_inclusive}))
       status = lap_print_error("out of memory");
     else if (!run->used_count)
       status = lap_print_error("%s has no %s rows to compare. See --kind", run->file_name,
-                               lap_kind_name(analysis.kind));
+                               lap_kind_name(analysis->kind));
   }
-  lap_analysis_close(&analysis);
   return status;
 }
 
@@ -89,16 +75,15 @@ static bool asks_for_trace(const settings *wanted) {
 }
 
 static int read_run(lap_run *run, const lap_run *first, settings *wanted, bool is_by_name) {
-  lap_input_file input;
-  lap_error error = {0};
-  int status = lap_input_file_open(&input, run->file_name, &error)
-                   ? LAP_GO_ON
-                   : lap_print_error("%s", error.message);
-  bool has_frames = input.is_capture && !is_by_name;
-  if (status == LAP_GO_ON && has_frames)
-    status = read_capture(run, input.path, wanted, &has_frames);
-  if (status == LAP_GO_ON && !has_frames) status = read_trace(run, input.path, wanted);
-  lap_input_file_close(&input);
+  lap_analysis analysis = {0};
+  int status = lap_analysis_select(&analysis, run->file_name, &wanted->analysis, false);
+  lap_frame_table *table = status == LAP_GO_ON ? analysis.trace->frames : NULL;
+  // The capture of a script that never used WebGPU has only the samples in the files beside it.
+  const bool has_frames =
+      table && !is_by_name && (table->frames.count || table->gaps.count || !table->side_file_count);
+  if (status == LAP_GO_ON)
+    status = has_frames ? read_frames(run, table, wanted) : read_trace(run, &analysis, wanted);
+  lap_analysis_close(&analysis);
   if (status != LAP_GO_ON) return status;
   if (has_frames != (first->per == LAP_PER_FRAME))
     return lap_print_error(

@@ -70,10 +70,10 @@ static int print_outcome(const lap_analysis *analysis, const settings *wanted) {
   return lap_analysis_print(analysis, &out, wanted->analysis.json);
 }
 
-static int convert(lap_analysis *analysis, const lap_input_file *input, const settings *wanted) {
+static int convert(lap_analysis *analysis, const char *path, const settings *wanted) {
   const bool keeps_arguments = !wanted->drops_arguments && (wanted->format == LAP_FORMAT_CHROME ||
                                                             wanted->format == LAP_FORMAT_LAP);
-  int status = lap_analysis_select(analysis, input->path, &wanted->analysis, keeps_arguments);
+  int status = lap_analysis_select(analysis, path, &wanted->analysis, keeps_arguments);
   if (status != LAP_GO_ON) return status;
   const int64_t origin_ns = analysis->trace->origin_ns;
   status = lap_analysis_cut(analysis, wanted->clips);
@@ -87,7 +87,7 @@ static int convert(lap_analysis *analysis, const lap_input_file *input, const se
   lap_show_progress("Writing %s", wanted->output);
   lap_trace_error error;
   if (wanted->format == FORMAT_PARQUET)
-    status = lap_save_parquet(&wanted->parquet, input, analysis, wanted->output);
+    status = lap_save_parquet(&wanted->parquet, path, analysis, wanted->output);
   else if (!lap_trace_save(analysis->trace, wanted->output, (lap_trace_format)wanted->format,
                            analysis->kind, &error))
     status = lap_print_error("%s", error.message);
@@ -108,14 +108,9 @@ static int open_and_convert(const char *path, settings *wanted) {
   const bool is_parquet = wanted->format == FORMAT_PARQUET;
   status = lap_prepare_parquet(&wanted->parquet, is_parquet, path);
   if (status != LAP_GO_ON) return status;
-  lap_input_file input = {.path = path};
   lap_analysis analysis = {0};
-  lap_error error = {0};
-  status = is_parquet && !lap_input_file_open(&input, path, &error)
-               ? lap_print_error("%s", error.message)
-               : convert(&analysis, &input, wanted);
+  status = convert(&analysis, path, wanted);
   lap_analysis_close(&analysis);
-  lap_input_file_close(&input);
   return status;
 }
 

@@ -1,6 +1,5 @@
 #include "cli/parquet_output.h"
 
-#include "cli/reporting.h"
 #include "cli/terminal.h"
 #include "engine/parquet/duckdb.h"
 #include "engine/parquet/parquet.h"
@@ -27,27 +26,26 @@ int lap_prepare_parquet(lap_parquet_settings *settings, bool is_wanted, const ch
              : lap_print_error("%s", error.message);
 }
 
-int lap_save_parquet(const lap_parquet_settings *settings, const lap_input_file *input,
+int lap_save_parquet(const lap_parquet_settings *settings, const char *input,
                      const lap_analysis *analysis, const char *output) {
   const bool has_all = settings->table < 0, has_spans = has_all || settings->table == TABLE_SPANS;
-  if (!has_spans && !input->is_capture)
-    return lap_print_error("%s is not a capture, so it has only spans", input->path);
-  lap_frame_table log = {0};
-  const lap_parquet_table table = {.frames = input->is_capture ? &log : NULL,
+  const lap_frame_table *frames = (analysis->uncut ? analysis->uncut : analysis->trace)->frames;
+  if (!has_spans && !frames)
+    return lap_print_error("%s is not a capture, so it has only spans", input);
+
+  const lap_parquet_table table = {.frames = frames,
                                    .trace = has_spans ? analysis->trace : NULL,
                                    .has_frames = has_all || settings->table == TABLE_FRAMES,
                                    .has_parts = has_all || settings->table == TABLE_PARTS,
                                    .from_ns = analysis->from_ns,
                                    .to_ns = analysis->to_ns,
-                                   .origin_ns = input->is_capture ? 0 : analysis->trace->origin_ns,
+                                   .origin_ns = frames ? 0 : analysis->trace->origin_ns,
                                    .run = settings->run,
                                    .tags = settings->tags.items,
                                    .tag_count = settings->tags.count};
   lap_error error = {0};
   const bool went_well =
-      (!input->is_capture || lap_load_frame_log(&log, input->path, LAP_DETAIL_DISPATCH, &error)) &&
       lap_parquet_save(&table, lap_text_c_string(&settings->program), output, &error);
-  lap_frame_table_free(&log);
   return went_well ? LAP_GO_ON : lap_print_error("%s", error.message);
 }
 

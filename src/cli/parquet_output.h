@@ -3,7 +3,6 @@
 #define LAP_CLI_PARQUET_OUTPUT_H
 
 #include "cli/analysis.h"
-#include "cli/input.h"
 
 typedef struct {
   int table; // of "frames|parts|spans"; negative for all
@@ -23,7 +22,7 @@ typedef struct {
 // Each returns LAP_GO_ON, or the exit status after a complaint.
 // Checks the settings before a long read. Unless Parquet `is_wanted`, there must be none.
 int lap_prepare_parquet(lap_parquet_settings *settings, bool is_wanted, const char *input);
-int lap_save_parquet(const lap_parquet_settings *settings, const lap_input_file *input,
+int lap_save_parquet(const lap_parquet_settings *settings, const char *input,
                      const lap_analysis *analysis, const char *output);
 void lap_parquet_settings_free(lap_parquet_settings *settings);
 

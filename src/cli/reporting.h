@@ -2,8 +2,7 @@
 #ifndef LAP_CLI_REPORTING_H
 #define LAP_CLI_REPORTING_H
 
-#include "base/error.h"
-#include "engine/store/frame_table.h"
+#include "cli/analysis.h"
 
 typedef struct {
   bool json;
@@ -17,9 +16,10 @@ typedef struct {
 #define LAP_DEFAULT_REPORT_SETTINGS                                                                \
   { .segment_id = -1, .most_parts = 8, .detail = LAP_DETAIL_DISPATCH }
 
-// "-" is standard input. Free the log whatever the result.
-bool lap_load_frame_log(lap_frame_table *log, const char *path, lap_detail detail,
-                        lap_error *error);
+// Opens a file, which may be "-", and makes sure that `analysis->trace->frames` is set. Returns
+// LAP_GO_ON, or the exit status after an error. Close the analysis whatever the result.
+int lap_load_frames(lap_analysis *analysis, const char *path, lap_detail detail);
+
 // Returns the exit status.
 int lap_print_report(const char *path, const lap_report_settings *settings);
 

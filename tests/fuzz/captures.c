@@ -1,22 +1,14 @@
 #include "fuzz/captures.h"
 
-#include "analysis/frames/log_reader.h"
 #include "analysis/report/report.h"
 #include "os/files.h"
 
 #include <stdio.h>
 #include <unistd.h>
 
-void fuzz_report(lap_str capture) {
-  lap_frame_table log = {0};
-  lap_log_reader reader = {
-      .table = &log, .file_name = "input", .detail = (lap_detail)(capture.size % 3)};
+void fuzz_report_table(const lap_frame_table *table) {
   lap_summary summary = {0};
-  lap_error error = {0};
-  const bool is_read = (!capture.size || lap_log_reader_feed(&reader, capture, &error)) &&
-                       lap_log_reader_feed(&reader, (lap_str){0}, &error);
-  if (is_read == lap_error_is_set(&error)) abort();
-  if (is_read && lap_summarize(&summary, &log, &(lap_summary_options){0})) {
+  if (lap_summarize(&summary, table, &(lap_summary_options){0})) {
     lap_text out = {0};
     lap_report_json(&out, &summary);
     fuzz_check_json(lap_text_view(&out));
@@ -26,8 +18,27 @@ void fuzz_report(lap_str capture) {
     lap_text_free(&out);
   }
   lap_summary_free(&summary);
-  lap_log_reader_free(&reader);
-  lap_frame_table_free(&log);
+}
+
+// Whatever the decoder accepts must also survive being stored.
+static void check_round_trip(lap_trace *trace) {
+  lap_text stored = {0}, again = {0};
+  lap_frame_table_encode(trace->frames, 0, &stored);
+  if (lap_trace_decode_frames(trace, lap_text_view(&stored))) abort();
+  lap_frame_table_encode(trace->frames, 0, &again);
+  if (!lap_str_equal(lap_text_view(&stored), lap_text_view(&again))) abort();
+  lap_text_free(&stored);
+  lap_text_free(&again);
+}
+
+void fuzz_report(lap_str capture) {
+  lap_trace *trace = lap_trace_read(capture.data, capture.size, "input", NULL, NULL);
+  if (trace && trace->frames) {
+    check_round_trip(trace);
+    lap_frame_table_coarsen(trace->frames, (lap_detail)(capture.size % 3));
+    fuzz_report_table(trace->frames);
+  }
+  lap_trace_close(trace);
 }
 
 void fuzz_open_capture(lap_capture_writer *writer, bool keeps_only_spikes) {

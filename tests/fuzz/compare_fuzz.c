@@ -2,7 +2,6 @@
 // cut, and taken for a budget file for the first.
 #include "analysis/check/check.h"
 #include "analysis/compare/output.h"
-#include "analysis/frames/log_reader.h"
 #include "engine/store/cut.h"
 #include "fuzz/fuzzing.h"
 
@@ -22,18 +21,13 @@ static void check(const lap_summary *summary, lap_str budget_file) {
 }
 
 static void read_capture(lap_run *run, lap_str text, lap_str budget_file) {
-  lap_frame_table log = {0};
-  lap_log_reader reader = {.log = &log, .file_name = "input", .detail = LAP_DETAIL_DISPATCH};
+  lap_trace *trace = lap_trace_read(text.data, text.size, "input", NULL, NULL);
   lap_summary summary = {0};
-  lap_error error = {0};
-  if (text.size && lap_log_reader_feed(&reader, text, &error) &&
-      lap_log_reader_feed(&reader, (lap_str){0}, &error) &&
-      lap_summarize(&summary, &log, &(lap_summary_options){0}) &&
+  if (trace && trace->frames && lap_summarize(&summary, trace->frames, &(lap_summary_options){0}) &&
       lap_run_of_capture(run, &summary, -1))
     check(&summary, budget_file);
   lap_summary_free(&summary);
-  lap_log_reader_free(&reader);
-  lap_frame_table_free(&log);
+  lap_trace_close(trace);
 }
 
 static void read_trace(lap_run *run, lap_str text, size_t choice) {

@@ -1,29 +1,32 @@
 #include "support/reports.h"
 
-#include "analysis/frames/log_reader.h"
 #include "analysis/report/report.h"
+#include "engine/import/capture/table_builder.h"
 
 test_report report_with(lap_str capture, size_t piece_bytes, lap_detail detail,
                         lap_summary_options options) {
   test_report report = {0};
-  lap_frame_table log = {0};
-  lap_log_reader reader = {.table = &log, .file_name = "test.jsonl", .detail = detail};
-  for (size_t at = 0, size = 1;
-       size &&
-       lap_log_reader_feed(
-           &reader, (lap_str){capture.data + at, size = LAP_MIN(piece_bytes, capture.size - at)},
-           &report.error);)
-    at += size;
+  lap_frame_table table = {0};
+  lap_decoder decoder = lap_decoder_for_table(&table, "test.jsonl");
+  lap_table_builder builder = {.table = &table};
+  for (size_t at = 0, size = 1; size; at += size) {
+    size = LAP_MIN(piece_bytes, capture.size - at);
+    lap_decoder_feed(&decoder, (lap_str){capture.data + at, size});
+    while (lap_decoder_next(&decoder, &report.error)) lap_table_builder_add(&builder, &decoder.row);
+  }
+  lap_decoder_finish(&decoder, &report.error);
+  assert_true(lap_table_builder_finish(&builder));
+  lap_frame_table_coarsen(&table, detail);
   if (!lap_error_is_set(&report.error)) {
     lap_summary summary;
-    assert_true(lap_summarize(&summary, &log, &options));
+    assert_true(lap_summarize(&summary, &table, &options));
     lap_report_json(&report.json_text, &summary);
     lap_report_text(&report.text, &summary, &(lap_report_style){"test.jsonl", 80, 8, false});
     report.json = parse_json(lap_text_view(&report.json_text));
     lap_summary_free(&summary);
   }
-  lap_log_reader_free(&reader);
-  lap_frame_table_free(&log);
+  lap_decoder_free(&decoder);
+  lap_frame_table_free(&table);
   return report;
 }
 

@@ -47,7 +47,7 @@ static void play(const scene *played, uint64_t *seed, lap_frame_table *log) {
   double machine = normal(seed), noises[MOST_PARTS] = {0};
   uint32_t burst_left = 0, burst_part = 0;
   log->is_software = played->is_software;
-  assert_true(LAP_APPEND(log->segments, (lap_table_segment){.id = 1}));
+  assert_true(LAP_APPEND(log->segments, (lap_segment_info){.id = 1}));
   for (uint32_t index = 0; index < played->frame_count; index++) {
     if (uniform(seed) < played->burst_rate)
       burst_left = 3 + random_below(seed, 8), burst_part = random_below(seed, 10);

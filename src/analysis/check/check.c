@@ -146,7 +146,7 @@ static bool check_part(checking *work, const lap_limit *limit, lap_side side, la
 
 static bool check_viewports(checking *work, const lap_limit *limit, lap_side side, lap_str wanted) {
   lap_readings all = {0};
-  LAP_EACH (const lap_table_viewport, viewport, work->summary->viewports) {
+  LAP_EACH (const lap_viewport_totals, viewport, work->summary->viewports) {
     if (!viewport->name || !fits(work, wanted, lap_frame_table_name(work->table, viewport->name)))
       continue;
     all.count += viewport->readings[side].count;

@@ -27,7 +27,7 @@ typedef struct {
 static void add_gaps_before(reading *work, uint32_t frame, uint32_t *next, int64_t *warm_up_left) {
   for (; *next < work->summary->gaps.count; ++*next) {
     const uint32_t index = work->summary->gaps.items[*next];
-    const lap_table_gap *gap = lap_summary_gap(work->summary, index);
+    const lap_gap_totals *gap = lap_summary_gap(work->summary, index);
     if (gap->next_frame > frame) return;
     warm_up_left[gap->segment] -= (int64_t)gap->frames;
     if (warm_up_left[gap->segment] >= 0) {
@@ -96,7 +96,7 @@ static void add_parts(reading *work, lap_side side, lap_part_run parts, uint64_t
   }
 }
 
-static void add_readings(reading *work, const lap_table_viewport *viewport, lap_side side,
+static void add_readings(reading *work, const lap_viewport_totals *viewport, lap_side side,
                          double sum_ns, uint64_t count) {
   if (!count) return;
   const lap_str name =
@@ -127,7 +127,7 @@ static void add_frame(reading *work, uint32_t index) {
   }
 }
 
-static void add_gap(reading *work, const lap_table_gap *gap) {
+static void add_gap(reading *work, const lap_gap_totals *gap) {
   add(work, &work->run->series.items[FRAME_TOTAL], gap->measured_ns, (double)gap->measured);
   for (lap_side side = 0; side < LAP_SIDE_COUNT; side++) {
     add(work, &work->run->series.items[GPU_TOTAL + side], gap->total_ns[side],
@@ -184,7 +184,7 @@ static void describe_spiky_run(reading *work) {
         LAP_APPEND(frames->examples_ns,
                    (float)lap_distribution_at_ns(&work->summary->frame_times,
                                                  (2 * i + 1) * (500000 / MOST_EXAMPLES))) != 0;
-  LAP_EACH (const lap_table_viewport, viewport, work->summary->viewports)
+  LAP_EACH (const lap_viewport_totals, viewport, work->summary->viewports)
     for (lap_side side = 0; side < LAP_SIDE_COUNT; side++)
       add_readings(work, viewport, side, viewport->readings[side].sum_ns,
                    viewport->readings[side].count);
@@ -225,7 +225,7 @@ static void copy_facts(lap_run *run, const lap_summary *summary) {
   const lap_frame_table *table = summary->table;
   lap_text size = {0};
   int64_t width = table->surface_width, height = table->surface_height;
-  LAP_EACH (const lap_table_viewport, viewport, summary->viewports)
+  LAP_EACH (const lap_viewport_totals, viewport, summary->viewports)
     if ((double)viewport->width * (double)viewport->height > (double)width * (double)height)
       width = viewport->width, height = viewport->height;
   if (width > 0) lap_text_printf(&size, "%lld×%lld", (long long)width, (long long)height);
@@ -236,9 +236,7 @@ static void copy_facts(lap_run *run, const lap_summary *summary) {
   for (lap_fact fact = 0; fact < LAP_FACT_COUNT; fact++)
     run->facts[fact] = lap_strings_intern(&run->names, facts[fact]);
   lap_text_free(&size);
-  LAP_EACH (const lap_warning, warning, summary->warnings)
-    lap_warn(&run->warnings, lap_text_c_string(&warning->code), warning->count, "%s",
-             lap_text_c_string(&warning->text));
+  lap_warnings_copy(&run->warnings, &summary->warnings);
 }
 
 // A game's viewports have GPU readings in place of timed passes.
@@ -248,7 +246,7 @@ static double timed_share_of(const reading *work) {
   uint64_t timed = 0, untimed = 0;
   LAP_EACH (const lap_stretch, each, work->stretches) {
     if (each->is_gap) {
-      const lap_table_gap *gap = lap_summary_gap(work->summary, each->index);
+      const lap_gap_totals *gap = lap_summary_gap(work->summary, each->index);
       timed += gap->total_frames[LAP_SIDE_GPU];
       for (int status = LAP_GPU_DROPPED; status < LAP_GPU_STATUS_COUNT; status++)
         untimed += gap->by_gpu_status[status];

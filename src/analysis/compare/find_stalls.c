@@ -23,7 +23,7 @@ static bool gather_frame_times(lap_run *run, const lap_summary *summary,
                                const lap_stretches *stretches) {
   LAP_EACH (const lap_stretch, each, *stretches) {
     if (each->is_gap) {
-      const lap_table_gap *gap = lap_summary_gap(summary, each->index);
+      const lap_gap_totals *gap = lap_summary_gap(summary, each->index);
       run->over_budget_count += lap_summary_gap_overruns(summary, gap);
       for (uint32_t i = 0; i < gap->bins.count; i++)
         if (!LAP_APPEND(run->frame_times, summary->table->bins.items[gap->bins.first + i]))

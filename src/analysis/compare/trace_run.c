@@ -132,9 +132,7 @@ bool lap_run_of_trace(lap_run *run, const lap_trace *trace, const lap_trace_meas
     if (measure->per != LAP_PER_CALL) series->batches.scale = series->calls / seconds;
     series->batches.sampling_variance /= seconds * seconds;
   }
-  LAP_EACH (const lap_warning, warning, trace->warnings)
-    lap_warn(&run->warnings, lap_text_c_string(&warning->code), warning->count, "%s",
-             lap_text_c_string(&warning->text));
+  lap_warnings_copy(&run->warnings, &trace->warnings);
   free(work.series_of_site);
   free(work.places.items);
   free(work.tallies);

@@ -1,21 +1,20 @@
 #include "analysis/frames/explain.h"
 
-#include "engine/import/side_files.h"
+#include "engine/import/capture/side_files.h"
 #include "engine/store/walk.h"
 
-void lap_put_process_id(lap_text *out, const lap_table_segment *segment) {
-  if (segment->run > 1) lap_text_printf(out, "run %u segment ", segment->run);
-  lap_text_printf(out, "%lld", (long long)segment->id);
-}
-
-void lap_flag_threads(const lap_trace *trace, const lap_table_segment *segment, bool *threads) {
-  lap_text id = {0};
-  lap_put_process_id(&id, segment);
+void lap_flag_threads(const lap_explaining *work, const lap_segment_info *segment, bool *threads) {
+  const lap_trace *trace = work->trace;
+  lap_text name = {0};
+  lap_text_put(&name, LAP_SEGMENT_THREAD_PREFIX);
+  if (segment)
+    lap_put_process_id(&name, segment->run, lap_frame_table_name(trace->frames, segment->label));
   for (lap_walk mark = lap_walk_all(trace, LAP_KIND_INSTANTS); lap_walk_next(&mark);)
     threads[mark.lane->thread] |=
         lap_str_is(lap_site_text(trace, mark.site, LAP_BY_CATEGORY), LAP_SEGMENT_THREAD_CATEGORY) &&
-        lap_str_equal(lap_site_text(trace, mark.site, LAP_BY_GROUP), lap_text_view(&id));
-  lap_text_free(&id);
+        (!segment ||
+         lap_str_equal(lap_site_text(trace, mark.site, LAP_BY_NAME), lap_text_view(&name)));
+  lap_text_free(&name);
 }
 
 // A browser's trace also has its own pages and other tabs. Of those processes, only the ones that
@@ -39,8 +38,10 @@ static bool rank_functions(lap_explaining *work) {
   const lap_summary *summary = work->summary;
   bool *threads = calloc((size_t)work->trace->threads.count + 1, sizeof *threads);
   if (!threads) return false;
+  if (!summary->options.has_segment) lap_flag_threads(work, NULL, threads);
   LAP_EACH (const lap_segment_summary, own, summary->segments)
-    lap_flag_threads(work->trace, &summary->table->segments.items[own->segment], threads);
+    if (summary->options.has_segment)
+      lap_flag_threads(work, &summary->table->segments.items[own->segment], threads);
   const bool is_ranked =
       (summary->options.has_segment || flag_programs_threads(work->trace, threads)) &&
       lap_rank_functions(work, threads);
@@ -49,15 +50,11 @@ static bool rank_functions(lap_explaining *work) {
 }
 
 bool lap_explain(lap_summary *summary, const lap_trace *trace) {
+  if (!summary->table->side_file_count) return true;
   lap_explaining work = {.summary = summary, .trace = trace};
   bool has_memory = lap_find_owners(&work) && rank_functions(&work);
   for (uint32_t i = 0; has_memory && i < summary->worst_count; i++)
     has_memory = lap_break_frame_down(&work, &summary->worst[i]);
-  LAP_EACH (const lap_warning, warning, trace->warnings) {
-    if (lap_str_starts_with(lap_text_view(&warning->code), "side_file"))
-      lap_warn(&summary->warnings, warning->code.data, warning->count, "%s",
-               lap_text_c_string(&warning->text));
-  }
   free(work.owners);
   return has_memory && !summary->activity.names.failed;
 }

@@ -6,7 +6,7 @@
 #include "analysis/frames/summary.h"
 #include "engine/store/store.h"
 
-// `trace` is the same capture, opened with the files beside it. False without memory.
+// `trace` is the one whose frames were summarised. False without memory.
 bool lap_explain(lap_summary *summary, const lap_trace *trace);
 
 // For this folder's own files.
@@ -23,8 +23,7 @@ bool lap_rank_functions(lap_explaining *work, const bool *threads);
 lap_string_id lap_function_name(lap_explaining *work, uint32_t site);
 // breakdown.c
 bool lap_break_frame_down(lap_explaining *work, lap_worst_frame *worst);
-// explain.c: the id of a segment's process in the trace, and the threads that ran it.
-void lap_put_process_id(lap_text *out, const lap_table_segment *segment);
-void lap_flag_threads(const lap_trace *trace, const lap_table_segment *segment, bool *threads);
+// explain.c: flags the threads that ran a segment, or with NULL any segment.
+void lap_flag_threads(const lap_explaining *work, const lap_segment_info *segment, bool *threads);
 
 #endif

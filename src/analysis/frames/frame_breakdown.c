@@ -66,7 +66,9 @@ static lap_activity_kind kind_of_span(lap_str name) {
 static bool is_own_pass(const search *found, const lap_walk *span) {
   const lap_trace *trace = found->work->trace;
   const lap_owner *thread = &trace->threads.items[span->lane->thread];
-  return lap_str_starts_with(lap_texts_get(&trace->strings, thread->id), "gpu ") &&
+  // In Chrome JSON the id has become the name.
+  return lap_str_starts_with(
+             lap_texts_get(&trace->strings, thread->name ? thread->name : thread->id), "gpu ") &&
          lap_str_equal(lap_texts_get(&trace->strings, trace->processes.items[thread->process].id),
                        lap_text_view(&found->process_id));
 }
@@ -181,9 +183,10 @@ bool lap_break_frame_down(lap_explaining *work, lap_worst_frame *worst) {
                   .to_ns = frame->start_ns + frame->frame_ns,
                   .threads = calloc((size_t)work->trace->threads.count + 1, sizeof(bool))};
   if (!found.threads) return false;
-  const lap_table_segment *segment = &work->summary->table->segments.items[frame->segment];
-  lap_put_process_id(&found.process_id, segment);
-  lap_flag_threads(work->trace, segment, found.threads);
+  const lap_segment_info *segment = &work->summary->table->segments.items[frame->segment];
+  lap_put_process_id(&found.process_id, segment->run,
+                     lap_frame_table_name(work->summary->table, segment->label));
+  lap_flag_threads(work, segment, found.threads);
   add_spans(&found);
   add_samples(&found);
   pick_largest(&found, &worst->breakdown);

@@ -25,7 +25,7 @@ void lap_distribution_sort(lap_distribution *times) {
   if (times->count) qsort(times->items, times->count, sizeof *times->items, compare_bins);
 }
 
-uint64_t lap_summary_gap_overruns(const lap_summary *summary, const lap_table_gap *gap) {
+uint64_t lap_summary_gap_overruns(const lap_summary *summary, const lap_gap_totals *gap) {
   const int64_t budget_ns = summary->options.budget_ns;
   if (!budget_ns || budget_ns == gap->budget_ns) return gap->over_budget;
   uint64_t count = 0;
@@ -65,7 +65,7 @@ static bool add_frame(const lap_summary *summary, tally *sum, const lap_table_fr
   return LAP_APPEND(*times, (lap_frame_bin){frame->frame_ns, 1});
 }
 
-static bool add_gap(const lap_summary *summary, tally *sum, const lap_table_gap *gap,
+static bool add_gap(const lap_summary *summary, tally *sum, const lap_gap_totals *gap,
                     lap_distribution *times) {
   add_stretch(sum, gap->frames,
               summary->options.budget_ns ? summary->options.budget_ns : gap->budget_ns, gap->max_ns,

@@ -81,7 +81,7 @@ bool lap_summarize_counters(lap_summary *summary) {
 }
 
 static int compare_viewports(const void *left, const void *right) {
-  const lap_table_viewport *pair[] = {left, right};
+  const lap_viewport_totals *pair[] = {left, right};
   for (lap_side side = 0; side < LAP_SIDE_COUNT; side++) {
     double means_ns[2];
     for (int i = 0; i < 2; i++)
@@ -102,9 +102,9 @@ bool lap_summarize_viewports(lap_summary *summary) {
     free(places);
     return false;
   }
-  LAP_EACH (const lap_table_viewport, viewport, table->viewports) {
+  LAP_EACH (const lap_viewport_totals, viewport, table->viewports) {
     if (!viewport->observations || !lap_summary_has_segment(summary, viewport->segment)) continue;
-    lap_table_viewport *known =
+    lap_viewport_totals *known =
         places[viewport->id] ? &summary->viewports.items[places[viewport->id] - 1] : NULL;
     if (known && known->name == viewport->name &&
         table->segments.items[known->segment].run == table->segments.items[viewport->segment].run) {

@@ -22,7 +22,7 @@ static void find_time_range(const lap_summary *summary, int64_t *from_ns, int64_
     *to_ns = LAP_MAX(*to_ns, frame->start_ns + frame->frame_ns);
   }
   LAP_EACH (const uint32_t, index, summary->gaps) {
-    const lap_table_gap *gap = lap_summary_gap(summary, *index);
+    const lap_gap_totals *gap = lap_summary_gap(summary, *index);
     if (gap->start_ns != LAP_UNKNOWN_NS) *from_ns = LAP_MIN(*from_ns, gap->start_ns);
     *to_ns = LAP_MAX(*to_ns, gap->end_ns);
   }

@@ -50,7 +50,7 @@ bool lap_summarize_parts(lap_summary *summary, lap_side side) {
     add_parts(table, frame->parts[side], result->parts.items);
   }
   LAP_EACH (const uint32_t, index, summary->gaps) {
-    const lap_table_gap *gap = lap_summary_gap(summary, *index);
+    const lap_gap_totals *gap = lap_summary_gap(summary, *index);
     total_ns += gap->total_ns[side];
     total_count += gap->total_frames[side];
     if (lap_gap_part_frames(gap, side)) add_parts(table, gap->parts[side], result->parts.items);

@@ -10,6 +10,7 @@ void lap_summary_free(lap_summary *summary) {
     LAP_RELEASE(summary->sides[side].frames);
     LAP_RELEASE(summary->sides[side].parts);
   }
+  LAP_EACH (lap_segment_summary, segment, summary->segments) LAP_RELEASE(segment->gaps);
   LAP_RELEASE(summary->segments);
   LAP_RELEASE(summary->markers);
   LAP_RELEASE(summary->counters);
@@ -31,7 +32,7 @@ static bool choose_frames(lap_summary *summary) {
     if (LAP_IS_MEASURED(frame) && !LAP_APPEND(summary->measured, index)) return false;
   }
   for (uint32_t index = 0; index < table->gaps.count; index++) {
-    const lap_table_gap *gap = &table->gaps.items[index];
+    const lap_gap_totals *gap = &table->gaps.items[index];
     if (!lap_summary_has_segment(summary, gap->segment)) continue;
     burst_count += gap->bursts;
     gap_frame_count += gap->frames;
@@ -62,13 +63,13 @@ static bool count_segments(lap_summary *summary) {
     has_memory = has_memory && LAP_APPEND(own[segment].gaps, *index);
   }
   for (uint32_t segment = 0; segment < segment_count; segment++) {
-    lap_segment_summary counted = {.segment = segment};
+    lap_segment_summary counted = {.segment = segment, .gaps = own[segment].gaps};
     has_memory = has_memory &&
                  lap_count_frames(summary, run_of(&own[segment].frames), run_of(&own[segment].gaps),
                                   &times, &counted.frames) &&
                  (!counted.frames.total || LAP_APPEND(summary->segments, counted));
     LAP_RELEASE(own[segment].frames);
-    LAP_RELEASE(own[segment].gaps);
+    if (!has_memory || !counted.frames.total) LAP_RELEASE(own[segment].gaps);
   }
   LAP_RELEASE(times);
   free(own);
@@ -88,5 +89,5 @@ bool lap_summarize(lap_summary *summary, const lap_frame_table *table,
   lap_judge_bound(summary);
   lap_collect_warnings(summary);
   lap_summarize_gpu_state(summary);
-  return !summary->verdict.failed;
+  return !summary->verdict.failed && !summary->warnings.failed;
 }

@@ -74,6 +74,7 @@ typedef enum { LAP_BOUND_UNKNOWN, LAP_BOUND_CPU, LAP_BOUND_GPU, LAP_BOUND_PACED 
 typedef struct {
   uint32_t segment;
   lap_frame_statistics frames;
+  lap_frame_selection gaps;
 } lap_segment_summary;
 
 // How often frames with a marker missed the budget.
@@ -125,7 +126,7 @@ typedef struct {
   LAP_ARRAY(lap_marker_summary) markers;   // from the most overruns
   LAP_ARRAY(lap_counter_summary) counters; // by name
   // From the largest mean reading. One is joined over segments only if run, id and name agree.
-  LAP_ARRAY(lap_table_viewport) viewports;
+  LAP_ARRAY(lap_viewport_totals) viewports;
   uint32_t worst_count;
   lap_worst_frame worst[LAP_WORST_FRAME_COUNT];
   lap_activity activity;
@@ -144,12 +145,12 @@ static inline const lap_table_frame *lap_summary_frame(const lap_summary *summar
   return &summary->table->frames.items[index];
 }
 
-static inline const lap_table_gap *lap_summary_gap(const lap_summary *summary, uint32_t index) {
+static inline const lap_gap_totals *lap_summary_gap(const lap_summary *summary, uint32_t index) {
   return &summary->table->gaps.items[index];
 }
 
 // From its histogram, if the budget is not the one that it was recorded with.
-uint64_t lap_summary_gap_overruns(const lap_summary *summary, const lap_table_gap *gap);
+uint64_t lap_summary_gap_overruns(const lap_summary *summary, const lap_gap_totals *gap);
 
 static inline uint64_t lap_measured_count(const lap_frame_statistics *frames) {
   return frames->complete - frames->split;

@@ -60,7 +60,7 @@ static void take_means_of_gaps(const lap_summary *summary, lap_side side, int64_
   const lap_frame_table *table = summary->table;
   uint64_t frame_count = 0;
   LAP_EACH (const uint32_t, index, summary->gaps) {
-    const lap_table_gap *gap = lap_summary_gap(summary, *index);
+    const lap_gap_totals *gap = lap_summary_gap(summary, *index);
     frame_count += lap_gap_part_frames(gap, side);
     for (uint32_t i = 0; i < gap->parts[side].count; i++) {
       const lap_part *part = &table->parts.items[gap->parts[side].first + i];

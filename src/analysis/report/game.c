@@ -42,7 +42,7 @@ static void put_rest(lap_text *out, const lap_report_style *style, size_t count)
 }
 
 static void put_viewport(lap_text *out, const lap_frame_table *table, const lap_report_style *style,
-                         const lap_table_viewport *viewport) {
+                         const lap_viewport_totals *viewport) {
   lap_text text = {0};
   if (table->run_count > 1)
     lap_text_printf(&text, "run %u: ", table->segments.items[viewport->segment].run);
@@ -148,7 +148,7 @@ static void put_counter_json(lap_json_writer *json, const lap_counter_summary *c
 }
 
 static void put_viewport_json(lap_json_writer *json, const lap_frame_table *table,
-                              const lap_table_viewport *viewport) {
+                              const lap_viewport_totals *viewport) {
   lap_json_open_object(json, NULL);
   lap_json_put_int(json, "run", table->segments.items[viewport->segment].run);
   lap_json_put_str(json, "id", lap_frame_table_name(table, viewport->id));
@@ -180,7 +180,7 @@ void lap_report_game_json(lap_json_writer *json, const lap_summary *summary) {
   LAP_EACH (const lap_counter_summary, counter, summary->counters) put_counter_json(json, counter);
   lap_json_close_array(json);
   lap_json_open_array(json, "viewports");
-  LAP_EACH (const lap_table_viewport, viewport, summary->viewports)
+  LAP_EACH (const lap_viewport_totals, viewport, summary->viewports)
     put_viewport_json(json, summary->table, viewport);
   lap_json_close_array(json);
 }

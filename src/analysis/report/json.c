@@ -63,7 +63,7 @@ static void put_worst_frame(lap_json_writer *json, const lap_summary *summary,
   lap_json_put_int(json, "run", summary->table->segments.items[frame->segment].run);
   lap_json_put_int(json, "segment", summary->table->segments.items[frame->segment].id);
   lap_json_put_int(json, "engine_frame", frame->engine_frame);
-  lap_json_put_ms(json, "start_ms", frame->start_ns);
+  lap_json_put_ms(json, "start_ms", lap_frame_table_time_ns(summary->table, frame->start_ns));
   lap_json_put_ms(json, "frame_ms", frame->frame_ns);
   lap_json_put_bool(json, "split", frame->split);
   lap_json_open_array(json, "markers");
@@ -93,12 +93,13 @@ static void put_worst_frame(lap_json_writer *json, const lap_summary *summary,
   lap_json_close_object(json);
 }
 
-static void put_gap(lap_json_writer *json, const lap_frame_table *table, const lap_table_gap *gap) {
+static void put_gap(lap_json_writer *json, const lap_frame_table *table,
+                    const lap_gap_totals *gap) {
   lap_json_open_object(json, NULL);
   lap_json_put_int(json, "run", table->segments.items[gap->segment].run);
   lap_json_put_int(json, "segment", table->segments.items[gap->segment].id);
-  lap_json_put_ms(json, "start_ms", gap->start_ns);
-  lap_json_put_ms(json, "end_ms", gap->end_ns);
+  lap_json_put_ms(json, "start_ms", lap_frame_table_time_ns(table, gap->start_ns));
+  lap_json_put_ms(json, "end_ms", lap_frame_table_time_ns(table, gap->end_ns));
   lap_json_put_int(json, "frames", (int64_t)gap->frames);
   put_mean_ms(json, "mean_ms", lap_ratio(gap->measured_ns, gap->measured));
   lap_json_put_ms(json, "max_ms", gap->max_ns);
@@ -123,7 +124,7 @@ static void put_spikes(lap_json_writer *json, const lap_summary *summary) {
 
 static void put_segment(lap_json_writer *json, const lap_frame_table *table,
                         const lap_segment_summary *summary) {
-  const lap_table_segment *segment = &table->segments.items[summary->segment];
+  const lap_segment_info *segment = &table->segments.items[summary->segment];
   lap_json_open_object(json, NULL);
   lap_json_put_int(json, "run", segment->run);
   lap_json_put_int(json, "segment", segment->id);
@@ -138,6 +139,7 @@ static void put_segment(lap_json_writer *json, const lap_frame_table *table,
 void lap_report_put_members(lap_json_writer *json, const lap_summary *summary) {
   put_name(json, "target", summary->table, summary->table->target);
   put_name(json, "adapter", summary->table, summary->table->adapter);
+  lap_json_put_ms(json, "origin_ms", summary->table->origin_ns);
   put_frames(json, &summary->frames);
   put_side(json, summary, LAP_SIDE_GPU);
   put_side(json, summary, LAP_SIDE_CPU);

@@ -16,7 +16,7 @@ static void fill_bars(const lap_summary *summary, bar *bars, size_t bar_count) {
   uint64_t place = 0;
   for (uint32_t frames = 0, gaps = 0;
        frames < summary->measured.count || gaps < summary->gaps.count;) {
-    const lap_table_gap *gap =
+    const lap_gap_totals *gap =
         gaps < summary->gaps.count ? lap_summary_gap(summary, summary->gaps.items[gaps]) : NULL;
     bar own;
     const size_t first = (size_t)((double)place * bars_a_frame + 1e-9);

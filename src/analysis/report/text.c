@@ -200,14 +200,11 @@ static void put_markers_of(const printer *to, const lap_table_frame *frame) {
   lap_text_free(&names);
 }
 
-// As hours, minutes and seconds since the table's first frame.
+// As hours, minutes and seconds since the trace's first event.
 static void put_moment(const printer *to, const lap_table_frame *frame) {
-  const lap_frame_table *table = to->summary->table;
-  const bool starts_with_gap = table->gaps.count && table->gaps.items[0].next_frame == 0;
-  const int64_t first_ns =
-      starts_with_gap ? table->gaps.items[0].start_ns : table->frames.items[0].start_ns;
-  if (first_ns != LAP_UNKNOWN_NS && frame->start_ns != LAP_UNKNOWN_NS) {
-    const long long seconds = LAP_MAX(frame->start_ns - first_ns, 0) / LAP_SECOND_NS;
+  const int64_t time_ns = lap_frame_table_time_ns(to->summary->table, frame->start_ns);
+  if (time_ns != LAP_UNKNOWN_NS) {
+    const long long seconds = LAP_MAX(time_ns, 0) / LAP_SECOND_NS;
     lap_text_printf(to->out, "%lld:%02lld:%02lld  ", seconds / 3600, seconds / 60 % 60,
                     seconds % 60);
   }
@@ -297,7 +294,7 @@ static void put_segments(const printer *to) {
       LAP_MIN(summary->segments.count, LAP_MAX(MOST_SEGMENTS_SHOWN, to->style->most_parts));
   for (const lap_segment_summary *own = summary->segments.items;
        own < summary->segments.items + shown_count; own++) {
-    const lap_table_segment *segment = &summary->table->segments.items[own->segment];
+    const lap_segment_info *segment = &summary->table->segments.items[own->segment];
     const size_t line_start = to->out->size;
     lap_text id = {0};
     put_segment_id(&id, summary->table, own->segment);

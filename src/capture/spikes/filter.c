@@ -51,7 +51,7 @@ void lap_spikes_add_clock_sync(lap_spike_filter *filter, lap_text *out, uint32_t
 
 static void omit_oldest(lap_spike_filter *filter, lap_spike_track *track, lap_text *out) {
   const lap_frame_digest *digest = &take_oldest(filter, track)->digest;
-  const lap_gap_totals *gap = &track->gap.totals;
+  const lap_gap_frame_sums *gap = &track->gap.totals;
   if (gap->frames &&
       (gap->is_full || gap->budget_ns != digest->frame.budget_ns ||
        digest->frame.start_ns + digest->frame.clock_offset_ns - gap->start_ns >= LONGEST_GAP_NS)) {

@@ -51,7 +51,7 @@ static bool add_part(lap_gap *gap, lap_gap_sum *sum, lap_digest_part part) {
 }
 
 static bool add_measured(lap_gap *gap, const lap_frame_digest *digest, int64_t frame_ns) {
-  lap_gap_totals *totals = &gap->totals;
+  lap_gap_frame_sums *totals = &gap->totals;
   totals->measured_ns += (uint64_t)frame_ns;
   totals->over_budget += frame_ns > digest->frame.budget_ns;
   if (!gap->histogram.count || frame_ns > totals->max_ns) {
@@ -134,7 +134,7 @@ static bool add_events(lap_gap *gap, const lap_frame *frame) {
 }
 
 bool lap_gap_add(lap_gap *gap, const lap_frame_digest *digest) {
-  lap_gap_totals *totals = &gap->totals;
+  lap_gap_frame_sums *totals = &gap->totals;
   const lap_frame *frame = &digest->frame;
   const int64_t frame_ns = frame->end_ns - frame->start_ns;
   if (totals->frames++ == 0) {

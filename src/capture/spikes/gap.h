@@ -75,11 +75,11 @@ typedef struct {
   uint64_t by_gpu_status[LAP_GPU_STATUS_COUNT];
   uint64_t bad_stamps, own_query_passes, estimated_frames;
   bool is_full; // it should be written before it takes another frame
-} lap_gap_totals;
+} lap_gap_frame_sums;
 
 // Zeroed is empty.
 typedef struct {
-  lap_gap_totals totals;
+  lap_gap_frame_sums totals;
   LAP_ARRAY(lap_gap_bin) histogram; // from the shortest
   lap_strings keys;
   LAP_ARRAY(lap_gap_sum) sums; // by key

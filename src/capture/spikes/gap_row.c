@@ -84,7 +84,7 @@ static void put_sums(lap_json_writer *json, const lap_gap *gap, const char *memb
 }
 
 static void put_frames(lap_json_writer *json, const lap_gap *gap) {
-  const lap_gap_totals *totals = &gap->totals;
+  const lap_gap_frame_sums *totals = &gap->totals;
   lap_json_put_int(json, "engine_frame", totals->engine_frame);
   lap_json_put_int(json, "start_usec", totals->start_ns / LAP_US_NS);
   lap_json_put_int(json, "end_usec", totals->end_ns / LAP_US_NS);
@@ -110,7 +110,7 @@ static void put_frames(lap_json_writer *json, const lap_gap *gap) {
 }
 
 static void put_sides(lap_json_writer *json, const lap_gap *gap) {
-  const lap_gap_totals *totals = &gap->totals;
+  const lap_gap_frame_sums *totals = &gap->totals;
   lap_json_open_object(json, "cpu");
   put_count(json, "frames", totals->callback_frames);
   put_count(json, "sum_ns", totals->callbacks_ns);

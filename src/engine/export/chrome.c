@@ -1,10 +1,12 @@
 // Strict Chrome JSON, one event a line. Viewers want whole numbers for ids, and spans of a thread
 // that nest, so other ids are renumbered and each further tier becomes a thread of its own.
+#include "base/base64.h"
 #include "base/decimal.h"
 #include "base/hash.h"
 #include "base/version.h"
 #include "engine/export/export.h"
 #include "engine/export/strict_arguments.h"
+#include "engine/import/reader.h"
 
 typedef struct {
   lap_exporter *exporter;
@@ -272,6 +274,23 @@ static void put_profiles(writing *work) {
   }
 }
 
+// Other programs skip this member. With it gpulap gives the same report as for the capture.
+static void put_frame_table(lap_exporter *exporter) {
+  enum { LINE_BYTES = 3 << 10 };
+  lap_text bytes = {0};
+  lap_frame_table_encode(exporter->trace->frames, exporter->trace->origin_ns, &bytes);
+  exporter->failed |= bytes.failed;
+  lap_text_put(&exporter->out, ",\"" LAP_FRAME_TABLE_KEY "\":[");
+  for (size_t at = 0; at < bytes.size && lap_export_flush(exporter); at += LINE_BYTES) {
+    lap_text_put(&exporter->out, at ? ",\n\"" : "\n\"");
+    lap_base64_encode(&exporter->out,
+                      (lap_str){bytes.data + at, LAP_MIN(bytes.size - at, LINE_BYTES)});
+    lap_text_put_char(&exporter->out, '"');
+  }
+  lap_text_put_char(&exporter->out, ']');
+  lap_text_free(&bytes);
+}
+
 void lap_export_chrome(lap_exporter *exporter) {
   const lap_trace *trace = exporter->trace;
   writing work = {.exporter = exporter,
@@ -295,7 +314,9 @@ void lap_export_chrome(lap_exporter *exporter) {
                  "\n],\"displayTimeUnit\":\"ns\",\"otherData\":{\"version\":\"gpulap " LAP_VERSION
                  "\",\"origin_ns\":\"");
     lap_decimal_append(&exporter->out, trace->origin_ns, 0);
-    lap_text_put(&exporter->out, "\"}}\n");
+    lap_text_put(&exporter->out, "\"}");
+    if (trace->frames && !trace->frames->is_from_spans) put_frame_table(exporter);
+    lap_text_put(&exporter->out, "}\n");
   } else {
     exporter->failed = true;
   }
@@ -303,5 +324,6 @@ void lap_export_chrome(lap_exporter *exporter) {
   free(work.thread_ids);
   free(work.stack_owners);
   lap_index_free(&work.further_threads);
+  exporter->failed |= lap_cursor_lost_text(&work.arguments);
   lap_cursor_free(&work.arguments);
 }

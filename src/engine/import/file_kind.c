@@ -1,4 +1,5 @@
 // Tells what a file is from its first bytes, and for JSON from the keys of its first object.
+#include "capture/read/decoder.h"
 #include "engine/import/reader.h"
 
 enum { HEAD_BYTES = 512 };
@@ -47,11 +48,10 @@ static const char *describe_other(lap_str head) {
   return "not a trace: it is not JSON, and not a .lap file";
 }
 
-static lap_content tell_by_keys(lap_cursor *cursor, const char **what) {
+static lap_content tell_by_keys(lap_cursor *cursor, bool is_in_array, const char **what) {
   static const char *const DOCUMENT_KEYS[] = {"traceEvents", "stackFrames"};
   static const char *const PROFILE_KEYS[] = {"nodes", "head", "timeDeltas", "profile"};
-  static const char *const ROW_TYPES[] = {"run",   "segment", "frame", "device",
-                                          "clock", "notice",  "gap",   "capture_end"};
+  bool has_type = false;
   *what = LAP_OTHER_JSON;
   LAP_EACH_MEMBER (cursor) {
     for (size_t i = 0; i < LAP_COUNT_OF(DOCUMENT_KEYS); i++)
@@ -64,14 +64,25 @@ static lap_content tell_by_keys(lap_cursor *cursor, const char **what) {
     if (lap_cursor_key_is(cursor, "libs")) *what = "a Firefox profile, which gpulap does not read";
     if (lap_cursor_key_is(cursor, "snapshot")) {
       *what = "a heap snapshot, which holds no timing";
-      break;
+      return LAP_CONTENT_OTHER;
     }
     const bool is_type = lap_cursor_key_is(cursor, "type");
-    const lap_str value = lap_raw_text(lap_cursor_value(cursor));
-    for (size_t i = 0; is_type && i < LAP_COUNT_OF(ROW_TYPES); i++)
-      if (lap_str_is(value, ROW_TYPES[i])) return LAP_CONTENT_CAPTURE;
+    const lap_str value = lap_cursor_value(cursor);
+    if (!is_type || !lap_str_starts_with(value, "\"")) continue;
+    has_type = true;
+    if (!is_in_array && lap_capture_type_named(lap_raw_text(value)) != LAP_CAPTURE_UNKNOWN) break;
   }
-  return LAP_CONTENT_OTHER;
+  return has_type ? LAP_CONTENT_CAPTURE : LAP_CONTENT_OTHER;
+}
+
+// An array holds trace events, unless a tool such as `jq -s` has put a capture's rows into it.
+static lap_content tell_by_first_item(lap_cursor *cursor) {
+  const char *unused;
+  const bool is_capture = lap_cursor_enter(cursor, '[') && lap_cursor_peek(cursor) == '{' &&
+                          tell_by_keys(cursor, true, &unused) == LAP_CONTENT_CAPTURE;
+  if (cursor->stop != LAP_STOP_ABORTED)
+    cursor->stop = LAP_GOING; // the real reader finds any fault again
+  return is_capture ? LAP_CONTENT_CAPTURE : LAP_CONTENT_DOCUMENT;
 }
 
 lap_content lap_tell_content(lap_cursor *cursor, const char *name, lap_error *error) {
@@ -84,14 +95,13 @@ lap_content lap_tell_content(lap_cursor *cursor, const char *name, lap_error *er
   const int first = lap_cursor_peek(cursor);
   const uint64_t start_offset = lap_cursor_offset(cursor);
   const char *what = first < 0 ? "empty" : describe_other(head);
-  lap_content content = first == '[' ? LAP_CONTENT_DOCUMENT : LAP_CONTENT_OTHER;
+  lap_content content = LAP_CONTENT_OTHER;
   if (is_protobuf_trace(head)) {
-    content = LAP_CONTENT_OTHER;
     what = "a Perfetto protobuf trace. Convert it first, with Perfetto's tool: traceconv json FILE "
            "OUT.json";
-  } else if (first == '{') {
+  } else if (first == '{' || first == '[') {
     cursor->holds_input = true;
-    content = tell_by_keys(cursor, &what);
+    content = first == '{' ? tell_by_keys(cursor, false, &what) : tell_by_first_item(cursor);
     cursor->holds_input = false;
   }
   if (content == LAP_CONTENT_OTHER && !cursor->stop) lap_error_set(error, "%s is %s", name, what);

@@ -1,5 +1,6 @@
 #include "engine/import/reader.h"
 
+#include "base/base64.h"
 #include "engine/import/chrome/importer.h"
 
 typedef struct {
@@ -24,6 +25,24 @@ static void read_other_member(document *doc) {
     lap_importer_note_data_loss(&doc->importer);
 }
 
+// gpulap's export of a capture ends with its frame table, whose times count from the first event.
+static void read_frame_table(document *doc) {
+  lap_builder *builder = doc->importer.builder;
+  lap_text bytes = {0};
+  bool is_whole = true;
+  LAP_EACH_ITEM (&doc->cursor) is_whole &= lap_base64_decode(&bytes, lap_cursor_text(&doc->cursor));
+  const lap_failure failure = bytes.failed ? LAP_FAILURE_NO_MEMORY
+                              : !is_whole || doc->cursor.stop
+                                  ? LAP_FAILURE_DAMAGED
+                                  : lap_trace_decode_frames(builder->trace, lap_text_view(&bytes));
+  lap_builder_check(builder, failure != LAP_FAILURE_NO_MEMORY);
+  lap_warn(&builder->trace->warnings, "damaged_frame_table", failure == LAP_FAILURE_DAMAGED,
+           "The file's \"" LAP_FRAME_TABLE_KEY
+           "\" is damaged, so its frames have only a start and a length.");
+  if (!failure) lap_builder_see_time(builder, 0, 0);
+  lap_text_free(&bytes);
+}
+
 static void read_object(document *doc) {
   lap_cursor *cursor = &doc->cursor;
   lap_profile *profile = &doc->importer.listed;
@@ -33,6 +52,8 @@ static void read_object(document *doc) {
     } else if (lap_cursor_key_is(cursor,
                                  "profile")) { // a reply of the DevTools protocol, as it came
       lap_profile_read_object(profile, cursor);
+    } else if (lap_cursor_key_is(cursor, LAP_FRAME_TABLE_KEY) && !doc->side) {
+      read_frame_table(doc);
     } else if (lap_cursor_key_is(cursor, "metadata")) {
       LAP_EACH_MEMBER (cursor) read_other_member(doc);
     } else if (!lap_profile_read_member(profile, cursor)) {
@@ -44,7 +65,8 @@ static void read_object(document *doc) {
 // Whole traces that were joined end to end are taken together.
 static void read_documents(document *doc) {
   lap_cursor *cursor = &doc->cursor;
-  for (int next; (next = lap_cursor_peek(cursor)) >= 0;) {
+  uint32_t count = 0;
+  for (int next; (next = lap_cursor_peek(cursor)) >= 0; count++) {
     if (next == '[')
       read_event_array(doc, true);
     else if (next == '{')
@@ -52,6 +74,8 @@ static void read_documents(document *doc) {
     else
       lap_cursor_fail(cursor, lap_cursor_offset(cursor), "text follows the end of the trace");
   }
+  if (count > 1 && !doc->side)
+    lap_trace_drop_frames(doc->importer.builder->trace); // it is of one only
 }
 
 static void read_events_and_profiles(document *doc, lap_content content, const char *name,
@@ -87,11 +111,11 @@ static void explain(const document *doc, const lap_input *input, const char *nam
   else if (builder->is_over_limit)
     lap_error_set(error, "%s needs more memory than the limit of %llu MiB", name,
                   (unsigned long long)(doc->options->memory_limit_bytes >> 20));
-  else if (builder->failed || input->window.failed || cursor->stop == LAP_STOP_ABORTED)
-    lap_error_set(error, "out of memory while reading %s", name);
+  else if (builder->failed || input->window.failed || cursor->stop == LAP_STOP_ABORTED ||
+           lap_cursor_lost_text(cursor))
+    lap_error_set_no_memory(error, name);
   else if (cursor->stop == LAP_STOP_DAMAGED)
-    lap_error_set(error, "%s is damaged at byte %llu: %s", name,
-                  (unsigned long long)cursor->fault_offset, cursor->cause);
+    lap_error_set_damaged(error, name, cursor->fault_offset, cursor->cause);
 }
 
 void lap_read_side_file(lap_builder *builder, const lap_source *source, const char *name,
@@ -115,17 +139,6 @@ void lap_read_side_file(lap_builder *builder, const lap_source *source, const ch
   lap_input_free(&input);
 }
 
-static void read_capture(document *doc, const char *name, lap_error *error) {
-  lap_named_files files = {0};
-  lap_input *input = doc->cursor.input;
-  lap_read_capture(doc->importer.builder, &doc->cursor, name, &files, error);
-  if (!lap_error_is_set(error) && !input->is_cancelled)
-    lap_merge_side_files(doc->importer.builder, &files, &input->source, doc->options);
-  // A cancel shows as a failed builder. Asking once more tells it from a lack of memory.
-  if (doc->importer.builder->failed) lap_input_release(input, input->window_offset);
-  free(files.items);
-}
-
 lap_trace *lap_read_trace(const lap_source *source, const char *name,
                           const lap_trace_options *options, lap_error *error) {
   lap_input input = {.source = *source};
@@ -136,7 +149,7 @@ lap_trace *lap_read_trace(const lap_source *source, const char *name,
   if (lap_builder_init(&builder, options->memory_limit_bytes, options->keep_arguments)) {
     const lap_content content = lap_tell_content(&doc.cursor, name, error);
     if (content == LAP_CONTENT_CAPTURE)
-      read_capture(&doc, name, error);
+      lap_read_capture(&builder, &doc.cursor, name, options, error);
     else if (content != LAP_CONTENT_OTHER)
       read_events_and_profiles(&doc, content, name, error);
     else if (doc.cursor.stop == LAP_STOP_CUT)
@@ -152,7 +165,7 @@ lap_trace *lap_read_trace(const lap_source *source, const char *name,
   lap_input_free(&input);
   lap_trace *trace =
       lap_error_is_set(error) ? NULL : lap_builder_finish(&builder, options->workers);
-  if (!trace) lap_error_set(error, "out of memory while reading %s", name);
+  if (!trace) lap_error_set_no_memory(error, name);
   lap_builder_free(&builder);
   return trace;
 }

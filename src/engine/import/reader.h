@@ -2,15 +2,18 @@
 #ifndef LAP_ENGINE_IMPORT_READER_H
 #define LAP_ENGINE_IMPORT_READER_H
 
+#include "engine/import/capture/side_files.h"
 #include "engine/import/chrome/importer.h"
 #include "engine/import/json/cursor.h"
-#include "engine/import/side_files.h"
 #include "engine/store/builder.h"
 
 // The source gives UTF-8. `name` is for messages, and `memory_limit_bytes` must be set.
 // NULL on failure.
 lap_trace *lap_read_trace(const lap_source *source, const char *name,
                           const lap_trace_options *options, lap_error *error);
+
+// The key of the frame table in the Chrome JSON that gpulap writes: an array of base64 strings.
+#define LAP_FRAME_TABLE_KEY "gpulapFrames"
 
 // For the reader's own files.
 #define LAP_OTHER_JSON                                                                             \
@@ -24,13 +27,12 @@ typedef enum {
   LAP_CONTENT_CAPTURE
 } lap_content;
 
-// content.c: looks at the start of the text and leaves the cursor there. For other content, `error`
-// says what it is instead, unless the cursor has stopped.
+// file_kind.c: looks at the start of the text and leaves the cursor there. For other content,
+// `error` says what it is instead, unless the cursor has stopped.
 lap_content lap_tell_content(lap_cursor *cursor, const char *name, lap_error *error);
-// capture/rows.c: sets `error` if the capture is of a later version, and adds the files that it
-// names.
+// capture/importer.c: reads a capture from the cursor's place on, and the files that it names.
 void lap_read_capture(lap_builder *builder, lap_cursor *cursor, const char *name,
-                      lap_named_files *files, lap_error *error);
+                      const lap_trace_options *options, lap_error *error);
 
 typedef struct {
   uint32_t process_id, thread_id; // for the samples of a CPU profile

@@ -67,9 +67,7 @@ static bool tell_progress(void *context, uint64_t offset) {
 }
 
 static bool is_utf16(lap_str head) {
-  return lap_str_starts_with(head, "\xFF\xFE") || lap_str_starts_with(head, "\xFE\xFF") ||
-         (head.size > 3 && !head.data[0] != !head.data[1] && !head.data[2] == !head.data[0] &&
-          !head.data[3] == !head.data[1]);
+  return lap_detect_encoding(head) != LAP_ENCODING_UTF8;
 }
 
 static lap_source source_of(loading *load) {
@@ -114,8 +112,9 @@ static bool open_beside(void *context, const char *name, lap_source *other, lap_
   const size_t folder_size = folder_size_of(load->path);
   lap_text path = {0};
   lap_text_printf(&path, "%.*s%s", (int)folder_size, load->path, name);
-  loading *side = lap_counted(calloc(1, sizeof *side));
+  loading *side = calloc(1, sizeof *side);
   const bool is_found = side && find_regular_file(lap_text_c_string(&path), side->path);
+  if (!side || path.failed) lap_error_set_no_memory(fault, name);
   if (!is_found)
     lap_error_set(fault, "cannot read %s: %s", name,
                   errno == EINVAL ? "it is not a plain file" : strerror(errno));
@@ -150,15 +149,14 @@ static lap_trace *read_text(loading *load, lap_error *error) {
                                             : "");
   lap_trace *trace = lap_read_trace(&source, name, &load->options, error);
   // Damaged compressed data can look like damaged JSON long before its checksum comes.
-  if (!trace && stream->compression != LAP_PLAIN && strstr(error->message, " is damaged at byte "))
+  if (!trace && stream->compression != LAP_PLAIN && error->kind == LAP_FAILURE_DAMAGED)
     for (char rest[STEP_BYTES];
          stream->taken_bytes < UINT64_C(1) << 28 && lap_stream_read(stream, rest, sizeof rest);)
       continue;
-  if (!trace || !stream->is_cut) return trace;
-  LAP_EACH (const lap_warning, warning, trace->warnings)
-    if (lap_str_is(lap_text_view(&warning->code), "truncated")) return trace;
-  lap_warn(&trace->warnings, "truncated", 1,
-           "The compressed data is cut short. Every whole event in it was read.");
+  if (!trace || !stream->is_cut || lap_has_warning(&trace->warnings, "truncated")) return trace;
+  static const char CUT[] = "The compressed data is cut short. Every whole event in it was read.";
+  lap_warn(&trace->warnings, "truncated", 1, CUT);
+  if (trace->frames) lap_warn(&trace->frames->warnings, "truncated", 1, CUT);
   return trace;
 }
 
@@ -207,7 +205,6 @@ static lap_trace *load_and_close(loading *load, const lap_trace_options *options
   lap_stream *stream = &load->stream;
   lap_error error = {0};
   lap_trace *trace = NULL;
-  const uint32_t earlier_failures = lap_failed_allocation_count();
   if (options) load->options = *options;
   if (!load->options.memory_limit_bytes)
     load->options.memory_limit_bytes =
@@ -217,8 +214,8 @@ static lap_trace *load_and_close(loading *load, const lap_trace_options *options
     trace = lap_str_starts_with(load->head, "\x89LAP") ? read_image(load, &error)
                                                        : read_text(load, &error);
   }
-  if (lap_failed_allocation_count() != earlier_failures)
-    lap_error_set(&stream->error, "out of memory while reading %s", stream->name);
+  if (trace && (trace->warnings.failed || (trace->frames && trace->frames->warnings.failed)))
+    lap_error_set_no_memory(&stream->error, stream->name);
   if (load->read_error)
     lap_error_set(&stream->error, "cannot read %s: %s", stream->name, strerror(load->read_error));
   if (!trace && stream->is_cut)

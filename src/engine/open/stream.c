@@ -40,7 +40,7 @@ static void use_pending(lap_stream *stream, size_t size) {
 }
 
 static bool begin(lap_stream *stream) {
-  stream->buffer = lap_counted(malloc(BUFFER_BYTES));
+  stream->buffer = malloc(BUFFER_BYTES);
   if (!stream->buffer) return LAP_FAIL(&stream->error, "out of memory");
   has_pending(stream);
   const lap_str head = stream->pending;
@@ -48,11 +48,11 @@ static bool begin(lap_stream *stream) {
                                   memcmp(head.data + 1, "\x2A\x4D\x18", 3) == 0;
   if (lap_str_starts_with(head, "\x1F\x8B")) {
     stream->compression = LAP_GZIP;
-    stream->unpacker = lap_counted(malloc(sizeof(struct inflate_state)));
+    stream->unpacker = malloc(sizeof(struct inflate_state));
     stream->is_between_members = true;
   } else if (lap_str_starts_with(head, "\x28\xB5\x2F\xFD") || is_skippable_frame) {
     stream->compression = LAP_ZSTD;
-    stream->unpacker = lap_counted(ZSTD_createDCtx());
+    stream->unpacker = ZSTD_createDCtx();
     if (stream->unpacker)
       ZSTD_DCtx_setParameter(stream->unpacker, ZSTD_d_windowLogMax, LARGEST_ZSTD_WINDOW_BITS);
   }

@@ -127,7 +127,7 @@ static void put_frame(writing *work, const lap_table_frame *frame) {
     }
 }
 
-static void put_gap(writing *work, const lap_table_gap *gap) {
+static void put_gap(writing *work, const lap_gap_totals *gap) {
   if (work->table->has_frames) {
     open_frame_row(work, "gap", gap->segment, gap->engine_frame);
     put_number(work, FRAMES, (int64_t)gap->measured);
@@ -175,7 +175,7 @@ bool lap_parquet_write_rows(const lap_parquet_table *table, int fd) {
   if (table->frames) {
     LAP_EACH (const lap_table_frame, frame, table->frames->frames)
       if (is_in_range(table, frame->start_ns)) put_frame(&work, frame);
-    LAP_EACH (const lap_table_gap, gap, table->frames->gaps)
+    LAP_EACH (const lap_gap_totals, gap, table->frames->gaps)
       if (is_in_range(table, gap->start_ns)) put_gap(&work, gap);
   }
   if (table->trace) {

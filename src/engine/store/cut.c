@@ -144,9 +144,7 @@ lap_trace *lap_trace_cut(const lap_trace *trace, const lap_cut *cut, const lap_w
                   .stacks = calloc((size_t)trace->stacks.count + 1, sizeof(uint32_t))};
   if (lap_builder_init(&work.builder, UINT64_MAX, true) &&
       lap_builder_check(&work.builder, work.sites && work.threads && work.stacks)) {
-    LAP_EACH (const lap_warning, warning, trace->warnings)
-      lap_warn(&work.builder.trace->warnings, lap_text_c_string(&warning->code), warning->count,
-               "%s", lap_text_c_string(&warning->text));
+    lap_warnings_copy(&work.builder.trace->warnings, &trace->warnings);
     copy_rows(&work);
   }
   lap_trace *small = lap_builder_finish(&work.builder, workers);

@@ -132,6 +132,15 @@ lap_trace *lap_builder_finish(lap_builder *builder, const lap_workers *workers) 
   lap_trace *trace = builder->trace;
   trace->origin_ns = builder->first_ns;
   trace->end_ns = builder->last_ns;
+  if (trace->frames) {
+    lap_warnings of_spans = trace->warnings;
+    trace->warnings = (lap_warnings){0};
+    lap_frame_table_warn(trace->frames, NULL, &trace->warnings);
+    lap_warnings_copy(&trace->warnings, &of_spans);
+    lap_warnings_free(&of_spans);
+    trace->frames->origin_ns = trace->origin_ns;
+  }
+
   finishing work = {.builder = builder};
   const unsigned later_kinds = 1U << LAP_KIND_ASYNC | 1U << LAP_KIND_UNCLOSED;
   bool has_memory = run_round(&work, ~later_kinds, workers);
@@ -146,7 +155,7 @@ lap_trace *lap_builder_finish(lap_builder *builder, const lap_workers *workers) 
   free(work.tracks.items);
   free(work.queue.items);
   free(work.unclosed_async.items);
-  if (!lap_builder_check(builder, has_memory)) return NULL;
+  if (!lap_builder_check(builder, has_memory && !trace->warnings.failed)) return NULL;
   builder->trace = NULL;
   return trace;
 }

@@ -2,9 +2,8 @@
 
 const char *const lap_side_names[] = {"gpu", "cpu"};
 
-void lap_viewport_join(lap_table_viewport *into, const lap_table_viewport *later) {
-  into->width = later->width;
-  into->height = later->height;
+void lap_viewport_join(lap_viewport_totals *into, const lap_viewport_totals *later) {
+  if (later->width || later->height) into->width = later->width, into->height = later->height;
   into->observations += later->observations;
   into->draws_requested += later->draws_requested;
   for (lap_side side = 0; side < LAP_SIDE_COUNT; side++) {
@@ -38,6 +37,24 @@ void lap_frame_table_free(lap_frame_table *table) {
   LAP_RELEASE(table->gap_counters);
   LAP_RELEASE(table->gpu_states);
   LAP_RELEASE(table->nestings);
+  lap_text_free(&table->frame_graphs);
   lap_program_errors_free(&table->errors);
   lap_warnings_free(&table->warnings);
+}
+
+void lap_frame_table_coarsen(lap_frame_table *table, lap_detail detail) {
+  if (detail >= LAP_DETAIL_DISPATCH) return;
+  LAP_EACH (lap_table_frame, frame, table->frames) {
+    frame->parts[LAP_SIDE_GPU] = frame->coarser_parts[detail];
+    frame->has_estimates = false;
+  }
+  LAP_EACH (lap_gap_totals, gap, table->gaps) {
+    gap->parts[LAP_SIDE_GPU] = gap->coarser_parts[detail];
+    gap->estimated_frames = 0;
+  }
+}
+
+void lap_put_process_id(lap_text *out, uint32_t run, lap_str segment_label) {
+  if (run > 1) lap_text_printf(out, "run %u%s", run, segment_label.size ? " segment " : "");
+  lap_text_append(out, segment_label);
 }

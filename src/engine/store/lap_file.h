@@ -13,10 +13,10 @@ typedef struct {
   void *context;
 } lap_sink;
 
-// False if the sink fails, or without memory.
+// Writes the rows, without the frame table. False if the sink fails, or without memory.
 bool lap_image_write(const lap_trace *trace, const lap_sink *sink);
-// The same, followed by the zoom index if the trace has at least `least_rows`, and there is the
-// memory to build it.
+// The same, followed by the frame table, and by the zoom index if the trace has at least
+// `least_rows`, and there is the memory to build it.
 bool lap_image_write_indexed(const lap_trace *trace, uint64_t least_rows, const lap_sink *sink);
 // Fewer rows are indexed as they open, in about a tenth of a second.
 enum { LAP_IMAGE_INDEXED_ROWS = 1 << 22 };

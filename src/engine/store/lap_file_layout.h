@@ -52,11 +52,12 @@ typedef struct {
 
 #define LAP_IMAGE_ZOOM_MAGIC "LAPZOOM1"
 
-// The last bytes of a file that has a zoom index.
+// The last bytes of a file that has a zoom index or a frame table.
 typedef struct {
   char magic[8];
-  lap_extent lanes; // of lap_image_lane
-  uint64_t zeros[4];
+  lap_extent lanes;  // of lap_image_lane
+  lap_extent frames; // the encoded frame table; all zeros if there is none
+  uint64_t zero;
 } lap_image_trailer;
 
 typedef struct lap_image_lane {

@@ -1,6 +1,5 @@
 // Checksums catch damage. Every offset and id in the tables is checked as well, and whatever reads
 // a column bounds the codes in it, so not even a forged file leads outside the image.
-#include "base/decimal.h"
 #include "base/hash.h"
 #include "engine/store/lap_file_layout.h"
 #include "engine/store/tasks.h"
@@ -13,6 +12,7 @@ typedef struct {
   uint32_t chunk_count;
   const lap_image_lane *lanes;
   const lap_extent **damaged; // by task: the first extent whose checksum is wrong
+  lap_str frames;
   bool skips_bulk;
   uint64_t fault_offset;
 } reading;
@@ -87,6 +87,7 @@ static bool read_warnings(const reading *file, lap_trace *trace) {
              (int)stored.text_bytes, at);
     at += stored.text_bytes;
   }
+  trace->warnings.failed |= code.has_ever_failed;
   lap_text_free(&code);
   return at == end;
 }
@@ -119,8 +120,8 @@ static bool lane_is_sound(const reading *file, const lap_image_lane *lane) {
          lane->nodes.size_bytes == node_count * sizeof(lap_zoom_node);
 }
 
-// True also for a file with no zoom index.
-static bool read_zoom(reading *file, lap_trace *trace) {
+// True also for a file with no trailer.
+static bool read_trailer(reading *file, lap_trace *trace) {
   lap_image_trailer trailer;
   memcpy(&trailer, file->bytes + file->size - sizeof trailer, sizeof trailer);
   if (memcmp(trailer.magic, LAP_IMAGE_ZOOM_MAGIC, sizeof trailer.magic) != 0) return true;
@@ -131,6 +132,11 @@ static bool read_zoom(reading *file, lap_trace *trace) {
       (uint32_t)LAP_MIN(trailer.lanes.size_bytes / sizeof *file->lanes, INT32_MAX);
   LAP_EACH (const lap_image_lane, lane, trace->stored_lanes)
     if (!lane_is_sound(file, lane)) return false;
+  if (trailer.frames.size_bytes) {
+    if (!is_inside(file, &trailer.frames) || !is_intact(file, &trailer.frames)) return false;
+    file->frames =
+        (lap_str){file->bytes + trailer.frames.offset, (size_t)trailer.frames.size_bytes};
+  }
   file->fault_offset = 0;
   return true;
 }
@@ -159,7 +165,7 @@ static const char *read_image(reading *file, lap_trace *trace, const lap_workers
   const uint32_t chunk_count =
       (uint32_t)(sections[LAP_SECTION_CHUNKS].size_bytes / sizeof *file->chunks);
   file->chunk_count = chunk_count;
-  if (!read_zoom(file, trace)) return "its zoom index is malformed";
+  if (!read_trailer(file, trace)) return "its zoom index or its frame table is malformed";
   const uint32_t task_count =
       LAP_SECTION_COUNT + (file->skips_bulk ? 0 : chunk_count + trace->stored_lanes.count);
   file->damaged = calloc(task_count, sizeof *file->damaged);
@@ -189,7 +195,14 @@ static const char *read_image(reading *file, lap_trace *trace, const lap_workers
     if (!read_chunk(file, &file->chunks[i], &chunk)) return "a chunk is malformed";
     if (!LAP_APPEND(trace->chunks[file->chunks[i].kind], chunk)) return OUT_OF_MEMORY;
   }
-  return lap_trace_index_dimensions(trace) ? NULL : OUT_OF_MEMORY;
+  const lap_failure failure =
+      file->frames.size ? lap_trace_decode_frames(trace, file->frames) : LAP_NO_FAILURE;
+  if (failure == LAP_FAILURE_DAMAGED) {
+    file->fault_offset = (uint64_t)(file->frames.data - file->bytes);
+    return "its frame table is malformed";
+  }
+  return !failure && !trace->warnings.failed && lap_trace_index_dimensions(trace) ? NULL
+                                                                                  : OUT_OF_MEMORY;
 }
 
 lap_trace *lap_image_open(void *image, size_t size_bytes, const char *name,
@@ -210,11 +223,8 @@ lap_trace *lap_image_open(void *image, size_t size_bytes, const char *name,
   const char *fault = trace ? read_image(&file, trace, options->workers) : OUT_OF_MEMORY;
   free(file.damaged);
   if (!fault) return trace;
-  lap_text offset = {0};
-  lap_decimal_append(&offset, (int64_t)file.fault_offset, 0);
-  if (fault == OUT_OF_MEMORY) lap_error_set(error, "out of memory while reading %s", name);
-  lap_error_set(error, "%s is damaged at byte %s: %s", name, lap_text_c_string(&offset), fault);
-  lap_text_free(&offset);
+  if (fault == OUT_OF_MEMORY) lap_error_set_no_memory(error, name);
+  lap_error_set_damaged(error, name, file.fault_offset, fault);
   lap_trace_close(trace);
   return NULL;
 }

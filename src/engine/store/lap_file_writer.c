@@ -55,9 +55,7 @@ static void add_zoom(plan *file, const lap_zoom *zoom, lap_text *directory,
       lap_text_append(directory, (lap_str){(const char *)&stored, sizeof stored});
     }
   }
-  memcpy(trailer->magic, LAP_IMAGE_ZOOM_MAGIC, sizeof trailer->magic);
   trailer->lanes = add_piece(file, directory->data, directory->size);
-  add_piece(file, trailer, sizeof *trailer);
 }
 
 #define ADD_TABLE(section, array)                                                                  \
@@ -65,7 +63,8 @@ static void add_zoom(plan *file, const lap_zoom *zoom, lap_text *directory,
 #define ADD_TEXT(section, text)                                                                    \
   header.sections[section] = add_piece(&file, (text).data, (text).size)
 
-static bool write_image(const lap_trace *trace, const lap_zoom *zoom, const lap_sink *sink) {
+static bool write_image(const lap_trace *trace, const lap_zoom *zoom, lap_str frames,
+                        const lap_sink *sink) {
   lap_image_header header = {.version = LAP_IMAGE_VERSION,
                              .header_bytes = sizeof header,
                              .origin_ns = trace->origin_ns,
@@ -94,7 +93,12 @@ static bool write_image(const lap_trace *trace, const lap_zoom *zoom, const lap_
   ADD_TEXT(LAP_SECTION_WARNINGS, warnings);
   add_chunks(&file, trace, &directory);
   ADD_TEXT(LAP_SECTION_CHUNKS, directory);
-  if (zoom) add_zoom(&file, zoom, &lanes, &trailer);
+  if (zoom->tracks.count || frames.size) {
+    memcpy(trailer.magic, LAP_IMAGE_ZOOM_MAGIC, sizeof trailer.magic);
+    add_zoom(&file, zoom, &lanes, &trailer);
+    if (frames.size) trailer.frames = add_piece(&file, frames.data, frames.size);
+    add_piece(&file, &trailer, sizeof trailer);
+  }
   header.file_bytes = file.size_bytes;
   header.checksum = lap_hash_bytes(&header, offsetof(lap_image_header, checksum));
 
@@ -111,7 +115,7 @@ static bool write_image(const lap_trace *trace, const lap_zoom *zoom, const lap_
 }
 
 bool lap_image_write(const lap_trace *trace, const lap_sink *sink) {
-  return write_image(trace, NULL, sink);
+  return write_image(trace, &(lap_zoom){0}, LAP_STR(""), sink);
 }
 
 bool lap_image_write_indexed(const lap_trace *trace, uint64_t least_rows, const lap_sink *sink) {
@@ -121,7 +125,12 @@ bool lap_image_write_indexed(const lap_trace *trace, uint64_t least_rows, const 
   lap_zoom zoom = {0};
   const bool has_index =
       row_count >= least_rows && lap_zoom_build(&zoom, trace, trace->origin_ns, NULL);
-  const bool went_well = write_image(trace, has_index ? &zoom : NULL, sink);
+  lap_text frames = {0};
+  if (trace->frames && !trace->frames->is_from_spans)
+    lap_frame_table_encode(trace->frames, 0, &frames);
+  const bool went_well = !frames.failed && write_image(trace, has_index ? &zoom : &(lap_zoom){0},
+                                                       lap_text_view(&frames), sink);
+  lap_text_free(&frames);
   lap_zoom_free(&zoom);
   return went_well;
 }

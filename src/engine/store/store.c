@@ -24,6 +24,22 @@ static void free_tables(lap_trace *trace) {
   free(trace->stacks.items);
 }
 
+void lap_trace_drop_frames(lap_trace *trace) {
+  if (trace->frames) lap_frame_table_free(trace->frames);
+  free(trace->frames);
+  trace->frames = NULL;
+}
+
+lap_failure lap_trace_decode_frames(lap_trace *trace, lap_str bytes) {
+  lap_trace_drop_frames(trace);
+  trace->frames = calloc(1, sizeof *trace->frames);
+  if (!trace->frames) return LAP_FAILURE_NO_MEMORY;
+  trace->frames->origin_ns = trace->origin_ns;
+  const lap_failure failure = lap_frame_table_decode(trace->frames, bytes);
+  if (failure) lap_trace_drop_frames(trace);
+  return failure;
+}
+
 void lap_trace_close(lap_trace *trace) {
   if (!trace) return;
   if (!trace->image) free_tables(trace);
@@ -35,6 +51,7 @@ void lap_trace_close(lap_trace *trace) {
   }
   LAP_EACH (void *, memory, trace->column_memory) free(*memory);
   free(trace->column_memory.items);
+  lap_trace_drop_frames(trace);
   lap_warnings_free(&trace->warnings);
   free(trace);
 }

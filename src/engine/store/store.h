@@ -4,6 +4,7 @@
 #define LAP_ENGINE_STORE_STORE_H
 
 #include "base/warnings.h"
+#include "engine/store/frame_table.h"
 #include "gpulap/trace.h"
 
 enum { LAP_CHUNK_ROWS = 1 << 15 };
@@ -58,7 +59,8 @@ struct lap_trace {
 
   lap_chunks chunks[LAP_KIND_COUNT];
   int64_t origin_ns, end_ns;
-  lap_warnings warnings;
+  lap_warnings warnings;   // with those of the frames
+  lap_frame_table *frames; // NULL unless the trace came from a capture; it is owned
   lap_dimension_table dimensions[LAP_DIMENSION_COUNT];
   lap_allocations column_memory;
 
@@ -95,6 +97,10 @@ static inline lap_str lap_site_text(const lap_trace *trace, uint64_t site,
   if (site >= trace->sites.count) return LAP_STR("");
   return lap_texts_get(&trace->strings, trace->sites.items[site].strings[dimension]);
 }
+
+// Gives the trace the frame table that lap_frame_table_encode stored. On failure it has none.
+lap_failure lap_trace_decode_frames(lap_trace *trace, lap_str bytes);
+void lap_trace_drop_frames(lap_trace *trace);
 
 // Sync, or samples for a trace with samples and no spans.
 lap_kind lap_trace_default_kind(const lap_trace *trace);

@@ -5,7 +5,7 @@
 #define LAP_VIEWER_ANSWERS_NOTES_H
 
 #include "base/text.h"
-#include "engine/store/store.h"
+#include "engine/store/frames_from_spans.h"
 #include "gpulap/query.h"
 
 typedef enum {
@@ -72,12 +72,6 @@ typedef struct {
   uint64_t key;
   lap_group group;
 } lap_view_total;
-
-// The span that stands for frames that a capture did not keep.
-static inline bool lap_site_is_gap(const lap_trace *trace, uint64_t site) {
-  return lap_str_is(lap_site_text(trace, site, LAP_BY_CATEGORY), "gap") &&
-         lap_str_is(lap_site_text(trace, site, LAP_BY_NAME), "Frames not kept");
-}
 
 void lap_notes_add(lap_text *notes, lap_note note, uint32_t subject, const void *bytes,
                    size_t size_bytes);

@@ -28,7 +28,8 @@ static uint8_t colour_of(const lap_view *view, uint32_t site) {
   if (lap_str_is(class, "within_budget")) return LAP_COLOUR_WITHIN_BUDGET;
   if (lap_site_is_gap(view->trace, site)) return LAP_COLOUR_GAP;
   if (lap_str_is(class, "over_budget")) return LAP_COLOUR_OVER_BUDGET;
-  if (lap_str_is(class, "partial") || lap_str_is(class, "program") || lap_str_is(class, "idle"))
+  if (lap_str_is(class, "partial") || lap_str_is(class, "split") || lap_str_is(class, "program") ||
+      lap_str_is(class, "idle"))
     return LAP_COLOUR_MUTED;
   return (uint8_t)((view->options.is_live
                         ? lap_label_id(lap_site_text(view->trace, site, LAP_BY_NAME))
@@ -107,7 +108,6 @@ void lap_view_frame_reply(lap_str json, lap_text *reply) {
 
 void lap_view_answer(lap_view *view, lap_str request, lap_text *reply) {
   lap_text json = {0};
-  const uint32_t earlier_failures = lap_failed_allocation_count();
   lap_asking ask = {.view = view, .json.out = &json};
   const size_t index = find_handler(request, &ask.request);
   lap_json_open_object(&ask.json, NULL);
@@ -115,7 +115,8 @@ void lap_view_answer(lap_view *view, lap_str request, lap_text *reply) {
     HANDLERS[index].answer(&ask);
   else
     ask.error = "The request is not one that the viewer makes.";
-  if (lap_failed_allocation_count() != earlier_failures) ask.error = LAP_VIEW_NO_MEMORY;
+  if (json.failed || ask.words.has_ever_failed || ask.scratch.has_ever_failed)
+    ask.error = LAP_VIEW_NO_MEMORY;
   if (ask.error) {
     lap_text_clear(&json);
     lap_text_clear(&ask.words);

@@ -107,13 +107,13 @@ static int64_t mean_ns(double sum_ns, uint64_t count) {
 
 // Adds a segment's gaps and their mean frame. `sums_ns` is zeroed, by side and then by name, and
 // is left so.
-static void add_gaps(noting *work, uint32_t segment, uint32_t index, uint32_t first_mean_part,
+static void add_gaps(noting *work, lap_index_run gaps, uint32_t index, uint32_t first_mean_part,
                      double *sums_ns) {
   const lap_frame_table *table = work->table;
   const uint32_t name_count = table->names.entries.count + 1;
-  lap_table_gap all = {0};
-  LAP_EACH (const lap_table_gap, gap, table->gaps) {
-    if (gap->segment != segment) continue;
+  lap_gap_totals all = {0};
+  LAP_EACH (const uint32_t, place, gaps) {
+    const lap_gap_totals *gap = &table->gaps.items[*place];
     if (gap->start_ns != LAP_UNKNOWN_NS)
       work->failed |=
           !LAP_APPEND(work->gaps, (lap_view_gap){gap->start_ns, LAP_MAX(gap->end_ns, gap->start_ns),
@@ -154,7 +154,10 @@ static void add_gap_notes(noting *work, const lap_summary *summary, lap_text *no
       calloc(LAP_SIDE_COUNT * ((size_t)work->table->names.entries.count + 1), sizeof *sums_ns);
   for (uint32_t i = 0; sums_ns && i < summary->segments.count; i++)
     if (summary->segments.items[i].frames.omitted)
-      add_gaps(work, summary->segments.items[i].segment, i, first, sums_ns);
+      add_gaps(work,
+               (lap_index_run){summary->segments.items[i].gaps.items,
+                               summary->segments.items[i].gaps.count},
+               i, first, sums_ns);
   work->failed |= !sums_ns || !sort_gaps(work->gaps.items, work->gaps.count);
   lap_notes_add(notes, LAP_NOTE_GAPS, 0, work->gaps.items, work->gaps.count * sizeof(lap_view_gap));
   lap_notes_add(notes, LAP_NOTE_MEANS, 0, work->means.items,
@@ -174,8 +177,9 @@ static void put_report(lap_text *report, lap_summary summary) {
   lap_report_json(report, &summary);
 }
 
-bool lap_add_frame_notes(lap_text *notes, const lap_frame_table *table, bool is_capture,
-                         int64_t budget_ns) {
+bool lap_add_frame_notes(lap_text *notes, const lap_frame_table *table, int64_t budget_ns) {
+  const bool is_capture = !table->is_from_spans;
+  lap_notes_add(notes, LAP_NOTE_CAPTURED, 0, table->frame_graphs.data, table->frame_graphs.size);
   if (!table->frames.count && !table->gaps.count) return true;
   lap_summary summary;
   lap_text report = {0};

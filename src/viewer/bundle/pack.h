@@ -7,15 +7,9 @@
 #include "engine/store/store.h"
 #include "viewer/answers/notes.h"
 
-// found_frames.c: fills an empty table from the trace's "Frame" spans, else from the intervals
-// between Chrome's DrawFrame events. False without memory.
-bool lap_find_frames(const lap_trace *trace, lap_frame_table *table);
-bool lap_has_frame_spans(const lap_trace *trace);
-
-// frame_notes.c: adds a table's frames and report, and for a capture's table, the frames' parts.
-// `budget_ns` is 0 for the table's own. False without memory.
-bool lap_add_frame_notes(lap_text *notes, const lap_frame_table *table, bool is_capture,
-                         int64_t budget_ns);
+// frame_notes.c: adds a table's frames, their parts and their report. `budget_ns` is 0 for the
+// table's own budgets. False without memory.
+bool lap_add_frame_notes(lap_text *notes, const lap_frame_table *table, int64_t budget_ns);
 
 // report_file.c: appends `page` and the data that it needs. Past `most_bytes` of data the report
 // is shortened, and `notice` says how. False without memory.

@@ -1,6 +1,6 @@
 #include "viewer/server/follower.h"
 
-#include "base/json_value.h"
+#include "capture/read/decoder.h"
 #include "os/clock.h"
 
 #include <fcntl.h>
@@ -13,15 +13,13 @@
 enum { WINDOW_BYTES = 2 << 20, REST_PER_WORK = 9 };
 
 static void take_line(lap_follower *follower, lap_str line) {
-  lap_json_value row;
-  lap_json_fault fault;
-  if (!lap_json_parse(line, &row, &fault)) return;
-  const lap_json_value type = lap_json_get(row, "type");
-  const bool is_frame = lap_json_is(type, "frame") || lap_json_is(type, "gap"),
-             is_end = lap_json_is(type, "capture_end");
+  lap_capture_row_type type;
+  if (!lap_capture_type_of_line(line, &type)) return;
+  const bool is_frame = type == LAP_CAPTURE_FRAME || type == LAP_CAPTURE_GAP,
+             is_end = type == LAP_CAPTURE_END;
   follower->has_news = true;
   if (is_frame || is_end) follower->has_ended = is_end;
-  if (is_end || lap_json_is(type, "side_file")) return;
+  if (is_end || type == LAP_CAPTURE_SIDE_FILE) return;
   lap_text *rows = is_frame ? &follower->frame_rows : &follower->other_rows;
   lap_text_append(rows, line);
   lap_text_put_char(rows, '\n');

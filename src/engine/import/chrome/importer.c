@@ -314,6 +314,8 @@ void lap_importer_finish(lap_importer *importer) {
   lap_profile_finish(&importer->listed);
   LAP_RELEASE(importer->profiles);
   lap_index_free(&importer->profile_index);
+  lap_builder_check(importer->builder, !lap_cursor_lost_text(&importer->arguments) &&
+                                           !importer->scratch.has_ever_failed);
   lap_cursor_free(&importer->arguments);
   lap_text_free(&importer->scratch);
 }

@@ -27,6 +27,12 @@ typedef struct {
 } lap_cursor;
 
 void lap_cursor_free(lap_cursor *cursor);
+// Whether memory ever ran out for a key or a text, so that the cursor gave a wrong one.
+static inline bool lap_cursor_lost_text(const lap_cursor *cursor) {
+  return cursor->buffer.has_ever_failed || cursor->key.has_ever_failed ||
+         cursor->scratch.has_ever_failed;
+}
+
 // Starts again on a copy of `text`.
 void lap_cursor_set_text(lap_cursor *cursor, lap_str text);
 // Goes on from `offset`, which is just after a value.

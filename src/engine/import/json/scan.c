@@ -4,8 +4,6 @@
 #include "base/decimal.h"
 #include "base/utf8.h"
 
-#include <math.h>
-
 static const char ESCAPED[] = "\"\\/bfnrt", UNESCAPED[] = "\"\\/\b\f\n\r\t";
 
 static int hex_digit(char c) {
@@ -86,27 +84,5 @@ lap_number_state lap_scaled_number(lap_str value, int scale, int64_t *number) {
 }
 
 bool lap_real_number(lap_str value, double *number) {
-  const lap_str text = number_text(value);
-  int64_t digits = 0, exponent = 0, written_exponent = 0;
-  size_t i = text.size && *text.data == '-';
-  for (bool is_fraction = false; i < text.size && (text.data[i] | 0x20) != 'e'; i++) {
-    if (text.data[i] == '.') {
-      is_fraction = true;
-    } else if (digits < INT64_MAX / 10) {
-      digits = digits * 10 + (text.data[i] - '0');
-      exponent -= is_fraction;
-    } else {
-      exponent += !is_fraction;
-    }
-  }
-  if (!text.size ||
-      (i < text.size &&
-       !lap_decimal_parse((lap_str){text.data + i + 1, text.size - i - 1}, 0, &written_exponent)))
-    return false;
-  const double power = (double)exponent + (double)written_exponent;
-  *number = power == 0  ? (double)digits
-            : power < 0 ? (double)digits / pow(10, -power)
-                        : (double)digits * pow(10, power);
-  if (*text.data == '-') *number = -*number;
-  return isfinite(*number);
+  return lap_decimal_parse_real(number_text(value), number);
 }

@@ -30,7 +30,7 @@ uint32_t lap_gpu_fail_for_host_memory(lap_gpu *gpu) {
 bool lap_gpu_begin(lap_gpu *gpu) {
   if (gpu->is_lost) return false;
   gpu->failure_flags = 0;
-  gpu->failure.message[0] = '\0';
+  gpu->failure.kind = LAP_NO_FAILURE;
   return true;
 }
 

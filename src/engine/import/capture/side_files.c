@@ -1,10 +1,9 @@
-#include "engine/import/side_files.h"
+#include "engine/import/capture/side_files.h"
 
 #include "base/units.h"
+#include "capture/format.h"
 #include "engine/import/reader.h"
-
-// A time that moves by an offset must stay in range.
-#define FURTHEST_NS (INT64_MAX / 4)
+#include <stdio.h>
 
 // What the builder held before a file.
 typedef struct {
@@ -52,18 +51,23 @@ static void move_new_content(lap_builder *builder, const earlier_content *before
 static int64_t offset_by_marks(const lap_segment_marks *marks) {
   int64_t offset_ns = LAP_UNKNOWN_NS;
   LAP_EACH (const lap_segment_mark, mark, *marks)
-    if (mark->capture_ns > -FURTHEST_NS && mark->capture_ns < FURTHEST_NS)
+    if (mark->capture_ns > -LAP_FURTHEST_MOMENT_NS && mark->capture_ns < LAP_FURTHEST_MOMENT_NS)
       offset_ns = LAP_MAX(offset_ns, mark->capture_ns - mark->time_ns);
   return offset_ns;
 }
 
 static void mark_thread(lap_builder *builder, uint32_t thread, uint32_t process_id,
                         int64_t time_ns) {
-  const lap_site site = {{lap_builder_string(builder, LAP_STR("segment")),
+  lap_text name = {0};
+  lap_text_printf(&name, LAP_SEGMENT_THREAD_PREFIX "%s",
+                  lap_texts_get(&builder->trace->strings, process_id).data);
+  const lap_site site = {{lap_builder_string(builder, lap_text_view(&name)),
                           lap_builder_string(builder, LAP_STR(LAP_SEGMENT_THREAD_CATEGORY)),
                           process_id, lap_builder_string(builder, LAP_STR("thread"))}};
   lap_builder_add(builder, LAP_KIND_INSTANTS, thread,
                   (lap_row){.start_ns = time_ns, .site = lap_builder_site(builder, site)});
+  lap_builder_check(builder, !name.failed);
+  lap_text_free(&name);
 }
 
 static void mark_threads(lap_builder *builder, const lap_named_file *file,
@@ -73,11 +77,14 @@ static void mark_threads(lap_builder *builder, const lap_named_file *file,
   LAP_EACH (const lap_segment_mark, mark, side->marks) {
     if (previous && previous->segment == mark->segment) continue;
     previous = mark;
-    lap_text_set(&id, lap_texts_get(&builder->trace->strings, file->run));
-    lap_text_printf(&id, "%s%u", file->run ? " segment " : "", mark->segment);
+    char label[16];
+    snprintf(label, sizeof label, "%u", mark->segment);
+    lap_text_truncate(&id, 0);
+    lap_put_process_id(&id, file->run, lap_str_of(label));
     mark_thread(builder, mark->thread, lap_builder_string(builder, lap_text_view(&id)),
                 mark->time_ns);
   }
+  lap_builder_check(builder, !id.failed);
   lap_text_free(&id);
   if (side->has_profile && file->is_of_segment && builder->first_ns <= builder->last_ns)
     mark_thread(builder, lap_builder_thread(builder, file->process_id, file->thread_id),
@@ -91,7 +98,8 @@ static void merge(lap_builder *builder, const lap_named_file *file, const char *
   if (note_content(builder, &before)) {
     lap_read_side_file(builder, source, name, options, &side, fault);
     mark_threads(builder, file, &side);
-    const bool is_in_range = builder->first_ns > -FURTHEST_NS && builder->last_ns < FURTHEST_NS;
+    const bool is_in_range =
+        builder->first_ns > -LAP_FURTHEST_MOMENT_NS && builder->last_ns < LAP_FURTHEST_MOMENT_NS;
     int64_t offset_ns = is_in_range ? offset_by_marks(&side.marks) : LAP_UNKNOWN_NS;
     if (is_in_range && offset_ns == LAP_UNKNOWN_NS) offset_ns = file->offset_ns;
     if (offset_ns == LAP_UNKNOWN_NS)
@@ -135,7 +143,8 @@ void lap_merge_side_files(lap_builder *builder, const lap_named_files *files,
       merge(builder, file, shown, &side, options, &fault);
       source->close_beside(&side, &fault);
     }
-    lap_warn(&builder->trace->warnings, code, lap_error_is_set(&fault),
+    lap_builder_check(builder, !name.failed && fault.kind != LAP_FAILURE_NO_MEMORY);
+    lap_warn(&builder->trace->frames->warnings, code, lap_error_is_set(&fault),
              "Of the files beside the capture: %s.", fault.message);
   }
   lap_text_free(&name);

@@ -1,9 +1,7 @@
-// Frames in a trace that came without a capture's rows.
+#include "engine/store/frames_from_spans.h"
+
 #include "base/json_value.h"
-#include "base/units.h"
-#include "capture/format.h"
 #include "engine/store/zoom.h"
-#include "viewer/bundle/pack.h"
 
 typedef bool site_test(const lap_trace *trace, uint64_t site);
 
@@ -24,10 +22,6 @@ static bool has_site(const lap_trace *trace, site_test *test) {
   return false;
 }
 
-bool lap_has_frame_spans(const lap_trace *trace) {
-  return has_site(trace, is_frame_span);
-}
-
 static lap_json_value arguments_at(const lap_trace *trace, const lap_column *columns,
                                    uint32_t row) {
   const uint32_t id = (uint32_t)lap_packed_at(&columns[LAP_FIELD_ARGUMENTS], row);
@@ -43,13 +37,14 @@ static lap_json_value arguments_at(const lap_trace *trace, const lap_column *col
 static bool add_gap(lap_frame_table *table, const lap_table_frame *span, lap_json_value arguments) {
   const int64_t count =
       LAP_MAX(1, LAP_MIN(lap_json_scaled(lap_json_get(arguments, "frames"), 0, 1), INT32_MAX));
-  const lap_table_gap gap = {
+  const lap_gap_totals gap = {
       .segment = span->segment,
       .start_ns = span->start_ns,
       .end_ns = (int64_t)((uint64_t)span->start_ns + (uint64_t)span->frame_ns),
       .budget_ns = span->budget_ns,
       .frames = (uint64_t)count,
       .measured = (uint64_t)count,
+      .duration_ns = (double)span->frame_ns,
       .measured_ns = (double)span->frame_ns,
       .max_ns = lap_json_scaled(lap_json_get(arguments, "max_ms"), 6, LAP_UNKNOWN_NS),
       .bins = {table->bins.count, 1}};
@@ -67,7 +62,8 @@ static lap_table_frame frame_at(const lap_trace *trace, const lap_column *column
       .frame_ns = lap_zoom_bounded(lap_packed_at(&columns[LAP_FIELD_DURATION], row)),
       .budget_ns = LAP_DEFAULT_BUDGET_NS,
       .total_ns = {LAP_UNKNOWN_NS, LAP_UNKNOWN_NS},
-      .partial = lap_str_is(class, "partial")};
+      .partial = lap_str_is(class, "partial"),
+      .split = lap_str_is(class, "split")};
   // A converted capture keeps its verdict on each frame, and not its budget.
   if (lap_str_is(class, "over_budget"))
     frame.budget_ns = LAP_MIN(frame.budget_ns, frame.frame_ns - 1);
@@ -90,7 +86,7 @@ static bool add_rows(const lap_trace *trace, lap_kind kind, site_test *test,
       if (site >= trace->sites.count || !is_wanted[site]) continue;
       if (chunk->columns[LAP_FIELD_LANE].base != last_track)
         has_memory =
-            LAP_APPEND(table->segments, (lap_table_segment){.id = table->segments.count + 1});
+            LAP_APPEND(table->segments, (lap_segment_info){.id = table->segments.count + 1});
       last_track = chunk->columns[LAP_FIELD_LANE].base;
       lap_table_frame frame = frame_at(trace, chunk->columns, row);
       frame.segment = table->segments.count - 1;
@@ -103,8 +99,8 @@ static bool add_rows(const lap_trace *trace, lap_kind kind, site_test *test,
   return has_memory;
 }
 
-bool lap_find_frames(const lap_trace *trace, lap_frame_table *table) {
-  if (lap_has_frame_spans(trace)) return add_rows(trace, LAP_KIND_SYNC, is_frame_span, table);
+static bool find_frames(const lap_trace *trace, lap_frame_table *table) {
+  if (has_site(trace, is_frame_span)) return add_rows(trace, LAP_KIND_SYNC, is_frame_span, table);
   if (!has_site(trace, is_drawn_frame)) return true;
   if (!add_rows(trace, LAP_KIND_INSTANTS, is_drawn_frame, table)) return false;
   uint32_t kept = 0;
@@ -118,4 +114,20 @@ bool lap_find_frames(const lap_trace *trace, lap_frame_table *table) {
   }
   table->frames.count = kept;
   return true;
+}
+
+bool lap_trace_find_frames(lap_trace *trace) {
+  if (trace->frames) return true;
+  lap_frame_table *table = trace->frames = calloc(1, sizeof *table);
+  if (!table) return false;
+  table->is_from_spans = true;
+  table->origin_ns = trace->origin_ns;
+  if (!find_frames(trace, table)) return false;
+  lap_warnings_copy(&table->warnings, &trace->warnings);
+  lap_warn(
+      &table->warnings, "frames_from_spans", has_site(trace, is_frame_span),
+      "This file has no frame table, so its frames have no parts, and frames that gpulap slowed "
+      "down to time each dispatch may be counted. If you have the capture, use that, or convert it "
+      "again in full.");
+  return !table->warnings.failed;
 }

@@ -1,8 +1,8 @@
 // Moves a capture's GPU commands from their devices' clocks to the capture's. The best estimate of
 // a clock comes after the frames that it covers, so commands wait here until the file has been
 // read.
-#ifndef LAP_ENGINE_IMPORT_GPU_PLACEMENT_H
-#define LAP_ENGINE_IMPORT_GPU_PLACEMENT_H
+#ifndef LAP_ENGINE_IMPORT_CAPTURE_GPU_PLACEMENT_H
+#define LAP_ENGINE_IMPORT_CAPTURE_GPU_PLACEMENT_H
 
 #include "capture/clock_sync.h"
 #include "engine/store/builder.h"

@@ -1,9 +1,8 @@
-#include "engine/import/gpu_placement.h"
+#include "engine/import/capture/gpu_placement.h"
 
+#include "base/sort.h"
 #include "base/units.h"
-
-// Keeps the sums of a damaged file's times in range.
-#define FURTHEST_NS (INT64_MAX / 4)
+#include "capture/format.h"
 
 // Where a device's frame before this one went.
 typedef struct {
@@ -18,31 +17,35 @@ void lap_gpu_placement_add(lap_gpu_placement *placement, lap_gpu_span span) {
 }
 
 void lap_gpu_placement_add_sync(lap_gpu_placement *placement, lap_clock_sync sync) {
-  // An estimate that has grown replaces its forerunner, which is among the latest.
-  enum { LATEST = 64 };
-  for (uint32_t i = placement->syncs.count; i-- > 0 && i + LATEST >= placement->syncs.count;) {
-    lap_clock_sync *known = &placement->syncs.items[i];
-    if (known->device != sync.device) continue;
-    if (known->from_ns < sync.from_ns || known->to_ns > sync.to_ns) break;
-    *known = sync;
-    return;
-  }
   if (lap_builder_charge(placement->builder, 2 * sizeof sync))
     lap_builder_check(placement->builder, LAP_APPEND(placement->syncs, sync));
 }
 
-// The last that covers the time, else the nearest; NULL if the device has none.
+static inline bool starts_earlier(const lap_clock_sync *a, const lap_clock_sync *b) {
+  return a->device != b->device ? a->device < b->device : a->from_ns < b->from_ns;
+}
+LAP_DEFINE_SORT(sort_syncs, lap_clock_sync, starts_earlier)
+
+// The latest estimate that covers the time, else the nearest. NULL if the device has none. The sort
+// is stable, so an estimate that has grown comes after the ones that it replaces.
 static const lap_clock_sync *sync_for(const lap_gpu_placement *placement, uint32_t thread,
                                       int64_t time_ns) {
-  const lap_clock_sync *best = NULL;
+  enum { MOST_OVERLAPPING = 64 };
+  const lap_clock_sync *syncs = placement->syncs.items, *best = NULL;
+  const lap_clock_sync wanted = {.device = thread, .from_ns = time_ns};
+  uint32_t later, end;
+  LAP_BISECT(later, placement->syncs.count, !starts_earlier(&wanted, &syncs[later]));
+  LAP_BISECT(end, placement->syncs.count,
+             later == placement->syncs.count || !starts_earlier(&syncs[later], &syncs[end]));
   int64_t best_distance_ns = INT64_MAX;
-  for (uint32_t i = placement->syncs.count; i-- > 0 && best_distance_ns > 0;) {
-    const lap_clock_sync *sync = &placement->syncs.items[i];
-    const int64_t distance_ns = LAP_MAX(sync->from_ns - time_ns, time_ns - sync->to_ns);
-    if (sync->device == thread && distance_ns < best_distance_ns)
-      best = sync, best_distance_ns = distance_ns;
-  }
-  return best;
+  for (uint32_t i = later; i-- > 0 && later - i <= MOST_OVERLAPPING && syncs[i].device == thread &&
+                           best_distance_ns > 0;)
+    if (time_ns - syncs[i].to_ns < best_distance_ns)
+      best = &syncs[i], best_distance_ns = time_ns - best->to_ns;
+  return end > later && syncs[later].device == thread &&
+                 syncs[later].from_ns - time_ns < best_distance_ns
+             ? &syncs[end - 1]
+             : best;
 }
 
 // All of a device's commands in one frame move together, so that their lengths and gaps stay exact.
@@ -58,14 +61,15 @@ static int64_t offset_of(const lap_gpu_placement *placement, const device_state 
       offset_ns = LAP_MAX(offset_ns, span->submit_ns - span->row.start_ns);
   // Nor may drift push it into the frame before.
   if (device->frame_serial)
-    offset_ns = LAP_MAX(offset_ns, device->offset_ns -
-                                       LAP_MIN(LAP_MAX(begin_ns - device->end_ns, 0), FURTHEST_NS));
+    offset_ns =
+        LAP_MAX(offset_ns, device->offset_ns - LAP_MIN(LAP_MAX(begin_ns - device->end_ns, 0),
+                                                       LAP_FURTHEST_MOMENT_NS));
   if (!sync && !device->frame_serial)
     lap_warn(&placement->builder->trace->warnings, "gpu_not_aligned",
              first->submit_ns != LAP_UNKNOWN_NS,
              "The capture has no estimate of a GPU's clock, so its passes are only known to follow "
              "their submits.");
-  return LAP_MAX(LAP_MIN(offset_ns, 2 * FURTHEST_NS), -2 * FURTHEST_NS);
+  return LAP_MAX(LAP_MIN(offset_ns, 2 * LAP_FURTHEST_MOMENT_NS), -2 * LAP_FURTHEST_MOMENT_NS);
 }
 
 static uint32_t flow_site(lap_builder *builder, const char *classification) {
@@ -105,6 +109,7 @@ void lap_gpu_placement_finish(lap_gpu_placement *placement) {
   device_state *devices = calloc((size_t)builder->rows.count + 1, sizeof *devices);
   const lap_gpu_span *spans = placement->spans.items;
   uint32_t flow_sites[2] = {0};
+  lap_builder_check(builder, sort_syncs(placement->syncs.items, placement->syncs.count));
   for (uint32_t first = 0, end = 0;
        lap_builder_check(builder, devices) && devices && first < placement->spans.count;
        first = end) {

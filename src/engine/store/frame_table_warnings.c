@@ -1,0 +1,54 @@
+// The warnings that every command gives about a capture's frames.
+#include "engine/store/frame_table.h"
+
+static void warn_of_errors(lap_warnings *warnings, const lap_program_errors *errors) {
+  const char *consequence = lap_program_errors_count(errors, LAP_ERROR_INVALID_SUBMIT)
+                                ? ", and the GPU skipped its invalid submits"
+                                : "";
+  LAP_EACH (const lap_program_error, error, *errors)
+    lap_warn(warnings, "gpu_errors", error->count, "The program has errors%s. First %s: %s",
+             consequence, lap_program_error_words[error->kind], lap_text_c_string(&error->message));
+}
+
+static void warn_of_untimed_work(const lap_frame_table *table, const int64_t *segment_id,
+                                 lap_warnings *warnings) {
+  uint64_t by_status[LAP_GPU_STATUS_COUNT] = {0}, bad_stamps = 0, own_query_passes = 0;
+  LAP_EACH (const lap_table_frame, frame, table->frames) {
+    if (segment_id && table->segments.items[frame->segment].id != *segment_id) continue;
+    by_status[frame->gpu_status]++;
+    bad_stamps += frame->bad_stamps;
+    own_query_passes += frame->own_query_passes;
+  }
+  LAP_EACH (const lap_gap_totals, gap, table->gaps) {
+    if (segment_id && table->segments.items[gap->segment].id != *segment_id) continue;
+    for (lap_gpu_status status = 0; status < LAP_GPU_STATUS_COUNT; status++)
+      by_status[status] += gap->by_gpu_status[status];
+    bad_stamps += gap->bad_stamps;
+    own_query_passes += gap->own_query_passes;
+  }
+  lap_warn(warnings, "dropped_frames", by_status[LAP_GPU_DROPPED],
+           "Some frames have no GPU total, because gpulap ran out of timestamp queries for their "
+           "passes.");
+  lap_warn(warnings, "late_frames", by_status[LAP_GPU_LATE],
+           "Some frames have no GPU total, because their times had not come back from the GPU.");
+  lap_warn(warnings, "lost_frames", by_status[LAP_GPU_LOST],
+           "Some frames have no GPU total, because their times could not be read back.");
+  lap_warn(warnings, "bad_stamps", bad_stamps,
+           "Some passes have no time, because a timestamp was zero, reversed or stale.");
+  lap_warn(warnings, "own_queries", own_query_passes,
+           "Some passes have no time, because the program set timestampWrites on them and gpulap "
+           "could not read those.");
+}
+
+void lap_frame_table_warn(const lap_frame_table *table, const int64_t *segment_id,
+                          lap_warnings *warnings) {
+  lap_warnings_copy(warnings, &table->warnings);
+  warn_of_errors(warnings, &table->errors);
+  warn_of_untimed_work(table, segment_id, warnings);
+  if (table->clock_step_ns >= LAP_COARSE_STEP_NS)
+    lap_warn(
+        warnings, "coarse_clock", 1,
+        "The GPU's clock steps by %lld ns, so one short pass often measures 0. Means over many "
+        "frames are still right.",
+        (long long)table->clock_step_ns);
+}
