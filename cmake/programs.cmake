@@ -21,7 +21,7 @@ add_executable(bench_generate EXCLUDE_FROM_ALL bench/trace/generate.c)
 add_executable(bench_aggregate EXCLUDE_FROM_ALL bench/trace/aggregate.c)
 target_link_libraries(bench_aggregate PRIVATE lap_engine_open)
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/gpu/*.c)
-add_executable(bench_gpu EXCLUDE_FROM_ALL ${bench_sources} src/engine/open/workers.c)
+add_executable(bench_gpu EXCLUDE_FROM_ALL ${bench_sources})
 target_link_libraries(bench_gpu PRIVATE lap_engine_query_planner)
 
 set(tracy_dir ${CMAKE_SOURCE_DIR}/.deps/tracy)

@@ -5,7 +5,8 @@ set(lap_public_headers $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 set(guest_sources)
 foreach(name base/array base/decimal base/error base/json_writer base/string_table base/text base/utf8
     base/name_pattern capture/frame capture/program_errors capture/write/definition_rows capture/write/frame_row
-    capture/write/rows probe/wire/sender probe/wire/spool os/posix/clock os/posix/files os/posix/machine)
+    capture/write/rows probe/wire/sender probe/wire/spool os/posix/clock os/posix/files os/posix/machine
+    os/posix/shared_files os/posix/this_process)
   list(APPEND guest_sources src/${name}.c)
 endforeach()
 set(guest_link_options -Wl,--gc-sections,--as-needed,-z,nodelete)

@@ -1,5 +1,5 @@
 # The trace engine as one library for other programs, with only the public functions exported.
-add_library(gpulap_trace SHARED)
+add_library(gpulap_trace SHARED src/os/posix/workers.c)
 foreach(folder engine_store engine_query engine_open engine_query_gpu engine_query_planner)
   target_sources(gpulap_trace PRIVATE $<TARGET_OBJECTS:lap_${folder}>)
 endforeach()

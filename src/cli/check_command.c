@@ -4,7 +4,6 @@
 #include "cli/input.h"
 #include "cli/reporting.h"
 #include "cli/terminal.h"
-#include "engine/open/output.h"
 #include "os/files.h"
 
 #include <errno.h>
@@ -71,7 +70,7 @@ static int print_check(const lap_check *check, const char *path, const settings 
   lap_error error = {0};
   if (wanted->junit) {
     lap_check_junit(&out, check, path);
-    lap_output_save(wanted->junit, &out, &error);
+    lap_save_result(wanted->junit, &out, &error);
     lap_text_clear(&out);
   }
   if (wanted->report.json)

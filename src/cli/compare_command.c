@@ -4,7 +4,6 @@
 #include "cli/input.h"
 #include "cli/reporting.h"
 #include "cli/terminal.h"
-#include "engine/open/output.h"
 
 #include <math.h>
 
@@ -106,7 +105,7 @@ static int print_comparison(const lap_comparison *comparison, const settings *wa
       (size_t)wanted->report.most_parts, lap_output_has_colour()};
   if (wanted->page) {
     lap_comparison_page(&out, comparison, style.most_parts);
-    lap_output_save(wanted->page, &out, &error);
+    lap_save_result(wanted->page, &out, &error);
     lap_text_clear(&out);
   }
   if (wanted->report.json)

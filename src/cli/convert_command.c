@@ -3,9 +3,7 @@
 #include "cli/input.h"
 #include "cli/parquet_output.h"
 #include "cli/terminal.h"
-
-#include <signal.h>
-#include <strings.h>
+#include "os/interrupts.h"
 
 #define FORMAT_WORDS "chrome|speedscope|folded|csv|lap|parquet"
 enum { FORMAT_PARQUET = LAP_FORMAT_LAP + 1 };
@@ -83,7 +81,7 @@ static int convert(lap_analysis *analysis, const char *path, const settings *wan
     analysis->trace->origin_ns = origin_ns;
     analysis->trace->end_ns = LAP_MAX(analysis->trace->end_ns, origin_ns);
   }
-  signal(SIGXFSZ, SIG_IGN);
+  if (strcmp(wanted->output, "-") != 0) lap_ignore_write_signals();
   lap_show_progress("Writing %s", wanted->output);
   lap_trace_error error;
   if (wanted->format == FORMAT_PARQUET)

@@ -4,9 +4,8 @@
 #include "cli/reporting.h"
 #include "cli/terminal.h"
 #include "cli/viewing.h"
+#include "os/files.h"
 #include "os/machine.h"
-
-#include <unistd.h>
 
 #define DEMO_DURATION_NS (5 * LAP_SECOND_NS)
 
@@ -32,7 +31,7 @@ static int write_report(const char *path, const lap_recording_settings *settings
   lap_text report = {0};
   lap_text_printf(&report, "%.*s.html", stem_size, path);
   for (int attempt = 2; strcmp(lap_text_c_string(&report), path) == 0 ||
-                        (!settings->force && access(lap_text_c_string(&report), F_OK) == 0);
+                        (!settings->force && lap_facts_of_path(lap_text_c_string(&report)).type);
        attempt++) {
     lap_text_clear(&report);
     lap_text_printf(&report, "%.*s-%d.html", stem_size, path, attempt);

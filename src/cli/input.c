@@ -6,12 +6,10 @@
 #include "os/files.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 
 bool lap_is_same_file(const char *input, const char *output) {
-  struct stat in, out;
-  return stat(input, &in) == 0 && stat(output, &out) == 0 && S_ISREG(in.st_mode) &&
-         in.st_dev == out.st_dev && in.st_ino == out.st_ino;
+  const lap_file_facts in = lap_facts_of_path(input), out = lap_facts_of_path(output);
+  return in.type == LAP_PLAIN_FILE && out.type && in.device == out.device && in.inode == out.inode;
 }
 
 int lap_guard_output(const char *path, lap_file_kind new_kind, bool is_forced) {

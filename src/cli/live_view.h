@@ -3,20 +3,13 @@
 #ifndef LAP_CLI_LIVE_VIEW_H
 #define LAP_CLI_LIVE_VIEW_H
 
+#include "os/processes.h"
 #include "os/row_file.h"
 
-#include <sys/types.h>
-
-// Zeroed is none.
-typedef struct {
-  pid_t pid;
-  int socket_fd;
-} lap_live_viewer;
-
 // Call it before any thread starts. Returns an exit status, having said what went wrong.
-int lap_live_viewer_start(lap_live_viewer *viewer, const lap_row_file *capture, int64_t port,
+int lap_live_viewer_start(lap_helper *viewer, const lap_row_file *capture, int64_t port,
                           bool stays_closed);
 // Has it show the whole capture, and ends it: on a terminal, only after Ctrl-C.
-void lap_live_viewer_end(lap_live_viewer *viewer, bool has_frames);
+void lap_live_viewer_end(lap_helper *viewer, bool has_frames);
 
 #endif

@@ -3,10 +3,10 @@
 #include "cli/embedded.h"
 #include "cli/record_outcome.h"
 #include "cli/terminal.h"
+#include "os/this_process.h"
 #include "recording/process/command_recording.h"
 
 #include <stdio.h>
-#include <unistd.h>
 
 static void tell_of_switch(bool is_open) {
   lap_print_note(is_open ? "gpulap: segment opened" : "gpulap: segment closed");
@@ -90,7 +90,7 @@ int lap_record_program_command(const lap_recording_settings *settings,
   int status = lap_recording_open(&recording, settings, lap_text_c_string(&target), true);
   if (status == LAP_EXIT_OK) {
     if (program->starts_paused)
-      lap_print_note("gpulap: paused. To open or close a segment: kill -USR1 %d", (int)getpid());
+      lap_print_note("gpulap: paused. To open or close a segment: kill -USR1 %d", lap_process_id());
     if (lap_record_program(&options, &recording.writer, &outcome, &error)) {
       status = tell_of_outcome(&recording.writer, &outcome, settings->json);
     } else {

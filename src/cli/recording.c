@@ -5,12 +5,11 @@
 #include "cli/input.h"
 #include "cli/terminal.h"
 #include "os/clock.h"
+#include "os/files.h"
 #include "os/interrupts.h"
 #include "os/machine.h"
 #include "recording/cdp/tracing.h"
 #include "recording/script/attached_script.h"
-
-#include <unistd.h>
 
 // How long a page runs live before it is measured, unless the user has set a limit.
 #define LEAD_IN_NS (2 * LAP_SECOND_NS)
@@ -61,7 +60,8 @@ int64_t lap_interval_ns_of(const lap_recording_settings *settings) {
 
 static const char *choose_output(lap_text *path) {
   const int64_t now_ns = lap_wall_ns();
-  for (int attempt = 1; attempt == 1 || access(lap_text_c_string(path), F_OK) == 0; attempt++) {
+  for (int attempt = 1; attempt == 1 || lap_facts_of_path(lap_text_c_string(path)).type;
+       attempt++) {
     lap_text_clear(path);
     lap_text_put_utc(path, now_ns, "gpulap-%Y%m%d-%H%M%S");
     if (attempt > 1) lap_text_printf(path, "-%d", attempt);

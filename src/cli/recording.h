@@ -73,7 +73,7 @@ typedef struct {
 // Zeroed is ready.
 typedef struct {
   lap_capture_writer writer;
-  lap_live_viewer viewer;
+  lap_helper viewer;
   lap_text default_output;
   const char *reason;
   lap_text measured; // with --measure, the result as JSON

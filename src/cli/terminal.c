@@ -4,11 +4,11 @@
 #include "cli/arguments.h"
 #include "os/clock.h"
 #include "os/files.h"
+#include "os/output.h"
+#include "os/streams.h"
 
 #include <errno.h>
 #include <stdio.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #define PROGRESS_INTERVAL_NS (100 * LAP_MS_NS)
 
@@ -16,7 +16,7 @@ static int64_t progress_shown_ns; // 0 while no progress line is on the screen
 
 static bool is_terminal(int fd) {
   const char *kind = getenv("TERM");
-  return isatty(fd) && !(kind && strcmp(kind, "dumb") == 0);
+  return lap_is_terminal(fd) && !(kind && strcmp(kind, "dumb") == 0);
 }
 
 void lap_clear_progress(void) {
@@ -56,7 +56,7 @@ void lap_print_note(const char *format, ...) {
 void lap_show_progress(const char *format, ...) {
   const int64_t now_ns = lap_monotonic_ns();
   if ((progress_shown_ns && now_ns - progress_shown_ns < PROGRESS_INTERVAL_NS) ||
-      !is_terminal(STDERR_FILENO))
+      !is_terminal(LAP_STANDARD_ERROR))
     return;
   va_list arguments;
   va_start(arguments, format);
@@ -72,7 +72,7 @@ void lap_print_warning(const char *text) {
 void lap_print_warning_from_thread(const char *text) {
   lap_text shown = {0};
   lap_utf8_append_shown(&shown, lap_str_of(text), SIZE_MAX);
-  fprintf(stderr, "%swarning: %s\n", is_terminal(STDERR_FILENO) ? "\r\x1B[K" : "",
+  fprintf(stderr, "%swarning: %s\n", is_terminal(LAP_STANDARD_ERROR) ? "\r\x1B[K" : "",
           lap_text_c_string(&shown));
   lap_text_free(&shown);
 }
@@ -92,18 +92,23 @@ int lap_print_result(lap_text *text) {
   lap_clear_progress();
   if (text->failed || lap_failed_allocation_count())
     status = lap_print_error("out of memory");
-  else if (lap_write_all(STDOUT_FILENO, lap_text_view(text)) < text->size && errno != EPIPE)
+  else if (lap_write_all(LAP_STANDARD_OUTPUT, lap_text_view(text)) < text->size && errno != EPIPE)
     status = lap_print_error("cannot write the result: %s", strerror(errno));
   lap_text_free(text);
   return status;
 }
 
+bool lap_save_result(const char *path, const lap_text *text, lap_error *error) {
+  return lap_failed_allocation_count() ? LAP_FAIL(error, "out of memory")
+                                       : lap_output_save(path, text, error);
+}
+
 bool lap_output_has_colour(void) {
   const char *refusal = getenv("NO_COLOR");
-  return is_terminal(STDOUT_FILENO) && !(refusal && *refusal);
+  return is_terminal(LAP_STANDARD_OUTPUT) && !(refusal && *refusal);
 }
 
 size_t lap_output_columns(void) {
-  struct winsize size;
-  return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 100;
+  const size_t columns = lap_terminal_columns();
+  return columns ? columns : 100;
 }

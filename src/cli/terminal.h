@@ -3,6 +3,7 @@
 #ifndef LAP_CLI_TERMINAL_H
 #define LAP_CLI_TERMINAL_H
 
+#include "base/error.h"
 #include "base/warnings.h"
 
 // Prints an error, and returns the exit status for it.
@@ -15,6 +16,8 @@ void lap_print_warnings(const lap_warnings *warnings);
 // Prints and frees the text. Returns the exit status, which tells of a failed write. If
 // memory has run out at any time, the result may be wrong, and is not printed.
 int lap_print_result(lap_text *text);
+// Writes a result to a file, whole or not at all. "-" is standard output.
+bool lap_save_result(const char *path, const lap_text *text, lap_error *error);
 
 // One line that is redrawn in place a few times a second, on a terminal only. Any other message
 // clears it.

@@ -3,23 +3,17 @@
 #include "cli/embedded.h"
 #include "cli/input.h"
 #include "cli/terminal.h"
-#include "engine/open/output.h"
 #include "os/clock.h"
 #include "os/files.h"
 #include "os/interrupts.h"
 #include "os/machine.h"
+#include "os/output.h"
+#include "os/processes.h"
+#include "os/threads.h"
 #include "viewer/bundle/pack.h"
 #include "viewer/server/follower.h"
 
-#include <fcntl.h>
-#include <poll.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdio.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 // A file that fails sooner than this opens no browser.
 #define QUIET_START_NS (200 * LAP_MS_NS)
@@ -27,28 +21,8 @@
 enum { MOST_BYTES_CHECKED_FIRST = 64 << 20, CHECK_DELAY_MS = 1500 };
 enum { STEP_MS = 100, LEAST_PRIORITY = 19 };
 
-static _Noreturn void become_browser(const char *url) {
-  const char *programs[] = {getenv("BROWSER"), "xdg-open",      "sensible-browser",
-                            "chromium",        "google-chrome", "firefox"};
-  const int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
-  for (int fd = 0; nothing >= 0 && fd <= STDERR_FILENO; fd++) dup2(nothing, fd);
-  sigset_t none;
-  sigemptyset(&none);
-  sigprocmask(SIG_SETMASK, &none, NULL);
-  signal(SIGPIPE, SIG_DFL);
-  setsid();
-  for (size_t i = 0; i < LAP_COUNT_OF(programs); i++)
-    if (programs[i] && *programs[i]) execlp(programs[i], programs[i], url, (char *)NULL);
-  _exit(1);
-}
-
-// The browser is a grandchild in a session of its own, so it outlives this process and its Ctrl-C.
 void lap_open_browser(const char *url, const lap_view_settings *settings) {
-  if (settings->stays_closed || !lap_has_display()) return;
-  const pid_t child = fork();
-  if (child == 0 && fork() == 0) become_browser(url);
-  if (child == 0) _exit(0);
-  if (child > 0) waitpid(child, NULL, 0);
+  if (!settings->stays_closed && lap_has_display()) lap_open_url(url);
 }
 
 lap_view_server *lap_start_view_server(const lap_view_settings *settings) {
@@ -116,13 +90,13 @@ static lap_workers *create_workers(const lap_view_settings *settings) {
   return lap_workers_create((uint32_t)LAP_MIN(settings->analysis.thread_count, UINT16_MAX));
 }
 
-// Ends the process if the file is damaged. Linux keeps a priority for each thread.
+// Ends the process if the file is damaged.
 static void *check_file(void *path) {
-  setpriority(PRIO_PROCESS, 0, LEAST_PRIORITY);
-  poll(NULL, 0, CHECK_DELAY_MS);
+  lap_lower_thread_priority(LEAST_PRIORITY);
+  lap_sleep_ns(CHECK_DELAY_MS * LAP_MS_NS);
   lap_trace_error error;
-  lap_trace *trace = access(path, F_OK) == 0 ? lap_trace_open(path, NULL, &error) : NULL;
-  if (!trace && access(path, F_OK) == 0) _exit(lap_print_error("%s", error.message));
+  lap_trace *trace = lap_facts_of_path(path).type ? lap_trace_open(path, NULL, &error) : NULL;
+  if (!trace && lap_facts_of_path(path).type) _Exit(lap_print_error("%s", error.message));
   lap_trace_close(trace);
   return NULL;
 }
@@ -130,17 +104,16 @@ static void *check_file(void *path) {
 // The server takes seconds to stop, and more during a long request. It has nothing to save.
 static _Noreturn void end_now(int status) {
   fflush(NULL);
-  _exit(status);
+  _Exit(status);
 }
 
 void lap_serve_view(const char *path, const lap_view_settings *settings) {
   lap_backend *backend = lap_backend_for_command(settings->analysis.backend);
   if (!backend) end_now(lap_print_error("out of memory"));
-  struct stat facts;
   opening work = {.settings = settings,
                   .server = lap_start_view_server(settings),
-                  .checks_later = strcmp(path, "-") != 0 && stat(path, &facts) == 0 &&
-                                  facts.st_size > MOST_BYTES_CHECKED_FIRST};
+                  .checks_later = strcmp(path, "-") != 0 &&
+                                  lap_facts_of_path(path).size_bytes > MOST_BYTES_CHECKED_FIRST};
   if (!work.server) end_now(LAP_EXIT_BAD_INPUT);
   lap_workers *workers = create_workers(settings);
   lap_viewed_trace viewed = {0};
@@ -156,11 +129,10 @@ void lap_serve_view(const char *path, const lap_view_settings *settings) {
     end_now(lap_print_error("%s", error.message));
   lap_workers_destroy(workers);
   lap_view_server_show(work.server, viewed.view, 0, LAP_VIEW_READY);
-  pthread_t checker;
   if (work.checks_later && viewed.trace->image &&
-      pthread_create(&checker, NULL, check_file, (void *)path) != 0)
+      !lap_run_on_new_thread(check_file, (void *)path, false))
     check_file((void *)path);
-  while (lap_interrupt_count() == interrupts_before) poll(NULL, 0, STEP_MS);
+  while (lap_interrupt_count() == interrupts_before) lap_sleep_ns(STEP_MS * LAP_MS_NS);
   end_now(LAP_EXIT_OK);
 }
 
@@ -174,7 +146,8 @@ void lap_follow_view(const char *path, const lap_view_settings *settings) {
                            .fd = -1};
   lap_catch_interrupts();
   announce(&work);
-  for (; !lap_interrupt_count(); poll(NULL, 0, STEP_MS)) lap_follower_step(&follower, false);
+  for (; !lap_interrupt_count(); lap_sleep_ns(STEP_MS * LAP_MS_NS))
+    lap_follower_step(&follower, false);
   end_now(LAP_EXIT_OK);
 }
 
@@ -198,7 +171,7 @@ int lap_write_view_report(const char *path, const char *report_path,
                            viewed.trace, lap_text_view(&viewed.notes), most_bytes, workers,
                            &notice))
     lap_error_set(&error, "out of memory while writing %s", report_path);
-  if (!lap_error_is_set(&error)) lap_output_save(report_path, &html, &error);
+  if (!lap_error_is_set(&error)) lap_save_result(report_path, &html, &error);
   const int status = lap_error_is_set(&error) ? lap_print_error("%s", error.message) : LAP_EXIT_OK;
   if (status == LAP_EXIT_OK && notice.size) lap_print_warning(notice.data);
   lap_text_free(&html);

@@ -6,26 +6,20 @@
 #include "base/error.h"
 #include "os/relay.h"
 
-#include <signal.h>
-
-// The one signal that is kept from the child.
-#define LAP_SWITCH_SIGNAL SIGUSR1
-
 typedef struct {
-  pid_t pid;               // 0 once it has ended
+  int pid;                 // 0 once it has ended
   int exit_status;         // as a shell gives it: 128 and the signal for a program that one ended
   int signal;              // that ended it, or 0
-  uint32_t switch_signals; // how often LAP_SWITCH_SIGNAL came
-  sigset_t watched;
+  uint32_t switch_signals; // how often SIGUSR1 came, which is the one signal that is not passed on
   lap_relay *relay;
-  // Of a sheltered child: a request to end that it has not been given yet, or 0; and how many came.
+  // With a relay: a request to end that it has not been given yet, or 0; and how many came.
   int held_signal;
   uint32_t held_count;
   bool is_holding;
 } lap_child;
 
 // `environment` is NULL-terminated NAME=VALUE entries to set. On failure `exit_status` is 126 or
-// 127. With a relay the child is sheltered: it runs in a session of its own, so that Ctrl-C comes
+// 127. With a relay the child runs in a session of its own, so that Ctrl-C comes
 // only here, and requests to end are held until lap_child_release.
 bool lap_child_start(lap_child *child, char *const *arguments, char *const *environment,
                      lap_relay *relay, lap_error *error);
@@ -33,8 +27,5 @@ bool lap_child_start(lap_child *child, char *const *arguments, char *const *envi
 void lap_child_release(lap_child *child);
 // Returns after a signal or the timeout. False once the child has ended.
 bool lap_child_watch(lap_child *child, int64_t timeout_ns);
-
-// Whether the process runs, and is `ancestor` or somewhere below it.
-bool lap_is_descendant(pid_t pid, pid_t ancestor);
 
 #endif

@@ -18,6 +18,11 @@ bool lap_is_gpu_forbidden(void);
 // Fills an empty text with the file names of the installed Vulkan drivers for real hardware.
 void lap_list_vulkan_drivers(lap_text *names);
 
+uint64_t lap_memory_bytes(void);
+bool lap_is_root_user(void);
+// Fills `bytes` with bytes that nobody can guess.
+bool lap_random_bytes(void *bytes, size_t size);
+
 // The number of CPU cores that are online.
 int lap_cpu_count(void);
 

@@ -5,8 +5,6 @@
 
 #include "base/error.h"
 
-#include <sys/types.h>
-
 typedef struct {
   char *const *arguments;   // NULL-terminated; the first is the program's path
   char *const *environment; // NULL-terminated entries: NAME=VALUE to set, or NAME to unset
@@ -18,7 +16,7 @@ typedef struct {
 
 // Zeroed is not running.
 typedef struct {
-  pid_t supervisor;
+  int supervisor;
   int lifeline_fd;
 } lap_supervised;
 

@@ -2,8 +2,8 @@
 
 #include "base/array.h"
 #include "os/files.h"
+#include "os/libraries.h"
 
-#include <dlfcn.h>
 #include <limits.h>
 
 #define FILE_NAME "libwgpu_native.so"
@@ -16,29 +16,30 @@ static const struct {
   size_t offset;
 } FUNCTIONS[] = {WG_INTERCEPTED(ENTRY) WG_ONLY_CALLED(ENTRY) WG_FOR_AGGREGATION(ENTRY)};
 
-static void *open_library(const char *path) {
-  if (path) return dlopen(path, RTLD_NOW | RTLD_LOCAL);
-  void *loaded = dlopen(FILE_NAME, RTLD_NOW | RTLD_NOLOAD);
+static void *open_library(const char *path, const char **cause) {
+  if (path) return lap_library_open(path, false, cause);
+  void *loaded = lap_library_open(FILE_NAME, true, cause);
   if (loaded) return loaded;
   const char *named = getenv(LAP_WGPU_VARIABLE);
-  if (named && *named) return open_library(named);
+  if (named && *named) return open_library(named, cause);
   static const char *const PLACES[] = {"../lib/gpulap/" FILE_NAME, FETCHED "/lib/" FILE_NAME};
   char found[PATH_MAX];
   for (size_t i = 0; i < LAP_COUNT_OF(PLACES); i++)
-    if (lap_find_beside_program(PLACES[i], found)) return open_library(found);
-  return open_library(FILE_NAME);
+    if (lap_find_beside_program(PLACES[i], found)) return open_library(found, cause);
+  return open_library(FILE_NAME, cause);
 }
 
 bool lap_wgpu_load(lap_wgpu *wgpu, const char *path, lap_error *error) {
-  void *library = open_library(path);
+  const char *cause;
+  void *library = open_library(path, &cause);
   if (!library)
     return LAP_FAIL(error,
                     "wgpu-native %d cannot be loaded (%s). Install it, for example from "
                     "conda-forge, and set " LAP_WGPU_VARIABLE " to its " FILE_NAME,
-                    WG_MAJOR_VERSION, dlerror());
+                    WG_MAJOR_VERSION, cause);
   const char *missing = NULL;
   for (size_t i = 0; i < LAP_COUNT_OF(FUNCTIONS); i++) {
-    void *function = dlsym(library, FUNCTIONS[i].name);
+    void *function = lap_library_find(library, FUNCTIONS[i].name);
     memcpy((char *)wgpu + FUNCTIONS[i].offset, &function, sizeof function);
     if (!function) missing = FUNCTIONS[i].name;
   }
@@ -52,5 +53,6 @@ bool lap_wgpu_load(lap_wgpu *wgpu, const char *path, lap_error *error) {
 void lap_wgpu_offer_software_driver(void) {
   char folder[PATH_MAX];
   if (!lap_find_beside_program(FETCHED "/share/vulkan/icd.d", folder)) return;
-  setenv("VK_ADD_DRIVER_FILES", folder, 0); // the loader ignores it beside VK_DRIVER_FILES
+  lap_set_default_variable("VK_ADD_DRIVER_FILES",
+                           folder); // the loader ignores it beside VK_DRIVER_FILES
 }

@@ -21,9 +21,4 @@ bool lap_wgpu_load(lap_wgpu *wgpu, const char *path, lap_error *error);
 // has named none. It changes the environment, so call it before any thread starts.
 void lap_wgpu_offer_software_driver(void);
 
-// wgpu-native aborts the process when a submit or a wait finds the device lost. This makes such a
-// call, and is false if it aborted; nothing of that device may then be used or released. SIGABRT
-// has another handler for the length of the call, which passes on other threads' signals.
-bool lap_call_catching_abort(void (*call)(void *context), void *context);
-
 #endif

@@ -4,14 +4,13 @@
 #include "engine/open/identify.h"
 #include "engine/open/stream.h"
 #include "engine/store/lap_file.h"
+#include "os/files.h"
+#include "os/machine.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum { STEP_BYTES = 1 << 16 };
 
@@ -85,9 +84,8 @@ static void read_head(loading *load) {
 }
 
 static bool find_regular_file(const char *path, char real_path[PATH_MAX]) {
-  struct stat facts;
-  const bool is_found = realpath(path, real_path) && stat(real_path, &facts) == 0;
-  if (is_found && S_ISREG(facts.st_mode)) return true;
+  const bool is_found = lap_real_path(path, real_path);
+  if (is_found && lap_facts_of_path(real_path).type == LAP_PLAIN_FILE) return true;
   if (is_found) errno = EINVAL;
   *real_path = '\0';
   return false;
@@ -160,10 +158,6 @@ static lap_trace *read_text(loading *load, lap_error *error) {
   return trace;
 }
 
-static void unmap(void *image, size_t size_bytes) {
-  munmap(image, size_bytes);
-}
-
 static void release(void *image, size_t size_bytes) {
   (void)size_bytes;
   free(image);
@@ -172,11 +166,9 @@ static void release(void *image, size_t size_bytes) {
 static lap_trace *read_image(loading *load, lap_error *error) {
   lap_stream *stream = &load->stream;
   size_t size = (size_t)stream->stored_bytes;
-  void *image = stream->can_seek && stream->fd >= 0
-                    ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, stream->fd, 0)
-                    : MAP_FAILED;
-  void (*release_image)(void *, size_t) = image == MAP_FAILED ? release : unmap;
-  if (image == MAP_FAILED) {
+  void *image = stream->can_seek && stream->fd >= 0 ? lap_file_map(stream->fd, size) : NULL;
+  void (*release_image)(void *, size_t) = image ? lap_unmap : release;
+  if (!image) {
     lap_text copy = {0};
     for (size_t got = 1; got; lap_text_commit(&copy, got)) {
       char *room =
@@ -207,8 +199,7 @@ static lap_trace *load_and_close(loading *load, const lap_trace_options *options
   lap_trace *trace = NULL;
   if (options) load->options = *options;
   if (!load->options.memory_limit_bytes)
-    load->options.memory_limit_bytes =
-        (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE) / 4 * 3;
+    load->options.memory_limit_bytes = lap_memory_bytes() / 4 * 3;
   if (!lap_error_is_set(&stream->error)) {
     read_head(load);
     trace = lap_str_starts_with(load->head, "\x89LAP") ? read_image(load, &error)

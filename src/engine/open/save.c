@@ -1,7 +1,6 @@
-#include "base/array.h"
 #include "engine/export/export.h"
-#include "engine/open/output.h"
 #include "os/files.h"
+#include "os/output.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -17,7 +16,6 @@ bool lap_trace_save(const lap_trace *trace, const char *path, lap_trace_format f
   errno = EINVAL;
   bool went_well = (unsigned)format <= LAP_FORMAT_LAP && (unsigned)kind < LAP_KIND_COUNT &&
                    lap_output_open(&file, path);
-  file.harmless_failure_count = lap_failed_allocation_count(); // the caller's trace is whole
   went_well = went_well && lap_export(trace, format, kind, &(lap_sink){write_bytes, &file}) &&
               lap_output_publish(&file);
   if (!went_well) lap_output_explain(path, &fault);

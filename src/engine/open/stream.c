@@ -1,12 +1,10 @@
 #include "engine/open/stream.h"
 
 #include "base/array.h"
+#include "os/files.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <isa-l/igzip_lib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <zstd.h>
 
 enum { BUFFER_BYTES = 1 << 18, MOST_STEP_BYTES = 1 << 30, LARGEST_ZSTD_WINDOW_BITS = 31 };
@@ -16,10 +14,10 @@ static size_t read_stored(lap_stream *stream, char *bytes, size_t size) {
   if (stream->fd < 0) {
     done = (size_t)lap_stream_read_at(stream, stream->taken_bytes, bytes, size);
   } else {
-    for (ssize_t got = 1; got && done < size;) {
-      got = read(stream->fd, bytes + done, size - done);
+    for (ptrdiff_t got = 1; got && done < size;) {
+      got = lap_file_read(stream->fd, bytes + done, size - done);
       if (got > 0) done += (size_t)got;
-      if (got >= 0 || errno == EINTR) continue;
+      if (got >= 0) continue;
       lap_error_set(&stream->error, "cannot read %s: %s", stream->name,
                     errno == EISDIR ? "it is a folder" : strerror(errno));
       break;
@@ -65,13 +63,13 @@ static bool begin(lap_stream *stream) {
 bool lap_stream_open(lap_stream *stream, const char *path) {
   const bool is_input = strcmp(path, "-") == 0;
   *stream = (lap_stream){.name = is_input ? "standard input" : path,
-                         .fd = is_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC)};
+                         .fd = is_input ? LAP_STANDARD_INPUT : lap_file_open(path, true)};
   if (stream->fd < 0) return LAP_FAIL(&stream->error, "cannot read %s: %s", path, strerror(errno));
   stream->owns_fd = !is_input;
-  struct stat facts;
-  stream->can_seek = fstat(stream->fd, &facts) == 0 && S_ISREG(facts.st_mode) &&
-                     facts.st_size > 0 && lseek(stream->fd, 0, SEEK_CUR) == 0;
-  if (stream->can_seek) stream->stored_bytes = (uint64_t)facts.st_size;
+  const lap_file_facts facts = lap_facts_of_file(stream->fd);
+  stream->can_seek =
+      facts.type == LAP_PLAIN_FILE && facts.size_bytes && lap_file_is_at_start(stream->fd);
+  if (stream->can_seek) stream->stored_bytes = facts.size_bytes;
   return begin(stream);
 }
 
@@ -82,7 +80,7 @@ bool lap_stream_open_memory(lap_stream *stream, lap_str bytes, const char *name)
 }
 
 void lap_stream_close(lap_stream *stream) {
-  if (stream->owns_fd) close(stream->fd);
+  if (stream->owns_fd) lap_file_close(stream->fd);
   if (stream->compression == LAP_ZSTD)
     ZSTD_freeDCtx(stream->unpacker);
   else
@@ -99,9 +97,9 @@ ptrdiff_t lap_stream_read_at(const lap_stream *stream, uint64_t offset, char *by
     return (ptrdiff_t)size;
   }
   size_t done = 0;
-  for (ssize_t got = 1; got && done < size;) {
-    got = pread(stream->fd, bytes + done, size - done, (off_t)(offset + done));
-    if (got < 0 && errno != EINTR) return -1;
+  for (ptrdiff_t got = 1; got && done < size;) {
+    got = lap_file_read_at(stream->fd, offset + done, bytes + done, size - done);
+    if (got < 0) return -1;
     if (got > 0) done += (size_t)got;
   }
   return (ptrdiff_t)done;

@@ -3,8 +3,8 @@
 #include "engine/parquet/parquet.h"
 
 #include "base/utf8.h"
-#include "engine/open/output.h"
 #include "engine/parquet/duckdb.h"
+#include "os/output.h"
 
 #include <errno.h>
 
@@ -63,7 +63,7 @@ static void put_statement(lap_text *out, const lap_parquet_table *table) {
 static bool run_duckdb(const lap_parquet_table *table, const char *program, int output_fd,
                        lap_error *error) {
   lap_text statement = {0};
-  lap_duckdb duckdb;
+  lap_filter_program duckdb;
   put_statement(&statement, table);
   const bool is_running =
       statement.failed ? LAP_FAIL(error, "out of memory")
@@ -71,7 +71,7 @@ static bool run_duckdb(const lap_parquet_table *table, const char *program, int 
   lap_text_free(&statement);
   if (!is_running) return false;
   const int cause = lap_parquet_write_rows(table, duckdb.input_fd) ? 0 : errno;
-  return lap_duckdb_finish(&duckdb, error) &&
+  return lap_filter_program_finish(&duckdb, "DuckDB", error) &&
          (!cause || LAP_FAIL(error, "cannot hand the rows to DuckDB: %s", strerror(cause)));
 }
 

@@ -2,16 +2,18 @@
 
 #include "base/array.h"
 #include "base/units.h"
-#include "os/files.h"
+#include "os/interrupts.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
+#include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { CANNOT_RUN_STATUS = 126, NOT_FOUND_STATUS = 127, SIGNAL_STATUS = 128 };
+
+static sigset_t watched;
 
 static _Noreturn void become(char *const *arguments, char *const *environment, int cause_fd) {
   for (; *environment; environment++) putenv(*environment);
@@ -31,15 +33,15 @@ bool lap_child_start(lap_child *child, char *const *arguments, char *const *envi
   static const int SIGNALS[] = {SIGCHLD, SIGINT,  SIGTERM, SIGHUP,  SIGQUIT,
                                 SIGUSR1, SIGUSR2, SIGALRM, SIGWINCH};
   *child = (lap_child){.exit_status = CANNOT_RUN_STATUS, .relay = relay, .is_holding = relay};
-  sigemptyset(&child->watched);
-  if (relay) sigaddset(&child->watched, SIGTSTP);
-  for (size_t i = 0; i < LAP_COUNT_OF(SIGNALS); i++) sigaddset(&child->watched, SIGNALS[i]);
+  sigemptyset(&watched);
+  if (relay) sigaddset(&watched, SIGTSTP);
+  for (size_t i = 0; i < LAP_COUNT_OF(SIGNALS); i++) sigaddset(&watched, SIGNALS[i]);
   int pipe_fds[2];
   if (pipe2(pipe_fds, O_CLOEXEC) != 0)
     return LAP_FAIL(error, "cannot run %s: %s", arguments[0], strerror(errno));
   // They are blocked and not handled, so the child inherits the dispositions that this process got.
   sigset_t mask_before;
-  sigprocmask(SIG_BLOCK, &child->watched, &mask_before);
+  sigprocmask(SIG_BLOCK, &watched, &mask_before);
   void (*const on_child_before)(int) = signal(SIGCHLD, SIG_DFL);
   const pid_t pid = fork();
   if (pid == 0) {
@@ -52,8 +54,7 @@ bool lap_child_start(lap_child *child, char *const *arguments, char *const *envi
   close(pipe_fds[1]);
   if (pid > 0 && read(pipe_fds[0], &cause, sizeof cause) > 0) waitpid(pid, NULL, 0);
   close(pipe_fds[0]);
-  signal(SIGPIPE, SIG_IGN);
-  signal(SIGXFSZ, SIG_IGN);
+  lap_ignore_write_signals();
   if (cause == ENOENT) child->exit_status = NOT_FOUND_STATUS;
   if (cause) return LAP_FAIL(error, "cannot run %s: %s", arguments[0], strerror(cause));
   child->pid = pid;
@@ -83,14 +84,13 @@ void lap_child_release(lap_child *child) {
 bool lap_child_watch(lap_child *child, int64_t timeout_ns) {
   if (!child->pid) return false;
   siginfo_t info;
-  const int number =
-      sigtimedwait(&child->watched, &info,
-                   &(struct timespec){timeout_ns / LAP_SECOND_NS, timeout_ns % LAP_SECOND_NS});
+  const int number = sigtimedwait(
+      &watched, &info, &(struct timespec){timeout_ns / LAP_SECOND_NS, timeout_ns % LAP_SECOND_NS});
   // The terminal signals its whole process group, the child included; but a hang-up only its
   // leader.
   const bool child_has_it =
       number > 0 && info.si_code == SI_KERNEL && !(number == SIGHUP && getsid(0) == getpid());
-  if (number == LAP_SWITCH_SIGNAL)
+  if (number == SIGUSR1)
     child->switch_signals++;
   else if (number > 0 && number != SIGCHLD && child->relay && info.si_pid != child->pid)
     forward_to_own_session(child, number, info.si_code == SI_KERNEL);
@@ -102,21 +102,4 @@ bool lap_child_watch(lap_child *child, int64_t timeout_ns) {
   child->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
   child->exit_status = child->signal ? SIGNAL_STATUS + child->signal : WEXITSTATUS(status);
   return false;
-}
-
-// 0 if the process has gone.
-static pid_t parent_of(pid_t pid) {
-  char path[40];
-  snprintf(path, sizeof path, "/proc/%d/status", (int)pid);
-  lap_text facts = {0};
-  const char *line =
-      lap_read_file(path, &facts) ? strstr(lap_text_c_string(&facts), "\nPPid:") : NULL;
-  const pid_t parent = line ? (pid_t)strtol(line + strlen("\nPPid:"), NULL, 10) : 0;
-  lap_text_free(&facts);
-  return parent;
-}
-
-bool lap_is_descendant(pid_t pid, pid_t ancestor) {
-  while (pid > 1 && pid != ancestor) pid = parent_of(pid);
-  return pid == ancestor && ancestor > 0;
 }

@@ -23,3 +23,7 @@ void lap_text_put_utc(lap_text *text, int64_t wall_ns, const char *format) {
   lap_text_append(text, (lap_str){formatted, strftime(formatted, sizeof formatted, format,
                                                       gmtime_r(&seconds, &parts))});
 }
+
+void lap_sleep_ns(int64_t duration_ns) {
+  nanosleep(&(struct timespec){duration_ns / LAP_SECOND_NS, duration_ns % LAP_SECOND_NS}, NULL);
+}

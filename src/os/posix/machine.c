@@ -80,3 +80,15 @@ void lap_list_vulkan_drivers(lap_text *names) {
 int lap_cpu_count(void) {
   return (int)sysconf(_SC_NPROCESSORS_ONLN);
 }
+
+uint64_t lap_memory_bytes(void) {
+  return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
+bool lap_is_root_user(void) {
+  return geteuid() == 0;
+}
+
+bool lap_random_bytes(void *bytes, size_t size) {
+  return getentropy(bytes, size) == 0;
+}

@@ -1,6 +1,6 @@
 // NVIDIA's management library, which comes with its driver. Each call returns 0 on success.
-#include "os/child.h"
 #include "os/gpu_sensors.h"
+#include "os/processes.h"
 
 #include <dlfcn.h>
 #include <unistd.h>

@@ -1,6 +1,7 @@
 #include "os/row_file.h"
 
 #include "os/files.h"
+#include "os/output.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -105,16 +106,15 @@ bool lap_row_file_append(lap_row_file *file, lap_str rows, size_t *kept_bytes, l
 bool lap_row_file_finish(lap_row_file *file, bool went_well, lap_error *error) {
   if (file->fd < 0) return true;
   if (!file->is_special && file->size_bytes && !check_identity(file, error)) return false;
-  const bool is_synced = !file->replaces || fsync(file->fd) == 0;
-  const bool is_closed = close(file->fd) == 0;
-  file->fd = -1;
   if (file->size_bytes == 0 && !file->is_special) unlink(file->path.data);
-  if (!is_synced || !is_closed) return fail_to_write(file->wanted_path, error);
-  if (!went_well || !file->replaces) return true;
-  if (rename(file->path.data, file->wanted_path) != 0)
-    return fail_to_write(file->wanted_path, error);
-  lap_text_set(&file->path, lap_str_of(file->wanted_path));
-  return true;
+  const bool replaces_now = went_well && file->replaces;
+  const bool is_stored = !replaces_now ||
+                         lap_replace_file(file->fd, file->path.data, file->wanted_path) ||
+                         fail_to_write(file->wanted_path, error);
+  if (replaces_now && is_stored) lap_text_set(&file->path, lap_str_of(file->wanted_path));
+  const bool is_closed = close(file->fd) == 0 || fail_to_write(file->wanted_path, error);
+  file->fd = -1;
+  return is_stored && is_closed;
 }
 
 void lap_row_file_free(lap_row_file *file) {

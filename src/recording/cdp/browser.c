@@ -5,10 +5,9 @@
 #include "os/files.h"
 #include "os/interrupts.h"
 #include "os/machine.h"
+#include "os/streams.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 #define START_TIMEOUT_NS (30 * LAP_SECOND_NS)
 // The browser makes a socket two levels below the temporary folder, and a socket's path is short.
@@ -110,7 +109,7 @@ static void list_arguments(string_list *list, const lap_browser *browser,
     add(list, "--window-size=%s", is_software && options->headless ? "800,600" : "1280,800");
   if (options->headless) add(list, "--headless=new");
   if (options->outlives_windows) add(list, "--keep-alive-for-test");
-  if (geteuid() == 0) add(list, "--no-sandbox"); // it refuses to run as root otherwise
+  if (lap_is_root_user()) add(list, "--no-sandbox"); // it refuses to run as root otherwise
 
   // Only the last list of features counts, so the user's are joined to this one.
   lap_text features = {0};
@@ -130,9 +129,7 @@ static void list_arguments(string_list *list, const lap_browser *browser,
 static bool make_folder(lap_text *folder, lap_error *error) {
   const char *parent = getenv("TMPDIR");
   if (!parent || *parent != '/' || strlen(parent) > LONGEST_TEMPORARY_PATH) parent = "/tmp";
-  lap_text_printf(folder, "%s/gpulap-XXXXXX", parent);
-  if (!folder->failed && mkdtemp(folder->data)) return true;
-  lap_text_free(folder);
+  if (lap_make_temporary_folder(parent, folder)) return true;
   return LAP_FAIL(error, "cannot make a folder for the browser's profile in %s: %s", parent,
                   strerror(errno));
 }
@@ -150,15 +147,15 @@ static bool start_process(lap_browser *browser, const lap_browser_options *optio
   if (options->gpu_flags == &LAP_SOFTWARE_FLAGS) add(&environment, "VK_DRIVER_FILES");
   int commands[2] = {-1, -1};
   int answers[2] = {-1, -1};
-  bool started = (finish_list(&arguments) && finish_list(&environment) &&
-                  pipe2(commands, O_CLOEXEC) == 0 && pipe2(answers, O_CLOEXEC) == 0) ||
+  bool started = (finish_list(&arguments) && finish_list(&environment) && lap_make_pipe(commands) &&
+                  lap_make_pipe(answers)) ||
                  LAP_FAIL(error, "cannot start the browser: %s", strerror(errno));
   const lap_supervised_options process = {arguments.items.items, environment.items.items,
                                           browser->folder.data,  log_path,
                                           commands[0],           answers[1]};
   started = started && lap_supervised_start(&browser->process, &process, error);
-  close(commands[0]);
-  close(answers[1]);
+  lap_file_close(commands[0]);
+  lap_file_close(answers[1]);
   lap_cdp_open(&browser->cdp, answers[0], commands[1]);
   free_list(&arguments);
   free_list(&environment);

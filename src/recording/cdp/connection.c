@@ -3,25 +3,24 @@
 #include "base/array.h"
 #include "base/json_writer.h"
 #include "os/clock.h"
+#include "os/files.h"
 #include "os/interrupts.h"
+#include "os/streams.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
-#include <unistd.h>
 
 enum { READ_BYTES = 1 << 18 };
 #define QUIET_NS LAP_SECOND_NS
 
 void lap_cdp_open(lap_cdp *cdp, int read_fd, int write_fd) {
   *cdp = (lap_cdp){.read_fd = read_fd, .write_fd = write_fd};
-  fcntl(read_fd, F_SETFL, O_NONBLOCK);
-  fcntl(write_fd, F_SETFL, O_NONBLOCK);
+  lap_stop_blocking(read_fd);
+  lap_stop_blocking(write_fd);
 }
 
 void lap_cdp_close(lap_cdp *cdp) {
-  if (cdp->read_fd > 0) close(cdp->read_fd);
-  if (cdp->write_fd > 0) close(cdp->write_fd);
+  if (cdp->read_fd > 0) lap_file_close(cdp->read_fd);
+  if (cdp->write_fd > 0 && cdp->write_fd != cdp->read_fd) lap_file_close(cdp->write_fd);
   lap_text_free(&cdp->outbox);
   lap_text_free(&cdp->inbox);
   lap_text_free(&cdp->scratch);
@@ -79,12 +78,10 @@ uint32_t lap_cdp_send_string(lap_cdp *cdp, const char *session, const char *meth
 }
 
 static void write_some(lap_cdp *cdp) {
-  const ssize_t size =
-      write(cdp->write_fd, cdp->outbox.data + cdp->sent_bytes, cdp->outbox.size - cdp->sent_bytes);
-  if (size > 0) cdp->sent_bytes += (size_t)size;
+  cdp->sent_bytes += lap_write_all(cdp->write_fd, (lap_str){cdp->outbox.data + cdp->sent_bytes,
+                                                            cdp->outbox.size - cdp->sent_bytes});
   // A broken pipe shows on the reading side too, after the last messages.
-  if (cdp->sent_bytes < cdp->outbox.size && (size >= 0 || errno == EAGAIN || errno == EINTR))
-    return;
+  if (cdp->sent_bytes < cdp->outbox.size && errno == EAGAIN) return;
   lap_text_clear(&cdp->outbox);
   cdp->sent_bytes = 0;
 }
@@ -100,9 +97,9 @@ static void read_some(lap_cdp *cdp) {
   lap_text *buffer = cdp->is_websocket ? &cdp->scratch : &cdp->inbox;
   lap_text_clear(&cdp->scratch);
   char *room = lap_text_reserve(buffer, READ_BYTES);
-  const ssize_t size = room ? read(cdp->read_fd, room, READ_BYTES) : 0;
+  const ptrdiff_t size = room ? lap_file_read(cdp->read_fd, room, READ_BYTES) : 0;
   if (size <= 0) {
-    cdp->is_closed = size == 0 || (errno != EAGAIN && errno != EINTR);
+    cdp->is_closed = size == 0 || errno != EAGAIN;
     return;
   }
   cdp->heard_ns = lap_monotonic_ns();
@@ -120,12 +117,13 @@ static void read_some(lap_cdp *cdp) {
 void lap_cdp_wait(lap_cdp *cdp, int64_t timeout_ns) {
   cdp->is_closed |= cdp->outbox.failed || cdp->inbox.failed;
   if (cdp->is_closed) return;
-  struct pollfd ends[] = {{.fd = cdp->read_fd, .events = POLLIN},
-                          {.fd = cdp->outbox.size ? cdp->write_fd : -1, .events = POLLOUT},
-                          {.fd = cdp->waking_fd > 0 ? cdp->waking_fd : -1, .events = POLLIN}};
-  if (poll(ends, LAP_COUNT_OF(ends), (int)(LAP_MAX(timeout_ns, 0) / LAP_MS_NS)) <= 0) return;
-  if (ends[1].revents) write_some(cdp);
-  if (ends[0].revents) read_some(cdp);
+  lap_awaited_stream ends[] = {
+      {.fd = cdp->read_fd},
+      {.fd = cdp->outbox.size ? cdp->write_fd : -1, .is_for_writing = true},
+      {.fd = cdp->waking_fd > 0 ? cdp->waking_fd : -1}};
+  lap_wait_for_streams(ends, LAP_COUNT_OF(ends), timeout_ns);
+  if (ends[1].is_ready) write_some(cdp);
+  if (ends[0].is_ready) read_some(cdp);
 }
 
 static bool parse_message(lap_str text, lap_cdp_message *message) {

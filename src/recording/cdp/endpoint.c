@@ -4,17 +4,13 @@
 #include "base/base64.h"
 #include "base/units.h"
 #include "os/clock.h"
+#include "os/files.h"
 #include "os/interrupts.h"
+#include "os/machine.h"
+#include "os/streams.h"
 
-#include <arpa/inet.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <netdb.h>
-#include <netinet/tcp.h>
-#include <poll.h>
 #include <stdio.h>
-#include <sys/random.h>
-#include <unistd.h>
 
 enum { MOST_HEAD_BYTES = 1 << 14, MOST_BODY_BYTES = 16 << 20 };
 
@@ -55,54 +51,37 @@ const char *lap_path_of_address(const char *address) {
   return path ? path : "";
 }
 
-static bool await(const exchange *talk, short events) {
-  for (int64_t left_ns; (left_ns = talk->deadline_ns - lap_monotonic_ns()) > 0;) {
-    if (lap_interrupt_count()) return LAP_FAIL(talk->error, "interrupted");
-    if (poll(&(struct pollfd){talk->fd, events, 0}, 1, (int)LAP_MIN(left_ns / LAP_MS_NS + 1, 100)) >
-        0)
-      return true;
-  }
+static bool fail_to_wait(const exchange *talk) {
+  if (lap_interrupt_count()) return LAP_FAIL(talk->error, "interrupted");
   return LAP_FAIL(talk->error, "%s did not answer within %g s", talk->endpoint->name,
                   (double)talk->endpoint->timeout_ns / 1e9);
 }
 
-// Returns 0, or an errno.
-static int connect_to(exchange *talk, const struct addrinfo *address) {
-  talk->fd = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-  if (talk->fd < 0) return errno;
-  int cause = connect(talk->fd, address->ai_addr, address->ai_addrlen) == 0 ? 0 : errno;
-  if (cause == EINPROGRESS && await(talk, POLLOUT))
-    getsockopt(talk->fd, SOL_SOCKET, SO_ERROR, &cause, &(socklen_t){sizeof cause});
-  setsockopt(talk->fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-  if (cause) close(talk->fd), talk->fd = -1;
-  return cause;
+static bool await_input(const exchange *talk) {
+  while (!lap_interrupt_count() && lap_monotonic_ns() < talk->deadline_ns)
+    if (lap_wait_for_streams(&(lap_awaited_stream){.fd = talk->fd}, 1, 50 * LAP_MS_NS)) return true;
+  return fail_to_wait(talk);
 }
 
 static bool open_socket(exchange *talk) {
   const lap_endpoint *endpoint = talk->endpoint;
-  struct addrinfo *addresses;
-  const int failure = getaddrinfo(
-      endpoint->host, endpoint->port,
-      &(struct addrinfo){.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV}, &addresses);
-  if (failure)
-    return LAP_FAIL(talk->error, "cannot find %s: %s", endpoint->host, gai_strerror(failure));
-  int cause = EHOSTUNREACH;
-  for (const struct addrinfo *address = addresses; address && cause; address = address->ai_next)
-    cause = connect_to(talk, address);
-  freeaddrinfo(addresses);
-  return !cause ||
+  const char *cause;
+  talk->fd = lap_connect(endpoint->host, endpoint->port, talk->deadline_ns, &cause);
+  if (cause) return LAP_FAIL(talk->error, "cannot find %s: %s", endpoint->host, cause);
+  if (talk->fd < 0 && (errno == EINTR || errno == ETIMEDOUT)) return fail_to_wait(talk);
+  return talk->fd >= 0 ||
          LAP_FAIL(
              talk->error,
              "cannot connect to %s: %s. Start the browser with "
              "--remote-debugging-port=PORT and --user-data-dir=FOLDER, since Chrome 136 and later "
              "ignore the first without the second. Start Node with --inspect",
-             endpoint->name, strerror(cause));
+             endpoint->name, strerror(errno));
 }
 
 // Appends up to `most_bytes`. False at the end of the stream too, with no error.
 static bool receive(const exchange *talk, lap_text *text, size_t most_bytes) {
   char *room = lap_text_reserve(text, most_bytes);
-  const ssize_t size = room && await(talk, POLLIN) ? read(talk->fd, room, most_bytes) : 0;
+  const ptrdiff_t size = room && await_input(talk) ? lap_file_read(talk->fd, room, most_bytes) : 0;
   if (size > 0) lap_text_commit(text, (size_t)size);
   return size > 0;
 }
@@ -127,13 +106,12 @@ static bool request(exchange *talk, const char *path, const char *headers, long 
   if (!open_socket(talk)) return false;
   // Debugging ports refuse any name but localhost, to keep web pages out.
   const bool is_address =
-      strchr(endpoint->host, ':') || inet_pton(AF_INET, endpoint->host, &(struct in_addr){0});
+      strchr(endpoint->host, ':') || !endpoint->host[strspn(endpoint->host, "0123456789.")];
   lap_text text = {0};
   lap_text_printf(&text, "GET %s HTTP/1.1\r\nHost: %s%s\r\n%s\r\n", path,
                   is_address ? "" : "localhost:", is_address ? endpoint->name : endpoint->port,
                   headers);
-  const bool is_sent =
-      send(talk->fd, lap_text_c_string(&text), text.size, MSG_NOSIGNAL) == (ssize_t)text.size;
+  const bool is_sent = lap_write_all(talk->fd, lap_text_view(&text)) == text.size;
   lap_text_free(&text);
   if (!is_sent || !receive_until(talk, &talk->head, "\r\n\r\n") ||
       !lap_str_starts_with(lap_text_view(&talk->head), "HTTP/"))
@@ -182,7 +160,7 @@ bool lap_endpoint_get(const lap_endpoint *endpoint, const char *path, lap_text *
   lap_text_clear(body);
   const bool is_whole = request(&talk, path, "Connection: close\r\n", 200) &&
                         (receive_body(&talk, body) || fail_as_stranger(&talk));
-  if (talk.fd >= 0) close(talk.fd);
+  lap_file_close(talk.fd);
   lap_text_free(&talk.head);
   return is_whole;
 }
@@ -191,7 +169,7 @@ bool lap_endpoint_connect(const lap_endpoint *endpoint, const char *path, lap_cd
                           lap_error *error) {
   exchange talk = {.endpoint = endpoint, .error = error, .fd = -1};
   char key[16] = {0};
-  if (getrandom(key, sizeof key, GRND_NONBLOCK) < 0) *key = 1;
+  lap_random_bytes(key, sizeof key);
   lap_text headers = {0};
   lap_text_put(&headers, "Upgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Version: "
                          "13\r\nSec-WebSocket-Key: ");
@@ -199,9 +177,9 @@ bool lap_endpoint_connect(const lap_endpoint *endpoint, const char *path, lap_cd
   lap_text_put(&headers, "==\r\n");
   const bool is_open = request(&talk, path, lap_text_c_string(&headers), 101);
   if (is_open)
-    lap_cdp_open(cdp, talk.fd, fcntl(talk.fd, F_DUPFD_CLOEXEC, 3));
-  else if (talk.fd >= 0)
-    close(talk.fd);
+    lap_cdp_open(cdp, talk.fd, talk.fd);
+  else
+    lap_file_close(talk.fd);
   cdp->is_websocket = true;
   lap_text_free(&headers);
   lap_text_free(&talk.head);

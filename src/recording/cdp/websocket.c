@@ -1,8 +1,7 @@
 #include "recording/cdp/websocket.h"
 
 #include "base/array.h"
-
-#include <sys/random.h>
+#include "os/machine.h"
 
 enum {
   CONTINUATION,
@@ -26,7 +25,7 @@ static void put_frame(lap_text *wire, unsigned opcode, lap_str payload) {
   for (int i = size_bytes; i-- > 0;)
     lap_text_put_char(wire, (char)((uint64_t)payload.size >> 8 * i));
   char mask[4] = {0};
-  if (getrandom(mask, sizeof mask, GRND_NONBLOCK) < 0) *mask = 1;
+  lap_random_bytes(mask, sizeof mask);
   lap_text_append(wire, (lap_str){mask, sizeof mask});
   char *out = lap_text_reserve(wire, payload.size);
   if (!out) return;

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "os/files.h"
+#include <limits.h>
 
 #define HIDDEN_TEXT "is hidden. To serve a hidden folder, put the page in it or name it with --root"
 #define OUTSIDE_TEXT                                                                               \
@@ -33,7 +34,9 @@ const char *lap_why_not_served(const char *folder, const char *page_path,
   for (size_t i = 0; i < LAP_COUNT_OF(ENDINGS) && !reason; i++) {
     lap_text_truncate(&path, 0);
     lap_text_printf(&path, "%s%s%s", folder, request_path + 1, ENDINGS[i]);
-    const bool exists = lap_real_path(lap_text_c_string(&path), &real);
+    char found[PATH_MAX];
+    const bool exists = lap_real_path(lap_text_c_string(&path), found);
+    lap_text_set(&real, lap_str_of(exists ? found : ""));
     lap_text_put_char(&real, '/');
     if (path.failed || real.failed) reason = "cannot be checked, as memory ran out";
     if (!exists || reason) continue;

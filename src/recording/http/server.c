@@ -1,6 +1,6 @@
 #include "recording/http/server.h"
 
-#include "os/sockets.h"
+#include "os/streams.h"
 #include "recording/http/folder_access.h"
 
 #include <civetweb.h>

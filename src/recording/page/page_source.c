@@ -1,10 +1,9 @@
 #include "recording/page/page_source.h"
+#include "os/files.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 static bool is_host_and_port(const char *target) {
   const char *colon = target + strcspn(target, ":/");
@@ -15,9 +14,9 @@ static bool is_host_and_port(const char *target) {
 static bool has_index(const char *folder) {
   lap_text path = {0};
   lap_text_printf(&path, "%s/index.htm", folder);
-  bool is_found = access(lap_text_c_string(&path), R_OK) == 0;
+  bool is_found = lap_can_read(lap_text_c_string(&path));
   lap_text_put_char(&path, 'l');
-  is_found |= access(lap_text_c_string(&path), R_OK) == 0;
+  is_found |= lap_can_read(lap_text_c_string(&path));
   lap_text_free(&path);
   return is_found;
 }
@@ -25,14 +24,12 @@ static bool has_index(const char *folder) {
 static bool serve(lap_page_source *source, const char *target, const char *path,
                   const lap_page_source_options *options, lap_error *error) {
   const char *root = options->root;
-  struct stat facts;
   char root_path[PATH_MAX];
-  if (stat(path, &facts) != 0 || access(path, R_OK) != 0)
-    return LAP_FAIL(error, "cannot read %s: %s", target, strerror(errno));
-  const bool is_folder = S_ISDIR(facts.st_mode);
+  if (!lap_can_read(path)) return LAP_FAIL(error, "cannot read %s: %s", target, strerror(errno));
+  const bool is_folder = lap_facts_of_path(path).type == LAP_FOLDER;
   if (is_folder && !has_index(path))
     return LAP_FAIL(error, "the folder %s has no index.html. Name the page's file", target);
-  if (root && !realpath(root, root_path))
+  if (root && !lap_real_path(root, root_path))
     return LAP_FAIL(error, "cannot read %s: %s", root, strerror(errno));
 
   size_t folder_size = is_folder ? strlen(path) : (size_t)(strrchr(path, '/') - path);
@@ -58,7 +55,7 @@ static bool serve(lap_page_source *source, const char *target, const char *path,
 bool lap_page_source_open(lap_page_source *source, const char *target,
                           const lap_page_source_options *options, lap_error *error) {
   char path[PATH_MAX];
-  if (realpath(target, path)) return serve(source, target, path, options, error);
+  if (lap_real_path(target, path)) return serve(source, target, path, options, error);
   const int cause = errno;
   const lap_str text = lap_str_of(target);
   const bool is_url = lap_str_starts_with(text, "http://") ||
@@ -76,7 +73,7 @@ bool lap_page_source_open(lap_page_source *source, const char *target,
   const char *query = target + strcspn(target, "?#");
   lap_text before_query = {0};
   lap_text_append(&before_query, (lap_str){target, (size_t)(query - target)});
-  const bool is_local = realpath(lap_text_c_string(&before_query), path) != NULL;
+  const bool is_local = lap_real_path(lap_text_c_string(&before_query), path);
   lap_text_free(&before_query);
   if (!is_local)
     return LAP_FAIL(error,

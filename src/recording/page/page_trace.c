@@ -10,7 +10,7 @@ void lap_page_trace_begin_saving(lap_page_trace *trace) {
   trace->interrupts = lap_interrupt_count();
   trace->heard_ns = lap_monotonic_ns();
   if (lap_side_file_create(&trace->file, &trace->tracing.error))
-    lap_tracing_end(&trace->tracing, trace->file.fd);
+    lap_tracing_end(&trace->tracing, trace->file.output.fd);
 }
 
 bool lap_page_trace_is_saving(lap_page_trace *trace) {

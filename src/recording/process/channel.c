@@ -2,70 +2,49 @@
 
 #include "base/array.h"
 #include "os/files.h"
+#include "os/processes.h"
+#include "os/shared_files.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <sys/file.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 static bool make_folder(lap_text *folder) {
   // Memory comes first: a ring on a disk would be written back to it again and again.
   const char *parents[] = {"/dev/shm", getenv("TMPDIR"), "/tmp"};
-  for (size_t i = 0; i < LAP_COUNT_OF(parents); i++) {
-    if (!parents[i] || *parents[i] != '/') continue;
-    lap_text_printf(folder, "%s/gpulap-XXXXXX", parents[i]);
-    if (!folder->failed && mkdtemp(folder->data)) return true;
-    lap_text_clear(folder);
-  }
+  for (size_t i = 0; i < LAP_COUNT_OF(parents); i++)
+    if (parents[i] && *parents[i] == '/' && lap_make_temporary_folder(parents[i], folder))
+      return true;
   return false;
 }
 
-static int open_inside(const lap_channel *receiver, const char *name, int flags, bool unlinks) {
+bool lap_channel_open(lap_channel *channel, lap_error *error) {
+  *channel = (lap_channel){0};
   lap_text path = {0};
-  lap_text_printf(&path, "%s/%s", receiver->folder.data, name);
-  const int fd = open(lap_text_c_string(&path), flags | O_RDWR | O_CLOEXEC | O_NOFOLLOW, 0600);
-  if (fd >= 0 && unlinks) unlink(path.data);
-  lap_text_free(&path);
-  return fd;
-}
-
-bool lap_channel_open(lap_channel *receiver, lap_error *error) {
-  *receiver = (lap_channel){.settings_fd = -1};
-  const lap_channel_settings settings = {.version = LAP_CHANNEL_VERSION};
-  if (make_folder(&receiver->folder) &&
-      lap_supervise_folder(&receiver->cleaner, receiver->folder.data, error) &&
-      (receiver->settings_fd = open_inside(receiver, LAP_CHANNEL_SETTINGS_FILE, O_CREAT, false)) >=
-          0 &&
-      flock(receiver->settings_fd, LOCK_EX) == 0 &&
-      write(receiver->settings_fd, &settings, sizeof settings) == sizeof settings)
-    receiver->settings =
-        lap_map_shared(receiver->settings_fd, sizeof settings, PROT_READ | PROT_WRITE, 0);
-  if (!receiver->settings)
-    return LAP_FAIL(error, "cannot make shared memory for the program: %s", strerror(errno));
-  return true;
-}
-
-void lap_channel_close(lap_channel *receiver) {
-  if (receiver->settings) munmap(receiver->settings, sizeof *receiver->settings);
-  if (receiver->folder.size) {
-    if (receiver->settings_fd >= 0) close(receiver->settings_fd);
-    lap_supervised_end(&receiver->cleaner);
-    lap_remove_tree(receiver->folder.data);
+  if (make_folder(&channel->folder) &&
+      lap_supervise_folder(&channel->cleaner, channel->folder.data, error)) {
+    lap_text_printf(&path, "%s/" LAP_CHANNEL_SETTINGS_FILE, channel->folder.data);
+    channel->settings = lap_shared_file_create(lap_text_c_string(&path), sizeof *channel->settings);
   }
-  lap_text_free(&receiver->folder);
+  if (channel->settings)
+    channel->settings->version = LAP_CHANNEL_VERSION;
+  else
+    lap_error_set(error, "cannot make shared memory for the program: %s", strerror(errno));
+  lap_text_free(&path);
+  return channel->settings;
+}
+
+void lap_channel_close(lap_channel *channel) {
+  if (channel->settings) lap_unmap(channel->settings, sizeof *channel->settings);
+  lap_supervised_end(&channel->cleaner);
+  if (channel->folder.size) lap_remove_tree(channel->folder.data);
+  lap_text_free(&channel->folder);
 }
 
 static bool map_inbox(int fd, lap_inbox *inbox) {
-  struct stat facts;
-  lap_ring *ring = NULL;
-  if (fstat(fd, &facts) == 0 && facts.st_size == sizeof *ring)
-    ring = lap_map_shared(fd, sizeof *ring, PROT_READ | PROT_WRITE, 0);
+  lap_ring *ring = lap_facts_of_file(fd).size_bytes == sizeof *ring
+                       ? lap_shared_file_map(fd, sizeof *ring, true)
+                       : NULL;
   if (!ring) {
-    close(fd);
+    lap_file_close(fd);
     return false;
   }
   *inbox = (lap_inbox){.ring = ring, .fd = fd, .kind = (lap_ring_kind)ring->kind, .pid = ring->pid};
@@ -75,27 +54,16 @@ static bool map_inbox(int fd, lap_inbox *inbox) {
   return false;
 }
 
-static int is_ring(const struct dirent *entry) {
-  return lap_str_starts_with(lap_str_of(entry->d_name), LAP_RING_PREFIX);
-}
-
-bool lap_channel_accept(lap_channel *receiver, lap_inbox *inbox) {
-  struct dirent **entries = NULL;
-  const int count = scandir(receiver->folder.data, &entries, is_ring, alphasort);
-  bool is_open = false;
-  for (int i = 0; i < count; i++) {
-    const int fd = is_open ? -1 : open_inside(receiver, entries[i]->d_name, 0, true);
-    if (fd >= 0) is_open = map_inbox(fd, inbox);
-    free(entries[i]);
-  }
-  free(entries);
-  return is_open;
+bool lap_channel_accept(lap_channel *channel, lap_inbox *inbox) {
+  for (int fd; (fd = lap_shared_file_take(channel->folder.data, LAP_RING_PREFIX)) >= 0;)
+    if (map_inbox(fd, inbox)) return true;
+  return false;
 }
 
 void lap_inbox_close(lap_inbox *inbox) {
   if (inbox->ring) {
-    munmap(inbox->ring, sizeof *inbox->ring);
-    close(inbox->fd);
+    lap_unmap(inbox->ring, sizeof *inbox->ring);
+    lap_file_close(inbox->fd);
   }
   lap_text_free(&inbox->bytes);
   *inbox = (lap_inbox){0};
@@ -126,6 +94,5 @@ size_t lap_inbox_fill(lap_inbox *inbox) {
 
 bool lap_inbox_is_abandoned(const lap_inbox *inbox) {
   // Either sign alone can mislead: a sandbox may have other process ids, or drop the lock early.
-  return !inbox->ring ||
-         (flock(inbox->fd, LOCK_SH | LOCK_NB) == 0 && kill(inbox->pid, 0) != 0 && errno == ESRCH);
+  return !inbox->ring || (!lap_shared_file_is_locked(inbox->fd) && !lap_process_exists(inbox->pid));
 }

@@ -9,14 +9,13 @@
 typedef struct {
   lap_text folder;
   lap_supervised cleaner; // removes the folder even if this process is killed
-  int settings_fd;
   lap_channel_settings *settings;
 } lap_channel;
 
-// Makes the folder, with zeroed settings. Close the receiver whatever the result.
-bool lap_channel_open(lap_channel *receiver, lap_error *error);
+// Makes the folder, with zeroed settings. Close the channel whatever the result.
+bool lap_channel_open(lap_channel *channel, lap_error *error);
 // Removes the folder.
-void lap_channel_close(lap_channel *receiver);
+void lap_channel_close(lap_channel *channel);
 
 // One ring, and what was taken out of it. Zeroed is none.
 typedef struct {
@@ -30,7 +29,7 @@ typedef struct {
 } lap_inbox;
 
 // Opens the oldest ring that is new. False if there is none.
-bool lap_channel_accept(lap_channel *receiver, lap_inbox *inbox);
+bool lap_channel_accept(lap_channel *channel, lap_inbox *inbox);
 void lap_inbox_close(lap_inbox *inbox);
 // Empties the ring into `bytes`, and returns how many came.
 size_t lap_inbox_fill(lap_inbox *inbox);

@@ -2,11 +2,11 @@
 
 #include "os/child.h"
 #include "os/clock.h"
+#include "os/files.h"
+#include "os/processes.h"
 #include "recording/process/preload.h"
 #include "recording/process/process_capture.h"
 #include "recording/script/launched_script.h"
-
-#include <unistd.h>
 
 #define PUMP_INTERVAL_NS (20 * LAP_MS_NS)
 // At a limit the program gets this long to send its last frames, and then to obey SIGTERM.
@@ -32,7 +32,7 @@ typedef struct {
   bool has_seen_webgpu;
   lap_channel channel;
   lap_child child;
-  pid_t child_pid;
+  int child_pid;
   int64_t started_ns;
   LAP_ARRAY(lap_process_capture *) processes;
   uint32_t switch_signals; // that were acted on
@@ -62,7 +62,8 @@ static void name_other_file(const session *self, int pid, lap_text *path) {
   const char *dot = strrchr(first_path, '.');
   const size_t stem_size =
       dot && !strchr(dot, '/') ? (size_t)(dot - first_path) : strlen(first_path);
-  for (int attempt = 1; attempt == 1 || access(lap_text_c_string(path), F_OK) == 0; attempt++) {
+  for (int attempt = 1; attempt == 1 || lap_facts_of_path(lap_text_c_string(path)).type;
+       attempt++) {
     lap_text_set(path, (lap_str){first_path, stem_size});
     lap_text_printf(path, attempt == 1 ? ".%d" : ".%d-%d", pid, attempt);
     lap_text_put(path, first_path + stem_size);
@@ -111,7 +112,9 @@ static lap_capture_writer *open_script_writer(void *owner) {
 static const char *reason_of(const session *self, bool exited, int signal, bool has_gone) {
   if (self->limit_reached_ns) return self->outcome->reason;
   if (exited) return "exited";
-  if (signal == SIGINT || signal == SIGTERM || signal == SIGHUP) return "interrupted";
+  if (signal == LAP_SIGNAL_INTERRUPT || signal == LAP_SIGNAL_TERMINATE ||
+      signal == LAP_SIGNAL_HANG_UP)
+    return "interrupted";
   return has_gone ? "crashed" : "detached";
 }
 
@@ -247,15 +250,17 @@ static void follow_limits(session *self) {
     set_open(self, false);
   }
   const int64_t waited_ns = self->limit_reached_ns ? now_ns - self->limit_reached_ns : 0;
-  const int signal = waited_ns > TERMINATION_NS ? SIGKILL : waited_ns > DRAIN_NS ? SIGTERM : 0;
+  const int signal = waited_ns > TERMINATION_NS ? LAP_SIGNAL_KILL
+                     : waited_ns > DRAIN_NS     ? LAP_SIGNAL_TERMINATE
+                                                : 0;
   if (signal == self->stop_signal) return;
   self->stop_signal = signal;
   // A wrapper script would leave its program running. It goes last, while they are still below it.
   LAP_EACH (lap_process_capture *, process, self->processes) {
     if ((*process)->pid != self->child_pid && lap_is_descendant((*process)->pid, self->child.pid))
-      kill((*process)->pid, signal);
+      lap_send_signal((*process)->pid, signal);
   }
-  kill(self->child.pid, signal);
+  lap_send_signal(self->child.pid, signal);
 }
 
 static void explain_silence(session *self) {

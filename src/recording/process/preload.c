@@ -5,14 +5,13 @@
 #include "probe/wire/shared_memory.h"
 
 #include <limits.h>
-#include <unistd.h>
 
 #define PROBE_FILE "libgpulap_webgpu.so"
 
 // Beside the command in a build folder, or in the library folder of an installation.
 static bool find_probe(char *path) {
   const char *named = getenv("GPULAP_PROBE");
-  if (named && *named) return realpath(named, path);
+  if (named && *named) return lap_real_path(named, path);
   return lap_find_beside_program(PROBE_FILE, path) ||
          lap_find_beside_program("../lib/gpulap/" PROBE_FILE, path);
 }
@@ -38,7 +37,7 @@ bool lap_preload_prepare(lap_preload *preload, const char *channel_folder, lap_e
   lap_text link = {0};
   lap_text_printf(&link, "%s/" PROBE_FILE, channel_folder);
   extend(preload, 1, "LD_PRELOAD",
-         strpbrk(path, " :") && symlink(path, lap_text_c_string(&link)) == 0 ? link.data : path);
+         strpbrk(path, " :") && lap_make_link(path, lap_text_c_string(&link)) ? link.data : path);
   lap_text_free(&link);
   // Else a program built with AddressSanitizer refuses to start.
   extend(preload, 2, "ASAN_OPTIONS", "verify_asan_link_order=0");

@@ -1,11 +1,6 @@
 #include "recording/receive/side_file.h"
 #include "os/files.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <unistd.h>
-
 bool lap_side_file_prepare(lap_side_file *file, const lap_capture_writer *writer,
                            const char *ending, lap_error *error) {
   static const char CAPTURE_ENDING[] = ".jsonl";
@@ -25,27 +20,23 @@ bool lap_side_file_prepare(lap_side_file *file, const lap_capture_writer *writer
 }
 
 static bool fail_to_write(const lap_side_file *file, lap_error *error) {
-  return LAP_FAIL(error, "cannot write %s: %s", lap_text_c_string(&file->path), strerror(errno));
-}
-
-bool lap_side_file_create(lap_side_file *file, lap_error *error) {
-  lap_text_printf(&file->part_path, "%s.%d.part", lap_text_c_string(&file->path), (int)getpid());
-  file->fd =
-      open(lap_text_c_string(&file->part_path), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  if (file->fd >= 0) return true;
-  fail_to_write(file, error);
-  lap_text_free(&file->part_path);
+  lap_output_explain(lap_text_c_string(&file->path), error);
   return false;
 }
 
+bool lap_side_file_create(lap_side_file *file, lap_error *error) {
+  file->is_open = true;
+  return lap_output_open(&file->output, lap_text_c_string(&file->path)) ||
+         fail_to_write(file, error);
+}
+
 bool lap_side_file_write(lap_side_file *file, lap_str bytes, lap_error *error) {
-  return lap_write_all(file->fd, bytes) == bytes.size || fail_to_write(file, error);
+  return lap_write_all(file->output.fd, bytes) == bytes.size || fail_to_write(file, error);
 }
 
 bool lap_side_file_keep(lap_side_file *file, lap_capture_writer *writer,
                         const lap_side_file_facts *facts, lap_error *error) {
-  if (fsync(file->fd) != 0 || rename(file->part_path.data, file->path.data) != 0)
-    return fail_to_write(file, error);
+  if (!lap_output_publish(&file->output)) return fail_to_write(file, error);
   const char *slash = strrchr(file->path.data, '/');
   lap_row_side_file(&writer->rows, slash ? slash + 1 : file->path.data, facts);
   writer->side_file_count++;
@@ -53,10 +44,6 @@ bool lap_side_file_keep(lap_side_file *file, lap_capture_writer *writer,
 }
 
 void lap_side_file_free(lap_side_file *file) {
-  if (file->part_path.size) {
-    close(file->fd);
-    unlink(file->part_path.data);
-  }
+  if (file->is_open) lap_output_close(&file->output);
   lap_text_free(&file->path);
-  lap_text_free(&file->part_path);
 }

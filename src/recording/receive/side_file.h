@@ -3,19 +3,20 @@
 #ifndef LAP_RECORDING_RECEIVE_SIDE_FILE_H
 #define LAP_RECORDING_RECEIVE_SIDE_FILE_H
 
+#include "os/output.h"
 #include "recording/receive/capture_writer.h"
 
 // Zeroed is none.
 typedef struct {
   lap_text path;
-  lap_text part_path; // where it is while it is written
-  int fd;
+  lap_output output;
+  bool is_open;
 } lap_side_file;
 
 // Its name is the capture's, with `ending` in place of ".jsonl". Fails early if that is taken.
 bool lap_side_file_prepare(lap_side_file *file, const lap_capture_writer *writer,
                            const char *ending, lap_error *error);
-// Sets `fd`.
+// Opens `output`.
 bool lap_side_file_create(lap_side_file *file, lap_error *error);
 bool lap_side_file_write(lap_side_file *file, lap_str bytes, lap_error *error);
 // Gives it its name, and adds its row to the capture.

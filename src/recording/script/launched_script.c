@@ -1,9 +1,9 @@
 #include "recording/script/launched_script.h"
 
 #include "base/units.h"
+#include "os/processes.h"
+#include "os/streams.h"
 #include "recording/receive/side_file.h"
-
-#include <poll.h>
 
 #define CONNECT_WAIT_NS (30 * LAP_SECOND_NS)
 enum { START_TICK_MS = 20 };
@@ -48,8 +48,9 @@ static bool connect_to_inspector(lap_launched_script *launched, lap_error *error
   const lap_inspected *inspected = &launched->inspected;
   while (tick(launched),
          !inspected->address.size && is_running(launched) && !lap_failed_allocation_count())
-    poll(&(struct pollfd){inspected->relay.read_fd ? inspected->relay.read_fd : -1, POLLIN, 0}, 1,
-         START_TICK_MS);
+    lap_wait_for_streams(
+        &(lap_awaited_stream){.fd = inspected->relay.read_fd ? inspected->relay.read_fd : -1}, 1,
+        LAP_MS_NS * START_TICK_MS);
   if (!is_running(launched)) return false;
   if (lap_failed_allocation_count()) return LAP_FAIL(error, "out of memory");
   lap_script_options options = launched->options;
@@ -89,7 +90,8 @@ void lap_launched_script_record(lap_launched_script *launched) {
   lap_error error = {0};
   const bool has_run = connect_to_inspector(launched, &error) && follow_script(launched, &error);
   launched->never_ran = !has_run && lap_error_is_set(&error);
-  if (launched->never_ran) kill(launched->child->pid, SIGKILL); // it would wait for ever
+  if (launched->never_ran)
+    lap_send_signal(launched->child->pid, LAP_SIGNAL_KILL); // it would wait for ever
   if (lap_error_is_set(&error))
     lap_capture_writer_notice(script->has_writer ? script->realms.writer : launched->writer, 0,
                               "inspector_failed", "The script is not recorded in full: %s.",

@@ -2,12 +2,11 @@
 
 #include "capture/read/decoder.h"
 #include "os/clock.h"
+#include "os/files.h"
 
-#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 // Refreshing takes at most about a tenth of one core from the program that is being recorded.
 enum { WINDOW_BYTES = 2 << 20, REST_PER_WORK = 9 };
@@ -36,8 +35,9 @@ static void drop_old_frames(lap_text *rows) {
 
 static void read_news(lap_follower *follower) {
   char bytes[1 << 16];
-  if (follower->fd < 0) follower->fd = open(follower->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  for (ssize_t size; follower->fd >= 0 && (size = read(follower->fd, bytes, sizeof bytes)) > 0;) {
+  if (follower->fd < 0) follower->fd = lap_file_open(follower->path, false);
+  for (ptrdiff_t size;
+       follower->fd >= 0 && (size = lap_file_read(follower->fd, bytes, sizeof bytes)) > 0;) {
     lap_lines_feed(&follower->lines, (lap_str){bytes, (size_t)size});
     for (lap_str line; lap_lines_next(&follower->lines, &line);) take_line(follower, line);
     if (follower->frame_rows.size > 4 * WINDOW_BYTES) drop_old_frames(&follower->frame_rows);
@@ -45,13 +45,11 @@ static void read_news(lap_follower *follower) {
 }
 
 static bool refresh(lap_follower *follower, bool is_whole, bool is_last) {
-  char handle[40], path[PATH_MAX] = "";
+  char path[PATH_MAX] = "";
   lap_text rows = {0};
   lap_view_source source = {.path = is_whole ? path : follower->name,
                             .budget_ns = follower->budget_ns};
-  snprintf(handle, sizeof handle, "/proc/self/fd/%d", follower->fd);
-  if (readlink(handle, path, sizeof path - 1) < 0)
-    snprintf(path, sizeof path, "%s", follower->path);
+  if (!lap_path_of_file(follower->fd, path)) snprintf(path, sizeof path, "%s", follower->path);
   if (!is_whole) {
     drop_old_frames(&follower->frame_rows);
     lap_text_append(&rows, lap_text_view(&follower->other_rows));

@@ -2,34 +2,27 @@
 
 #include "base/json_value.h"
 #include "base/json_writer.h"
+#include "os/clock.h"
+#include "os/machine.h"
+#include "os/threads.h"
 #include "recording/http/server.h"
 
 #include <civetweb.h>
-#include <poll.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/random.h>
-#include <sys/resource.h>
 
-enum {
-  TOKEN_BYTES = 16,
-  STACK_BYTES = 8 << 20,
-  STATUS_WAIT_MS = 200,
-  STATUS_STEP_MS = 4,
-  ANALYSIS_NICENESS = 4
-};
+enum { TOKEN_BYTES = 16, STATUS_WAIT_MS = 200, STATUS_STEP_MS = 4, ANALYSIS_NICENESS = 4 };
 
 struct lap_view_server {
   lap_server *server;
   lap_str page;
   char query[sizeof "token=" + 2 * TOKEN_BYTES];
-  pthread_rwlock_t shown; // guards changes to the next three
+  lap_lock shown; // guards changes to the next three
   lap_view *view;
   uint32_t generation;
   _Atomic lap_view_phase phase;
-  pthread_mutex_t turns[LAP_TURN_COUNT];
+  lap_lock turns[LAP_TURN_COUNT];
   _Atomic uint64_t done_bytes, total_bytes, request_count;
 };
 
@@ -97,35 +90,27 @@ static void *put_answer(void *context) {
   for (int waited_ms = 0;
        wants_status && server->phase == LAP_VIEW_LOADING && waited_ms < STATUS_WAIT_MS;
        waited_ms += STATUS_STEP_MS)
-    poll(NULL, 0, STATUS_STEP_MS);
-  pthread_rwlock_rdlock(&server->shown);
+    lap_sleep_ns(STATUS_STEP_MS * LAP_MS_NS);
+  lap_lock_shared(&server->shown);
   if (wants_status) {
     put_status(server, reply);
   } else if (!server->view) {
     lap_view_frame_reply(LAP_STR("{\"error\":\"The trace is still loading.\"}"), reply);
   } else {
     const lap_view_turn turn = lap_view_turn_of(request);
-    // Linux keeps a priority for each thread, and workers take that of the one that starts them. So
-    // a long analysis leaves the cores to the browser and to the timeline's replies.
-    if (turn) setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + ANALYSIS_NICENESS);
-    if (turn) pthread_mutex_lock(&server->turns[turn]);
+    // A long analysis leaves the cores to the browser and to the timeline's replies.
+    if (turn) lap_lower_thread_priority(ANALYSIS_NICENESS);
+    if (turn) lap_lock_exclusive(&server->turns[turn]);
     lap_view_answer(server->view, request, reply);
-    if (turn) pthread_mutex_unlock(&server->turns[turn]);
+    if (turn) lap_unlock(&server->turns[turn]);
   }
-  pthread_rwlock_unlock(&server->shown);
+  lap_unlock(&server->shown);
   return NULL;
 }
 
 // civetweb's threads have 100 KiB of stack: too little for a deep flame graph or a GPU's driver.
 static bool answer_on_own_thread(exchange *work) {
-  pthread_attr_t attributes;
-  pthread_t thread;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, STACK_BYTES);
-  const bool has_run = pthread_create(&thread, &attributes, put_answer, work) == 0 &&
-                       pthread_join(thread, NULL) == 0;
-  pthread_attr_destroy(&attributes);
-  return has_run && !work->reply.failed;
+  return lap_run_on_new_thread(put_answer, work, true) && !work->reply.failed;
 }
 
 static int answer_post(lap_view_server *server, struct mg_connection *connection,
@@ -168,7 +153,7 @@ static int answer(void *context, struct mg_connection *connection) {
 lap_view_server *lap_view_server_start(lap_str page, int port, lap_error *error) {
   lap_view_server *server = calloc(1, sizeof *server);
   uint8_t token[TOKEN_BYTES];
-  if (!server || getrandom(token, sizeof token, 0) != sizeof token) {
+  if (!server || !lap_random_bytes(token, sizeof token)) {
     lap_error_set(error,
                   server ? "cannot get random bytes for the viewer's token" : "out of memory");
     free(server);
@@ -178,8 +163,6 @@ lap_view_server *lap_view_server_start(lap_str page, int port, lap_error *error)
   for (size_t i = 0; i < sizeof token; i++)
     size += snprintf(server->query + size, 3, "%02x", token[i]);
   server->page = page;
-  pthread_rwlock_init(&server->shown, NULL);
-  for (int turn = 0; turn < LAP_TURN_COUNT; turn++) pthread_mutex_init(&server->turns[turn], NULL);
   server->server = lap_server_start(
       &(lap_server_options){.port = port, .answer = answer, .context = server}, error);
   if (server->server) return server;
@@ -200,11 +183,11 @@ void lap_view_server_tell_progress(lap_view_server *server, uint64_t done_bytes,
 
 void lap_view_server_show(lap_view_server *server, lap_view *view, uint32_t generation,
                           lap_view_phase phase) {
-  pthread_rwlock_wrlock(&server->shown);
+  lap_lock_exclusive(&server->shown);
   server->view = view;
   server->generation = generation;
   server->phase = phase;
-  pthread_rwlock_unlock(&server->shown);
+  lap_unlock(&server->shown);
 }
 
 uint64_t lap_view_server_request_count(const lap_view_server *server) {

@@ -1,4 +1,5 @@
 #include "engine/query/gpu/device.h"
+#include "os/threads.h"
 
 #include <stdio.h>
 

@@ -5,8 +5,6 @@
 #include "os/clock.h"
 #include "os/machine.h"
 
-#include <unistd.h>
-
 struct lap_backend {
   lap_backend_options options;
   lap_resident resident;
@@ -63,7 +61,7 @@ static bool open_gpu(lap_backend *backend) {
     lap_error_set(&backend->problem, "%s", error.message);
   // Where the GPU's memory is the host's, running out of it would end the process.
   if (gpu && !gpu->is_discrete && !backend->options.gpu_memory_bytes)
-    backend->room_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE) / 4;
+    backend->room_bytes = lap_memory_bytes() / 4;
   return gpu;
 }
 

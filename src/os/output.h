@@ -1,7 +1,8 @@
-// A file is written under no name, and gets its own only once it is whole and on the disk. So not
-// even a killed process leaves a part of one. "-" is standard output.
-#ifndef LAP_ENGINE_OPEN_OUTPUT_H
-#define LAP_ENGINE_OPEN_OUTPUT_H
+// The safe way to write or replace a file. The file has no name while it is written, and gets one
+// only when it is whole and on the disk. So even a killed process leaves no partial file. "-" is
+// standard output.
+#ifndef LAP_OS_OUTPUT_H
+#define LAP_OS_OUTPUT_H
 
 #include "base/error.h"
 
@@ -11,15 +12,16 @@ typedef struct {
   int fd;
   bool is_in_place; // a device or a pipe
   bool has_draft_name;
-  uint32_t harmless_failure_count; // failed allocations that cannot have touched the content
   char path[PATH_MAX], draft_path[PATH_MAX + 32];
 } lap_output;
 
-// On failure errno says why. Close the output whatever the results. It is not published if any
-// other allocation of the process has failed.
+// On failure errno says why. Close the output whatever the results.
 bool lap_output_open(lap_output *file, const char *path);
 bool lap_output_publish(lap_output *file);
 void lap_output_close(lap_output *file);
+// The last step of publishing, for a draft that needs a name while it is written.
+bool lap_replace_file(int fd, const char *draft_path, const char *path);
+
 // Sets the error from errno.
 void lap_output_explain(const char *path, lap_error *error);
 

@@ -1,6 +1,5 @@
-#include "engine/open/output.h"
+#include "os/output.h"
 
-#include "base/array.h"
 #include "os/files.h"
 
 #include <errno.h>
@@ -37,17 +36,22 @@ bool lap_output_open(lap_output *file, const char *path) {
   return file->fd >= 0;
 }
 
+bool lap_replace_file(int fd, const char *draft_path, const char *path) {
+  return fdatasync(fd) == 0 && rename(draft_path, path) == 0;
+}
+
 bool lap_output_publish(lap_output *file) {
-  errno = ENOMEM;
-  if (lap_failed_allocation_count() != file->harmless_failure_count) return false;
   if (file->is_in_place) return true;
-  if (fdatasync(file->fd) != 0) return false;
-  char handle[40];
-  snprintf(handle, sizeof handle, "/proc/self/fd/%d", file->fd);
-  if (!file->has_draft_name)
+  if (!file->has_draft_name) {
+    // The slow sync comes first, so that the draft has a name only for a moment.
+    char handle[40];
+    snprintf(handle, sizeof handle, "/proc/self/fd/%d", file->fd);
     file->has_draft_name =
+        fdatasync(file->fd) == 0 &&
         linkat(AT_FDCWD, handle, AT_FDCWD, file->draft_path, AT_SYMLINK_FOLLOW) == 0;
-  if (!file->has_draft_name || rename(file->draft_path, file->path) != 0) return false;
+  }
+  if (!file->has_draft_name || !lap_replace_file(file->fd, file->draft_path, file->path))
+    return false;
   file->has_draft_name = false;
   return true;
 }
@@ -74,7 +78,7 @@ bool lap_output_check(const char *path, lap_error *error) {
 }
 
 bool lap_output_save(const char *path, const lap_text *text, lap_error *error) {
-  if (text->failed || lap_failed_allocation_count()) return LAP_FAIL(error, "out of memory");
+  if (text->failed) return LAP_FAIL(error, "out of memory");
   lap_output file;
   const bool went_well = lap_output_open(&file, path) &&
                          lap_write_all(file.fd, lap_text_view(text)) == text->size &&

@@ -1,8 +1,10 @@
-#include "wgpu/library.h"
+// SIGABRT has another handler during a guarded call. It passes on the signals of other threads.
+#include "os/threads.h"
 
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <stddef.h>
 
 static _Thread_local sigjmp_buf *way_out;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -23,13 +25,13 @@ static void count_call(bool begins) {
   pthread_mutex_unlock(&lock);
 }
 
-bool lap_call_catching_abort(void (*call)(void *context), void *context) {
+bool lap_call_catching_abort(void (*function)(void *context), void *context) {
   sigjmp_buf here;
   volatile bool has_returned = false;
   count_call(true);
   if (sigsetjmp(here, 1) == 0) {
     way_out = &here;
-    call(context);
+    function(context);
     has_returned = true;
   }
   way_out = NULL;
