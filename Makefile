@@ -1,6 +1,6 @@
 # Each goal first installs what it needs and the machine lacks.
 .PHONY: build demo install uninstall package lint format bench fuzz abuse clean
-.PHONY: test test-c test-threads test-native test-web test-godot test-spark test-install test-arm
+.PHONY: test test-c test-threads test-commands test-native test-web test-godot test-spark test-install test-arm
 .NOTPARALLEL:
 
 PREFIX ?= /usr/local
@@ -34,7 +34,7 @@ package:
 	@cmake --build build --target package godot_zip
 	npm pack --ignore-scripts --silent --pack-destination build/packages
 
-test: test-c test-threads test-native test-web
+test: test-c test-threads test-commands test-native test-web
 
 test-c:
 	@scripts/setup.sh test
@@ -47,6 +47,10 @@ test-threads:
 	@$(CONFIGURE_TSAN)
 	cmake --build build-tsan --target thread_tests
 	ctest --test-dir build-tsan --output-on-failure -R _threads_
+
+test-commands: build
+	@scripts/setup.sh test
+	$(VITEST) tests/commands/
 
 test-native: build
 	@scripts/setup.sh test

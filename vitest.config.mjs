@@ -23,7 +23,7 @@ export default defineConfig({
         test: {
           ...limits,
           name: 'shared',
-          include: ['tests/{web,native,promises,abuse,install,spark}/*.test.js'],
+          include: ['tests/{commands,web,native,promises,abuse,install,spark}/*.test.js'],
           exclude: TIMED,
         },
       },

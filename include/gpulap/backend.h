@@ -33,7 +33,7 @@ typedef struct {
   uint64_t reserved[4];
 } lap_backend_options;
 
-// NULL without memory. `options` may be NULL.
+// Returns NULL if memory runs out. `options` may be NULL.
 lap_backend *lap_backend_create(const lap_backend_options *options);
 // Takes NULL.
 void lap_backend_destroy(lap_backend *backend);

@@ -68,7 +68,7 @@ typedef struct lap_workers {
 } lap_workers;
 
 // A pool of `count` threads, the caller's among them; 0 for one for each core. It serves one call
-// at a time. NULL without memory. Not in the WebAssembly build.
+// at a time. Returns NULL if memory runs out. Not in the WebAssembly build.
 lap_workers *lap_workers_create(uint32_t count);
 void lap_workers_destroy(lap_workers *workers);
 

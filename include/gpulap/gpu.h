@@ -170,7 +170,7 @@ const lap_query_status *lap_gpu_layout_status(lap_gpu_layout layout, const void 
 // Operations, to be encoded any number of times. It owns their scratch memory.
 typedef struct lap_gpu_graph lap_gpu_graph;
 
-// NULL without memory.
+// Returns NULL if memory runs out.
 lap_gpu_graph *lap_gpu_graph_create(lap_gpu *gpu);
 // Takes NULL.
 void lap_gpu_graph_destroy(lap_gpu_graph *graph);

@@ -48,7 +48,7 @@ typedef struct {
 } lap_charts;
 
 // Keeps the `capacity` results that were used last, finished or not; 0 for 16. It borrows the back
-// end. NULL without memory.
+// end. Returns NULL if memory runs out.
 lap_scopes *lap_scopes_create(lap_backend *backend, uint32_t capacity);
 // Takes NULL.
 void lap_scopes_destroy(lap_scopes *scopes);

@@ -7,7 +7,7 @@
 
 enum { LAP_GODOT_MOST_ARGUMENTS = 6 };
 
-// The member that counts follows from the letter in the function's signature.
+// One argument or result. The letter in the function's signature says which member is in use.
 typedef union {
   bool flag;        // b
   int64_t integer;  // i

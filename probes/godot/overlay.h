@@ -6,7 +6,7 @@
 
 enum { LAP_OVERLAY_BARS = 160 };
 
-// Zeroed, with the budget set, is ready.
+// To start, zero it and set the budget.
 typedef struct {
   int64_t budget_ns;
   int64_t boundary_ns; // 0 before the first
@@ -17,7 +17,8 @@ typedef struct {
 } lap_overlay;
 
 void lap_overlay_add_boundary(lap_overlay *overlay, int64_t now_ns);
-// From 0 to 1, with the budget at one half; the last bar is the latest frame. Negative for none.
+// Returns a bar's height from 0 to 1, where 0.5 is the budget. The last bar is the latest frame. It
+// is negative if there is no such frame yet.
 double lap_overlay_bar(const lap_overlay *overlay, int64_t bar);
 void lap_overlay_describe(const lap_overlay *overlay, char *text, size_t text_bytes);
 

@@ -1,4 +1,5 @@
-// The process's own file: closed segments go into it as batches of rows, each whole or not at all.
+// The log file that the SDK writes when gpulap is not recording it. Closed segments are appended in
+// batches, and a batch is either written completely or not at all.
 #ifndef LAP_SDK_LOG_FILE_H
 #define LAP_SDK_LOG_FILE_H
 
@@ -21,12 +22,12 @@ typedef struct {
   off_t whole_bytes; // up to the end of the last batch
 } lap_log_file;
 
-// Appends the segments as one batch. `folder` matters only for the first. On failure the file is as
-// it was before.
+// Appends the segments as one batch. `folder` is used only when the file is created. On failure the
+// file is left as it was.
 bool lap_log_file_append(lap_log_file *file, const char *folder,
                          const lap_closed_segments *segments, uint64_t *frame_count,
                          lap_error *error);
-// The same for rows that are ready. `head` goes before them if the file is new.
+// The same for rows that are already formatted. `head` is written before them if the file is new.
 bool lap_log_file_append_rows(lap_log_file *file, const char *folder, const lap_text *head,
                               const lap_text *rows, lap_error *error);
 

@@ -1,5 +1,5 @@
-// Segments that keep only their spikes. Their rows are written as the run goes, so that memory does
-// not grow.
+// Writes segments that keep only the frames around their spikes. Their rows are written during the
+// run, so that memory does not grow.
 #ifndef LAP_SDK_SPIKE_LOG_H
 #define LAP_SDK_SPIKE_LOG_H
 
@@ -22,7 +22,7 @@ typedef struct {
 void lap_spike_log_open(lap_spike_log *log, uint32_t context_frames, int64_t opened_wall_ns);
 // Takes in records, and frees them.
 void lap_spike_log_add(lap_spike_log *log, lap_spool *records);
-// Appends the rows that wait. On failure the file is as it was before, and they wait on.
+// Appends the pending rows. On failure the file is left as it was, and the rows stay pending.
 bool lap_spike_log_write(lap_spike_log *log, lap_log_file *file, const char *folder,
                          lap_error *error);
 void lap_spike_log_free(lap_spike_log *log);

@@ -1,5 +1,5 @@
-// The SDK's state, which is the process's, and the calls between its files.
-// One lock guards it all; only scopes do without. Functions here need it held unless they say
+// The SDK's global state, and the functions that its files share. One lock guards all of it, except
+// for scopes, which take no lock. Hold the lock to call a function here, unless its comment says
 // otherwise.
 #ifndef LAP_SDK_STATE_H
 #define LAP_SDK_STATE_H
@@ -21,7 +21,7 @@ typedef struct {
   double counter;
 } lap_name_state;
 
-// A record that opens every segment: a fact or a viewport.
+// A record that is repeated at the start of every segment: a fact or a viewport.
 typedef struct {
   lap_game_record_kind kind;
   uint64_t viewport_id;
@@ -86,31 +86,34 @@ void lap_sdk_record_counters(void);
 
 // ---- scopes.c ----
 
-// Records what the scopes of all threads did from the frame's start to `end`. `frame_ns` is the
-// length that the frame's row will give. With no segment open, it only forgets what came before.
+// Records the scopes of all threads from the frame's start to `end`. `frame_ns` is the length that
+// the frame's row will have. If no segment is open, the scopes are discarded.
 void lap_scopes_collect(lap_moment end, int64_t frame_ns);
 // In a forked child, where only the calling thread lives on.
 void lap_scopes_forget_other_threads(void);
 
 // ---- segments.c ----
 
-// Whether the command is in charge. Needs no lock.
+// Whether `gpulap record` is recording this process. Needs no lock.
 extern atomic_bool lap_sdk_has_command;
 
 // Lets the WebGPU probe decide frame boundaries, if it is in the process. Needs no lock.
 void lap_sdk_find_probe(void);
 void lap_sdk_close_segment(void);
-// Opens or closes a segment as the command wishes, and sends it what is ready.
+// Opens or closes a segment if `gpulap record` has asked for that, and sends it the finished
+// records.
 void lap_sdk_follow_command(void);
 
 // ---- saving.c ----
 
-// Takes over a closed segment's records, if there are any, and starts to save all that wait.
+// Takes ownership of a closed segment's records, if there are any, and starts saving all pending
+// segments.
 void lap_saving_start(lap_spool *records);
 // Lets go of the lock while it waits.
 void lap_saving_wait(void);
 void lap_saving_forget(void);
-// It belongs to a running save, else to the streaming thread. Needs no lock.
+// Only a running save may use the log file, or the streaming thread if no save is running. Needs no
+// lock.
 lap_log_file *lap_saving_file(void);
 // Writes the configured folder to `folder`, of PATH_MAX bytes.
 void lap_saving_copy_folder(char *folder);
@@ -120,9 +123,9 @@ int64_t lap_sdk_opened_wall_ns(void);
 
 // ---- streaming.c ----
 
-// For a segment that has just opened, and keeps only spikes.
+// Starts streaming a segment that has just opened and keeps only spikes.
 void lap_streaming_start(void);
-// After each frame. It may let go of the lock for a moment.
+// Call it after each frame. It may release the lock for a moment.
 void lap_streaming_keep_pace(void);
 // If the segment that has just closed was streamed, takes its last records.
 void lap_streaming_close(lap_spool *records);

@@ -1,5 +1,5 @@
-// The SDK's two clocks. Frame boundaries are on the monotonic clock. Scopes are in ticks, which are
-// cheaper to read, and each frame says how many ticks its length came to.
+// The SDK's two clocks. Frame boundaries use the monotonic clock. Scopes use ticks, which are
+// cheaper to read. Each frame records its length in both, which gives the conversion.
 #ifndef LAP_SDK_TICKS_H
 #define LAP_SDK_TICKS_H
 
@@ -8,7 +8,8 @@
 
 typedef int64_t (*lap_clock_function)(void);
 
-// NULL while ticks are those of the CPU's time-stamp counter; else they are its nanoseconds.
+// NULL if ticks come from the CPU's time-timestamp counter. Otherwise ticks are this clock's
+// nanoseconds.
 extern _Atomic lap_clock_function lap_tick_clock;
 
 // Call it before any scope. `own_clock` replaces both clocks unless it is NULL.

@@ -1,9 +1,10 @@
-// What the probe remembers of the program's objects. The program keeps the library's own handles;
-// a record lives while the program has a reference or another record holds it. All need the lock.
+// What the probe remembers about the program's objects. The program keeps the library's real
+// handles. A record lives while the program has a reference to the object, or another record holds
+// it. Hold the probe's lock to use anything here.
 #ifndef LAP_WEBGPU_OBJECTS_H
 #define LAP_WEBGPU_OBJECTS_H
 
-#include "probe/recorder/wgsl.h"
+#include "probe/recorder/access.h"
 #include "wgpu/abi.h"
 
 enum { LAP_MOST_BIND_GROUPS = 8 };
@@ -31,7 +32,7 @@ typedef struct {
   uint32_t holders;
 } lap_object;
 
-// It lasts for good.
+// It is never freed.
 typedef struct lap_probed_device {
   lap_object object;
   lap_device_id id;
@@ -95,14 +96,14 @@ typedef struct {
   lap_string_id name; // good for `name_epoch`
   uint32_t name_epoch;
   bool is_analysed;
-  bool knows_accesses;
   lap_binding_accesses accesses;
 } lap_probed_pipeline;
 
 typedef struct {
   lap_probed_resource *resource; // NULL in a layout
   uint32_t binding;
-  lap_access access; // the most that is allowed
+  unsigned facts;    // LAP_BINDING_ bits, in a layout or a bind group
+  lap_access access; // in a bundle
 } lap_bound_resource;
 
 // A layout, a bind group, or all that a bundle uses.

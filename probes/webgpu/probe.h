@@ -1,9 +1,10 @@
-// The WebGPU probe's state, which is the process's, and the calls between its files. It is a host
-// of the recorder: it holds API objects and makes calls, and decides nothing that
-// src/probe/recorder can.
+// The WebGPU probe's global state, and the functions that its files share. The probe is a host of
+// the recorder: it holds API objects and makes API calls, and leaves the decisions to
+// src/probe/recorder.
 //
-// One lock guards it all, and functions here need it held unless they say otherwise. It is never
-// held during a call that can run the program's callbacks, since those may call WebGPU again.
+// One lock guards all of it. Hold the lock to call a function here, unless its comment says
+// otherwise. The lock is never held during a call that can run the program's callbacks, since those
+// may call WebGPU again.
 #ifndef LAP_WEBGPU_PROBE_H
 #define LAP_WEBGPU_PROBE_H
 
@@ -21,11 +22,12 @@
 
 typedef enum { LAP_MAP_IDLE, LAP_MAP_PENDING, LAP_MAP_DONE, LAP_MAP_FAILED } lap_map_state;
 
-// The library walks all of a query set for each render pass that writes to it, so each of the
-// recorder's sets is made of smaller ones. Each costs the driver an allocation.
+// wgpu-native walks a whole query set for each render pass that writes to it. So each of the
+// recorder's sets is made of several smaller ones, although each of those costs the driver an
+// allocation.
 enum { LAP_PIECE_QUERIES = 512, LAP_SET_PIECES = LAP_SET_QUERIES / LAP_PIECE_QUERIES };
 
-// One of the recorder's query sets. It lasts for good, since a map's callback may come late.
+// One of the recorder's query sets. It is never freed, since a map callback may come late.
 typedef struct lap_probe_set {
   lap_probed_device *device;
   wg_handle pieces[LAP_SET_PIECES];
@@ -50,7 +52,7 @@ typedef struct {
   size_t object_count;
   LAP_ARRAY(lap_probed_device *) devices;     // by id, less one
   LAP_ARRAY(lap_probe_set *) sets;            // by id
-  LAP_ARRAY(lap_probed_query_set *) borrowed; // by the submit in hand
+  LAP_ARRAY(lap_probed_query_set *) borrowed; // by the current submit
   uint32_t query_set_count;
   uint64_t bundle_count;
 
@@ -79,7 +81,8 @@ typedef struct {
   bool is_exiting;
   pthread_t exiting_thread;
 
-  // These are read without the lock, so that calls of no interest go straight on.
+  // These are read without the lock, so that calls which the probe ignores go straight to the
+  // library.
   _Atomic uint32_t encoding_count; // records of encoders, command buffers and passes
   _Atomic uint32_t watched_count;  // passes whose bindings are followed
   atomic_bool is_listening;        // to uses, for a frame capture
@@ -132,7 +135,8 @@ void lap_probe_send(lap_probe_record_kind kind, lap_str payload);
 lap_json_writer lap_probe_open_message(lap_text *text, const char *type);
 void lap_probe_send_message(lap_json_writer *json);
 void lap_probe_notice(const char *code, const char *text);
-// Sends all that the recorder has finished. `is_last` also sends what is otherwise sent seldom.
+// Sends everything that the recorder has finished. With `is_last` it also sends the records that
+// are normally sent only now and then.
 void lap_probe_send_finished(int64_t now_ns, bool is_last);
 
 // ---- errors.c ----
@@ -143,22 +147,23 @@ void lap_probe_send_errors(void);
 
 // ---- segments.c ----
 
-// At the first device. False without memory or a command.
+// Call it when the first device is created. Returns false if memory runs out, or if gpulap is not
+// recording this process.
 bool lap_probe_start(void);
-// Opens or closes a segment as the command wishes.
+// Opens or closes a segment if `gpulap record` has asked for that.
 void lap_probe_follow_command(int64_t now_ns);
 // After any call that may have opened or closed a frame.
 void lap_probe_follow_frames(int64_t now_ns);
 
 // ---- readback.c ----
 
-// Polls the recorder if that is due or `is_needed`, and carries out its actions. `device` is the
-// one whose callbacks the program has just allowed to run, or NULL. It lets go of the lock
-// meanwhile.
+// Polls the recorder if a poll is due or `is_needed`, and carries out its actions. `device` is the
+// device whose callbacks the program has just allowed to run, or NULL. It releases the lock while
+// it calls WebGPU.
 void lap_probe_service(lap_probed_device *device, int64_t now_ns, bool is_needed);
 // Makes the query sets at the start of a segment or device, outside any whole frame.
 void lap_probe_prepare_sets(int64_t now_ns);
-// Waits for the device's outstanding stamps. It lets go of the lock meanwhile.
+// Waits for the device's outstanding timestamps. It releases the lock while it waits.
 void lap_probe_drain(lap_probed_device *device);
 
 // ---- encoders.c, passes.c ----
@@ -173,7 +178,7 @@ void lap_pass_close(lap_probed_pass *pass);
 
 // ---- compute_passes.c ----
 
-// NULL without memory.
+// Returns NULL if memory runs out.
 struct lap_split_state *lap_split_create(wg_handle encoder, wg_handle pass, lap_str label);
 void lap_split_free(struct lap_split_state *split);
 
@@ -185,7 +190,7 @@ lap_string_id lap_pipeline_name(lap_probed_pipeline *pipeline);
 
 void lap_use_attachments(const lap_probed_pass *pass, const wg_render_pass_descriptor *descriptor);
 void lap_use_bind_group(lap_probed_pass *pass, uint32_t index, wg_handle group);
-// Of a draw or dispatch. `indirect` is its buffer of arguments, or NULL.
+// Reports the bound resources of a draw or dispatch. `indirect` is its argument buffer, or NULL.
 void lap_use_bindings(lap_probed_pass *pass, wg_handle indirect);
 void lap_use_resource(lap_encoder_id encoder, lap_probed_resource *resource, lap_access access);
 

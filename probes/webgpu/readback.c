@@ -113,7 +113,7 @@ static void resolve(lap_probed_device *device, const lap_probe_set *set, const l
     if ((*borrowed)->serial == action->source && (*borrowed)->timestamp_count)
       source = (*borrowed)->object.handle;
   }
-  if (!source) return; // its stamps stay zero, and so untimed
+  if (!source) return; // its timestamps stay zero, and so untimed
   push_error_scopes(device);
   wgpu.CommandEncoderResolveQuerySet(own_encoder(device), source, action->first_query,
                                      action->query_count, set->resolved, action->bytes);
@@ -185,7 +185,7 @@ static void take_maps(int64_t now_ns) {
   }
 }
 
-// With `may_run_callbacks` it lets go of the lock. Without, the lock keeps new ones from being
+// With `may_run_callbacks` it releases the lock. Without, the lock keeps new ones from being
 // awaited.
 static void submit_own(lap_probed_device *device, bool may_run_callbacks) {
   if (device->is_submitting || device->own_submits.count == 0) return;

@@ -106,14 +106,15 @@ lap_string_id lap_pipeline_name(lap_probed_pipeline *pipeline) {
 
 // ---- Bind groups ----
 
-static lap_access most_access_of(const wg_layout_entry *entry) {
-  if (entry->buffer_type == WG_BINDING_STORAGE ||
-      entry->texture_access == WG_STORAGE_TEXTURE_READ_WRITE)
-    return LAP_ACCESS_READ_WRITE;
-  return entry->texture_access == WG_STORAGE_TEXTURE_WRITE ||
-                 entry->texture_access == WG_STORAGE_TEXTURE_UNDEFINED
-             ? LAP_ACCESS_WRITE
-             : LAP_ACCESS_READ;
+static unsigned facts_of(const wg_layout_entry *entry) {
+  return LAP_BINDING_HAS_LAYOUT |
+         (entry->buffer_type == WG_BINDING_STORAGE ? LAP_BINDING_IS_STORAGE_BUFFER : 0U) |
+         (entry->texture_access != WG_STORAGE_TEXTURE_UNUSED ? LAP_BINDING_IS_STORAGE_TEXTURE
+                                                             : 0U) |
+         (entry->texture_access == WG_STORAGE_TEXTURE_READ ? LAP_BINDING_TEXTURE_IS_READ_ONLY
+                                                           : 0U) |
+         (entry->texture_access == WG_STORAGE_TEXTURE_READ_WRITE ? LAP_BINDING_TEXTURE_IS_READ_WRITE
+                                                                 : 0U);
 }
 
 wg_handle lap_hook_DeviceCreateBindGroupLayout(wg_handle device,
@@ -123,8 +124,8 @@ wg_handle lap_hook_DeviceCreateBindGroupLayout(wg_handle device,
   lap_probed_bindings *layout = LAP_OBJECT_NEW(lap_probed_bindings, handle, LAP_OBJECT_LAYOUT);
   for (size_t i = 0; layout && i < descriptor->count; i++)
     (void)LAP_APPEND(layout->entries,
-                     (lap_bound_resource){NULL, descriptor->entries[i].binding,
-                                          most_access_of(&descriptor->entries[i])});
+                     (lap_bound_resource){.binding = descriptor->entries[i].binding,
+                                          .facts = facts_of(&descriptor->entries[i])});
   lap_probe_unlock();
   return handle;
 }
@@ -134,12 +135,12 @@ static void bind(lap_probed_bindings *group, const lap_probed_bindings *layout,
   const lap_probed_view *view = entry->view ? lap_object_find(entry->view, LAP_OBJECT_VIEW) : NULL;
   lap_bound_resource bound = {view ? view->texture
                                    : lap_object_find(entry->buffer, LAP_OBJECT_RESOURCE),
-                              entry->binding, LAP_ACCESS_READ};
+                              .binding = entry->binding};
   if (!bound.resource) return;
-  if (bound.resource->is_storage) bound.access = LAP_ACCESS_READ_WRITE;
+  if (bound.resource->is_storage) bound.facts = LAP_BINDING_HAS_STORAGE_USAGE;
   for (uint32_t i = 0; layout && i < layout->entries.count; i++)
     if (layout->entries.items[i].binding == entry->binding)
-      bound.access = layout->entries.items[i].access;
+      bound.facts |= layout->entries.items[i].facts;
   if (LAP_APPEND(group->entries, bound)) lap_object_hold(bound.resource);
 }
 

@@ -21,7 +21,8 @@ static void use(const lap_probed_pass *pass, lap_probed_resource *resource, lap_
   if (resource->bundle_serial != pass->bundle_serial) resource->bundle_access = 0;
   resource->bundle_serial = pass->bundle_serial;
   if (access & ~resource->bundle_access &&
-      LAP_APPEND(pass->bundle->entries, (lap_bound_resource){resource, 0, access}))
+      LAP_APPEND(pass->bundle->entries,
+                 (lap_bound_resource){.resource = resource, .access = access}))
     lap_object_hold(resource);
   resource->bundle_access |= access;
 }
@@ -31,25 +32,22 @@ static void use_view(const lap_probed_pass *pass, wg_handle handle, unsigned acc
   if (view && access) use(pass, view->texture, (lap_access)access);
 }
 
-static unsigned access_of_attachment(uint32_t load, bool is_read_only) {
-  return is_read_only      ? LAP_ACCESS_READ
-         : load == WG_LOAD ? LAP_ACCESS_READ_WRITE
-         : load            ? LAP_ACCESS_WRITE
-                           : 0;
+static lap_load_op load_op(uint32_t load) {
+  return load == WG_LOAD ? LAP_LOAD_OP_LOAD : load ? LAP_LOAD_OP_CLEAR : LAP_LOAD_OP_NONE;
 }
 
 void lap_use_attachments(const lap_probed_pass *pass, const wg_render_pass_descriptor *descriptor) {
   for (size_t i = 0; i < descriptor->colour_count; i++) {
     use_view(pass, descriptor->colours[i].view,
-             access_of_attachment(descriptor->colours[i].load, false));
+             lap_attachment_access(load_op(descriptor->colours[i].load), false, LAP_LOAD_OP_NONE,
+                                   false));
     use_view(pass, descriptor->colours[i].resolve_view, LAP_ACCESS_WRITE);
   }
   const wg_depth_attachment *depth = descriptor->depth;
   if (depth)
     use_view(pass, depth->view,
-             access_of_attachment(depth->depth_load, depth->depth_is_read_only) |
-                 access_of_attachment(depth->stencil_load,
-                                      depth->stencil_is_read_only && !depth->depth_load));
+             lap_attachment_access(load_op(depth->depth_load), depth->depth_is_read_only,
+                                   load_op(depth->stencil_load), depth->stencil_is_read_only));
 }
 
 void lap_use_bind_group(lap_probed_pass *pass, uint32_t index, wg_handle handle) {
@@ -61,23 +59,11 @@ void lap_use_bind_group(lap_probed_pass *pass, uint32_t index, wg_handle handle)
 }
 
 static void analyse(lap_probed_pipeline *pipeline) {
-  pipeline->is_analysed = pipeline->knows_accesses = true;
+  pipeline->is_analysed = true;
   for (uint32_t i = 0; i < pipeline->stage_count; i++)
-    pipeline->knows_accesses &=
-        pipeline->modules[i] &&
-        lap_wgsl_accesses(lap_text_view(&pipeline->modules[i]->code),
-                          lap_text_view(&pipeline->entry_points[i]), &pipeline->accesses);
-}
-
-// What the shaders do to a binding. For SPIR-V and GLSL, all that its layout allows.
-static unsigned access_of_binding(const lap_probed_pipeline *pipeline, uint32_t group,
-                                  const lap_bound_resource *bound) {
-  if (!pipeline || !pipeline->knows_accesses) return bound->access;
-  unsigned access = 0;
-  LAP_EACH (const lap_binding_access, known, pipeline->accesses) {
-    if (known->group == group && known->binding == bound->binding) access |= known->access;
-  }
-  return access;
+    lap_wgsl_accesses(pipeline->modules[i] ? lap_text_view(&pipeline->modules[i]->code)
+                                           : LAP_STR(""),
+                      lap_text_view(&pipeline->entry_points[i]), &pipeline->accesses);
 }
 
 void lap_use_bindings(lap_probed_pass *pass, wg_handle indirect) {
@@ -85,11 +71,13 @@ void lap_use_bindings(lap_probed_pass *pass, wg_handle indirect) {
   use(pass, lap_object_find(indirect, LAP_OBJECT_RESOURCE), LAP_ACCESS_READ);
   if (!pass->has_new_bindings) return;
   pass->has_new_bindings = false;
-  if (pass->pipeline && !pass->pipeline->is_analysed) analyse(pass->pipeline);
+  if (!pass->pipeline) return;
+  if (!pass->pipeline->is_analysed) analyse(pass->pipeline);
   for (uint32_t group = 0; group < LAP_MOST_BIND_GROUPS; group++) {
     for (uint32_t i = 0; pass->groups[group] && i < pass->groups[group]->entries.count; i++) {
       const lap_bound_resource *bound = &pass->groups[group]->entries.items[i];
-      const unsigned access = access_of_binding(pass->pipeline, group, bound);
+      const unsigned access =
+          lap_bound_resource_access(&pass->pipeline->accesses, group, bound->binding, bound->facts);
       if (access) use(pass, bound->resource, (lap_access)access);
     }
   }

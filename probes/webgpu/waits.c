@@ -23,7 +23,7 @@ static wg_callback await(lap_probed_device *device, wg_callback callback, wg_cal
   return wrapper;
 }
 
-// False while this thread collects stamps at exit, when the callback would never have run.
+// False while this thread collects timestamps at exit, when the callback would never have run.
 static bool take_awaited(void *data, bool is_all_done, wg_callback *callback) {
   awaited_callback *awaited = data;
   lap_probe_lock();

@@ -18,23 +18,26 @@
 #define LAP_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define LAP_MAX(a, b) ((a) > (b) ? (a) : (b))
 
-// Returns what an allocation gave, and counts it if that is NULL. Arrays and texts do so
-// themselves. Code that records, words or warns goes on without what it could not store. So whoever
-// hands out a result first checks the count. It is the process's, and any thread may call these.
+// Returns `allocated`, and counts a failure if it is NULL. Arrays and texts count their own
+// failures. A probe or the command keeps going when an append fails, so it checks this count before
+// it hands out a result. The count is for the whole process, so library code must never read it:
+// use the `failed` flag of the object instead.
 void *lap_counted(void *allocated);
 uint32_t lap_failed_allocation_count(void);
 
-// Makes room for `needed` items in all; new room is zeroed. False, and no change, without memory.
+// Makes room for `needed` items in all; new room is zeroed. If memory runs out, it changes nothing
+// and returns false.
 #define LAP_RESERVE(array, needed)                                                                 \
   ((needed) <= (array).capacity ||                                                                 \
    lap_array_grow(&(array).items, &(array).capacity, (needed), sizeof *(array).items))
 
-// Adds an item and points to it, or is NULL without memory. The item holds what that place held
-// last, which lets pools reuse nested arrays. Pointers to items last until the next growth.
+// Adds an item and returns a pointer to it, or NULL if memory runs out. The item is not cleared: it
+// holds whatever was last in that place, so a pool can reuse nested arrays. Pointers to items are
+// valid until the array next grows.
 #define LAP_PUSH(array)                                                                            \
   (LAP_RESERVE(array, (array).count + 1) ? &(array).items[(array).count++] : NULL)
 
-// Adds a value. False without memory.
+// Adds a value. Returns false if memory runs out.
 #define LAP_APPEND(array, ...)                                                                     \
   (LAP_RESERVE(array, (array).count + 1) &&                                                        \
    ((array).items[(array).count] = (__VA_ARGS__), ++(array).count))
@@ -48,8 +51,9 @@ uint32_t lap_failed_allocation_count(void);
   for (type *item = (array).items; item && item != (array).items + (array).count; item++)
 // NOLINTEND(bugprone-macro-parentheses)
 
-// Sets the uint32_t `at` to the number of leading items, among `count`, of which `is_before` holds.
-// That is an expression in `at`, which holds of no item after one of which it does not.
+// Binary search. Sets the uint32_t `at` to the first index below `count` for which the expression
+// `is_before` is false, or to `count`. For example, LAP_BISECT(at, n, times[at] < t) finds the
+// first time that is at least t.
 #define LAP_BISECT(at, count, is_before)                                                           \
   for (uint32_t low_ = 0, high_ = (count); (at) = low_ + (high_ - low_) / 2, low_ < high_;) {      \
     if (is_before)                                                                                 \

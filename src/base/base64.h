@@ -5,7 +5,8 @@
 #include "base/text.h"
 
 void lap_base64_encode(lap_text *text, lap_str bytes);
-// Appends the decoded bytes. False for a foreign character, a cut group or a lack of memory.
+// Appends the decoded bytes. Returns false for an invalid character, an incomplete group, or a lack
+// of memory.
 bool lap_base64_decode(lap_text *bytes, lap_str text);
 
 #endif

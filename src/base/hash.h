@@ -1,4 +1,4 @@
-// Hashing, and a hash index over items that live elsewhere.
+// Hashing, and an index from hashes to the ids of items that are stored elsewhere.
 #ifndef LAP_BASE_HASH_H
 #define LAP_BASE_HASH_H
 
@@ -43,7 +43,7 @@ static inline bool lap_index_find(const lap_index *index, uint64_t hash, uint32_
   return lap_index_next(index, hash, &probe, id);
 }
 
-// False without memory.
+// Returns false if memory runs out.
 bool lap_index_add(lap_index *index, uint64_t hash, uint32_t id);
 void lap_index_free(lap_index *index);
 

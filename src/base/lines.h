@@ -30,7 +30,8 @@ typedef struct {
 void lap_lines_free(lap_lines *lines);
 // Empty `bytes` end the stream. Lines taken before are no longer valid.
 void lap_lines_feed(lap_lines *lines, lap_str bytes);
-// The next line without its end. Once the stream has ended, also a last one that has no end.
+// Gives the next line without its line ending. After the end of the stream it also gives a last
+// line that has no ending.
 bool lap_lines_next(lap_lines *lines, lap_str *line);
 // All the text that has not been taken, whether or not it is whole lines.
 lap_str lap_lines_take_all(lap_lines *lines);

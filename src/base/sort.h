@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Defines `bool name(type *items, size_t count)`, which is false without memory. `is_before` takes
-// two pointers. Scratch memory is touched only as far as runs overlap.
+// Defines `bool name(type *items, size_t count)`, which returns false if memory runs out.
+// `is_before` takes two pointers. Scratch memory is touched only as far as runs overlap.
 // NOLINTBEGIN(bugprone-macro-parentheses): `type` is a type
 #define LAP_DEFINE_SORT(name, type, is_before)                                                     \
   static void name##_with(type *items, size_t count, type *scratch) {                              \

@@ -5,7 +5,7 @@
 #include "base/array.h"
 #include "base/text.h"
 
-// 0 is the empty string, and also what interning gives without memory.
+// 0 is the empty string, and also what interning gives if memory runs out.
 typedef uint32_t lap_string_id;
 
 typedef struct {

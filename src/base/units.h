@@ -15,7 +15,8 @@ static inline double lap_ns_to_ms(int64_t ns) {
   return (double)ns / 1e6;
 }
 
-// How the histograms of frame times round. `time_ns` is not negative.
+// Rounds to three significant digits, as the histograms of frame times do. `time_ns` is not
+// negative.
 static inline int64_t lap_to_three_digits(int64_t time_ns) {
   int64_t step_ns = 1;
   while (time_ns / step_ns >= 1000) step_ns *= 10;

@@ -28,8 +28,9 @@ lap_str lap_str_first_line(lap_str str, size_t most_bytes);
 
 // Terminal columns that lap_utf8_append_shown needs for the whole of `str`.
 size_t lap_utf8_columns(lap_str str);
-// Appends `str` with control and direction characters replaced, so that it cannot steer a terminal.
-// Past `most_columns` its middle gives way to an ellipsis. Returns the columns used.
+// Appends `str` with control and direction characters replaced, so that it cannot control a
+// terminal. If it is wider than `most_columns`, its middle is replaced by an ellipsis. Returns the
+// columns used.
 size_t lap_utf8_append_shown(lap_text *text, lap_str str, size_t most_columns);
 
 #endif

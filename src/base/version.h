@@ -1,4 +1,4 @@
-// The one home of the version. CMake reads it from here, and a test holds package.json to it.
+// The version is defined only here. CMake reads it, and a test checks that package.json agrees.
 #ifndef LAP_BASE_VERSION_H
 #define LAP_BASE_VERSION_H
 

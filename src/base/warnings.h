@@ -19,8 +19,8 @@ typedef struct {
 } lap_warnings;
 
 void lap_warnings_free(lap_warnings *warnings);
-// Adds `count` to a code, and returns whether the code is new. Its first text stands. A count of
-// 0 adds nothing.
+// Adds `count` to the warning with this code, and returns whether the code is new. The text of the
+// first call is kept. A count of 0 adds nothing.
 bool lap_warn(lap_warnings *warnings, const char *code, uint64_t count, const char *format, ...)
     LAP_PRINTF(4, 5);
 void lap_warnings_copy(lap_warnings *into, const lap_warnings *from);

@@ -14,12 +14,13 @@ enum { LAP_SCHEMA_VERSION = 1 };
 // The address of gpulap's own code in a CPU profile.
 #define LAP_AGENT_URL "gpulap-agent.js"
 
-// These follow from a frame's numbers. The writer adds them, and ignores the program's own.
+// The writer derives these from a frame's numbers, and ignores markers of the same names from the
+// program.
 #define LAP_OVER_BUDGET_MARKER "frame_budget_exceeded"
 #define LAP_STILL_MARKER "still_generated"
 #define LAP_STILL_COUNTER "still_count"
 
-// Notices that readers act on, or give themselves.
+// Notices that a reader acts on, or also raises itself.
 #define LAP_FALLBACK_CODE "gpu_fallback"
 #define LAP_SPIKES_CODE "spikes_only"
 #define LAP_SPIKES_TEXT                                                                            \

@@ -86,7 +86,7 @@ typedef struct {
   uint32_t device;
   lap_command_kind kind;
   lap_timing timing;
-  // Set if timed. They count from the device's first stamp.
+  // Set if timed. They count from the device's first timestamp.
   int64_t begin_ns;
   int64_t end_ns;
   int64_t own_ns;
@@ -161,8 +161,8 @@ typedef struct {
 typedef struct {
   uint32_t device;
   uint32_t resets;       // times that the counter jumped and was anchored again
-  uint64_t origin_ticks; // the raw stamp at time 0
-  int64_t step_ns;       // every stamp so far is a multiple of this apart; 0 while unknown
+  uint64_t origin_ticks; // the raw timestamp at time 0
+  int64_t step_ns;       // every timestamp so far is a multiple of this apart; 0 while unknown
   bool wrong_rate;       // it disagrees with the CPU's clock, so its unit is in doubt
 } lap_clock_facts;
 
@@ -174,7 +174,8 @@ void lap_frame_clear(lap_frame *frame);
 void lap_frame_free(lap_frame *frame);
 
 int64_t lap_parts_total_ns(const lap_parts *parts);
-// Adds to the part of that name, or makes it. Linear in the parts. False without memory.
+// Adds to the part of that name, or makes it. Linear in the parts. Returns false if memory runs
+// out.
 bool lap_parts_add(lap_parts *parts, lap_part part);
 
 // The sum of own times over all devices; unknown unless the frame's GPU status is complete.

@@ -17,7 +17,7 @@ typedef enum {
   LAP_ERROR_KIND_COUNT
 } lap_program_error_kind;
 
-// As files name the kinds, and as sentences do.
+// The kinds as files spell them, and as messages name them.
 extern const char *const lap_program_error_names[LAP_ERROR_KIND_COUNT];
 extern const char *const lap_program_error_words[LAP_ERROR_KIND_COUNT];
 
@@ -35,7 +35,7 @@ typedef LAP_ARRAY(lap_program_error) lap_program_errors;
 // the call that the message names, as Dawn and wgpu word it.
 lap_program_error_kind lap_classify_validation_error(lap_str message);
 
-// Returns the entry, which is valid until the next call, or NULL without memory.
+// Returns the entry, which is valid until the next call, or Returns NULL if memory runs out.
 lap_program_error *lap_program_errors_add(lap_program_errors *errors, lap_program_error_kind kind,
                                           lap_str message, uint64_t count);
 // The entry with the same kind and pattern, or NULL.

@@ -1,5 +1,6 @@
-// A segment is one stretch of one program's frames: a page load, a worker, or the time from a
-// game's opening of its log to the closing. These are the definitions that its frames refer to.
+// A segment is one continuous run of one program's frames: a page load, a worker, or the time
+// between a game's opening and closing of its log. This file has the definitions that a segment's
+// frames refer to.
 #ifndef LAP_CAPTURE_SEGMENT_H
 #define LAP_CAPTURE_SEGMENT_H
 

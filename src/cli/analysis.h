@@ -52,21 +52,22 @@ typedef struct {
   lap_backend *backend;
 } lap_analysis;
 
-// Each returns LAP_GO_ON, or the exit status after a complaint. Close the analysis whatever the
-// result.
+// Each returns LAP_GO_ON, or the exit status after printing an error. Close the analysis whatever
+// the result.
 int lap_analysis_load(lap_analysis *analysis, const char *path,
                       const lap_analysis_settings *settings, bool keep_arguments);
 // Loads, and applies the range and the filters.
 int lap_analysis_select(lap_analysis *analysis, const char *path,
                         const lap_analysis_settings *settings, bool keep_arguments);
-// Replaces the trace with the rows that were selected. The selection is then of no more use.
+// Replaces the trace with the selected rows. Do not use the selection afterwards.
 int lap_analysis_cut(lap_analysis *analysis, bool clips);
 // Selects, and makes a back end.
 int lap_analysis_open(lap_analysis *analysis, const char *path,
                       const lap_analysis_settings *settings);
-// For a choice of "auto|cpu|gpu". Call it before any thread starts. NULL without memory.
+// For a choice of "auto|cpu|gpu". Call it before any thread starts. Returns NULL if memory runs
+// out.
 lap_backend *lap_backend_for_command(int choice);
-// Turns a status into warnings or a complaint.
+// Turns a status into warnings or an error message.
 int lap_analysis_check(lap_analysis *analysis, lap_query_status status);
 void lap_analysis_close(lap_analysis *analysis);
 

@@ -47,21 +47,21 @@ typedef struct {
 enum { LAP_EXIT_OK, LAP_EXIT_CHECK_FAILED, LAP_EXIT_BAD_INPUT, LAP_GO_ON = -1 };
 
 // `words` is NULL-terminated and follows the command's name. Returns LAP_GO_ON, or the exit status
-// after it has printed help or a complaint. The caller releases `operands` and any lists.
+// after it has printed help or an error message. The caller releases `operands` and any lists.
 int lap_parse_arguments(const lap_syntax *syntax, char **words, lap_arguments *arguments);
 
 const char *lap_option_long_name(const lap_option *option); // with its dashes
 char lap_option_letter(const lap_option *option);           // 0 without a short form
 
-// Shows the syntax of the command `run`, whose tables live only during the call.
+// Calls `visit` with the syntax of the command `run`. Its tables are valid only during the call.
 typedef void lap_syntax_visitor(const lap_syntax *syntax, void *context);
 void lap_visit_syntax(int (*run)(char **words), lap_syntax_visitor *visit, void *context);
 
 // Finds the text among choices that are written as "a|b|c".
 bool lap_parse_choice(const char *choices, const char *text, int *index);
 
-// A number with a unit (ns, us, ms, s, min). A bare number has `bare_scale` digits to nanoseconds,
-// or is refused if that is negative.
+// Parses a number with a unit (ns, us, ms, s or min). A number with no unit is multiplied by
+// 10^`bare_scale` to give nanoseconds, or is refused if `bare_scale` is negative.
 bool lap_parse_time_ns(const char *text, int bare_scale, int64_t *time_ns);
 
 #endif

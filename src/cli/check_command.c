@@ -146,14 +146,14 @@ int lap_check_command(char **words) {
        "Let --junit replace a capture or trace"},
       {"--json", NULL, LAP_OPTION_FLAG, &wanted.report.json, "Print the result as JSON"},
   };
-  const lap_syntax syntax = {
-      "check",
-      "FILE",
-      "Holds a capture to limits, and ends with status 1 if one is exceeded or cannot be checked.",
-      options,
-      LAP_COUNT_OF(options),
-      1,
-      1};
+  const lap_syntax syntax = {"check",
+                             "FILE",
+                             "Checks a capture against limits, and ends with status 1 if one is "
+                             "exceeded or cannot be checked.",
+                             options,
+                             LAP_COUNT_OF(options),
+                             1,
+                             1};
   lap_arguments arguments;
   int status = lap_parse_arguments(&syntax, words, &arguments);
   if (status == LAP_GO_ON) status = check_file(arguments.operands.items[0], &wanted);

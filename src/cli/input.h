@@ -9,7 +9,7 @@
 bool lap_is_same_file(const char *input, const char *output);
 
 // Refuses an output that would replace a capture or trace with a file of another kind. Returns
-// LAP_GO_ON, or the exit status after a complaint.
+// LAP_GO_ON, or the exit status after printing an error.
 int lap_guard_output(const char *path, lap_file_kind new_kind, bool is_forced);
 
 // Replaces `text` with a small file as UTF-8, whichever way an editor saved it.

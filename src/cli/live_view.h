@@ -6,10 +6,11 @@
 #include "os/processes.h"
 #include "os/row_file.h"
 
-// Call it before any thread starts. Returns an exit status, having said what went wrong.
+// Call it before any thread starts. It prints any error, and returns an exit status.
 int lap_live_viewer_start(lap_helper *viewer, const lap_row_file *capture, int64_t port,
                           bool stays_closed);
-// Has it show the whole capture, and ends it: on a terminal, only after Ctrl-C.
+// Tells the viewer to show the whole capture, and then stops it. On a terminal it first waits for
+// Ctrl-C.
 void lap_live_viewer_end(lap_helper *viewer, bool has_frames);
 
 #endif

@@ -19,8 +19,8 @@ typedef struct {
   {"--duckdb", "PATH", LAP_OPTION_TEXT, &(settings).duckdb, "The DuckDB that writes Parquet"}
 // clang-format on
 
-// Each returns LAP_GO_ON, or the exit status after a complaint.
-// Checks the settings before a long read. Unless Parquet `is_wanted`, there must be none.
+// Each function returns LAP_GO_ON, or prints an error and returns the exit status. This one checks
+// the settings before the long read. Unless Parquet `is_wanted`, any Parquet option is an error.
 int lap_prepare_parquet(lap_parquet_settings *settings, bool is_wanted, const char *input);
 int lap_save_parquet(const lap_parquet_settings *settings, const char *input,
                      const lap_analysis *analysis, const char *output);

@@ -81,15 +81,16 @@ typedef struct {
 
 lap_browser_options lap_browser_options_of(const lap_recording_settings *settings);
 lap_gpu_choice lap_gpu_choice_of(const lap_recording_settings *settings);
-// Between samples of a script; 0 if it is not to be profiled.
+// The time between a script's CPU samples, or 0 if it is not to be profiled.
 int64_t lap_interval_ns_of(const lap_recording_settings *settings);
 
-// Each returns an exit status, having said what went wrong. Free the recording whatever the result.
+// Each function prints any error, and returns an exit status. Free the recording whatever the
+// result.
 int lap_recording_open(lap_recording *recording, const lap_recording_settings *settings,
                        const char *target, bool shows_notices);
 int lap_recording_run_page(lap_recording *recording, const lap_recording_settings *settings,
                            const char *url);
-// For a Node or Deno process that is the settings' peer.
+// Records the running Node or Deno process that the settings name.
 int lap_recording_run_script(lap_recording *recording, const lap_recording_settings *settings);
 void lap_recording_free(lap_recording *recording);
 

@@ -12,7 +12,8 @@ typedef struct {
   LAP_ARRAY(double) bars; // by row
 } lap_table;
 
-// Each ends a cell, whose text is what was appended to `text` before it and by it.
+// Each function appends to the current cell, and ends it. A cell also has whatever was appended to
+// `text` before.
 void lap_table_text(lap_table *table, lap_str text);
 void lap_table_count(lap_table *table, uint64_t count);
 void lap_table_time(lap_table *table, int64_t time_ns);
@@ -23,8 +24,8 @@ void lap_table_finish(lap_table *table, lap_text *out);
 
 // With thousands separated.
 void lap_put_count(lap_text *out, uint64_t count);
-// In the unit that leaves one to three digits before the point, with `digits` in all.
-// LAP_UNKNOWN_NS is "overflow".
+// Writes a time with `digits` digits, in the unit that leaves one to three of them before the
+// point. LAP_UNKNOWN_NS is written as "overflow".
 void lap_put_time(lap_text *out, int64_t time_ns, int digits);
 // Returns the columns used, which are at most `columns`.
 size_t lap_put_bar(lap_text *out, double fraction, size_t columns);

@@ -21,12 +21,12 @@ typedef struct {
 _Noreturn void lap_serve_view(const char *path, const lap_view_settings *settings);
 // Likewise for a capture that is still being written.
 _Noreturn void lap_follow_view(const char *path, const lap_view_settings *settings);
-// The report appears whole or not at all. "-" is standard output. Returns the exit status, having
-// said what went wrong.
+// Writes the report file completely or not at all. "-" is standard output. It prints any error, and
+// returns the exit status.
 int lap_write_view_report(const char *path, const char *report_path,
                           const lap_view_settings *settings);
 
-// NULL after a complaint.
+// NULL after printing an error.
 lap_view_server *lap_start_view_server(const lap_view_settings *settings);
 // Starts the user's browser on the URL, if there is a display and the settings allow it.
 void lap_open_browser(const char *url, const lap_view_settings *settings);

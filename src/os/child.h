@@ -12,7 +12,8 @@ typedef struct {
   int signal;              // that ended it, or 0
   uint32_t switch_signals; // how often SIGUSR1 came, which is the one signal that is not passed on
   lap_relay *relay;
-  // With a relay: a request to end that it has not been given yet, or 0; and how many came.
+  // With a relay: the signal to stop that has not yet been passed to the child, or 0, and how many
+  // such signals have come.
   int held_signal;
   uint32_t held_count;
   bool is_holding;

@@ -6,7 +6,7 @@
 // file size limit fails the write, and no longer ends the process.
 void lap_catch_interrupts(void);
 int lap_interrupt_count(void);
-// Only the second of those: a failed write no longer ends the process.
+// From now on a broken pipe or a file size limit fails the write, and does not end the process.
 void lap_ignore_write_signals(void);
 // Prints `prompt` on standard error, and returns at the next Ctrl-C or request to end.
 void lap_wait_for_interrupt(const char *prompt);

@@ -21,7 +21,8 @@ void lap_relay_adopt(const lap_relay *relay);
 void lap_relay_hand_over(lap_relay *relay);
 // Appends what has come, without waiting.
 void lap_relay_read(lap_relay *relay, lap_text *text);
-// If that fails, the child's own writes fail from then on, as they would have.
+// Writes to the real standard error. If that fails, the child's writes fail from then on, as they
+// would have without the relay.
 void lap_relay_write(lap_relay *relay, lap_str bytes);
 void lap_relay_copy_window_size(const lap_relay *relay);
 // Processes that outlive the child are relayed on, by a process of their own.

@@ -1,6 +1,6 @@
-// A file of lines that is written as a run goes, and that never costs the user an earlier file.
-// Nothing is created before the first write. With `replace`, an existing file stays as it is until
-// the new one has been finished.
+// A file of lines that is written during a run, and that never destroys an earlier file. Nothing is
+// created before the first write. With `replace`, an existing file is left alone until the new one
+// is finished.
 #ifndef LAP_OS_ROW_FILE_H
 #define LAP_OS_ROW_FILE_H
 

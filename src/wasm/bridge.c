@@ -4,7 +4,7 @@
 
 static lap_text input, converted, output;
 
-// Room for the host to write to, aligned for 64-bit values. 0 without memory.
+// Room for the host to write to, aligned for 64-bit values. 0 if memory runs out.
 LAP_EXPORT(char *, input)(uint32_t size_bytes) {
   lap_text_clear(&input);
   return lap_text_reserve(&input, size_bytes);

@@ -1,5 +1,5 @@
 // probe/recorder/graph.h for a JavaScript host.
-#include "probe/recorder/wgsl.h"
+#include "probe/recorder/access.h"
 #include "wasm/instance.h"
 
 LAP_EXPORT(void, graphRequest)(bool may_be_empty) {
@@ -27,7 +27,8 @@ LAP_EXPORT(bool, graphTake)(void) {
   return result.size > 0;
 }
 
-// The input is WGSL. Outputs a group, a binding and an access, as 32-bit words, for each binding.
+// The input is WGSL. Outputs its lap_binding_access records, which the host keeps for
+// bindingAccess.
 LAP_EXPORT(void, shaderAccesses)(uint32_t unit_count, lap_string_id entry_point) {
   lap_binding_accesses accesses = {0};
   lap_wgsl_accesses(lap_js_input_text(unit_count),
@@ -35,4 +36,17 @@ LAP_EXPORT(void, shaderAccesses)(uint32_t unit_count, lap_string_id entry_point)
   lap_text_append(lap_js_output(),
                   (lap_str){(const char *)accesses.items, accesses.count * sizeof *accesses.items});
   LAP_RELEASE(accesses);
+}
+
+// The input is the outputs of shaderAccesses for a pipeline's stages, joined.
+LAP_EXPORT(uint32_t, bindingAccess)
+(uint32_t size_bytes, uint32_t group, uint32_t binding, uint32_t facts) {
+  const lap_binding_accesses shaders = {(void *)lap_js_input_bytes(size_bytes).data,
+                                        size_bytes / sizeof(lap_binding_access), 0};
+  return lap_bound_resource_access(&shaders, group, binding, facts);
+}
+
+LAP_EXPORT(uint32_t, attachmentAccess)
+(lap_load_op load, bool is_read_only, lap_load_op stencil_load, bool stencil_is_read_only) {
+  return lap_attachment_access(load, is_read_only, stencil_load, stencil_is_read_only);
 }

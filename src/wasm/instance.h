@@ -11,7 +11,7 @@ extern lap_recorder *lap_js_recorder;
 // The next finished frame that is not a measurement's, or NULL.
 const lap_frame *lap_js_next_live_frame(void);
 
-// Each build is told of these. Only the agent's keeps them, to put its frames on a timeline.
+// Both builds get these calls. Only the agent's build keeps them, to put its frames on a timeline.
 void lap_js_saw_callback(bool is_extension);
 void lap_js_saw_submit(void);
 void lap_js_saw_action(const lap_action *action);

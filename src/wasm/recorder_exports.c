@@ -142,7 +142,7 @@ LAP_EXPORT(const lap_action *, nextAction)(void) {
   return &action;
 }
 
-// The stamps are in the input.
+// The timestamps are in the input.
 LAP_EXPORT(void, readbackDone)(lap_set_id set, bool worked, double now_ms) {
   if (worked) lap_js_saw_readback(set, now_ms);
   lap_readback_done(lap_js_recorder, set,

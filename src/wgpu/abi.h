@@ -1,6 +1,6 @@
 // The part of wgpu-native 27's binary interface that the probe and the GPU back end use, so that
-// they build without that library. tests/native/programs/abi_check.c holds its types to the real
-// headers.
+// they build without that library. tests/native/programs/abi_check.c checks these types against the
+// real headers.
 #ifndef LAP_WGPU_ABI_H
 #define LAP_WGPU_ABI_H
 
@@ -31,8 +31,8 @@ enum {
   WG_TEXTURE_STORAGE = 8,
   WG_LOAD = 1,
   WG_BINDING_STORAGE = 3,
-  WG_STORAGE_TEXTURE_UNDEFINED = 1,
-  WG_STORAGE_TEXTURE_WRITE = 2,
+  WG_STORAGE_TEXTURE_UNUSED = 0,
+  WG_STORAGE_TEXTURE_READ = 3,
   WG_STORAGE_TEXTURE_READ_WRITE = 4,
   WG_ADAPTER_DISCRETE = 1,
   WG_HIGH_PERFORMANCE = 2,

@@ -13,8 +13,9 @@ typedef struct {
   WG_FOR_AGGREGATION(WG_MEMBER)
 } lap_wgpu;
 
-// Takes `path`; if that is NULL, the copy that the program has loaded already, then the one named
-// by LAP_WGPU_VARIABLE, then one that set-up fetched, then the system's. It is never unloaded.
+// Loads `path`. If that is NULL, it tries in order: the copy that the program has already loaded,
+// the one named by LAP_WGPU_VARIABLE, the one that set-up fetched, and the system's. The library is
+// never unloaded.
 bool lap_wgpu_load(lap_wgpu *wgpu, const char *path, lap_error *error);
 
 // Tells the Vulkan loader of the software driver that set-up fetched, if there is one and the user

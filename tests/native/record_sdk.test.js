@@ -6,17 +6,15 @@ import {
   framesOf,
   gpulap,
   newFolder,
-  program,
+  player,
   record,
   reportOf,
   root,
   rowsOf,
+  rowsOfType,
   run,
   until,
 } from './support.js';
-
-const player = program('sdk_player');
-const rowsOfType = (file, type) => rowsOf(file).filter((row) => row.type === type);
 
 test('it records with no call to open, into the one file, with the status of the program', async () => {
   const recording = record(

@@ -12,6 +12,7 @@ import {
   reportOf,
   root,
   rowsOf,
+  rowsOfType,
   run,
   until,
   useDisplay,
@@ -25,7 +26,6 @@ describe.runIf(hasCondaPackages)('with lavapipe', () => {
     ...lavapipe,
     WGPU_BACKEND_TYPE: 'Vulkan',
   });
-  const rowsOfType = (file, type) => rowsOf(file).filter((row) => row.type === type);
   const namesIn = (report) => report.gpu.parts.map((part) => part.name).sort();
 
   /** Records a program, which must print and exit as it does without the probe. */

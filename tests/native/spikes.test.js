@@ -8,7 +8,7 @@ import {
   hasCondaPackages,
   lavapipe,
   newFolder,
-  program,
+  player,
   record,
   reportOf,
   root,
@@ -18,7 +18,6 @@ import {
   watched,
 } from './support.js';
 
-const player = program('sdk_player');
 const SPIKES = ['--spike-context', '2', '--budget', '400'];
 
 test('only the frames around a stall are kept, and gaps account for all others', async () => {

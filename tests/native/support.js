@@ -5,13 +5,12 @@ import { existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
-import { gpulap } from '../web/support/gpulap.js';
-import { root } from '../web/support/site.js';
+import { gpulap, root } from '../support/gpulap.js';
 
-export { binary, framesOf, gpulap, reportOf, rowsOf, run, until } from '../web/support/gpulap.js';
-export { root };
+export * from '../support/gpulap.js';
 
 export const program = (name) => join(root, 'build/programs', name);
+export const player = program('sdk_player');
 
 const drivers = join(root, '.deps/webgpu/share/vulkan/icd.d');
 /** The environment for a software GPU with exact timestamps. */

@@ -14,7 +14,7 @@ import { dirname, join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { binary, hasCondaPackages, newFolder, program, root, run } from '../native/support.js';
-import { withDuckDb } from '../web/support/captures.js';
+import { withDuckDb } from '../commands/support.js';
 import { BROWSER_OPTIONS } from '../web/support/gpulap.js';
 
 const pages = [

@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { gpulap, hasCondaPackages, newFolder, root, rowsOf, run } from '../native/support.js';
-import { withDuckDb } from '../web/support/captures.js';
+import { withDuckDb } from '../commands/support.js';
 
 const cwd = join(root, 'tests/stored/1');
 const stored = (name) => readFileSync(join(cwd, name), 'utf8');

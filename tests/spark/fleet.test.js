@@ -1,7 +1,7 @@
 // The fleet example in Spark's local mode.
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { askFleetWithDuckDb, HOSTILE, makeFleet, useFiles } from '../web/support/captures.js';
+import { askFleetWithDuckDb, HOSTILE, makeFleet, useFiles } from '../commands/support.js';
 import { run } from '../web/support/gpulap.js';
 import { root } from '../web/support/site.js';
 

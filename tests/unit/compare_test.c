@@ -84,7 +84,7 @@ typedef struct {
   lap_verdict verdict;
   char changes[400]; // such as "+slower -faster *new ~vanished ?unknown "
   char headline[300];
-  lap_interval first; // the own change of "shadows"
+  lap_interval first; // the net change of "shadows"
 } outcome;
 
 static outcome compare(const scene *base, const scene *new, uint32_t runs_a_side, uint64_t seed) {

@@ -1,6 +1,7 @@
 // From a capture's bytes to its report.
 #include "base/utf8.h"
 #include "support/reports.h"
+#include "support/traces.h"
 
 #define RUN_ROW "{\"type\":\"run\",\"schema_version\":1}\n"
 #define END_ROW "{\"type\":\"capture_end\"}\n"
@@ -141,13 +142,12 @@ TEST(other_files_are_told_apart) {
   static const char *const CASES[][2] = {
       {"", "is empty"},
       {"<!doctype html>", "HTML"},
-      {"{\"traceEvents\":[]}", "JSON of another kind"},
-      {"hello", "not a JSON object"},
+      {"{\"name\":[]}", "JSON of another kind"},
+      {"hello", "not JSON"},
       {"{\"type\":\"module\"}", "no run row"},
       {"{\"type\":\"run\",\"schema_version\":2}\n", "schema_version 2"}};
   for (size_t i = 0; i < LAP_COUNT_OF(CASES); i++) {
-    const test_report report = report_of(lap_str_of(CASES[i][0]));
-    assert_contains(report.error.message, CASES[i][1]);
+    assert_contains(refusal_of(lap_str_of(CASES[i][0]), NULL), CASES[i][1]);
   }
 }
 

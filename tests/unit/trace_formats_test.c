@@ -180,9 +180,8 @@ TEST(what_is_skipped_is_counted_by_reason) {
     const char *quoted, *code;
   } CASES[] = {
       {"[{'ph':'I','ts':0},5]", "not_an_event"},
-      {"{'type':'run'}\n{'type':'Frame'}", "unknown_rows"},
-      {"{'type':'run','adapter':{'software':true}}", "software_adapter"},
-      {"{'type':'clock','resets':1}", "gpu_clock"},
+      {"{'type':'run'}\n{'type':'Frame'}\n{'type':'capture_end'}", "unknown_rows"},
+      {"{'type':'run','adapter':{'software':true}}\n{'type':'capture_end'}", "software_adapter"},
       {"[{'ph':'X','dur':1,'ts':'soon'}]", "no_timestamp"},
       {"[{'ph':'X','ts':1e30,'dur':1}]", "time_out_of_range"},
       {"[{'ph':'X','ts':9e15,'dur':9e15}]", "time_out_of_range"},
@@ -203,6 +202,9 @@ TEST(what_is_skipped_is_counted_by_reason) {
     assert_true(trace->warnings.count == 1 && lap_trace_row_count(trace, LAP_KIND_SYNC) == 0);
     lap_trace_close(trace);
   }
+  lap_trace *jumped = load_quoted("{'type':'run'}\n{'type':'clock','resets':1}");
+  assert_true(warning_count(jumped, "gpu_clock") == 1 && warning_count(jumped, "clock_reset") == 1);
+  lap_trace_close(jumped);
   lap_trace *zero_filled =
       load_text(LAP_STR("[{\"ph\":\"X\",\"ts\":0,\"dur\":1},{\"ph\":\0\0\0\0"), NULL);
   assert_true(warning_count(zero_filled, "truncated") == 1 &&

@@ -1,5 +1,5 @@
 // What WGSL does with its bindings.
-#include "probe/recorder/wgsl.h"
+#include "probe/recorder/access.h"
 #include "support/testing.h"
 
 // As "group.binding access" for each, in the order of their declarations.
@@ -9,8 +9,8 @@ static void check(const char *code, const char *expected) {
   lap_text found = {0};
   assert_true(lap_wgsl_accesses(lap_str_of(code), LAP_STR("main"), &accesses));
   LAP_EACH (const lap_binding_access, each, accesses)
-    lap_text_printf(&found, "%s%u.%u %s", found.size ? ", " : "", each->group, each->binding,
-                    ACCESSES[each->access]);
+    lap_text_printf(&found, "%s%d.%d %s", found.size ? ", " : "", (int)each->group,
+                    (int)each->binding, ACCESSES[each->access]);
   if (expected && !lap_str_is(lap_text_view(&found), expected))
     fail_msg("got '%s', expected '%s' for %s", lap_text_c_string(&found), expected, code);
   lap_text_free(&found);
@@ -70,6 +70,64 @@ TEST(only_what_the_entry_point_can_reach_counts) {
   check(MODULE, "2.11 r, 0.1 w, 0.2 w");
 }
 
+TEST(binding_numbers_are_constant_expressions) {
+  static const char *const CASES[][2] = {{"0x1F", "31"},
+                                         {"0XaU", "-1"},
+                                         {"3u", "3"},
+                                         {"B + 1", "3"},
+                                         {"LATER", "7"},
+                                         {"LATER - B * 2 - 1,", "2"},
+                                         {"(LATER - B) * 2", "10"},
+                                         {"1 << (B + 1)", "8"},
+                                         {"LATER >> 1u", "3"},
+                                         {"LATER % 4", "3"},
+                                         {"LATER / B", "3"},
+                                         {"u32(-B + 5)", "3"},
+                                         {"max(B, min(LATER, 5))", "5"},
+                                         {"(LATER & 5) | 8", "13"},
+                                         {"/* 1 */ 2", "2"},
+                                         {"LOOP", "-1"},
+                                         {"MISSING", "-1"},
+                                         {"1 / 0", "-1"},
+                                         {"vec2(1, 2).y", "-1"},
+                                         {"u32(1.5)", "-1"},
+                                         {"99999999999", "-1"}};
+  for (size_t i = 0; i < LAP_COUNT_OF(CASES); i++) {
+    lap_text code = {0}, expected = {0};
+    lap_text_printf(
+        &code,
+        "const B: u32 = 2; @group(B - 1) @binding(%s) var<storage> d: u32; fn main() { x = d; }"
+        "const LATER = B * 3 + 0x1; const LOOP = LOOP + LOOP;",
+        CASES[i][0]);
+    lap_text_printf(&expected, "1.%s r", CASES[i][1]);
+    check(code.data, expected.data);
+    lap_text_free(&code);
+    lap_text_free(&expected);
+  }
+}
+
+TEST(the_layout_decides_only_where_the_shader_does_not_tell) {
+  lap_binding_accesses shaders = {0};
+  const unsigned storage = LAP_BINDING_HAS_LAYOUT | LAP_BINDING_IS_STORAGE_BUFFER;
+  assert_true(lap_wgsl_accesses(
+      LAP_STR(
+          "@group(0) @binding(0) var<storage, read_write> a: u32;"
+          "@group(1) @binding(vec2(0).x) var<storage, read_write> b: u32; fn main() { b = a; }"),
+      LAP_STR("main"), &shaders));
+  assert_int_equal(lap_bound_resource_access(&shaders, 0, 0, storage), LAP_ACCESS_READ);
+  assert_int_equal(lap_bound_resource_access(&shaders, 0, 1, storage), 0);
+  assert_int_equal(lap_bound_resource_access(&shaders, 1, 0, storage),
+                   LAP_ACCESS_WRITE | LAP_ACCESS_ASSUMED);
+
+  shaders.count = 0;
+  assert_true(lap_wgsl_accesses(LAP_STR(""), LAP_STR("main"), &shaders));
+  assert_int_equal(lap_bound_resource_access(&shaders, 0, 0, storage),
+                   LAP_ACCESS_READ_WRITE | LAP_ACCESS_ASSUMED);
+  assert_int_equal(lap_bound_resource_access(&shaders, 0, 0, 0),
+                   LAP_ACCESS_READ | LAP_ACCESS_ASSUMED);
+  LAP_RELEASE(shaders);
+}
+
 TEST(text_cut_or_damaged_anywhere_is_safe) {
   static const char MARKS[] = "{}()[];@&=:\0";
   for (size_t at = 0; at < strlen(MODULE); at++) {
@@ -85,6 +143,8 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_read_write_buffer_gets_the_access_of_its_statements),
       cmocka_unit_test(only_what_the_entry_point_can_reach_counts),
+      cmocka_unit_test(binding_numbers_are_constant_expressions),
+      cmocka_unit_test(the_layout_decides_only_where_the_shader_does_not_tell),
       cmocka_unit_test(text_cut_or_damaged_anywhere_is_safe),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

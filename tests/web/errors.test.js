@@ -1,6 +1,6 @@
 // A broken or stuttering page, from its recording to the verdict.
 import { beforeAll, expect, test } from 'vitest';
-import { jsonOf } from './support/captures.js';
+import { jsonOf } from '../commands/support.js';
 import { gpulap, reportOf, useWorkbench } from './support/gpulap.js';
 
 const bench = useWorkbench();

@@ -1,6 +1,7 @@
-// What `gpulap record` injects into every page, frame, worker and script, before their own code.
-// It records from the start, and talks to src/recording/receive/agent_messages.c through a CDP binding: a message
-// is a JSON object, or else a chunk of packed frames. The command calls the methods of `control`.
+// What `gpulap record` injects into every page, frame, worker and script, before their own code. It
+// records from the start, and talks to src/recording/receive/agent_messages.c through a CDP
+// binding: a message is a JSON object, or else a chunk of packed frames. The command calls the
+// methods of `control`.
 import { runInBrowser } from './browser.js';
 import { isScriptRuntime, runInScriptRuntime } from './script_runtime.js';
 import { Connection, type AgentOptions, type Send } from './connection.js';

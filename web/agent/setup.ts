@@ -1,4 +1,5 @@
-// The helpers of --click and --setup. They find elements here, and the command sends the real input.
+// The helpers of --click and --setup. They find elements here, and the command sends the real
+// input.
 import { saveClock } from '../probe/native.js';
 import type { Connection } from './connection.js';
 

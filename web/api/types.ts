@@ -23,6 +23,8 @@ export interface GpuResource {
 export interface GpuResourceUse {
   resource: GpuResource;
   access: Access;
+  /** Set if the shader could not be read, so `access` is the most that the binding allows. */
+  assumed?: true;
 }
 
 export interface Dependency {

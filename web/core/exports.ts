@@ -71,6 +71,13 @@ interface GraphExports {
   graphUse(encoder: number, resource: number, kind: number, label: number, access: number): void;
   graphTake(): Bool;
   shaderAccesses(unitCount: number, entryPoint: number): void;
+  bindingAccess(sizeBytes: number, group: number, binding: number, facts: number): number;
+  attachmentAccess(
+    load: number,
+    isReadOnly: Bool,
+    stencilLoad: number,
+    stencilIsReadOnly: Bool,
+  ): number;
 }
 
 /** src/wasm/measure_exports.c, for src/probe/panel/measure.h */
@@ -144,7 +151,17 @@ export const enum ActionKind {
 export const enum AccessBits {
   Read = 1,
   Write,
-  ReadWrite,
+}
+
+export const LOAD_OPS = [undefined, 'clear', 'load'];
+
+export const enum BindingFact {
+  HasStorageUsage = 1,
+  HasLayout = 2,
+  IsStorageBuffer = 4,
+  IsStorageTexture = 8,
+  TextureIsReadOnly = 16,
+  TextureIsReadWrite = 32,
 }
 export const enum ResourceKind {
   Buffer,

@@ -1,4 +1,5 @@
-// The state of a panel, for the web and for React Native: what it last heard, and what it waits for.
+// The state of a panel, for the web and for React Native: what it last heard, and what it waits
+// for.
 import { messageOf } from '../api/remote_profile.js';
 import type {
   Bar,

@@ -1,8 +1,8 @@
-// Tells the recorder what each command reads and writes (src/probe/recorder/graph.h). These patches are in
-// place only while a capture waits for its frame.
-import { AccessBits, ResourceKind } from '../core/exports.js';
+// Tells the recorder which resources each command uses (src/probe/recorder/graph.h). These patches
+// are in place only while a capture waits for its frame.
+import { AccessBits, BindingFact, LOAD_OPS, ResourceKind } from '../core/exports.js';
 import type { Encoders } from './encoders.js';
-import type { GroupAccess, Metadata, Pipeline, PipelineFacts } from './metadata.js';
+import type { BoundResource, Metadata, Pipeline, PipelineFacts } from './metadata.js';
 import { forward, listOf, Patches, prototypeOf } from './patches.js';
 import type { Session } from './session.js';
 import { patchUsage, Usage } from './usage.js';
@@ -17,6 +17,8 @@ const COPIES = [
 ];
 const UPLOADS = ['writeBuffer', 'writeTexture', 'copyExternalImageToTexture'];
 const QUEUE = 0;
+const STORAGE_BUFFER_USAGE = 0x80;
+const STORAGE_TEXTURE_USAGE = 0x08;
 
 function isA(value: unknown, name: keyof typeof globalThis): value is object {
   const prototype = prototypeOf(name) as object | undefined;
@@ -101,11 +103,7 @@ export class Inspection {
     );
   }
 
-  private use(
-    encoder: number | undefined,
-    used: object | null | undefined,
-    access: AccessBits | undefined,
-  ): void {
+  private use(encoder: number | undefined, used: object | null | undefined, access: number): void {
     if (encoder === undefined || !used || !access || isA(used, 'GPUSampler')) return;
     const resource = this.metadata.viewTextures.get(used) ?? used;
     const id = this.resourceIds.get(resource) ?? ++this.resourceCount;
@@ -151,22 +149,33 @@ export class Inspection {
     encoder: number | undefined,
     { colorAttachments, depthStencilAttachment: depth }: GPURenderPassDescriptor,
   ): void {
-    for (const colour of colorAttachments) {
-      this.use(
-        encoder,
-        colour?.view,
-        colour?.loadOp === 'load' ? AccessBits.ReadWrite : AccessBits.Write,
+    const accessOf = (
+      load?: GPULoadOp,
+      isReadOnly?: boolean,
+      stencilLoad?: GPULoadOp,
+      stencilIsReadOnly?: boolean,
+    ): number =>
+      this.session.c.attachmentAccess(
+        LOAD_OPS.indexOf(load),
+        Number(Boolean(isReadOnly)),
+        LOAD_OPS.indexOf(stencilLoad),
+        Number(Boolean(stencilIsReadOnly)),
       );
+    for (const colour of colorAttachments) {
+      this.use(encoder, colour?.view, accessOf(colour?.loadOp));
       this.use(encoder, colour?.resolveTarget, AccessBits.Write);
     }
-    if (
-      depth?.depthLoadOp === 'load' ||
-      depth?.stencilLoadOp === 'load' ||
-      depth?.depthReadOnly ||
-      depth?.stencilReadOnly
-    )
-      this.use(encoder, depth.view, AccessBits.Read);
-    if (depth?.depthLoadOp ?? depth?.stencilLoadOp) this.use(encoder, depth.view, AccessBits.Write);
+    if (depth)
+      this.use(
+        encoder,
+        depth.view,
+        accessOf(
+          depth.depthLoadOp,
+          depth.depthReadOnly,
+          depth.stencilLoadOp,
+          depth.stencilReadOnly,
+        ),
+      );
   }
 
   private report(pass: object, usage: Usage | undefined): void {
@@ -174,8 +183,8 @@ export class Inspection {
     usage?.groupsByPipeline.forEach((groupsByIndex, pipeline) => {
       groupsByIndex.forEach((groups, index) => {
         for (const group of groups) {
-          for (const [binding, resource] of this.metadata.groups.get(group) ?? [])
-            this.use(encoder, resource, this.accessOf(pipeline, index, binding));
+          for (const bound of this.metadata.groups.get(group) ?? [])
+            this.use(encoder, bound[1], this.accessOf(pipeline, index, bound));
         }
       });
     });
@@ -184,28 +193,35 @@ export class Inspection {
     });
   }
 
-  /** Undefined for a binding that is not in the pipeline's layout. */
-  private accessOf(pipeline: Pipeline, group: number, binding: number): AccessBits | undefined {
-    const facts = this.metadata.factsOf(pipeline);
-    if (facts.layout && (facts.layout[group] || group >= facts.layout.length))
-      return facts.layout[group]?.get(binding);
-    if (!facts.stages.some((stage) => stage.code)) return AccessBits.Read;
-    return (facts.shaderAccess ??= this.readShaders(facts))[group]?.get(binding);
+  private accessOf(
+    pipeline: Pipeline,
+    group: number,
+    [binding, bound, facts]: BoundResource,
+  ): number {
+    const { core, c } = this.session;
+    const pipelineFacts = this.metadata.factsOf(pipeline);
+    const { buffer } = (pipelineFacts.shaderAccesses ??= this.readShaders(pipelineFacts));
+    const { usage } = this.metadata.viewTextures.get(bound) ?? (bound as GPUBuffer);
+    const isStorage =
+      usage & (isA(bound, 'GPUBuffer') ? STORAGE_BUFFER_USAGE : STORAGE_TEXTURE_USAGE);
+    return core.putBytes(buffer)
+      ? c.bindingAccess(
+          buffer.byteLength,
+          group,
+          binding,
+          facts | (isStorage && BindingFact.HasStorageUsage),
+        )
+      : 0;
   }
 
-  private readShaders({ stages }: PipelineFacts): GroupAccess[] {
+  private readShaders({ stages }: PipelineFacts): Uint32Array<ArrayBuffer> {
     const { core, c, names } = this.session;
-    const groups: GroupAccess[] = [];
-    for (const stage of stages) {
-      const entryPoint = names.ofEntryPoint(stage);
-      c.shaderAccesses(core.putText(stage.code ?? ''), entryPoint);
-      const words = core.words(c.outputAddress(), c.outputSize() / 4);
-      for (let at = 0; at < words.length; at += 3) {
-        const [group = 0, binding = 0, access = 0] = words.subarray(at);
-        const bindings = (groups[group] ??= new Map<number, AccessBits>());
-        bindings.set(binding, access | (bindings.get(binding) ?? 0));
-      }
-    }
-    return groups;
+    return Uint32Array.from(
+      (stages.length ? stages : [undefined]).flatMap((stage) => {
+        const entryPoint = stage ? names.ofEntryPoint(stage) : 0;
+        c.shaderAccesses(core.putText(stage?.code ?? ''), entryPoint);
+        return Array.from(core.words(c.outputAddress(), c.outputSize() / 4));
+      }),
+    );
   }
 }

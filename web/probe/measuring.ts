@@ -1,4 +1,5 @@
-// Carries out a measurement (src/probe/panel/measure.h): runs held frames, on stand-in canvas textures.
+// Carries out a measurement (src/probe/panel/measure.h): runs held frames, on stand-in canvas
+// textures.
 import type { Measurement, MeasureOptions } from '../api/types.js';
 
 import { detailIndex, MeasureAction } from '../core/exports.js';

@@ -1,12 +1,11 @@
 // What only the creation of an object tells. It is kept even while idle, and dies with the object.
-import { AccessBits, Stage } from '../core/exports.js';
+import { BindingFact, Stage } from '../core/exports.js';
 import { forward, prototypeOf, type Patches } from './patches.js';
 import { patchUsage, Usage } from './usage.js';
 
 export type Pipeline = GPURenderPipeline | GPUComputePipeline;
 
-/** By binding. */
-export type GroupAccess = Map<number, AccessBits>;
+export type BoundResource = [binding: number, resource: object, layoutFacts: number];
 
 export interface StageFacts {
   stage: Stage;
@@ -17,10 +16,8 @@ export interface StageFacts {
 export interface PipelineFacts {
   /** None for a pipeline that was made before the probe was installed. */
   stages: StageFacts[];
-  /** By group index; undefined under `layout: 'auto'`. */
-  layout: (GroupAccess | undefined)[] | undefined;
-  /** What its WGSL does, once a capture has asked. */
-  shaderAccess: (GroupAccess | undefined)[] | undefined;
+  /** The recorder's reading of its WGSL, once a capture has asked for it. */
+  shaderAccesses: Uint32Array<ArrayBuffer> | undefined;
   /** Its name in a recorder. It holds while `nameCache` is that recorder's current cache. */
   nameId: number;
   nameCache: object | undefined;
@@ -28,17 +25,20 @@ export interface PipelineFacts {
 
 type PipelineDescriptor = Partial<GPURenderPipelineDescriptor & GPUComputePipelineDescriptor>;
 
-function accessOfEntry({ buffer, storageTexture }: GPUBindGroupLayoutEntry): AccessBits {
-  const access = storageTexture && (storageTexture.access ?? 'write-only');
-  if (buffer?.type === 'storage' || access === 'read-write') return AccessBits.ReadWrite;
-  return access === 'write-only' ? AccessBits.Write : AccessBits.Read;
+function factsOfEntry({ buffer, storageTexture }: GPUBindGroupLayoutEntry): number {
+  return (
+    BindingFact.HasLayout |
+    (buffer?.type === 'storage' ? BindingFact.IsStorageBuffer : 0) |
+    (storageTexture ? BindingFact.IsStorageTexture : 0) |
+    (storageTexture?.access === 'read-only' ? BindingFact.TextureIsReadOnly : 0) |
+    (storageTexture?.access === 'read-write' ? BindingFact.TextureIsReadWrite : 0)
+  );
 }
 
 function newFacts(): PipelineFacts {
   return {
     stages: [],
-    layout: undefined,
-    shaderAccess: undefined,
+    shaderAccesses: undefined,
     nameId: 0,
     nameCache: undefined,
   };
@@ -48,12 +48,11 @@ export class Metadata {
   readonly pipelines = new WeakMap<Pipeline, PipelineFacts>();
   /** For a bundle's encoder, and then for the bundle. */
   readonly bundles = new WeakMap<object, Usage>();
-  readonly groups = new WeakMap<GPUBindGroup, [binding: number, resource: object][]>();
+  readonly groups = new WeakMap<GPUBindGroup, BoundResource[]>();
   readonly viewTextures = new WeakMap<object, GPUTexture>();
   readonly canvasTextures = new WeakSet<object>();
   private readonly shaderCode = new WeakMap<GPUShaderModule, string>();
-  private readonly groupLayouts = new WeakMap<object, GroupAccess>();
-  private readonly pipelineLayouts = new WeakMap<object, PipelineFacts['layout']>();
+  private readonly groupLayouts = new WeakMap<object, Map<number, number>>();
   private readonly configurations = new WeakMap<GPUCanvasContext, GPUCanvasConfiguration | null>();
 
   factsOf(pipeline: Pipeline): PipelineFacts {
@@ -85,7 +84,6 @@ export class Metadata {
             code: this.shaderCode.get(state.module),
           });
       }
-      facts.layout = this.pipelineLayouts.get(descriptor.layout as object);
     } catch {
       // WebGPU rejects such a descriptor itself.
     }
@@ -127,28 +125,21 @@ export class Metadata {
       (layout: object, { entries }: GPUBindGroupLayoutDescriptor) =>
         this.groupLayouts.set(
           layout,
-          new Map(Array.from(entries, (entry) => [entry.binding, accessOfEntry(entry)])),
+          new Map(Array.from(entries, (entry) => [entry.binding, factsOfEntry(entry)])),
         ),
     );
     follow(
       device,
-      'createPipelineLayout',
-      (layout: object, { bindGroupLayouts }: GPUPipelineLayoutDescriptor) =>
-        this.pipelineLayouts.set(
-          layout,
-          Array.from(bindGroupLayouts, (group) =>
-            group ? this.groupLayouts.get(group) : new Map(),
-          ),
+      'createBindGroup',
+      (group: GPUBindGroup, { entries, layout }: GPUBindGroupDescriptor) =>
+        this.groups.set(
+          group,
+          Array.from(entries, ({ binding, resource }) => [
+            binding,
+            (resource as GPUBufferBinding).buffer ?? resource,
+            this.groupLayouts.get(layout)?.get(binding) ?? 0,
+          ]),
         ),
-    );
-    follow(device, 'createBindGroup', (group: GPUBindGroup, { entries }: GPUBindGroupDescriptor) =>
-      this.groups.set(
-        group,
-        Array.from(entries, ({ binding, resource }) => [
-          binding,
-          (resource as GPUBufferBinding).buffer ?? resource,
-        ]),
-      ),
     );
     follow(prototypeOf('GPUTexture'), 'createView', (view: object, _, texture) =>
       this.viewTextures.set(view, texture),

@@ -1,4 +1,5 @@
-// While frames are measured, each canvas hands out a plain texture, so no frame waits for the display.
+// While frames are measured, each canvas hands out a plain texture, so no frame waits for the
+// display.
 import type { Metadata } from './metadata.js';
 import type { NativeWebGpu } from './native.js';
 import { forward, Patches, prototypeOf } from './patches.js';

@@ -135,7 +135,10 @@ function drawGraph(commands: CapturedCommand[]): HTMLElement {
         ),
         ...[
           ...command.pipelines.map((pipeline) => `pipeline ${pipeline}`),
-          ...command.uses.map(({ resource, access }) => `${access} ${resourceName(resource)}`),
+          ...command.uses.map(
+            ({ resource, access, assumed }) =>
+              `${access}${assumed ? ' (assumed)' : ''} ${resourceName(resource)}`,
+          ),
         ]
           .slice(0, 24)
           .map((line) => html('small', {}, line)),

@@ -1,4 +1,5 @@
-// The replies of src/viewer/answers. Times are nanoseconds from the trace's first event; null is unknown.
+// The replies of src/viewer/answers. Times are nanoseconds from the trace's first event; null is
+// unknown.
 import type { FrameCapture } from '../api/types.js';
 
 export type Range = [from: number, to: number];

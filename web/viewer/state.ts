@@ -1,4 +1,5 @@
-// All that the user has chosen. It lives in the URL's fragment, so a reload or a link brings it back.
+// All that the user has chosen. It lives in the URL's fragment, so a reload or a link brings it
+// back.
 import type { Outline, Range } from './replies.js';
 
 export interface Filter {

@@ -9,7 +9,7 @@ typedef struct {
   lap_check *check;
   const lap_summary *summary;
   const lap_frame_table *table;
-  bool *is_chosen; // by name id: the parts that the limit in hand is on
+  bool *is_chosen; // by name id: the parts that the current limit is on
   lap_distribution times;
   lap_text pattern;
   bool has_memory;
@@ -40,7 +40,7 @@ void lap_check_put_value(lap_text *out, const lap_limit *limit, double value) {
   lap_text_put(out, limit->subject == LAP_LIMIT_OVERRUNS ? "%" : " ms");
 }
 
-// NULL without memory.
+// Returns NULL if memory runs out.
 static lap_check_result *add_result(checking *work, const lap_limit *limit, const char *what,
                                     lap_str name) {
   lap_check_result *result = LAP_PUSH(work->check->results);
@@ -114,7 +114,7 @@ static void judge_side(checking *work, lap_check_result *result, lap_side side, 
                      ? "no measured frame has GPU times"
                      : "the capture has no total of CPU time; limit its scopes by name");
   if (result->limit.statistic != LAP_MEAN && work->summary->gaps.count)
-    fail(result, "the capture keeps only spikes, so of this only the mean is known");
+    fail(result, "the capture keeps only spikes, so only the mean of this figure is known");
   lap_distribution_sort(&work->times);
   judge(result, result->limit.statistic == LAP_MEAN
                     ? mean_ns

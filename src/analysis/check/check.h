@@ -1,4 +1,4 @@
-// Holds a capture to its limits, with the figures of its report.
+// Checks a capture against limits. It uses the same figures as the capture's report.
 #ifndef LAP_ANALYSIS_CHECK_CHECK_H
 #define LAP_ANALYSIS_CHECK_CHECK_H
 
@@ -21,8 +21,9 @@ typedef struct {
 
 // Marks the first frames of each segment as partial, so that a summary leaves them out.
 bool lap_skip_warm_up(lap_frame_table *table, int64_t frame_count);
-// Unless a limit is on frame time or overruns, a budget is one on the 95th percentile; and with no
-// limit at all, the capture's own budget is. False without memory; free the check in any case.
+// If no limit is on frame time or overruns, the budget becomes a limit on the 95th percentile of
+// frame time. With no limits at all, the capture's own budget is used that way. Returns false if
+// memory runs out. Free the check whatever the result.
 bool lap_check_run(lap_check *check, const lap_summary *summary, const lap_limits *limits);
 void lap_check_free(lap_check *check);
 

@@ -1,4 +1,4 @@
-// The limits that `gpulap check` holds a capture to. docs/ci.md has the budget file's form.
+// The limits that `gpulap check` tests. docs/ci.md describes the budget file.
 #ifndef LAP_ANALYSIS_CHECK_LIMITS_H
 #define LAP_ANALYSIS_CHECK_LIMITS_H
 
@@ -38,9 +38,10 @@ void lap_put_statistic(lap_text *out, uint32_t statistic);
 // That of a limit which names none.
 uint32_t lap_default_statistic(lap_limit_subject subject);
 
-// It replaces a limit on the same figure. False without memory.
+// It replaces a limit on the same figure. Returns false if memory runs out.
 bool lap_limits_add(lap_limits *limits, lap_limit limit);
-// Adds those of a budget file. A key that it does not know is an error, not a limit that passes.
+// Adds the limits of a budget file. An unknown key is an error, so that a typing mistake cannot
+// make a check pass.
 bool lap_limits_read(lap_limits *limits, lap_str bytes, const char *file_name, lap_error *error);
 void lap_limits_free(lap_limits *limits);
 

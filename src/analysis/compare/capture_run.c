@@ -20,7 +20,7 @@ typedef struct {
   lap_series_places totals, parts[LAP_SIDE_COUNT], viewports[LAP_SIDE_COUNT];
   uint32_t batch, next_observation;
   double part_frames[LAP_SIDE_COUNT][LAP_MOST_BATCHES];
-  uint32_t example_count, example; // the second is of the frame in hand, or UINT32_MAX
+  uint32_t example_count, example; // the second is of the current frame, or UINT32_MAX
   bool has_memory;
 } reading;
 

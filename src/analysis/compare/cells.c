@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-const char *const lap_cell_headings[] = {"", "base", "new", "change", "own", "interval", "verdict"};
+const char *const lap_cell_headings[] = {"", "base", "new", "change", "net", "interval", "verdict"};
 const char *const lap_verdict_names[] = {"unchanged", "regressed", "improved",
                                          "new",       "vanished",  "unknown"};
 const char *const lap_per_names[] = {"call", "run", "second", "frame"};
@@ -94,7 +94,7 @@ void lap_put_legend(lap_text *out, const lap_comparison *comparison) {
   const lap_compare_options *options = &comparison->options;
   lap_text_printf(
       out,
-      "%s per %s. The own change is without bursts, and without what the other parts share. "
+      "%s per %s. The net change leaves out bursts, and the change that the other parts share. "
       "It counts past %g%%, if it is %g%% of %s, and its interval (%g%% for all rows together) "
       "excludes 0.",
       run->per == LAP_PER_FRAME ? "Means"

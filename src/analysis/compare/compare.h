@@ -55,14 +55,14 @@ typedef struct {
   uint32_t stall_counts[2]; // by side; both are 0 unless stalls recur on just one
   double stall_ns;          // the mean time of those
 
-  // For the layer's own files.
+  // The rest is private to this folder.
   double risk;
   lap_estimate steady; // without bursts
   double own_error;
   bool is_peer; // it tells the machine's speed
 } lap_comparison_row;
 
-// What the parts of one side of the machine, or of a trace, have in common.
+// The change that all GPU parts, all CPU parts or all of a trace's spans have in common.
 typedef struct {
   double ratio; // NAN unless two or more parts tell it
   bool is_put_down_to_machine;
@@ -91,7 +91,8 @@ typedef struct {
   lap_warnings warnings;
 } lap_comparison;
 
-// With its first four members set and the rest zeroed. False without memory; free it in any case.
+// Set the first four members and zero the rest before the call. Returns false if memory runs out.
+// Free the comparison whatever the result.
 bool lap_compare(lap_comparison *comparison);
 void lap_comparison_free(lap_comparison *comparison);
 
@@ -107,9 +108,9 @@ typedef struct {
 } lap_gpu_clocks;
 
 lap_gpu_clocks lap_gpu_clocks_of(const lap_comparison *comparison, int side);
-// For qsort: from the largest, and in an order that no two rows share.
+// For qsort. The largest row comes first, and no two rows compare as equal.
 int lap_compare_row_sizes(const void *left, const void *right);
-// NULL without memory.
+// Returns NULL if memory runs out.
 lap_comparison_row *lap_comparison_add_row(lap_comparison *comparison, lap_series_kind kind,
                                            lap_side side);
 

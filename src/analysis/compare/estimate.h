@@ -1,4 +1,4 @@
-// The ratio of two sides' means, and how sure it is. There is nothing random in it.
+// Estimates the ratio of two sides' means, with a confidence interval. It uses no random numbers.
 #ifndef LAP_ANALYSIS_COMPARE_ESTIMATE_H
 #define LAP_ANALYSIS_COMPARE_ESTIMATE_H
 
@@ -13,8 +13,8 @@ typedef struct {
   double run_spread;   // the relative standard deviation between a side's runs; 0 with one a side
 } lap_estimate;
 
-// Ratios of new to base. An end is 0 or infinite where the data cannot bound it, and NAN where the
-// variances are.
+// An interval of the ratio of new to base. An end is 0 or infinite if the data cannot bound it, and
+// NAN if the variances are NAN.
 typedef struct {
   double ratio, low, high;
 } lap_interval;
@@ -28,12 +28,12 @@ typedef struct {
 // The first `base_count` runs are the base. One without weight is left out.
 lap_estimate lap_estimate_of(const lap_batches *runs, uint32_t run_count, uint32_t base_count,
                              lap_hidden_noise hidden);
-// The true ratio is beyond each end with the chance `risk`.
+// The chance that the true ratio lies beyond a given end of the interval is `risk`.
 lap_interval lap_interval_of(const lap_estimate *estimate, double risk);
 // The relative standard error of the ratio.
 double lap_estimate_error(const lap_estimate *estimate);
 
-// Takes the weight from a few batches that are far from all others. Returns whether it found any.
+// Sets the weight of a few outlying batches to 0. Returns whether it found any.
 bool lap_drop_bursts(lap_batches *batches);
 // The same for one whole run of a side with three or more, if it is far slower than the side's
 // others.

@@ -46,7 +46,7 @@ static void tell_of_changes(lap_comparison *comparison) {
     lap_text_printf(out, "%s%u %s %s", stalling ? ", and " : "", part_count,
                     part_count == 1 ? "part is" : "parts are", way);
   else if (!stalling)
-    lap_text_printf(out, "the whole is %s, and no part of both sides stands out", way);
+    lap_text_printf(out, "the total is %s, but no single part explains that", way);
   lap_text_put_char(out, '.');
 }
 
@@ -143,7 +143,7 @@ void lap_write_headline(lap_comparison *comparison) {
     lap_text_printf(out, "There are too few %s to judge.",
                     comparison->runs->per == LAP_PER_FRAME ? "frames" : "calls");
   else if (comparison->verdict == LAP_VERDICT_UNCHANGED)
-    lap_text_put(out, "Unchanged: nothing is past both the noise and the threshold.");
+    lap_text_put(out, "Unchanged: no change is larger than both the noise and the threshold.");
   else
     tell_of_changes(comparison);
   if (comparison->is_judged) tell_of_tail(comparison);

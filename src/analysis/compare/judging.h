@@ -1,6 +1,7 @@
-// What the files that judge a comparison's rows share. A part is held against its peers: the other
-// parts of its side of the machine that moved together, and so tell how fast the machine was in
-// each batch. Shifts and spreads are logarithms of ratios, which for small changes are fractions.
+// Shared by the files that judge a comparison's rows. A part's "peers" are the other GPU parts, or
+// the other CPU parts, that changed together. Their sum shows how fast the machine was in each
+// batch, so each part is compared with it. Shifts and spreads are logarithms of ratios: 0.1 is
+// about 10%.
 #ifndef LAP_ANALYSIS_COMPARE_JUDGING_H
 #define LAP_ANALYSIS_COMPARE_JUDGING_H
 
@@ -14,7 +15,7 @@
 
 typedef struct {
   lap_comparison *comparison;
-  lap_batches *batches;   // by run: of the row in hand
+  lap_batches *batches;   // by run: of the current row
   lap_batches *reference; // by run: the sum of the peers, as values of weight 1
   uint32_t peer_count;
   lap_hidden_noise hidden;

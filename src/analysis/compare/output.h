@@ -13,7 +13,7 @@ void lap_comparison_markdown(lap_text *out, const lap_comparison *comparison, si
 // One file, with no script, that loads nothing.
 void lap_comparison_page(lap_text *out, const lap_comparison *comparison, size_t most_parts);
 
-// For the layer's own files. cells.c; none of these holds users' text:
+// The rest is private to this folder. cells.c; none of these holds users' text:
 typedef enum {
   LAP_CELL_PLACE,
   LAP_CELL_BASE,

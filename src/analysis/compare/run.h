@@ -1,5 +1,5 @@
-// One capture or trace, boiled down for a comparison: each of its figures as a few batches.
-// Neighbouring frames are correlated, and the means of long stretches are much less so.
+// One capture or trace, reduced for a comparison. Each figure is kept as a few batches of
+// neighbouring frames, because single frames are strongly correlated and batch means are not.
 #ifndef LAP_ANALYSIS_COMPARE_RUN_H
 #define LAP_ANALYSIS_COMPARE_RUN_H
 
@@ -13,7 +13,8 @@ typedef struct {
   double sum_ns, weight;
 } lap_batch;
 
-// Its value is `scale` times that of all batches together. Zeroed is a figure that is absent.
+// The figure's value is `scale` times the value of all its batches together. Zeroed means that the
+// figure is absent.
 typedef struct {
   lap_batch items[LAP_MOST_BATCHES]; // in order of time
   uint32_t count;
@@ -66,7 +67,7 @@ typedef enum {
   LAP_FACT_COUNT
 } lap_fact;
 
-// Zeroed, with `file_name` set, is ready to be filled.
+// Zero it and set `file_name` before it is filled.
 typedef struct {
   const char *file_name;
   lap_strings names;
@@ -93,8 +94,8 @@ typedef struct {
   bool has_scope_starts;
 } lap_run;
 
-// Each is false without memory. The run does not borrow from its source.
-// A negative `warm_up_frames` takes a tenth of each segment.
+// Each returns false if memory runs out. The run does not borrow from its source. A negative
+// `warm_up_frames` takes a tenth of each segment.
 bool lap_run_of_capture(lap_run *run, const lap_summary *summary, int64_t warm_up_frames);
 
 typedef struct {
@@ -106,8 +107,7 @@ typedef struct {
 bool lap_run_of_trace(lap_run *run, const lap_trace *trace, const lap_trace_measure *measure);
 void lap_run_free(lap_run *run);
 
-// For the layer's own files.
-// A frame or a gap of a capture.
+// The rest is private to this folder. A frame or a gap of a capture.
 typedef struct {
   uint32_t index;
   bool is_gap;
@@ -116,12 +116,12 @@ typedef struct {
 
 typedef LAP_ARRAY(lap_stretch) lap_stretches;
 
-// Finds a series, or adds it. `places` is by name id. NULL without memory.
+// Finds a series, or adds it. `places` is by name id. Returns NULL if memory runs out.
 typedef LAP_ARRAY(uint32_t) lap_series_places;
 lap_series *lap_run_series(lap_run *run, lap_series_places *places, lap_str name,
                            lap_series_kind kind, lap_side side);
 // Fills in the frame times and the stalls, once the series have their batches. The first series are
-// the totals of the frame, the GPU and the CPU. False without memory.
+// the totals of the frame, the GPU and the CPU. Returns false if memory runs out.
 bool lap_find_stalls(lap_run *run, const lap_summary *summary, const lap_stretches *stretches,
                      const lap_series_places parts[LAP_SIDE_COUNT]);
 // NAN if it has no weight.

@@ -21,7 +21,7 @@ static lap_reason reason_against(const lap_comparison *comparison, const lap_com
   return change_ns < lap_least_change_ns(comparison, row) ? LAP_REASON_SMALL : LAP_REASON_NONE;
 }
 
-// `is_past_machine`: the machine's speed alone cannot account for the row's own change.
+// `is_past_machine`: the machine's speed alone cannot account for the row's net change.
 static void decide(const lap_comparison *comparison, lap_comparison_row *row,
                    bool is_past_machine) {
   row->reason =

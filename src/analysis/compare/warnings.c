@@ -88,10 +88,10 @@ static void warn_of_row(lap_comparison *comparison, const lap_comparison_row *ro
       ((all_calls[LAP_NEW] - row->calls[LAP_NEW]) / (all_calls[LAP_BASE] - row->calls[LAP_BASE]));
   if (comparison->runs->per == LAP_PER_CALL && isfinite(log(call_change)) &&
       fabs(log(call_change)) > log(most_call_change))
-    lap_warn(
-        warnings, "calls_differ", 1,
-        "Against the other spans, %s is called %.2g times as often. To count that, add --per run.",
-        name, call_change);
+    lap_warn(warnings, "calls_differ", 1,
+             "Relative to the other spans, %s is called %.2g times as often. To count that, add "
+             "--per run.",
+             name, call_change);
 }
 
 void lap_warn_of_differences(lap_comparison *comparison) {

@@ -1,4 +1,4 @@
-// What the samples and spans beside a capture add to its summary. src/analysis/frames fills it in.
+// What the samples and spans beside a capture add to its summary. explain.h fills it in.
 #ifndef LAP_ANALYSIS_FRAMES_ACTIVITY_H
 #define LAP_ANALYSIS_FRAMES_ACTIVITY_H
 
@@ -6,7 +6,7 @@
 
 enum { LAP_BREAKDOWN_ITEMS = 3, LAP_MOST_HOT_FUNCTIONS = 100 };
 
-// Time in built-in functions and in the runtime's own counts as their caller's.
+// Time in a built-in function, or in the runtime's code, is charged to the function that called it.
 typedef struct {
   lap_string_id name, url;
   uint32_t line; // from 1; 0 if unknown
@@ -37,7 +37,7 @@ typedef struct {
 // Zeroed is empty.
 typedef struct {
   lap_strings names;
-  int64_t busy_ns;                       // that samples cover, but for idle time
+  int64_t busy_ns;                       // that samples cover, except for idle time
   LAP_ARRAY(lap_hot_function) functions; // from the largest self time
 } lap_activity;
 

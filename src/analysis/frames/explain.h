@@ -1,15 +1,15 @@
-// Adds to a capture's summary what its merged trace knows: the hottest functions, and what ran
-// while each of the worst frames lasted.
+// Adds two things to a capture's summary from its samples and spans: the hottest functions, and
+// what ran during each of the worst frames.
 #ifndef LAP_ANALYSIS_FRAMES_EXPLAIN_H
 #define LAP_ANALYSIS_FRAMES_EXPLAIN_H
 
 #include "analysis/frames/summary.h"
 #include "engine/store/store.h"
 
-// `trace` is the one whose frames were summarised. False without memory.
+// `trace` is the one whose frames were summarised. Returns false if memory runs out.
 bool lap_explain(lap_summary *summary, const lap_trace *trace);
 
-// For this folder's own files.
+// The rest is private to this folder.
 typedef struct {
   lap_summary *summary;
   const lap_trace *trace;

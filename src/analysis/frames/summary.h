@@ -1,5 +1,6 @@
-// What a frame table comes to: rates, percentiles, the largest parts and the worst frames.
-// docs/numbers.md defines each figure. Unknown is NAN for a double, LAP_UNKNOWN_NS for an integer.
+// The statistics of a frame table: rates, percentiles, the largest parts and the worst frames.
+// docs/numbers.md defines each figure. An unknown figure is NAN for a double, and LAP_UNKNOWN_NS
+// for an integer.
 #ifndef LAP_ANALYSIS_FRAMES_SUMMARY_H
 #define LAP_ANALYSIS_FRAMES_SUMMARY_H
 
@@ -8,7 +9,7 @@
 
 enum { LAP_WORST_FRAME_COUNT = 3, LAP_MOST_GROWTHS = 3 };
 
-// Zeroed takes the whole table, at its own budgets.
+// Zeroed means all segments, and the budgets that the frames were recorded with.
 typedef struct {
   int64_t budget_ns;
   bool has_segment;
@@ -117,15 +118,16 @@ typedef struct {
   lap_frame_selection gaps;     // indices into the table's gaps
   lap_frame_statistics frames;
   lap_distribution frame_times; // of all measured frames, sorted
-  // If the table keeps only spikes: the frames over budget, and split ones as long, in the table's
-  // order.
+  // Filled only if the table keeps only spikes: every frame that is longer than the budget, split
+  // or not, in the table's order.
   LAP_ARRAY(lap_worst_frame) spikes;
   bool by_bursts; // most frames are bursts of submits
   lap_side_summary sides[LAP_SIDE_COUNT];
   LAP_ARRAY(lap_segment_summary) segments; // that have frames
   LAP_ARRAY(lap_marker_summary) markers;   // from the most overruns
   LAP_ARRAY(lap_counter_summary) counters; // by name
-  // From the largest mean reading. One is joined over segments only if run, id and name agree.
+  // The largest mean reading comes first. A viewport is merged across segments only if its run, id
+  // and name are the same.
   LAP_ARRAY(lap_viewport_totals) viewports;
   uint32_t worst_count;
   lap_worst_frame worst[LAP_WORST_FRAME_COUNT];
@@ -136,7 +138,7 @@ typedef struct {
   lap_warnings warnings;
 } lap_summary;
 
-// False without memory. Free the summary whatever the result.
+// Returns false if memory runs out. Free the summary whatever the result.
 bool lap_summarize(lap_summary *summary, const lap_frame_table *table,
                    const lap_summary_options *options);
 void lap_summary_free(lap_summary *summary);
@@ -149,7 +151,8 @@ static inline const lap_gap_totals *lap_summary_gap(const lap_summary *summary, 
   return &summary->table->gaps.items[index];
 }
 
-// From its histogram, if the budget is not the one that it was recorded with.
+// The frames of a gap that are over budget. For another budget than the recorded one, they are
+// counted from the gap's histogram.
 uint64_t lap_summary_gap_overruns(const lap_summary *summary, const lap_gap_totals *gap);
 
 static inline uint64_t lap_measured_count(const lap_frame_statistics *frames) {

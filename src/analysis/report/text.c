@@ -162,7 +162,8 @@ static void put_side(const printer *to, lap_side side) {
 static void put_growths(const printer *to, const lap_worst_frame *worst, size_t free_columns) {
   enum { FIXED_COLUMNS = 17, LEAST_COLUMNS = 10 };
   if (worst->growth_count == 0)
-    lap_text_printf(to->out, "%sno measured part grew%s", LAP_DIM(to->style), LAP_PLAIN(to->style));
+    lap_text_printf(to->out, "%scause unknown: no timed part was longer than usual%s",
+                    LAP_DIM(to->style), LAP_PLAIN(to->style));
   for (uint32_t i = 0; i < worst->growth_count; i++) {
     const lap_growth *growth = &worst->growths[i];
     const lap_str name = lap_frame_table_name(to->summary->table, growth->name);
@@ -274,7 +275,7 @@ static void put_worst_frames(const printer *to) {
     put_spikes(to);
   } else {
     if (summary->worst_count == 0) return;
-    lap_text_printf(to->out, "%sWorst frames%s, and what grew against the median frame\n",
+    lap_text_printf(to->out, "%sWorst frames%s, and the parts that took longer than usual\n",
                     LAP_BOLD(to->style), LAP_PLAIN(to->style));
     for (uint32_t i = 0; i < summary->worst_count; i++) put_long_frame(to, &summary->worst[i]);
   }

@@ -40,12 +40,12 @@ typedef struct {
 } lap_packer;
 
 void lap_packer_free(lap_packer *packer);
-// Without memory, each adds nothing and returns false; the stream stays valid.
+// If memory runs out, each adds nothing and returns false; the stream stays valid.
 bool lap_pack_frame(lap_packer *packer, const lap_frame *frame, const lap_strings *strings);
 bool lap_pack_clock(lap_packer *packer, const lap_clock_facts *clock);
 bool lap_pack_clock_sync(lap_packer *packer, const lap_clock_sync *sync);
 
-// Zeroed is ready. It trusts nothing in a stream.
+// Zeroed is ready. It checks every value in the stream.
 typedef struct {
   lap_strings strings;   // for ids only: entries are placed by the stream, and cannot be searched
   lap_frame frame;       // after LAP_PACKED_FRAME, with `strings` as its names

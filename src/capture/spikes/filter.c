@@ -101,7 +101,8 @@ void lap_spike_filter_free(lap_spike_filter *filter) {
   LAP_RELEASE(filter->syncs);
 }
 
-// NULL without memory. Pages and workers come and go, so the tracks of silent ones are ended.
+// Returns NULL if memory runs out. Pages and workers come and go, so the tracks of silent ones are
+// ended.
 static lap_spike_track *track_of(lap_spike_filter *filter, const lap_frame *frame, lap_text *out) {
   if (!filter->has_announced) lap_row_notice(out, 0, LAP_SPIKES_CODE, LAP_SPIKES_TEXT);
   filter->has_announced = true;

@@ -15,8 +15,8 @@ typedef struct {
   lap_clock_sync sync;
 } lap_held_sync;
 
-// Zeroed, with `context_frames` set, is ready. Each function appends whole rows to `out`, whose
-// `failed` also tells of the filter's own lack of memory.
+// To start, zero it and set `context_frames`. Each function appends whole rows to `out`, and sets
+// `out->failed` if the filter runs out of memory.
 typedef struct {
   uint32_t context_frames; // to keep before a spike, and after it; at least 1
   bool keeps_none;         // while set, even spikes go into gaps
@@ -29,9 +29,11 @@ typedef struct {
   bool has_announced;
 } lap_spike_filter;
 
-// In place of lap_row_frame. The names of a frame from the SDK must last until the next flush.
+// Call this instead of lap_row_frame. The names of a frame from the SDK must stay valid until the
+// next flush.
 void lap_spikes_add_frame(lap_spike_filter *filter, lap_text *out, const lap_frame *frame);
-// In place of lap_row_clock_sync. An estimate is written only when rows that need it are.
+// Call this instead of lap_row_clock_sync. An estimate is written only together with frames that
+// need it.
 void lap_spikes_add_clock_sync(lap_spike_filter *filter, lap_text *out, uint32_t segment,
                                const lap_clock_sync *sync, int64_t clock_offset_ns);
 // Writes all that is held. With `keeps_last`, as after a crash, the last frames are kept in full.

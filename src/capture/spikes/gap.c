@@ -25,7 +25,7 @@ static bool add_to_histogram(lap_gap *gap, int64_t frame_ns) {
   return true;
 }
 
-// NULL without memory.
+// Returns NULL if memory runs out.
 static lap_gap_sum *sum_of(lap_gap *gap, lap_str key) {
   const lap_string_id id = lap_strings_intern(&gap->keys, key);
   if (!id || !LAP_RESERVE(gap->sums, id + 1)) return NULL;

@@ -12,8 +12,9 @@ typedef struct {
   int64_t duration_ns;
 } lap_digest_part;
 
-// What a gap needs of a frame. A GPU probe gives its string ids out again, so the digest copies the
-// names of the frame's parts. The ids of markers and counters come from the SDK, and last.
+// The part of a frame that a gap needs. A GPU probe reuses its string ids, so the digest copies the
+// names of the frame's parts. The ids of markers and counters come from the SDK, which never reuses
+// them.
 typedef struct {
   lap_frame frame; // a copy without the GPU's commands
   int64_t busy_ns; // or LAP_UNKNOWN_NS
@@ -23,7 +24,7 @@ typedef struct {
   LAP_ARRAY(lap_digest_part) parts;
 } lap_frame_digest;
 
-// Replaces what the digest holds. False without memory.
+// Replaces what the digest holds. Returns false if memory runs out.
 bool lap_digest_frame(lap_frame_digest *digest, const lap_frame *frame);
 void lap_frame_digest_free(lap_frame_digest *digest);
 
@@ -86,7 +87,7 @@ typedef struct {
   lap_text key;
 } lap_gap;
 
-// False without memory.
+// Returns false if memory runs out.
 bool lap_gap_add(lap_gap *gap, const lap_frame_digest *digest);
 // Appends the row, unless the gap has no frames, and empties the gap.
 void lap_gap_write(lap_gap *gap, lap_text *out);

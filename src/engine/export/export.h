@@ -5,7 +5,7 @@
 
 #include "engine/store/lap_file.h"
 
-// False if the sink fails, or without memory.
+// False if the sink fails, or if memory runs out.
 bool lap_export(const lap_trace *trace, lap_trace_format format, lap_kind kind,
                 const lap_sink *sink);
 
@@ -13,7 +13,7 @@ bool lap_export(const lap_trace *trace, lap_trace_format format, lap_kind kind,
 // apostrophe before it.
 void lap_csv_put_text(lap_text *out, lap_str text);
 
-// For the writers' own files.
+// The rest is private to this folder.
 typedef struct {
   const lap_trace *trace;
   const lap_sink *sink;

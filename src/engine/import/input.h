@@ -1,5 +1,5 @@
-// A file's text by offset, whether it can seek or not. Of a stream it keeps a window, from the last
-// release to what has been fetched.
+// Reads a file's text by offset, whether or not the file can seek. For a stream it keeps a window
+// in memory, from the last released offset to the last fetched one.
 #ifndef LAP_ENGINE_IMPORT_INPUT_H
 #define LAP_ENGINE_IMPORT_INPUT_H
 
@@ -20,7 +20,7 @@ typedef struct lap_source {
   void (*close_beside)(struct lap_source *other, lap_error *fault);
 } lap_source;
 
-// Zeroed, with `source` set, is ready.
+// To start, zero it and set `source`.
 typedef struct {
   lap_source source;
   lap_text window;

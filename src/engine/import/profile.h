@@ -27,13 +27,14 @@ typedef struct {
   uint32_t thread;
 } lap_listed_sample;
 
-// The unit of `startTime` and `endTime` shows only once the layout does, so both readings are kept.
+// The unit of `startTime` and `endTime` depends on the profile's layout, which is known only later.
+// So both readings are kept.
 typedef struct {
   int64_t ns, ns_if_seconds;
   bool is_known;
 } lap_profile_bound;
 
-// Zeroed, with `builder` and for a V8 profile `thread` set, is ready.
+// To start, zero it and set `builder` and for a V8 profile `thread`.
 typedef struct {
   lap_builder *builder;
   uint32_t thread;

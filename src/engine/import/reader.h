@@ -1,4 +1,4 @@
-// Reads a trace of any text format, which it tells by content.
+// Reads a trace in any text format, which it recognises by the content.
 #ifndef LAP_ENGINE_IMPORT_READER_H
 #define LAP_ENGINE_IMPORT_READER_H
 
@@ -15,7 +15,7 @@ lap_trace *lap_read_trace(const lap_source *source, const char *name,
 // The key of the frame table in the Chrome JSON that gpulap writes: an array of base64 strings.
 #define LAP_FRAME_TABLE_KEY "gpulapFrames"
 
-// For the reader's own files.
+// The rest is private to this folder.
 #define LAP_OTHER_JSON                                                                             \
   "JSON of another kind: it has no trace events, no CPU profile and no rows of a capture"
 

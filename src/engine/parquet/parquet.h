@@ -21,8 +21,8 @@ typedef struct {
 bool lap_parquet_save(const lap_parquet_table *table, const char *duckdb, const char *path,
                       lap_error *error);
 
-// For the layer's own files. rows.c:
-// The columns of the CSV as the members of a DuckDB struct.
+// The rest is private to this folder. rows.c: The columns of the CSV as the members of a DuckDB
+// struct.
 void lap_parquet_put_columns(lap_text *out);
 // Writes the rows as CSV. On failure errno says why.
 bool lap_parquet_write_rows(const lap_parquet_table *table, int fd);

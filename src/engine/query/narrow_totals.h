@@ -8,8 +8,8 @@
 
 #define LAP_NARROW_ROW (UINT64_C(1) << 48)
 
-// A total holds 65,535 rows. So it is enough to empty, after every run of this many rows, those
-// that hold more than this many.
+// A total can hold 65,535 rows. So after every run of this many rows, the totals that hold more
+// than this many are emptied.
 enum { LAP_NARROW_RUN_ROWS = (1 << 15) - 128 };
 
 // Zeroed is empty.

@@ -24,7 +24,7 @@ typedef struct {
   lap_row_list *unclosed;
   lap_pairing_faults *faults;
   int32_t *latest_by_name;
-  LAP_ARRAY(span) spans; // of the id in hand
+  LAP_ARRAY(span) spans; // of the current id
   lap_row_list closed;
   LAP_ARRAY(tree) trees;
 } pairing;

@@ -6,7 +6,8 @@
 #include "base/hash.h"
 #include "engine/store/store.h"
 
-// In place of a duration. A sync row is an edge to be paired; a sample lasts until the next one.
+// Special values of a row's duration. The first two mark a begin or an end that has yet to be
+// paired. The third marks a sample that lasts until the next one.
 enum { LAP_ROW_BEGIN = -1, LAP_ROW_END = -2, LAP_ROW_UNTIL_NEXT = -3 };
 
 typedef struct {

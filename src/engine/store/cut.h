@@ -13,8 +13,8 @@ typedef struct {
 } lap_cut;
 
 // The result has only the names, threads, stacks and arguments that its rows use, and does not
-// borrow from `trace`. A flow that would lose all but one of its points is left out. NULL without
-// memory.
+// borrow from `trace`. A flow that would lose all but one of its points is left out. Returns NULL
+// if memory runs out.
 lap_trace *lap_trace_cut(const lap_trace *trace, const lap_cut *cut, const lap_workers *workers);
 
 #endif

@@ -14,7 +14,8 @@ static inline bool lap_site_is_gap(const lap_trace *trace, uint64_t site) {
 }
 
 // Makes sure that `trace->frames` is set. A new table comes from the spans called "Frame", or else
-// from the intervals between Chrome's DrawFrame events, and may be empty. False without memory.
+// from the intervals between Chrome's DrawFrame events, and may be empty. Returns false if memory
+// runs out.
 bool lap_trace_find_frames(lap_trace *trace);
 
 #endif

@@ -13,7 +13,7 @@ typedef struct {
   void *context;
 } lap_sink;
 
-// Writes the rows, without the frame table. False if the sink fails, or without memory.
+// Writes the rows, without the frame table. False if the sink fails, or if memory runs out.
 bool lap_image_write(const lap_trace *trace, const lap_sink *sink);
 // The same, followed by the frame table, and by the zoom index if the trace has at least
 // `least_rows`, and there is the memory to build it.

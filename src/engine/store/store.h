@@ -33,7 +33,7 @@ typedef struct {
   uint32_t thread, kind, tier, depth;
 } lap_lane;
 
-// A thread, or a process, whose `process` is its own index.
+// A thread or a process. For a process, `process` is its own index.
 typedef struct {
   uint32_t process;
   uint32_t id, name; // strings
@@ -105,7 +105,7 @@ void lap_trace_drop_frames(lap_trace *trace);
 // Sync, or samples for a trace with samples and no spans.
 lap_kind lap_trace_default_kind(const lap_trace *trace);
 
-// Fills `dimensions` from the sites and lanes. False without memory.
+// Fills `dimensions` from the sites and lanes. Returns false if memory runs out.
 bool lap_trace_index_dimensions(lap_trace *trace);
 void lap_trace_put_label(const lap_trace *trace, lap_dimension dimension, uint32_t key,
                          lap_text *out);

@@ -1,5 +1,5 @@
 // The steps of lap_builder_finish. A track is the rows of one kind on one thread; tracks are
-// finished side by side. Each function is false without memory.
+// finished side by side. Each function returns false if memory runs out.
 #ifndef LAP_ENGINE_STORE_TRACKS_H
 #define LAP_ENGINE_STORE_TRACKS_H
 

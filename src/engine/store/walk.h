@@ -10,7 +10,7 @@ typedef struct {
   lap_kind kind;
   int64_t from_ns, to_ns;
   uint32_t chunk, next_row;
-  // The row in hand.
+  // The current row.
   int64_t start_ns, end_ns, self_ns, value;
   uint32_t site, lane_id, arguments;
   const lap_lane *lane;

@@ -1,7 +1,7 @@
-// The zoom index: for each lane of the timeline, a tree over its rows in order of time. A walk
-// stops at the nodes that are too small to see into, so its cost follows the pixels and not the
-// rows. It is built in one pass over the columns, or comes with a large .lap file, and never
-// changes.
+// The zoom index: for each lane of the timeline, a tree over its rows in order of time. A walk does
+// not descend into nodes that are narrower than a pixel, so its cost depends on the pixels and not
+// on the rows. The index is built in one pass over the columns, or is loaded from a large .lap
+// file. It never changes.
 #ifndef LAP_ENGINE_STORE_ZOOM_H
 #define LAP_ENGINE_STORE_ZOOM_H
 
@@ -10,7 +10,8 @@
 // Times here count from the index's origin, and stop at this, so that no sum of two overflows.
 #define LAP_ZOOM_MOST_NS (INT64_C(1) << 61)
 
-// Beside the kinds of a trace: the calls in sampled stacks, each over the samples that share it.
+// One more kind than a trace has: function calls, which are made by joining consecutive samples
+// that share a stack frame.
 enum { LAP_KIND_STACKS = LAP_KIND_COUNT };
 enum { LAP_ZOOM_FANOUT = 4, LAP_ZOOM_LEAF_ROWS = 32, LAP_ZOOM_LEAF_REACH = 1024 };
 enum { LAP_ZOOM_MOST_STACK_DEPTH = 1024 };
@@ -59,16 +60,17 @@ typedef struct {
   bool has_cut_stacks;
 } lap_zoom;
 
-// Borrows the trace. False without memory, or past 2^32 rows. Free it whatever the result.
+// Borrows the trace. Returns false if memory runs out, or past 2^32 rows. Free it whatever the
+// result.
 bool lap_zoom_build(lap_zoom *zoom, const lap_trace *trace, int64_t origin_ns,
                     const lap_workers *workers);
 void lap_zoom_free(lap_zoom *zoom);
 // zoom_stacks.c: adds the chunks of calls for a track of samples.
 bool lap_zoom_add_stacks(lap_zoom *zoom, lap_zoom_track samples);
 
-// Visits, in order, what touches [from_ns, to_ns]. A span of 2^`cell_bits` ns or more comes alone,
-// and shorter ones merged with their neighbours, in at most one node for two cells. With negative
-// `cell_bits` every row comes alone.
+// Visits the rows that touch [from_ns, to_ns], in order. A span of at least 2^`cell_bits` ns is
+// visited alone. Shorter spans are merged with their neighbours, into at most one node for every
+// two cells. If `cell_bits` is negative, no rows are merged.
 typedef void lap_zoom_visitor(void *context, const lap_zoom_node *node);
 void lap_zoom_walk(const lap_zoom *zoom, const lap_zoom_lane *lane, int64_t from_ns, int64_t to_ns,
                    int cell_bits, lap_zoom_visitor *visit, void *context);

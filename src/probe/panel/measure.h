@@ -1,8 +1,9 @@
-// Measures a program's frames as they run back to back. The host does what lap_measure_step says,
-// and offers every finished frame to lap_measure_take.
+// Measures a program's frames while they run back to back. The host does what lap_measure_step
+// returns, and passes every finished frame to lap_measure_take.
 //
-// First come split frames, which teach the shares of dispatches; then a warm-up; then the measured
-// frames. Splitting comes first because it drains the GPU and so lowers its clock.
+// There are three phases: split frames, which give the shares of dispatches; a warm-up; and the
+// measured frames. Splitting comes first because it leaves the GPU idle at times, which lowers its
+// clock.
 #ifndef LAP_PROBE_PANEL_MEASURE_H
 #define LAP_PROBE_PANEL_MEASURE_H
 
@@ -54,7 +55,8 @@ void lap_measure_begin(lap_measure *measure, lap_recorder *recorder,
 // `has_frame` is whether the program has asked for one.
 lap_measure_action lap_measure_step(lap_measure *measure, bool has_frame, double now_ns);
 void lap_measure_frame_done(lap_measure *measure, double now_ns);
-// True for a frame that was the measurement's, also after its end. Such a frame is no live one.
+// Returns true if the frame belongs to the measurement, even after the measurement has ended. The
+// host must not show such a frame as a live one.
 bool lap_measure_take(lap_measure *measure, const lap_frame *frame, const lap_strings *strings);
 // After LAP_MEASURE_FINISHED: a Measurement as in docs/panel.md.
 void lap_measure_json(lap_measure *measure, lap_text *json);

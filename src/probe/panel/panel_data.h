@@ -1,5 +1,6 @@
 // What a live panel shows: the latest frames as columns of 100 ms, as a summary, and as a trace.
-// docs/panel.md gives the shapes of the JSON. Not thread-safe. Without memory, data goes missing.
+// docs/panel.md gives the shapes of the JSON. Not thread-safe. If memory runs out, data goes
+// missing.
 #ifndef LAP_PROBE_PANEL_PANEL_DATA_H
 #define LAP_PROBE_PANEL_PANEL_DATA_H
 
@@ -58,7 +59,7 @@ void lap_live_trace(const lap_live *live, lap_text *json);
 // One frame as a RecordedFrame.
 void lap_live_frame_json(const lap_frame *frame, const lap_strings *strings, lap_text *json);
 
-// For this folder's own files.
+// The rest is private to this folder.
 void lap_live_add_spans(lap_live *live, const lap_frame *frame, const lap_strings *strings,
                         double start_ns);
 

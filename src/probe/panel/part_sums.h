@@ -25,7 +25,7 @@ typedef struct {
   LAP_ARRAY(lap_tally_part) parts;
 } lap_tally;
 
-// Names that outlast those of the frames. Zeroed is ready.
+// A table of names that stay valid after the frames' own ids have been reused. Zeroed is ready.
 typedef struct {
   lap_strings strings;
   const lap_strings *source; // that `known` is for

@@ -1,5 +1,5 @@
-// Turns a closed frame into a finished one, in order: stamps become times, counters are folded out
-// of names, and whole passes are divided among their dispatches.
+// Turns a closed frame into a finished one, in order: timestamps become times, counters are folded
+// out of names, and whole passes are divided among their dispatches.
 #include "probe/recorder/state.h"
 
 // A software GPU can run seconds behind, and its times are still worth having.

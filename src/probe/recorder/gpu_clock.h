@@ -1,5 +1,5 @@
-// Turns one device's raw stamps into nanoseconds from its first, and learns the clock's nature.
-// Stamps can be anything: zero, reversed, reset, above 2^53, or in ticks.
+// Converts one device's raw timestamps into nanoseconds since its first, and works out the clock's
+// step and resets. A raw timestamp can be zero, reversed, reset, above 2^53, or in ticks.
 #ifndef LAP_PROBE_RECORDER_GPU_CLOCK_H
 #define LAP_PROBE_RECORDER_GPU_CLOCK_H
 
@@ -11,7 +11,7 @@ typedef struct {
   int64_t read_back_ns;
 } lap_cpu_window;
 
-// Zeroed, with `period_ns` and `facts.device` set, is ready.
+// To start, zero it and set `period_ns` and `facts.device`.
 typedef struct {
   lap_clock_facts facts;
   bool facts_changed; // cleared by whoever passes them on
@@ -26,7 +26,7 @@ typedef struct {
   lap_cpu_window window;  // of this frame
 
   uint64_t previous_ticks;
-  uint32_t step_ticks; // the greatest common divisor of the gaps between stamps
+  uint32_t step_ticks; // the greatest common divisor of the gaps between timestamps
   uint32_t gap_count;
 
   int64_t reference_ns; // a GPU time to check the rate against, or unknown
@@ -35,8 +35,8 @@ typedef struct {
 
 // Frames come in order, and so do a frame's commands.
 void lap_gpu_clock_begin_frame(lap_gpu_clock *clock, lap_cpu_window window);
-// Replaces the raw ticks in the command's begin_ns and end_ns. False for stamps that cannot be
-// true.
+// Converts the command's begin_ns and end_ns from raw ticks, in place. Returns false if the
+// timestamps are impossible.
 bool lap_gpu_clock_convert(lap_gpu_clock *clock, lap_command *command);
 
 #endif

@@ -1,14 +1,21 @@
-// Frame capture: one frame's passes, copies and uploads, with what each reads and writes, and so
-// with the command that each one waits for. The rules of recorder.h apply.
+// Frame capture: one frame's passes, copies and uploads, with the resources that each reads and
+// writes, and so with the commands that each depends on. The rules of recorder.h apply.
 //
-// While lap_graph_is_listening, the host also reports transfers and uses. The recorder picks the
-// first frame that it saw whole, and splits it as the detail allows.
+// While lap_graph_is_listening is true, the host also reports transfers and uses of resources. The
+// recorder captures the first frame that it saw from start to end, and splits its passes as far as
+// the detail allows.
 #ifndef LAP_PROBE_RECORDER_GRAPH_H
 #define LAP_PROBE_RECORDER_GRAPH_H
 
 #include "probe/recorder/recorder.h"
 
-typedef enum { LAP_ACCESS_READ = 1, LAP_ACCESS_WRITE, LAP_ACCESS_READ_WRITE } lap_access;
+// Bits. The last says that the shader could not be read, so the access is the most that is allowed.
+typedef enum {
+  LAP_ACCESS_READ = 1,
+  LAP_ACCESS_WRITE,
+  LAP_ACCESS_READ_WRITE,
+  LAP_ACCESS_ASSUMED
+} lap_access;
 typedef enum {
   LAP_RESOURCE_BUFFER,
   LAP_RESOURCE_TEXTURE,
@@ -16,8 +23,8 @@ typedef enum {
   LAP_RESOURCE_EXTERNAL
 } lap_resource_kind;
 
-// Frames without commands are passed over: for ever, or if `may_be_empty`, for a few frames.
-// A request does nothing while another is under way.
+// Asks for a capture. Frames with no commands are skipped; with `may_be_empty`, only a few are. A
+// request does nothing while another is under way.
 void lap_graph_request(lap_recorder *recorder, bool may_be_empty);
 void lap_graph_cancel(lap_recorder *recorder);
 bool lap_graph_is_listening(const lap_recorder *recorder);

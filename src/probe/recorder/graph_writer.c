@@ -4,7 +4,7 @@
 
 typedef struct {
   uint32_t writer; // one more than the index of the last node that wrote it
-  uint32_t access; // by the node in hand, until that is written
+  uint32_t access; // by the current node, until that is written
 } resource_state;
 
 typedef struct {
@@ -16,7 +16,7 @@ typedef struct {
   int64_t origin_ns;
   uint32_t index;
   LAP_ARRAY(resource_state) resources;
-  LAP_ARRAY(const lap_graph_event *) uses; // of the node in hand, each resource once
+  LAP_ARRAY(const lap_graph_event *) uses; // of the current node, each resource once
 } writer;
 
 static void put_resource(writer *to, const lap_graph_event *use, const char *verb) {
@@ -49,16 +49,21 @@ static void put_uses(writer *to) {
     lap_json_close_object(&to->json);
   }
   lap_json_close_array(&to->json);
+  bool is_any_assumed = false;
   lap_json_open_array(&to->json, "uses");
   LAP_EACH (const lap_graph_event *, use, to->uses) {
     resource_state *state = &to->resources.items[(*use)->id];
     put_resource(to, *use, state->access & LAP_ACCESS_WRITE ? "writes" : NULL);
-    lap_json_put_string(&to->json, "access", ACCESSES[state->access]);
+    lap_json_put_string(&to->json, "access", ACCESSES[state->access & LAP_ACCESS_READ_WRITE]);
+    if (state->access & LAP_ACCESS_ASSUMED) lap_json_put_bool(&to->json, "assumed", true);
+    is_any_assumed |= state->access & LAP_ACCESS_ASSUMED;
     lap_json_close_object(&to->json);
     if (state->access & LAP_ACCESS_WRITE) state->writer = to->index + 1;
     state->access = 0;
   }
   lap_json_close_array(&to->json);
+  if (is_any_assumed)
+    lap_text_put(&to->text, " · access assumed: the shader's bindings are unknown");
 }
 
 static void note_use(writer *to, const lap_graph_event *use) {

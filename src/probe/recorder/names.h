@@ -1,5 +1,5 @@
-// The recorder's names: interned, joined, and swept so that labels made anew in every frame do not
-// fill memory.
+// The recorder's table of names. Names that are no longer used are swept out now and then, so that
+// a program which makes new labels in every frame does not fill memory.
 #ifndef LAP_PROBE_RECORDER_NAMES_H
 #define LAP_PROBE_RECORDER_NAMES_H
 
@@ -40,7 +40,7 @@ typedef struct {
   lap_joined join_cache[LAP_JOIN_CACHE_SIZE];
 } lap_names;
 
-// On zeroed names. Each lap_word is then its own string id. False without memory.
+// On zeroed names. Each lap_word is then its own string id. Returns false if memory runs out.
 bool lap_names_init(lap_names *names);
 void lap_names_free(lap_names *names);
 
@@ -53,8 +53,8 @@ static inline uint32_t lap_names_hash(const lap_names *names, lap_string_id id) 
   return names->strings.entries.items[id].hash;
 }
 
-// If a sweep is due, starts it and returns true. The caller then keeps every id that it holds, and
-// ends the sweep.
+// If a sweep is due, this starts it and returns true. The caller must then mark every id that it
+// holds as kept, and end the sweep.
 bool lap_names_begin_sweep(lap_names *names);
 static inline void lap_names_keep(lap_names *names, lap_string_id id) {
   names->is_kept.items[id] = true;

@@ -15,7 +15,8 @@ typedef struct {
   int64_t boundary_ns;
 } lap_pacing;
 
-// Each returns whether that was a boundary. They may be called while the recorder is stopped.
+// Each returns whether the event was a frame boundary. They may be called while the recorder is
+// stopped.
 bool lap_pacing_present(lap_pacing *pacing, lap_recorder *recorder, int64_t now_ns,
                         uintptr_t surface);
 bool lap_pacing_mark(lap_pacing *pacing, lap_recorder *recorder, int64_t now_ns);
@@ -28,13 +29,13 @@ static inline bool lap_pacing_has_boundaries(const lap_pacing *pacing) {
 
 // One more than the index of the open frame, or 0.
 uint32_t lap_recorder_open_frame(const lap_recorder *recorder);
-// For a host that calls lap_submit_begin before the program's submit, and lets other threads in
-// meanwhile: goes on with that submit, before its encoders.
+// For a host that calls lap_submit_begin before the program's submit, and lets other threads use
+// the recorder meanwhile. Call it to continue that submit, before reporting its encoders.
 void lap_submit_resume(lap_recorder *recorder, lap_device_id device);
-// Makes the next poll add a query set to each device, if any has fewer than it will come to use.
-// Returns whether it will. Making one later could cost a frame milliseconds.
+// Makes the next poll add a query set to each device that has fewer than it is going to need, since
+// creating one in the middle of a frame can cost milliseconds. Returns whether any will be added.
 bool lap_recorder_fill_pools(lap_recorder *recorder);
-// Whether stamps that the device has been asked to write are still to be read.
+// Whether the device has timestamps that were requested and have not yet been read.
 bool lap_device_owes_stamps(const lap_recorder *recorder, lap_device_id device);
 
 #endif

@@ -1,9 +1,9 @@
-// Finds frame counters in names, and folds them away: "shadow (frame 812)" becomes
-// "shadow (frame #)", while "mip 1" and "mip 2" stay apart.
+// Finds frame numbers in names, and replaces them: "shadow (frame 812)" becomes "shadow (frame #)",
+// while "mip 1" and "mip 2" stay apart.
 //
 // Names that differ only in their numbers share a pattern. One of a pattern's numbers is a counter
-// if it keeps rising from frame to frame. That shows only over several frames, so a frame is
-// observed when it closes and folded some frames later.
+// if it keeps rising from frame to frame. That shows only after several frames, so a frame's names
+// are observed when it closes, and replaced a few frames later.
 #ifndef LAP_PROBE_RECORDER_NUMBERED_NAMES_H
 #define LAP_PROBE_RECORDER_NUMBERED_NAMES_H
 
@@ -42,7 +42,7 @@ typedef struct {
   double numbers[LAP_MOST_NUMBERS];
 } lap_name_numbers;
 
-// Zeroed is ready. Without memory, names stay unfolded.
+// Zeroed is ready. If memory runs out, names stay unfolded.
 typedef struct {
   LAP_ARRAY(lap_name_numbers) by_name;
   lap_strings pattern_texts;
@@ -57,7 +57,8 @@ typedef struct {
 void lap_counters_free(lap_counters *counters);
 // Notes that a name appears in the frame being observed.
 void lap_counters_observe(lap_counters *counters, const lap_strings *names, lap_string_id name);
-// True if a name in this frame may yet prove to hold a counter, so that folding should wait.
+// Returns true if a name in this frame may still turn out to hold a counter, so that the frame
+// should wait.
 bool lap_counters_end_frame(lap_counters *counters);
 lap_string_id lap_counters_fold(lap_counters *counters, lap_strings *names, lap_string_id name);
 

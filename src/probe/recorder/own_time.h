@@ -1,4 +1,5 @@
-// Own time: the part of a span that no span added earlier covers.
+// Works out a pass's own time: the part of its span that no earlier span covers. If A runs from 0
+// to 4 ms and B from 3 to 6 ms, A's own time is 4 ms and B's is 2 ms.
 #ifndef LAP_PROBE_RECORDER_OWN_TIME_H
 #define LAP_PROBE_RECORDER_OWN_TIME_H
 

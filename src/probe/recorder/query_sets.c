@@ -2,7 +2,7 @@
 //
 // Slots come in order from one set at a time, so that a batch of frames resolves as one run. A set
 // is read about once a poll interval, not once a frame, since a readback costs more than the
-// stamps in it. While it is read, the next set fills.
+// timestamps in it. While it is read, the next set fills.
 #include "probe/recorder/state.h"
 
 #define SURPLUS_IDLE_NS (2 * LAP_SECOND_NS)
@@ -10,7 +10,7 @@
 #define FIRST_RETRY_NS (250 * LAP_MS_NS)
 enum { LEAST_SETS = 2, MOST_RETRY_DOUBLINGS = 6 };
 
-// Borrowed stamps get half of the buffer; the set's own fit in the rest.
+// Borrowed timestamps get half of the buffer; the set's own fit in the rest.
 static bool has_room(const lap_query_set *set) {
   return set->phase == LAP_SET_READY && set->next_slot < LAP_SET_SLOTS &&
          set->resolved_bytes < LAP_SET_BUFFER_BYTES / 2;

@@ -1,4 +1,4 @@
-// Gets stamps from query sets to their commands. Only queries that submitted work wrote are
+// Gets timestamps from query sets to their commands. Only queries that submitted work wrote are
 // resolved: resolving others can stall a GPU for seconds.
 #include "probe/recorder/state.h"
 
@@ -34,8 +34,8 @@ void lap_readback_expect(lap_recorder *recorder, lap_slot slot, lap_command_plac
   set->submitted_count++;
 }
 
-// Makes `count` queries land in the set's buffer, and returns the index of the first stamp there.
-// It lengthens the last resolve where it can. Negative without room.
+// Makes `count` queries land in the set's buffer, and returns the index of the first timestamp
+// there. It lengthens the last resolve where it can. Negative without room.
 static int32_t resolve(lap_recorder *recorder, lap_set_id set_id, uint32_t source,
                        uint32_t first_query, uint32_t count) {
   lap_query_set *set = recorder->sets.items[set_id];

@@ -35,7 +35,7 @@ enum { LAP_NO_SLOT = -1 };
 
 // ---- Lifetime ----
 
-// An idle recorder, or NULL without memory.
+// An idle recorder, or Returns NULL if memory runs out.
 lap_recorder *lap_recorder_create(void);
 void lap_recorder_destroy(lap_recorder *recorder);
 
@@ -52,8 +52,8 @@ void lap_recorder_start(lap_recorder *recorder);
 void lap_recorder_stop(lap_recorder *recorder, int64_t now_ns);
 // Stops waiting for readbacks, so that every frame can be taken at once, as when a page unloads.
 void lap_recorder_give_up(lap_recorder *recorder);
-// Short at first, so that a brief program loses little when it ends. It grows, as each readback
-// costs more than the stamps in it.
+// The interval is short at first, so that a brief program loses little when it ends. It then grows,
+// since the fixed cost of a readback is larger than the cost of its timestamps.
 int64_t lap_recorder_poll_interval_ns(const lap_recorder *recorder);
 // Whether it records, or has anything left to finish or release.
 bool lap_recorder_is_busy(const lap_recorder *recorder);
@@ -64,7 +64,8 @@ uint32_t lap_recorder_pending_frames(const lap_recorder *recorder);
 
 // ---- Names ----
 
-// Long text is cut. An id is good until lap_recorder_name_epoch changes, which only a poll does.
+// Interns a name, and cuts it if it is long. The id is valid until lap_recorder_name_epoch changes,
+// which happens only in a poll.
 lap_string_id lap_recorder_name(lap_recorder *recorder, lap_str text);
 // Any argument may be 0. A compute pipeline has only the first entry point.
 lap_string_id lap_recorder_pipeline_name(lap_recorder *recorder, lap_string_id label,
@@ -75,20 +76,22 @@ const lap_strings *lap_recorder_strings(const lap_recorder *recorder);
 
 // ---- Devices ----
 
-//  `period_ns` is one tick. 0 without memory.
+//  `period_ns` is one tick. 0 if memory runs out.
 lap_device_id lap_device_add(lap_recorder *recorder, bool has_timestamps, double period_ns);
-// Settles all that is pending on it, and releases its query sets.
+// Marks the device's pending passes as lost, and releases its query sets.
 void lap_device_lost(lap_recorder *recorder, lap_device_id device);
 
 // ---- Frame boundaries ----
 
-// Whether a frame callback is requested and has yet to run. It tells slow frames from idle time.
+// Says whether a frame callback has been requested and has not yet run. The recorder needs this to
+// tell a slow frame from idle time.
 void lap_callbacks_waiting(lap_recorder *recorder, bool waiting);
 // Callbacks that follow each other with the same `tick` share a frame. `name` may be 0.
 void lap_callback_begin(lap_recorder *recorder, int64_t now_ns, double tick, lap_string_id name);
 // The host then calls lap_callback_extend, which says whether service is due.
 void lap_callback_end(lap_recorder *recorder, int64_t now_ns);
-// The time since the last callback's end went to work that it set off, and counts as its own.
+// Adds the time since the last callback's end to that callback, because it went to work that the
+// callback started. Returns whether the recorder needs service.
 bool lap_callback_extend(lap_recorder *recorder, int64_t now_ns);
 // The usual step of `tick` in the latest frames; 0 before there are two.
 double lap_recorder_tick_interval(const lap_recorder *recorder);
@@ -100,7 +103,8 @@ void lap_frames_interrupted(lap_recorder *recorder, int64_t now_ns);
 // ---- Encoding ----
 
 lap_encoder_id lap_encoder_begin(lap_recorder *recorder, lap_device_id device);
-// For an encoder known never to be submitted. Others that linger give their slots back in time.
+// For an encoder that will never be submitted. Encoders that are simply forgotten release their
+// query slots after a while.
 void lap_encoder_discard(lap_recorder *recorder, lap_encoder_id encoder);
 // On the encoder, or on its open pass.
 void lap_group_push(lap_recorder *recorder, lap_encoder_id encoder, lap_string_id name);
@@ -161,7 +165,7 @@ typedef struct {
 void lap_recorder_poll(lap_recorder *recorder, int64_t now_ns);
 bool lap_recorder_next_action(lap_recorder *recorder, lap_action *action);
 void lap_set_created(lap_recorder *recorder, lap_set_id set, bool is_valid);
-// `stamps` holds the bytes that READ asked for, or is NULL if the readback failed.
+// `timestamps` holds the bytes that READ asked for, or is NULL if the readback failed.
 void lap_readback_done(lap_recorder *recorder, lap_set_id set, const uint64_t *stamps,
                        int64_t now_ns);
 

@@ -1,4 +1,5 @@
-// What each dispatch of a pass took in the latest split frames, used to divide whole passes.
+// Remembers how long each dispatch of a pass took in the latest split frames. In other frames, the
+// pass's time is divided in those proportions.
 #ifndef LAP_PROBE_RECORDER_SHARES_H
 #define LAP_PROBE_RECORDER_SHARES_H
 
@@ -11,17 +12,18 @@ typedef struct {
   double calls;
 } lap_share_weight;
 
-// Zeroed is empty. Keyed by the names' text, so it outlives their ids.
+// Zeroed is empty. It is keyed by the names' text, so it stays valid when their ids are reused.
 typedef struct {
   LAP_ARRAY(lap_share_weight) places; // open addressing; `count` is a power of two
   uint32_t used;
 } lap_shares;
 
-// Learns from one timed piece of a split pass. What earlier frames taught is scaled by `memory`.
+// Adds the time of one piece of a split pass. The times from earlier frames are first multiplied by
+// `memory`.
 void lap_shares_learn(lap_shares *shares, const lap_strings *names, lap_string_id pass,
                       lap_part piece, uint32_t frame, double memory);
-// Sets the durations of `parts`, which then add up to `own_ns` exactly. False, with nothing to
-// rely on in them, if one of the parts has not been seen in a split frame.
+// Sets the durations of `parts` so that they add up to `own_ns` exactly. Returns false, and leaves
+// them undefined, if a part has not been seen in any split frame.
 bool lap_shares_divide(const lap_shares *shares, const lap_strings *names, lap_string_id pass,
                        lap_part *parts, uint32_t count, int64_t own_ns);
 

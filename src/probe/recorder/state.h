@@ -33,7 +33,7 @@ typedef struct {
   lap_command_place owner; // once submitted
 } lap_slot_state;
 
-// Where a command's stamps will be in a set's buffer, in stamps.
+// Where a command's timestamps will be in a set's buffer, in timestamps.
 typedef struct {
   lap_command_place owner;
   uint32_t begin_at;
@@ -51,7 +51,7 @@ typedef struct {
   uint32_t encoded_count;   // slots held by encoders
   uint32_t submitted_count; // slots written and not yet resolved
   uint32_t resolved_bytes;  // of the resolve buffer
-  int64_t waiting_since_ns; // when its oldest unread stamp was submitted
+  int64_t waiting_since_ns; // when its oldest unread timestamp was submitted
   int64_t last_used_ns;
   bool has_strays; // an expired encoder refers to it, so it must never be destroyed
   LAP_ARRAY(lap_reading) readings;
@@ -266,7 +266,7 @@ static inline lap_pending_frame *lap_pending_frame_of(const lap_recorder *record
 lap_slot lap_slots_take(lap_recorder *recorder, lap_device_id device);
 // `may_be_written` is for the slot of an encoder that the program might still submit.
 void lap_slots_give_back(lap_recorder *recorder, lap_slot slot, bool may_be_written);
-// A set that can take more stamps, or NULL.
+// A set that can take more timestamps, or NULL.
 lap_query_set *lap_sets_filling(lap_recorder *recorder, lap_device_id device);
 void lap_sets_poll(lap_recorder *recorder, lap_device_id device);
 bool lap_actions_add(lap_recorder *recorder, lap_action action);
@@ -275,7 +275,7 @@ bool lap_actions_add(lap_recorder *recorder, lap_action action);
 void lap_readback_expect(lap_recorder *recorder, lap_slot slot, lap_command_place owner);
 void lap_readback_borrow(lap_recorder *recorder);
 void lap_readback_start(lap_recorder *recorder, lap_set_id set);
-// Gives up the stamps of a set that were submitted and not yet resolved.
+// Gives up the timestamps of a set that were submitted and not yet resolved.
 void lap_readback_abandon_slots(lap_recorder *recorder, lap_query_set *set);
 void lap_readback_abandon_readings(lap_recorder *recorder, lap_query_set *set);
 
@@ -294,8 +294,8 @@ void lap_graph_frame_closed(lap_recorder *recorder, const lap_frame *frame);
 // graph_writer.c
 void lap_graph_write(lap_recorder *recorder, const lap_frame *frame, bool is_finished);
 
-// boundaries.c
-// Makes sure that a frame is open for a submit. It stays NULL only without memory.
+// frame_boundaries.c: opens a frame for a submit if none is open. No frame is open afterwards only
+// if memory has run out.
 void lap_boundaries_submit(lap_recorder *recorder);
 void lap_boundaries_open(lap_recorder *recorder, lap_frame_source source, bool partial);
 void lap_boundaries_close(lap_recorder *recorder, int64_t end_ns, bool partial);

@@ -1,8 +1,8 @@
-// Puts submits and the GPU's work on the CPU's clock. The rules of recorder.h apply.
+// Puts submits and GPU work on the CPU's clock. The rules of recorder.h apply.
 //
-// Work begins after its submit, and ends before the host learns that it is done. Each of these
-// bounds the distance between the two clocks. The estimate is the straight line through the middle
-// of what the tightest bounds leave, and its uncertainty is the room that they leave.
+// GPU work begins after its submit, which gives a lower bound on the offset between the two clocks.
+// It ends before the host learns that it is done, which gives an upper bound. The estimate is the
+// straight line midway between the tightest bounds, and its uncertainty is the room between them.
 #ifndef LAP_PROBE_RECORDER_TIMELINE_H
 #define LAP_PROBE_RECORDER_TIMELINE_H
 
@@ -11,7 +11,7 @@
 
 enum { LAP_SYNC_BUCKETS = 32 };
 
-// At GPU time `at_ns`, CPU time less GPU time is at least, or at most, `distance_ns`.
+// A bound: at the GPU time `at_ns`, CPU time minus GPU time is at least, or at most, `distance_ns`.
 typedef struct {
   bool exists;
   double at_ns;
@@ -19,7 +19,8 @@ typedef struct {
 } lap_clock_bound;
 
 typedef struct {
-  // The tightest from below and from above, in stretches of GPU time that double as it goes on.
+  // The tightest lower and upper bounds, kept for stretches of GPU time that double in length as
+  // the run goes on.
   lap_clock_bound bounds[2][LAP_SYNC_BUCKETS];
   double bucket_ns; // 0 before the first bound
   int64_t from_ns;

@@ -11,6 +11,9 @@ typedef enum { LAP_STAGE_VERTEX, LAP_STAGE_FRAGMENT, LAP_STAGE_COMPUTE } lap_sha
 // names none. A view into `code`; empty if there is none.
 lap_str lap_wgsl_entry_point(lap_str code, lap_shader_stage stage);
 
+// A group or binding number that could not be worked out.
+#define LAP_UNKNOWN_BINDING UINT32_MAX
+
 typedef struct {
   uint32_t group;
   uint32_t binding;
@@ -19,7 +22,8 @@ typedef struct {
 typedef LAP_ARRAY(lap_binding_access) lap_binding_accesses;
 
 // Appends the bindings that an entry point uses, with what its code does to each: a `read_write`
-// one that it only assigns to is written, and not read. False without memory.
+// one that it only assigns to is written, and not read. Code that lacks the entry point, such as
+// the empty text for a SPIR-V shader, gives one unknown binding. Returns false if memory runs out.
 bool lap_wgsl_accesses(lap_str code, lap_str entry_point, lap_binding_accesses *accesses);
 
 #endif

@@ -1,12 +1,16 @@
 // Which bindings an entry point reads and writes, from the functions that it can reach.
 #include "base/string_table.h"
 #include "probe/recorder/wgsl.h"
+#include "probe/recorder/wgsl_constants.h"
 #include "probe/recorder/wgsl_tokens.h"
 
 typedef struct {
-  lap_str function;           // from its parameters on, if it is one
-  lap_binding_access binding; // with the access that it is declared with, if it is one
-  uint32_t constant;
+  lap_str function;         // from its parameters on, if it is one
+  lap_str group, binding;   // from its attribute's expression on, if it is a binding
+  uint32_t declared_access; // 0 unless it is a binding
+  lap_str initializer; // from the expression on, if it is a constant that has not been worked out
+  int64_t value;
+  bool has_value;
   uint32_t access;       // that was seen
   uint32_t hidden_depth; // of the block in which a local has its name, or 0
   bool is_reached;
@@ -46,30 +50,41 @@ static symbol *declare(module *all, lap_str name) {
   return &all->symbols.items[has_room ? lap_strings_intern(&all->names, name) : 0];
 }
 
-// A literal, or a constant that was set to one.
-static uint32_t next_number(const module *all, lap_str *rest) {
-  const lap_str token = lap_wgsl_next_token(rest);
-  uint32_t value = all->symbols.items[lap_strings_find(&all->names, token)].constant;
-  for (size_t i = 0; i < token.size && lap_is_digit(token.data[i]); i++)
-    value = value * 10 + (uint32_t)(token.data[i] - '0');
-  return value;
+// A constant may be declared after its use. Each is worked out once, which also ends any cycle.
+static int64_t value_of_constant(void *context, lap_str name, unsigned depth) {
+  module *all = context;
+  symbol *constant = &all->symbols.items[lap_strings_find(&all->names, name)];
+  const lap_str initializer = constant->initializer;
+  if (initializer.size) {
+    constant->initializer.size = 0;
+    constant->value = lap_wgsl_evaluate(initializer, value_of_constant, all, depth);
+    constant->has_value = true;
+  }
+  return constant->has_value ? constant->value : LAP_WGSL_UNKNOWN;
 }
 
-static void read_variable(module *all, lap_str *rest, lap_binding_access binding) {
+static uint32_t binding_number(module *all, lap_str expression) {
+  const int64_t value = lap_wgsl_evaluate(expression, value_of_constant, all, 0);
+  return value < 0 ? LAP_UNKNOWN_BINDING : (uint32_t)value;
+}
+
+static symbol *read_variable(module *all, lap_str *rest) {
   lap_str name = {0};
-  binding.access = LAP_ACCESS_READ;
+  uint32_t access = LAP_ACCESS_READ;
   for (lap_str previous = {0}, token;
        (token = lap_wgsl_next_token(rest)).size && token.data[0] != ';'; previous = token) {
     if (token.data[0] == ':' && !name.size) name = previous;
     if (peek_mark(*rest) == ':') continue;
-    if (lap_str_is(token, "write")) binding.access = LAP_ACCESS_WRITE;
-    if (lap_str_is(token, "read_write")) binding.access = LAP_ACCESS_READ_WRITE;
+    if (lap_str_is(token, "write")) access = LAP_ACCESS_WRITE;
+    if (lap_str_is(token, "read_write")) access = LAP_ACCESS_READ_WRITE;
   }
-  declare(all, name)->binding = binding;
+  symbol *variable = declare(all, name);
+  variable->declared_access = access;
+  return variable;
 }
 
 static void read_declarations(module *all, lap_str rest) {
-  lap_binding_access binding = {0};
+  lap_str group = {0}, binding = {0};
   for (lap_str token; (token = lap_wgsl_next_token(&rest)).size;) {
     if (token.data[0] == '{') {
       skip_to_close(&rest, '{', '}');
@@ -78,19 +93,19 @@ static void read_declarations(module *all, lap_str rest) {
       const bool is_group = lap_str_is(token, "group");
       if (!is_group && !lap_str_is(token, "binding")) continue;
       next_mark(&rest);
-      *(is_group ? &binding.group : &binding.binding) = next_number(all, &rest);
-      binding.access = LAP_ACCESS_READ;
-    } else if (lap_str_is(token, "var") && binding.access) {
-      read_variable(all, &rest, binding);
-      binding.access = 0;
+      *(is_group ? &group : &binding) = rest;
+    } else if (lap_str_is(token, "var") && binding.size) {
+      symbol *variable = read_variable(all, &rest);
+      variable->group = group;
+      variable->binding = binding;
+      binding.size = 0;
     } else if (lap_str_is(token, "fn")) {
       symbol *function = declare(all, lap_wgsl_next_token(&rest));
       function->function = rest;
     } else if (lap_str_is(token, "const")) {
       token = lap_wgsl_next_token(&rest);
       for (char mark; (mark = next_mark(&rest)) && mark != '=';) continue;
-      const uint32_t value = next_number(all, &rest);
-      declare(all, token)->constant = value;
+      declare(all, token)->initializer = rest;
     }
   }
 }
@@ -116,7 +131,7 @@ static uint32_t access_at(const symbol *variable, const lap_str *before, lap_str
       lap_str_is(before[0], "&") && before[1].size && is_one_of(before[1].data[0], "(,=*");
   const lap_str callee = lap_str_is(before[is_pointer], "(") ? before[is_pointer + 1] : LAP_STR("");
   if (lap_str_is(callee, "arrayLength") || lap_str_is(callee, "textureDimensions")) return 0;
-  if (variable->binding.access != LAP_ACCESS_READ_WRITE) return variable->binding.access;
+  if (variable->declared_access != LAP_ACCESS_READ_WRITE) return variable->declared_access;
   if (lap_str_is(callee, "atomicStore") || lap_str_is(callee, "textureStore"))
     return LAP_ACCESS_WRITE;
   // Where a pointer goes is not followed.
@@ -175,10 +190,15 @@ bool lap_wgsl_accesses(lap_str code, lap_str entry_point, lap_binding_accesses *
   for (uint32_t i = 0; i < all.reached.count; i++)
     read_function(&all, all.symbols.items[all.reached.items[i]].function);
   LAP_EACH (symbol, each, all.symbols) {
-    if (!each->is_reached || !each->binding.access) continue;
-    each->binding.access = each->access ? each->access : LAP_ACCESS_READ;
-    worked &= LAP_APPEND(*accesses, each->binding);
+    if (!each->is_reached || !each->declared_access) continue;
+    worked &=
+        LAP_APPEND(*accesses, (lap_binding_access){binding_number(&all, each->group),
+                                                   binding_number(&all, each->binding),
+                                                   each->access ? each->access : LAP_ACCESS_READ});
   }
+  if (!all.reached.count)
+    worked &= LAP_APPEND(*accesses, (lap_binding_access){LAP_UNKNOWN_BINDING, LAP_UNKNOWN_BINDING,
+                                                         LAP_ACCESS_READ_WRITE});
   lap_strings_free(&all.names);
   LAP_RELEASE(all.symbols);
   LAP_RELEASE(all.reached);

@@ -1,5 +1,6 @@
-// How the SDK and the WebGPU probe, in one process, agree on frame boundaries. Once the probe has a
-// device it decides them, and the SDK cuts its scopes at each. The command joins the two halves.
+// How the SDK and the WebGPU probe in one process agree on frame boundaries. Once the probe has a
+// device, it decides where frames end, and the SDK cuts its scopes there. The command then joins
+// the two halves of each frame.
 #ifndef LAP_PROBE_WIRE_PROBE_LINK_H
 #define LAP_PROBE_WIRE_PROBE_LINK_H
 
@@ -16,7 +17,8 @@ typedef void (*lap_cut_function)(int64_t now_ns, uint32_t gpu_frame, uint32_t se
 // Neither may be called with a lock that the cut function takes.
 typedef struct {
   void (*attach)(lap_cut_function cut);
-  // The program has marked a frame. False if that is the SDK's own affair.
+  // Tells the probe that the program has marked a frame. Returns false if the probe leaves that
+  // boundary to the SDK.
   bool (*mark)(void);
 } lap_probe_link;
 

@@ -1,4 +1,4 @@
-// Puts the SDK's records together into segments and frames. It trusts nothing in them.
+// Assembles the SDK's records into segments and frames. It checks every value in them.
 #ifndef LAP_PROBE_WIRE_SDK_READER_H
 #define LAP_PROBE_WIRE_SDK_READER_H
 

@@ -1,5 +1,5 @@
-// A program's end of the channel. It keeps no descriptor open, and only its finish ever waits.
-// Not thread-safe.
+// The profiled program's end of the shared memory. It keeps no file open, and only
+// lap_sender_finish ever waits. Not thread-safe.
 #ifndef LAP_PROBE_WIRE_SENDER_H
 #define LAP_PROBE_WIRE_SENDER_H
 
@@ -25,7 +25,8 @@ bool lap_sender_flush(lap_sender *sender, lap_spool *spool);
 // Sends all, waiting while the command lives and reads, and marks a normal end.
 void lap_sender_finish(lap_sender *sender, lap_spool *spool);
 
-// For the end of a program, on its standard error: a record of the loss would need memory too.
+// Prints a line on standard error if memory ever ran out. Call it when the program ends. It is not
+// sent as a record, since that would need memory too.
 void lap_tell_of_failed_allocations(void);
 
 #endif

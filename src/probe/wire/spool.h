@@ -23,7 +23,8 @@ typedef struct {
 } lap_spool;
 
 void lap_spool_free(lap_spool *spool);
-// Adds a record whose payload is `fixed`, then two texts. False, and no change, without memory.
+// Adds a record whose payload is `fixed`, then two texts. If memory runs out, it changes nothing
+// and returns false.
 bool lap_spool_add_texts(lap_spool *spool, uint8_t kind, const void *fixed, size_t fixed_bytes,
                          lap_str first, lap_str second);
 
@@ -32,7 +33,7 @@ static inline bool lap_spool_add(lap_spool *spool, uint8_t kind, const void *fix
   return lap_spool_add_texts(spool, kind, fixed, fixed_bytes, (lap_str){0}, (lap_str){0});
 }
 
-// The oldest bytes that lie together; empty only if the spool is.
+// The oldest contiguous bytes in the spool. They are empty only if the spool is empty.
 lap_str lap_spool_peek(const lap_spool *spool);
 // Lets go of `size` of the bytes that lap_spool_peek gave.
 void lap_spool_take(lap_spool *spool, size_t size);

@@ -62,7 +62,8 @@ bool lap_cdp_await(lap_cdp *cdp, uint32_t id, int64_t timeout_ns, lap_cdp_messag
 
 // Call it often. It asks a quiet peer for `method`, and gives up on one that then stays silent.
 void lap_cdp_expect_life(lap_cdp *cdp, const char *method, int64_t patience_ns);
-// Why a connection is closed, worded to follow the peer's name.
+// Why a connection is closed, as words that can follow the peer's name, such as "closed the
+// connection".
 const char *lap_cdp_why_closed(const lap_cdp *cdp);
 
 #endif

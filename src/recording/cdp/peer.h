@@ -6,7 +6,7 @@
 
 typedef enum { LAP_PEER_BROWSER, LAP_PEER_NODE, LAP_PEER_DENO } lap_peer_kind;
 
-// Zeroed, with `endpoint` set, is ready.
+// To start, zero it and set `endpoint`.
 typedef struct {
   lap_endpoint endpoint;
   lap_peer_kind kind;
@@ -16,8 +16,8 @@ typedef struct {
   uint32_t match_count;           // tabs that could have been meant
 } lap_peer;
 
-// Of the tabs whose address or title contains `wanted`, which may be NULL, it takes the one that
-// was in front last.
+// Of the tabs whose address or title contains `wanted`, it takes the one that was most recently in
+// front. NULL matches every tab.
 bool lap_peer_find(lap_peer *peer, const char *wanted, lap_error *error);
 void lap_peer_free(lap_peer *peer);
 

@@ -1,8 +1,8 @@
-// Chrome tracing, streamed to a gzip file that DevTools opens as it is. The trace passes through
-// here a piece at a time, so memory does not grow with it.
+// Chrome tracing, streamed to a gzip file that DevTools can open. The trace passes through here one
+// piece at a time, so memory does not grow with it.
 //
-// Events come by Tracing.dataCollected. The browser's own streams run at a priority that it puts
-// off for minutes after its start, unless a page has painted something.
+// Events come through Tracing.dataCollected. The browser's own trace streams are not used: unless a
+// page has painted something, the browser delays them for minutes after it starts.
 #ifndef LAP_RECORDING_CDP_TRACING_H
 #define LAP_RECORDING_CDP_TRACING_H
 

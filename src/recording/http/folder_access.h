@@ -5,9 +5,10 @@
 
 #include "base/text.h"
 
-// Returns NULL if the request may be answered, or else the reason, worded to follow the path.
-// `folder` is a real path that ends in a slash, and `request_path` starts with one. Hidden names
-// are allowed in `page_path`, which leads from the folder to the page that the user named.
+// Returns NULL if the request may be answered. Otherwise it returns the reason, as words that can
+// follow the path. `folder` is a real path that ends in a slash, and `request_path` starts with a
+// slash. `page_path` leads from the folder to the page that the user named, and hidden names on
+// that path are allowed.
 const char *lap_why_not_served(const char *folder, const char *page_path, const char *request_path);
 
 #endif

@@ -31,8 +31,8 @@ bool lap_launch_browser_on_gpu(lap_gpu_search *search, lap_browser *browser,
                                lap_error *error);
 // Asks a running browser for an adapter and draws with it. Appends to `failure` if that goes wrong.
 void lap_test_adapter(lap_gpu_search *search, lap_browser *browser, lap_text *failure);
-// Each appends text for a search that found no hardware: whole sentences on what was tried, with
-// the fix; or only the fix, as a clause.
+// For a search that found no hardware GPU. The first appends whole sentences on what was tried and
+// how to fix it. The second appends only the fix, as a clause.
 void lap_explain_gpu_search(lap_text *out, const lap_gpu_search *search);
 void lap_put_gpu_fix(lap_text *out, const lap_gpu_search *search);
 void lap_gpu_search_free(lap_gpu_search *search);

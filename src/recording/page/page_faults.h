@@ -4,7 +4,7 @@
 
 #include "recording/receive/agent_messages.h"
 
-// Zeroed, with `url` set, is ready.
+// To start, zero it and set `url`.
 typedef struct {
   const char *url;
   bool has_loaded;

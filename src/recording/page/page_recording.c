@@ -33,7 +33,7 @@ typedef struct {
   lap_agents agents;
   uint32_t attach_id;
   lap_text script;
-  lap_text session; // of the message in hand
+  lap_text session; // of the current message
   lap_text page_session;
   uint32_t navigation_id;
   bool has_navigated;

@@ -14,7 +14,7 @@ typedef struct {
 
 typedef LAP_ARRAY(lap_setup_step) lap_setup_steps;
 
-// Zeroed, with the first four members set, is ready.
+// To start, zero it and set the first four members.
 typedef struct {
   const lap_setup_steps *steps;
   lap_realms *realms;

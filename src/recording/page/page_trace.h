@@ -18,7 +18,7 @@ typedef struct {
 void lap_page_trace_begin_saving(lap_page_trace *trace);
 // While this is true, the caller passes the connection's messages to `tracing`.
 bool lap_page_trace_is_saving(lap_page_trace *trace);
-// The frames are whole without the trace, so what went wrong with it is only a notice.
+// The frames are complete without the trace, so a failure here is only a notice in the capture.
 void lap_page_trace_finish(lap_page_trace *trace, lap_capture_writer *writer);
 void lap_page_trace_free(lap_page_trace *trace);
 

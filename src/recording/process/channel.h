@@ -1,4 +1,4 @@
-// The command's end of the channel. It trusts nothing in a ring.
+// The command's end of the shared memory. It checks every value that comes from a ring.
 #ifndef LAP_RECORDING_PROCESS_CHANNEL_H
 #define LAP_RECORDING_PROCESS_CHANNEL_H
 

@@ -16,7 +16,7 @@ struct lap_process_capture {
   lap_receiver receiver; // of the GPU probe. The caller sets its clock offset
   // Gives the process a file, at its first frame. `owner` is the caller's.
   lap_capture_writer *(*open_writer)(lap_process_capture *process);
-  // Tells the user, also of a process that never gets a file.
+  // Shows a notice to the user. It is also called for a process that never gets a file.
   void (*tell)(lap_process_capture *process, const char *code, const char *text);
   void *owner;
   int64_t budget_ns; // 0 leaves it to the program

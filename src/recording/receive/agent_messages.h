@@ -1,5 +1,6 @@
-// Takes in what the agents (web/agent/agent.ts) send. A realm is one page, frame or worker that has
-// made a device, and each is one segment of the capture.
+// Receives the messages of the agents, the scripts that gpulap injects (web/agent/agent.ts). A
+// "realm" is one page, frame or worker that has made a device. Each realm is one segment of the
+// capture.
 #ifndef LAP_RECORDING_RECEIVE_AGENT_MESSAGES_H
 #define LAP_RECORDING_RECEIVE_AGENT_MESSAGES_H
 
@@ -19,13 +20,13 @@ typedef struct {
   bool is_finished; // it has sent its last frame, or is gone
 } lap_realm;
 
-// Where an agent runs in a process that gpulap did not start, with or without a device.
+// A context of an attached process in which an agent runs, whether or not it has a device.
 typedef struct {
   lap_text session;
   int64_t context_id;
 } lap_guest;
 
-// Zeroed, with `writer` set, is ready.
+// To start, zero it and set `writer`.
 typedef struct {
   lap_capture_writer *writer;
   LAP_ARRAY(lap_realm) realms;

@@ -7,7 +7,8 @@
 typedef struct {
   lap_realms *realms;
   lap_cdp *cdp;
-  // Waits one tick at most and takes in what came. Returns how often the user has asked to stop.
+  // Waits for at most one tick, and handles the messages that came. Returns how many times the user
+  // has asked to stop.
   int (*pump)(void *owner);
   void *owner;
   int64_t renewed_ns;
@@ -28,8 +29,8 @@ void lap_put_agent_script(lap_text *out, const lap_agent_script *script);
 void lap_agents_measure(lap_agents *agents, lap_error *error);
 // Stops them, and writes their last frames.
 void lap_agents_drain(lap_agents *agents);
-// Guests leave by themselves unless this is called often, so that even a pulled cable ends their
-// stay.
+// Call it often. An agent in an attached process removes itself when these calls stop, so it goes
+// away even if the connection is lost.
 void lap_agents_renew(lap_agents *agents);
 void lap_agents_leave(lap_agents *agents);
 

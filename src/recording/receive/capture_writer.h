@@ -1,6 +1,6 @@
-// Writes one capture as its frames arrive, whatever kind of program they come from.
-// Rows wait in memory until the first frame, so a recording that gets none leaves no file,
-// unless it has files beside it to name.
+// Writes one capture as its frames arrive, whatever kind of program they come from. Rows are held
+// in memory until the first frame. So a recording with no frames leaves no file, unless it has side
+// files to name.
 #ifndef LAP_RECORDING_RECEIVE_CAPTURE_WRITER_H
 #define LAP_RECORDING_RECEIVE_CAPTURE_WRITER_H
 
@@ -21,7 +21,7 @@ typedef struct {
   uint32_t spike_context_frames; // keep only so many frames around each spike; 0 keeps all
   bool requires_hardware;        // a software adapter fails the recording
   bool is_remote;                // the program may run on another machine
-  // Told once of each kind of notice, as it happens. May be NULL.
+  // Called once for each kind of notice, when it happens. May be NULL.
   void (*on_notice)(const char *text);
 } lap_capture_options;
 
@@ -57,7 +57,7 @@ bool lap_capture_writer_open(lap_capture_writer *writer, const lap_capture_optio
                              lap_error *error);
 void lap_capture_writer_free(lap_capture_writer *writer);
 
-// Puts the run row before the rows that wait, with the facts that the writer knows filled in. For a
+// Puts the run row before the pending rows, and fills in the facts that the writer knows. For a
 // page or a script the writer does this itself.
 void lap_capture_writer_run(lap_capture_writer *writer, lap_run_facts run);
 // Returns the new segment's id.

@@ -1,5 +1,6 @@
-// Answers the panel that the agent shows on a page (web/api/remote_profile.ts is the asking side).
-// The live model is here and not in the page, because only the command has every realm's frames.
+// Answers the requests of the panel that the agent shows on a page (web/api/remote_profile.ts). The
+// panel's data is kept here and not in the page, because only the command has the frames of every
+// frame and worker.
 #ifndef LAP_RECORDING_RECEIVE_PANEL_SERVER_H
 #define LAP_RECORDING_RECEIVE_PANEL_SERVER_H
 
@@ -14,7 +15,7 @@ typedef struct {
   lap_text session;
 } lap_panel_question;
 
-// Zeroed, with the first three members set, is ready.
+// To start, zero it and set the first three members.
 typedef struct {
   lap_realms *realms;
   lap_cdp *cdp;

@@ -9,7 +9,7 @@
 #include "capture/packed/packed.h"
 #include "recording/receive/capture_writer.h"
 
-// Zeroed, with the first two members set, is ready.
+// To start, zero it and set the first two members.
 typedef struct {
   lap_capture_writer *writer; // may be NULL until lap_receiver_attach; rows wait until then
   int64_t clock_offset_ns;    // from the program's clock to the capture's
@@ -26,7 +26,7 @@ typedef struct {
 } lap_receiver;
 
 void lap_receiver_free(lap_receiver *receiver);
-// Gives the receiver its writer, and the writer what has waited.
+// Gives the receiver its writer, and passes on the rows that were held until then.
 void lap_receiver_attach(lap_receiver *receiver, lap_capture_writer *writer);
 // Call it after the segment's own row has been written.
 void lap_receiver_begin_segment(lap_receiver *receiver, uint32_t segment);

@@ -1,5 +1,5 @@
-// A file beside a capture that the capture names, such as its Chrome trace. It is stored as its
-// producer wrote it, and like the capture it never costs the user an earlier file.
+// A file that is stored beside a capture and named in it, such as its Chrome trace. It is stored
+// exactly as its producer wrote it. Like the capture, it never destroys an earlier file.
 #ifndef LAP_RECORDING_RECEIVE_SIDE_FILE_H
 #define LAP_RECORDING_RECEIVE_SIDE_FILE_H
 

@@ -17,7 +17,7 @@ typedef struct {
   bool awaits_script; // a worker, which has no WebGPU until its first script is about to run
 } lap_target;
 
-// Zeroed, with the first two members set, is ready.
+// To start, zero it and set the first two members.
 typedef struct {
   lap_cdp *cdp;
   lap_str script;
@@ -26,7 +26,8 @@ typedef struct {
 } lap_targets;
 
 void lap_targets_start(lap_targets *targets);
-// In place of that: only one tab, with its frames and workers. Returns the id of the command.
+// An alternative that attaches to only one tab, with its frames and workers. Returns the id of the
+// protocol command.
 uint32_t lap_targets_join(lap_targets *targets, lap_str target_id, bool runs_at_once);
 void lap_targets_free(lap_targets *targets);
 // Looks at every event of the connection.
@@ -34,7 +35,7 @@ void lap_targets_handle(lap_targets *targets, const char *session, const lap_cdp
 // The oldest page that is open, or NULL.
 const lap_target *lap_targets_first_page(const lap_targets *targets);
 void lap_targets_take_answer(lap_targets *targets, uint32_t id);
-// Until then a navigation can overtake the agent, and load the page without it.
+// Wait for this before navigating. Otherwise the page can load before the agent is in place.
 bool lap_targets_have_script(const lap_targets *targets, const char *session);
 
 #endif

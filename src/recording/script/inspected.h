@@ -1,5 +1,5 @@
-// Starts Node or Deno so that it waits for a debugger on loopback, and keeps what the inspector
-// says about that out of the program's output.
+// Starts Node or Deno so that it waits for a debugger on loopback. The inspector's messages about
+// that are removed from the program's output.
 #ifndef LAP_RECORDING_SCRIPT_INSPECTED_H
 #define LAP_RECORDING_SCRIPT_INSPECTED_H
 

@@ -7,7 +7,7 @@
 #include "recording/script/inspected.h"
 #include "recording/script/script.h"
 
-// Zeroed, with the first four members set, is ready.
+// To start, zero it and set the first four members.
 typedef struct {
   lap_script_options options; // its `on_tick` need not relay
   lap_capture_writer *writer;

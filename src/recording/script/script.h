@@ -15,7 +15,8 @@ typedef struct {
   const char *agent_options; // JavaScript members, or NULL
   // If set, it gives the writer when one is first needed, in place of the one at the start.
   lap_capture_writer *(*claim_writer)(void *owner);
-  // The owner's share of each tick. Returns how often the user has asked to stop.
+  // Called once a tick, for the owner's own work. Returns how many times the user has asked to
+  // stop.
   int (*on_tick)(void *owner);
   void *owner;
 } lap_script_options;

@@ -11,7 +11,7 @@ typedef struct {
   const uint32_t *path;
   uint32_t path_count;
   lap_tree_node *rows;
-  uint32_t *open_counts; // by key: the nodes above the one in hand that added to it
+  uint32_t *open_counts; // by key: the nodes above the current one that added to it
 } inverting;
 
 static uint32_t key_of(const inverting *work, uint32_t node) {

@@ -1,6 +1,6 @@
-// What a viewer shows beside a trace's rows: its frames, a capture's report and captured frames,
-// and the totals that a shortened report file keeps. Notes are flat records with no pointers, one
-// after another, so the same bytes serve in the command and in WebAssembly.
+// "Notes" are what the viewer shows besides a trace's rows: its frames, a capture's report and
+// captured frames, and the totals that a shortened report file keeps. They are flat records with no
+// pointers, so the same bytes work in the command and in WebAssembly.
 #ifndef LAP_VIEWER_ANSWERS_NOTES_H
 #define LAP_VIEWER_ANSWERS_NOTES_H
 

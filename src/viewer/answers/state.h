@@ -1,4 +1,4 @@
-// For the view's own files: its state, one request in hand, and the handlers.
+// Shared by the files of this folder: the view's state, the current request, and the handlers.
 #ifndef LAP_VIEWER_ANSWERS_STATE_H
 #define LAP_VIEWER_ANSWERS_STATE_H
 
@@ -73,8 +73,7 @@ typedef struct {
 
 #define LAP_VIEW_NO_MEMORY "There is not enough memory for this."
 
-// asking.c
-// A member of the request, held within the bounds.
+// request.c: a member of the request, clamped to the bounds.
 int64_t lap_asked_int(const lap_asking *ask, const char *key, int64_t least, int64_t most,
                       int64_t fallback);
 // "from" and "to", which default to the whole trace, and "to" is after "from".
@@ -86,7 +85,8 @@ void lap_put_words(lap_asking *ask, const void *words, size_t size_bytes);
 void lap_put_label(lap_asking *ask, const char *key, lap_str label);
 // Valid until `scratch` is next used.
 lap_str lap_key_label(lap_asking *ask, lap_dimension dimension, uint32_t key);
-// A number that stands for a label in requests and URLs, whichever trace or state of a run has it.
+// A number that identifies a label in requests and URLs. It depends only on the text, so it is the
+// same in every trace and at every moment of a live run.
 int64_t lap_label_id(lap_str label);
 // Ignores the case of ASCII letters.
 bool lap_text_contains(lap_str text, lap_str part);
@@ -96,7 +96,7 @@ static inline uint32_t lap_view_colour(const lap_view *view, uint32_t site) {
   return site < view->trace->sites.count ? view->colours[site] : LAP_COLOUR_MUTED;
 }
 
-// A shortened report has rows that stand for several, with minus their number as self time.
+// In a shortened report one row can stand for several. Its self time is then minus their number.
 static inline int64_t lap_view_merged_count(const lap_view *view, uint32_t row) {
   const int64_t self_ns = view->is_shortened ? lap_zoom_field(&view->zoom, row, LAP_FIELD_SELF) : 0;
   return self_ns < 0 && self_ns > INT64_MIN ? -self_ns : 0;
@@ -114,7 +114,8 @@ typedef struct {
 
 // False, with an error. Close the scope whatever the result.
 bool lap_scope_open(lap_time_scope *scope, lap_asking *ask);
-// The same, with the brush as the selection's masks, for a request in the turn of queries.
+// The same, but with the brush turned into the selection's masks. Only for a request in
+// LAP_TURN_QUERIES.
 bool lap_scope_open_masked(lap_time_scope *scope, lap_asking *ask);
 void lap_scope_close(lap_time_scope *scope);
 // Whether every row that starts in the range is there.
@@ -127,7 +128,8 @@ void lap_open_call(lap_asking *ask, const lap_tree_node *node);
 
 // frame_strip.c
 void lap_put_frame(lap_asking *ask, const lap_view_frame *frame, uint32_t flags);
-// Of a row. A frame has that of its bar, which heeds the view's budget and not the recording's.
+// A row's colour. A frame's span has the colour of its bar, which follows the view's budget and not
+// the recorded one.
 uint32_t lap_row_colour(const lap_view *view, const lap_zoom_node *node);
 void lap_put_markers(lap_asking *ask, const lap_view_frame *frame);
 // `index` counts from the frame's first part.

@@ -27,18 +27,19 @@ typedef struct {
   bool is_pruned; // some paths were counted as their caller's own time
 } lap_tree;
 
-// Takes the rows that start in the selection's range, on the lanes that it passes. Its other
-// filters and `durations` choose spans or calls, and all that those call comes with them. It heeds
-// no masks. False without memory.
+// Takes the rows that start in the selection's range and are on lanes that it allows. Its other
+// filters and `durations` choose spans or calls, and everything that those call is included. Masks
+// are ignored. Returns false if memory runs out.
 bool lap_tree_build(lap_tree *tree, const lap_trace *trace, lap_kind kind,
                     const lap_selection *selection, lap_view_range durations);
 // Works out the totals and the links to children.
 void lap_tree_settle(lap_tree *tree);
 void lap_tree_free(lap_tree *tree);
 
-// `path` has keys of names: a function, its caller, and so on. Adds to `rows`, by key, the
-// function's times under each caller of the path's end; with no path, each function's own. A row's
-// `first_child` says whether it has callers in turn. False without memory.
+// `path` holds the keys of names: a function, its caller, that one's caller, and so on. For each
+// caller of the path's last function, this adds the first function's times to `rows`, by key. With
+// an empty path it adds each function's total times. A row's `first_child` says whether it has
+// callers too. Returns false if memory runs out.
 bool lap_tree_invert(const lap_tree *tree, const lap_trace *trace, const uint32_t *path,
                      uint32_t path_count, lap_tree_node *rows);
 

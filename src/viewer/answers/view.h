@@ -34,15 +34,15 @@ typedef struct {
 
 typedef struct lap_view lap_view;
 
-// Borrows the trace, and builds its zoom index. NULL without memory.
+// Borrows the trace, and builds its zoom index. Returns NULL if memory runs out.
 lap_view *lap_view_create(const lap_trace *trace, const lap_view_options *options);
 void lap_view_destroy(lap_view *view);
 
 // Replaces `reply` with: a u32 size, that many bytes of JSON padded to a multiple of 4, and then
 // any 32-bit words that the JSON describes. A bad request gets {"error"}.
 void lap_view_answer(lap_view *view, lap_str request, lap_text *reply);
-// Requests of one turn share a cache, the workers or the back end, and must not run at the same
-// time.
+// A "turn" is a group of requests that share a cache, the workers or the back end. Two requests of
+// the same turn must not run at the same time.
 typedef enum {
   LAP_TURN_NONE, // it only reads the index
   LAP_TURN_QUERIES,

@@ -19,7 +19,7 @@ typedef struct {
   uint64_t room_rows, room_argument_bytes;
   lap_trace coarse;
   open_row *open;                              // by lane, or for counters by site
-  LAP_ARRAY(int64_t) columns[LAP_FIELD_COUNT]; // of the track in hand
+  LAP_ARRAY(int64_t) columns[LAP_FIELD_COUNT]; // of the current track
   bool failed;
 } shortening;
 

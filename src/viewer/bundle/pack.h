@@ -8,11 +8,11 @@
 #include "viewer/answers/notes.h"
 
 // frame_notes.c: adds a table's frames, their parts and their report. `budget_ns` is 0 for the
-// table's own budgets. False without memory.
+// table's own budgets. Returns false if memory runs out.
 bool lap_add_frame_notes(lap_text *notes, const lap_frame_table *table, int64_t budget_ns);
 
-// report_file.c: appends `page` and the data that it needs. Past `most_bytes` of data the report
-// is shortened, and `notice` says how. False without memory.
+// report_file.c: appends `page` and the data that it needs. Past `most_bytes` of data the report is
+// shortened, and `notice` says how. Returns false if memory runs out.
 bool lap_put_report_file(lap_text *html, lap_str page, lap_str wasm, const lap_trace *trace,
                          lap_str notes, uint64_t most_bytes, const lap_workers *workers,
                          lap_text *notice);

@@ -199,7 +199,7 @@ static void shorten(keeping *work, lap_text *image, lap_text *notice) {
                   "trace are exact. The timeline merges spans under %.3g ms",
                   (double)work->most_bytes / (1 << 20), lap_ns_to_ms(cell_ns));
   if (work->whole_worst_count)
-    lap_text_printf(notice, ", but for %u of the worst frames, which are whole",
+    lap_text_printf(notice, ", except in %u of the worst frames, which are whole",
                     work->whole_worst_count);
   lap_text_put(notice, ".");
   lap_notes_add(&work->kept, LAP_NOTE_SHORTENED, 0, notice->data, notice->size);

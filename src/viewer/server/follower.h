@@ -1,5 +1,6 @@
-// Shows a capture while it is written. As the run goes the view has its latest frames only, so a
-// refresh costs the same after an hour as after a second. At the closing row it has the whole file.
+// Shows a capture while it is being written. During the run the view has only the latest frames, so
+// a refresh costs the same after an hour as after a second. Once the closing row has come, the view
+// has the whole file.
 #ifndef LAP_VIEWER_SERVER_FOLLOWER_H
 #define LAP_VIEWER_SERVER_FOLLOWER_H
 

@@ -21,7 +21,8 @@ void lap_view_server_put_url(const lap_view_server *server, lap_text *url);
 // `total_bytes` is 0 if unknown.
 void lap_view_server_tell_progress(lap_view_server *server, uint64_t done_bytes,
                                    uint64_t total_bytes);
-// Answers from `view`, which may be NULL, from now on. Once it returns, the view before is free.
+// Answers requests from `view` from now on. It may be NULL. Once this returns, the previous view is
+// no longer in use.
 void lap_view_server_show(lap_view_server *server, lap_view *view, uint32_t generation,
                           lap_view_phase phase);
 // How many requests pages have made.

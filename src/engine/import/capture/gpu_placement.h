@@ -14,14 +14,14 @@ typedef struct {
   uint32_t thread, frame_thread;
 } lap_gpu_span;
 
-// Zeroed, with `builder` set, is ready.
+// To start, zero it and set `builder`.
 typedef struct {
   lap_builder *builder;
   LAP_ARRAY(lap_gpu_span) spans;
   LAP_ARRAY(lap_clock_sync) syncs; // `device` is the thread
 } lap_gpu_placement;
 
-// Both come in the order of the file. Times are within a quarter of 64 bits.
+// Call both in the order of the file. Times must be within LAP_FURTHEST_MOMENT_NS.
 void lap_gpu_placement_add(lap_gpu_placement *placement, lap_gpu_span span);
 void lap_gpu_placement_add_sync(lap_gpu_placement *placement, lap_clock_sync sync);
 // Adds the spans, and a flow from each one's submit, to the builder; and frees the placement.

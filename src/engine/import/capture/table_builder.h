@@ -5,7 +5,7 @@
 #include "capture/read/decoder.h"
 #include "engine/store/frame_table.h"
 
-// Zeroed, with `table` set, is ready.
+// To start, zero it and set `table`.
 typedef struct {
   lap_frame_table *table;
   LAP_ARRAY(uint32_t) part_places;     // by name id: where the current run of parts has that name

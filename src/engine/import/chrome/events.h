@@ -28,7 +28,7 @@ typedef enum {
 // to a multiple of LAP_STEP_BYTES. It never moves.
 typedef struct {
   uint32_t sizes[2];
-  // The committing thread's notes: 1 more than the site of each class, or than the thread.
+  // A cache for the importing thread: the site id for each class, or the thread id, plus 1.
   uint32_t ids_plus_1[LAP_CLASS_COUNT + 1];
   char text[];
 } lap_pair;
@@ -58,7 +58,7 @@ typedef struct {
   } recent_threads[1 << LAP_RECENT_THREAD_BITS];
 } lap_pair_table;
 
-// NULL without memory.
+// Returns NULL if memory runs out.
 lap_pair *lap_pair_add(lap_pair_table *table, uint64_t hash, lap_str first, lap_str second);
 void lap_pair_table_free(lap_pair_table *table);
 

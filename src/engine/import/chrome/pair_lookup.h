@@ -28,7 +28,7 @@ LAP_INLINE uint64_t hash_pair(lap_str first, lap_str second) {
              : hash;
 }
 
-// NULL without memory.
+// Returns NULL if memory runs out.
 LAP_INLINE lap_pair *find_pair(lap_pair_table *table, lap_str first, lap_str second,
                                uint64_t hash) {
   const lap_text_step a = lap_load_step(first.data, first.size),

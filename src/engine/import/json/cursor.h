@@ -1,5 +1,6 @@
-// Walks JSON of any size, one member or item at a time, holding only the value in hand.
-// After a stop every call gives nothing, so loops end by themselves and callers check once.
+// Walks JSON of any size, one member or item at a time, and keeps only the current value in memory.
+// After an error every call gives nothing, so loops end by themselves and the caller checks `stop`
+// once.
 #ifndef LAP_ENGINE_IMPORT_JSON_CURSOR_H
 #define LAP_ENGINE_IMPORT_JSON_CURSOR_H
 
@@ -40,8 +41,8 @@ void lap_cursor_seek(lap_cursor *cursor, uint64_t offset);
 static inline uint64_t lap_cursor_offset(const lap_cursor *cursor) {
   return cursor->buffer_offset + cursor->at;
 }
-// Stops for damage at `offset`, or for a cut if there is nothing but NULs from there on, which is
-// what a crash leaves of a file's last block.
+// Stops with an error at `offset`. If only NULs follow, the file counts as cut short and not as
+// damaged, since a crash leaves a file's last block like that.
 void lap_cursor_fail(lap_cursor *cursor, uint64_t offset, const char *cause);
 
 // The next byte that is not a space, without taking it; -1 at the end.
@@ -55,7 +56,8 @@ bool lap_cursor_number(lap_cursor *cursor, int scale, int64_t *number);
 
 // Enters the next value if it starts with `opener`, and otherwise skips it.
 bool lap_cursor_enter(lap_cursor *cursor, char opener);
-// Each is false, having left the container, after its last. The caller must take each value.
+// Each moves to the next item or member. After the last one it leaves the container and returns
+// false. The caller must take each value.
 bool lap_cursor_next_item(lap_cursor *cursor);
 bool lap_cursor_next_member(lap_cursor *cursor);
 static inline bool lap_cursor_key_is(const lap_cursor *cursor, const char *key) {

@@ -1,5 +1,6 @@
 // The few steps of the tokenizer that look at many bytes at once, in one form for each kind of
-// processor. All forms give the same results, but for the hash. Each may read 32 bytes from `at`.
+// processor. All forms give the same results, except for the hash. Each may read 32 bytes from
+// `at`.
 //
 //   lap_find_quote_or_backslash(at)  The first of either from `at` on. There must be one.
 //   lap_non_digits(at)               Bit i says that at[i] is no digit, and bits from 32 up are

@@ -8,7 +8,7 @@
 #include "gpulap/gpu.h"
 #include "wgpu/library.h"
 
-// Every binding starts at a multiple of this, which no device may ask to be more.
+// Every binding starts at a multiple of this. WebGPU lets no device require more.
 enum { LAP_BINDING_ALIGNMENT = 256 };
 
 // A buffer that is replaced when it is too small. Zeroed has none yet.
@@ -49,8 +49,8 @@ uint32_t lap_gpu_fail(lap_gpu *gpu, uint32_t flag, const char *format, ...) LAP_
 uint32_t lap_gpu_fail_for_host_memory(lap_gpu *gpu);
 void lap_gpu_lose(lap_gpu *gpu);
 
-// Errors of the calls between these two become a failure, and never reach the device's owner. The
-// second is whether all is well.
+// An error in a call between these two is recorded as a failure, and never reaches the device's
+// owner. The second returns true if there was none.
 void lap_gpu_watch(lap_gpu *gpu);
 bool lap_gpu_check(lap_gpu *gpu);
 

@@ -39,8 +39,8 @@ typedef struct {
   bool lacks_memory;
 } lap_query_copy;
 
-// Each is false without memory. Free the copy in any case.
-// The same queries, with the same outputs, over only some tiles.
+// Each returns false if memory runs out. Free the copy in any case. The same queries, with the same
+// outputs, over only some tiles.
 bool lap_query_copy_cut(lap_query_copy *copy, lap_queries queries, lap_tiles tiles);
 // The same queries, with zeroed outputs of their own.
 bool lap_query_copy_apart(lap_query_copy *copy, lap_queries queries);

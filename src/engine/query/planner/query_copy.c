@@ -1,6 +1,6 @@
 #include "engine/query/planner/queries.h"
 
-// Zeroed memory that lasts as long as the copy; NULL without memory.
+// Zeroed memory that lasts as long as the copy; Returns NULL if memory runs out.
 static void *keep(lap_query_copy *copy, size_t count, size_t item_bytes) {
   void *memory = calloc(count + 1, item_bytes);
   if (memory && LAP_APPEND(copy->memory, memory)) return memory;

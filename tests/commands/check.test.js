@@ -1,7 +1,7 @@
 // `gpulap check`.
 import { describe, expect, test } from 'vitest';
-import { capture, complaintOf, HOSTILE, jsonOf, PASSES, useFiles } from './support/captures.js';
-import { gpulap, run } from './support/gpulap.js';
+import { capture, complaintOf, HOSTILE, jsonOf, PASSES, useFiles } from './support.js';
+import { gpulap, run } from '../support/gpulap.js';
 
 const files = useFiles();
 const rows = capture(

@@ -12,8 +12,8 @@ import {
   PASSES,
   useFiles,
   withDuckDb,
-} from './support/captures.js';
-import { binary, gpulap, reportOf, run } from './support/gpulap.js';
+} from './support.js';
+import { binary, gpulap, reportOf, run } from '../support/gpulap.js';
 
 const files = useFiles();
 const event = (ph, name, ts, more) => ({ ph, name, cat: 'c', pid: 1, tid: 1, ts, ...more });

@@ -3,17 +3,9 @@ import { readFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { launchBrowser } from './support/browser.js';
-import {
-  capture,
-  complaintOf,
-  HOSTILE,
-  jitter,
-  jsonOf,
-  PASSES,
-  useFiles,
-} from './support/captures.js';
-import { gpulap } from './support/gpulap.js';
+import { launchBrowser } from '../web/support/browser.js';
+import { capture, complaintOf, HOSTILE, jitter, jsonOf, PASSES, useFiles } from './support.js';
+import { gpulap } from '../support/gpulap.js';
 
 const files = useFiles();
 const base = files.write(capture({ ...PASSES, [HOSTILE]: 2, old: 0.5 }));

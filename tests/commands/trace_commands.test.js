@@ -5,8 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { afterAll, expect, test } from 'vitest';
-import { binary, gpulap, run } from './support/gpulap.js';
-import { root } from './support/site.js';
+import { binary, gpulap, run, root } from '../support/gpulap.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'lap-test-'));
 afterAll(() => rmSync(folder, { recursive: true }));

@@ -3,8 +3,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect } from 'vitest';
-import { gpulap, run } from './gpulap.js';
-import { root } from './site.js';
+import { gpulap, root, run } from '../support/gpulap.js';
 
 export const HOSTILE = '<img src=x onerror=alert(1)> | `a` "b" \'); DROP--\n&amp; @all \\| é\u0001';
 export const PASSES = { shadows: 2, lighting: 4, bloom: 1.5, tonemap: 0.8 };

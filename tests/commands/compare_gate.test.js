@@ -2,17 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import {
-  capture,
-  complaintOf,
-  HOSTILE,
-  jitter,
-  jsonOf,
-  PASSES,
-  useFiles,
-} from './support/captures.js';
-import { gpulap } from './support/gpulap.js';
-import { root } from './support/site.js';
+import { capture, complaintOf, HOSTILE, jitter, jsonOf, PASSES, useFiles } from './support.js';
+import { gpulap, root } from '../support/gpulap.js';
 
 const files = useFiles();
 const changesOf = ({ totals, parts }) =>
