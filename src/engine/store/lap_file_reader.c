@@ -165,7 +165,7 @@ static const char *read_image(reading *file, lap_trace *trace, const lap_workers
   const uint32_t chunk_count =
       (uint32_t)(sections[LAP_SECTION_CHUNKS].size_bytes / sizeof *file->chunks);
   file->chunk_count = chunk_count;
-  if (!read_trailer(file, trace)) return "its zoom index or its frame table is malformed";
+  if (!read_trailer(file, trace)) return "its frame table or its zoom index is malformed";
   const uint32_t task_count =
       LAP_SECTION_COUNT + (file->skips_bulk ? 0 : chunk_count + trace->stored_lanes.count);
   file->damaged = calloc(task_count, sizeof *file->damaged);

@@ -18,6 +18,7 @@ uint32_t lap_gpu_fail(lap_gpu *gpu, uint32_t flag, const char *format, ...) {
   if (gpu->failure_flags) return gpu->failure_flags;
   va_list arguments;
   va_start(arguments, format);
+  gpu->failure.kind = LAP_FAILURE_OTHER;
   vsnprintf(gpu->failure.message, sizeof gpu->failure.message, format, arguments);
   va_end(arguments);
   put_on_one_line(gpu->failure.message);
@@ -31,7 +32,7 @@ uint32_t lap_gpu_fail_for_host_memory(lap_gpu *gpu) {
 bool lap_gpu_begin(lap_gpu *gpu) {
   if (gpu->is_lost) return false;
   gpu->failure_flags = 0;
-  gpu->failure.kind = LAP_NO_FAILURE;
+  gpu->failure = (lap_error){0};
   return true;
 }
 
