@@ -153,7 +153,8 @@ test('every kind of command, use and dependency', async () => {
       'read counts, read settings, read-write cells',
       'cells<earlier, counts<1, settings<0',
     ],
-    ['compute sim › nothing', 'read cells', 'cells<2'],
+    // Its layout has a buffer that its shader never touches.
+    ['compute sim › nothing', '', ''],
     ['copy copyBufferToBuffer', 'read cells, write mesh', 'cells<2'],
     ['render decals', 'read-write albedo', 'albedo<earlier'],
     ['render place + paint', 'read albedo, read mesh, write canvas', 'albedo<5, mesh<4'],

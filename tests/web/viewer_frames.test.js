@@ -143,8 +143,13 @@ test('frames that were not kept are gaps, and those that were are not taken as t
     ['GPUpost', 0],
   ]);
   const other = await converted(spikes);
-  expect(await other.innerText('.summary')).toMatch(/^Frames\s+1 of 2,003/);
+  expect(await other.innerText('.summary')).toBe(await page.innerText('.summary'));
   expect(await other.innerText('.notices')).toMatch(/no fair sample/);
   await other.keyboard.press('x');
-  await eventually(() => rowsIn(other, '.details')).toContainEqual(['GPUshadows', 32e6]);
+  await eventually(() => rowsIn(other, '.details')).toContainEqual([
+    'GPUshadows',
+    32e6,
+    5e5,
+    31.5e6,
+  ]);
 });
