@@ -102,7 +102,7 @@ static int check_file(const char *path, const settings *wanted) {
   status = gather_limits(wanted, &limits, &error)
                ? lap_load_frames(&analysis, path, (lap_detail)wanted->report.detail)
                : lap_print_error("%s", error.message);
-  if (status == LAP_GO_ON) {
+  if (status == LAP_GO_ON && analysis.trace) {
     lap_frame_table *table = analysis.trace->frames;
     status = lap_skip_warm_up(table, limits.warm_up_frames) &&
                      lap_summarize(

@@ -69,6 +69,7 @@ static bool note_frame(const lap_run *run, lap_series *series, uint64_t position
     return true;
   lap_stall *last = series->stalls.count ? &series->stalls.items[series->stalls.count - 1] : NULL;
   if (!last || last->position + last->frame_count < position)
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an array with room has items
     return LAP_APPEND(series->stalls, (lap_stall){position, 1, time_ns, usual_ns}) != 0;
   last->frame_count++;
   if (time_ns - usual_ns > last->time_ns - last->usual_ns)

@@ -75,10 +75,11 @@ typedef struct {
   lap_series total;             // of a trace; the comparison fills it
   lap_per per;
   bool is_inclusive;
-  bool is_software;    // its GPU is the CPU
-  double whole_ns;     // what a change is small against: the mean frame, or all of a trace's time
-  double unsteadiness; // how the machine's speed wandered, as a relative standard deviation
-  uint64_t used_count; // of frames, spans or samples
+  bool has_scope_starts; // of a capture
+  bool is_software;      // its GPU is the CPU
+  double whole_ns;       // what a change is small against: the mean frame, or all of a trace's time
+  double unsteadiness;   // how the machine's speed wandered, as a relative standard deviation
+  uint64_t used_count;   // of frames, spans or samples
   uint64_t warm_up_count, partial_or_split_count;
   lap_string_id facts[LAP_FACT_COUNT]; // 0 if unknown
   lap_warnings warnings;
@@ -91,7 +92,6 @@ typedef struct {
   double gpu_clock_mhz, gpu_memory_clock_mhz; // means; NAN if unknown
   lap_program_errors errors;
   lap_nestings nestings; // of ids in `names`
-  bool has_scope_starts;
 } lap_run;
 
 // Each returns false if memory runs out. The run does not borrow from its source. A negative

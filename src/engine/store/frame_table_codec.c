@@ -34,9 +34,11 @@ typedef struct {
 #define COUNT(member) COLUMN(#member, member, BELOW, MOST_COUNT)
 #define FLAG(member) COLUMN(#member, member, BELOW, 2)
 #define LINK(member, kind, array) COLUMN(#member, member, kind, AT(array))
+// NOLINTBEGIN(bugprone-macro-parentheses): offsetof takes no parentheses around a member
 #define SIDES(name, member, kind, bound)                                                           \
   COLUMN("gpu_" name, member[LAP_SIDE_GPU], kind, bound),                                          \
       COLUMN("cpu_" name, member[LAP_SIDE_CPU], kind, bound)
+// NOLINTEND(bugprone-macro-parentheses)
 #define PARTS                                                                                      \
   SIDES("parts", parts, RANGE, AT(parts)),                                                         \
       COLUMN("pass_parts", coarser_parts[LAP_DETAIL_PASS], RANGE, AT(parts)),                      \

@@ -77,16 +77,20 @@ static int64_t apply(char mark, int32_t left, int32_t right) {
   }
 }
 
+// 0 for what is no binary operator.
+static int precedence_of(char mark) {
+  if (mark == '*' || mark == '/' || mark == '%') return 2;
+  return mark == '+' || mark == '-' || mark == '&' || mark == '|' || mark == '^' || mark == '<' ||
+         mark == '>';
+}
+
 // WGSL needs parentheses to mix bitwise operators or shifts with others, so two levels are enough.
 static int32_t parse_expression(parser *work, int least_precedence, unsigned depth) {
   int32_t value = parse_operand(work, depth);
   while (!work->is_unknown) {
     lap_str rest = work->rest;
     const lap_str token = lap_wgsl_next_token(&rest);
-    const int precedence = !token.size ? 0
-                           : memchr("*/%", *token.data, 3)
-                               ? 2
-                               : memchr("+-&|^<>", *token.data, 7) != NULL;
+    const int precedence = token.size ? precedence_of(*token.data) : 0;
     if (precedence < least_precedence) break;
     work->rest = rest;
     const char mark = *token.data;

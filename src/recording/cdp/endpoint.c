@@ -116,7 +116,8 @@ static bool request(exchange *talk, const char *path, const char *headers, long 
   if (!is_sent || !receive_until(talk, &talk->head, "\r\n\r\n") ||
       !lap_str_starts_with(lap_text_view(&talk->head), "HTTP/"))
     return fail_as_stranger(talk);
-  const long status = strtol(talk->head.data + strcspn(talk->head.data, " "), NULL, 10);
+  const char *head = lap_text_c_string(&talk->head);
+  const long status = strtol(head + strcspn(head, " "), NULL, 10);
   return status == wanted_status ||
          LAP_FAIL(talk->error, "%s answered %s with status %ld. Is it a debugging port?",
                   endpoint->name, path, status);
