@@ -1,11 +1,12 @@
 # Each goal first installs what it needs and the machine lacks.
 .PHONY: build demo install uninstall package lint format bench fuzz abuse clean
 .PHONY: test test-c test-threads test-commands test-native test-web test-godot test-spark test-install test-arm
+.PHONY: npm-package test-npm test-windows
 .NOTPARALLEL:
 
 PREFIX ?= /usr/local
 CONFIGURE_RELEASE = cmake --preset release --log-level=WARNING >/dev/null
-VITEST = npx vitest run
+VITEST = npx vitest run --project shared --project alone
 CONFIGURE_ASAN = cmake --preset asan --log-level=WARNING >/dev/null
 CONFIGURE_TSAN = $(CONFIGURE_ASAN) -B build-tsan -DLAP_SANITIZERS=thread
 
@@ -28,13 +29,16 @@ install:
 uninstall:
 	sed 's|^|$(DESTDIR)|' build/installed_files.txt | xargs -d '\n' rm -f
 
-package:
+package: npm-package
+	@cmake --build build --target package godot_zip
+
+npm-package:
 	@scripts/setup.sh package
 	@$(MAKE) --no-print-directory build
-	@cmake --build build --target package godot_zip
+	@cmake --build build --target npm_package
 	npm pack --ignore-scripts --silent --pack-destination build/packages
 
-test: test-c test-threads test-commands test-native test-web
+test: test-c test-threads test-commands test-native test-web test-npm
 
 test-c:
 	@scripts/setup.sh test
@@ -55,7 +59,7 @@ test-commands: build
 test-native: build
 	@scripts/setup.sh test
 	@$(CONFIGURE_RELEASE)
-	@cmake --build build --target native_programs
+	@cmake --build build --target native_programs npm_package
 	@$(CONFIGURE_ASAN) && cmake --build build-asan --target webgpu_guests
 	@$(CONFIGURE_TSAN) && cmake --build build-tsan --target webgpu_guests
 	$(VITEST) tests/native/ tests/promises/ tests/abuse/
@@ -84,8 +88,22 @@ test-spark: build
 
 test-web: build
 	@scripts/setup.sh test
-	@cmake --build build --target fake_nvml
+	@cmake --build build --target fake_nvml npm_package
 	$(VITEST) tests/web/
+
+# The command's tests once more, with the npm package's command.
+test-npm: build
+	@scripts/setup.sh test
+	@cmake --build build --target npm_package fake_nvml
+	npx vitest run --project npm
+
+# Not part of `test`, as it fetches Wine and MinGW.
+test-windows: build
+	@scripts/setup.sh test-windows
+	@cmake --build build --target npm_package windows_libraries
+	@cmake --build build/windows --target sdk_scenes sdk_shared_scenes
+	@$(CONFIGURE_ASAN) && cmake --build build-asan --target sdk_test sdk_threads_test
+	$(VITEST) tests/windows/
 
 lint:
 	@scripts/setup.sh lint

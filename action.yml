@@ -1,6 +1,9 @@
 name: gpulap
 description: Records the base and the head of a pull request in turns, and fails if the head is slower, stutters or is broken.
 inputs:
+  package:
+    description: The gpulap package, as `npm install` takes it, such as the path or URL of its tarball. Leave it empty if the build installs gpulap, or if it is on the PATH.
+    default: ''
   build:
     description: A shell command that builds one side, run in each checkout.
     default: ''
@@ -43,13 +46,11 @@ runs:
     - uses: actions/setup-node@v4
       with:
         node-version: ${{ inputs.node-version }}
-    - name: Build gpulap
-      shell: bash
-      run: make -C "$GITHUB_ACTION_PATH" build
     - name: Record and compare
       shell: bash
       run: '"$GITHUB_ACTION_PATH/scripts/action.sh"'
       env:
+        INPUT_PACKAGE: ${{ inputs.package }}
         INPUT_BUILD: ${{ inputs.build }}
         INPUT_PAGE: ${{ inputs.page }}
         INPUT_COMMAND: ${{ inputs.command }}

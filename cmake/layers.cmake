@@ -2,8 +2,8 @@
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/layers.txt)
 file(STRINGS src/layers.txt layers REGEX "^[a-z]")
 file(GLOB_RECURSE unclaimed CONFIGURE_DEPENDS RELATIVE ${CMAKE_SOURCE_DIR} src/*.c)
-list(FILTER unclaimed EXCLUDE REGEX "^src/(wasm/|cli/main\\.c)")
-list(FILTER layers EXCLUDE REGEX "^wasm ") # web.cmake builds it
+list(FILTER unclaimed EXCLUDE REGEX "^src/(wasm/|os/node/|os/windows/|cli/main\\.c)")
+list(FILTER layers EXCLUDE REGEX "^wasm[ /]") # web.cmake and npm_command.cmake build these
 
 # In reverse order of name, a folder claims its files before the folder above it does.
 list(SORT layers ORDER DESCENDING)

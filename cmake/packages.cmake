@@ -16,8 +16,24 @@ set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "chromium | google-chrome-stable, libvulkan1
 include(CPack)
 
 file(MAKE_DIRECTORY ${CPACK_PACKAGE_DIRECTORY})
+# The Windows libraries are a build of their own, in windows/ of the build folder.
+set(windows_dir ${PROJECT_BINARY_DIR}/windows)
+add_custom_target(windows_libraries
+  COMMAND ${CMAKE_COMMAND} -S ${PROJECT_SOURCE_DIR} -B ${windows_dir} -G Ninja --log-level=WARNING
+    --toolchain ${PROJECT_SOURCE_DIR}/cmake/mingw.cmake
+  COMMAND ${CMAKE_COMMAND} --build ${windows_dir} VERBATIM)
+
+set(zip_dir ${PROJECT_BINARY_DIR}/godot-zip)
+set(zip_sdk ${zip_dir}/gpulap-sdk-windows)
 add_custom_target(godot_zip
-  COMMAND ${CMAKE_COMMAND} -E tar cf
-    ${CPACK_PACKAGE_DIRECTORY}/gpulap-godot-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}.zip
-    --format=zip addons/gpulap
-  DEPENDS gpulap_godot WORKING_DIRECTORY ${godot_project} VERBATIM)
+  COMMAND ${CMAKE_COMMAND} -E rm -rf ${zip_dir}
+  COMMAND ${CMAKE_COMMAND} -E copy_directory ${godot_addon} ${zip_dir}/addons/gpulap
+  COMMAND ${CMAKE_COMMAND} -E copy ${windows_dir}/godot/addons/gpulap/bin/gpulap_godot.dll
+    ${zip_dir}/addons/gpulap/bin
+  COMMAND ${CMAKE_COMMAND} -E copy ${PROJECT_SOURCE_DIR}/include/gpulap/sdk.h ${zip_sdk}/include/gpulap/sdk.h
+  COMMAND ${CMAKE_COMMAND} -E copy ${windows_dir}/libgpulap.a ${windows_dir}/libgpulap.dll.a
+    ${windows_dir}/gpulap.dll ${zip_sdk}
+  COMMAND ${CMAKE_COMMAND} -E touch ${zip_sdk}/.gdignore
+  COMMAND ${CMAKE_COMMAND} -E chdir ${zip_dir} ${CMAKE_COMMAND} -E tar cf
+    ${CPACK_PACKAGE_DIRECTORY}/gpulap-godot-${PROJECT_VERSION}.zip --format=zip addons gpulap-sdk-windows
+  DEPENDS gpulap_godot windows_libraries VERBATIM)

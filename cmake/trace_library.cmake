@@ -5,6 +5,6 @@ foreach(folder engine_store engine_query engine_open engine_query_gpu engine_que
 endforeach()
 target_include_directories(gpulap_trace PUBLIC ${lap_public_headers})
 target_link_libraries(gpulap_trace PRIVATE lap_engine_open lap_engine_query_planner)
-target_link_options(gpulap_trace PRIVATE
+target_link_options(gpulap_trace PRIVATE LINKER:--as-needed
   "LINKER:--version-script=${CMAKE_SOURCE_DIR}/src/engine/open/exports.map")
 set_target_properties(gpulap_trace PROPERTIES SOVERSION 1 LINKER_LANGUAGE C)

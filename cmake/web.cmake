@@ -54,7 +54,7 @@ foreach(host agent library)
 endforeach()
 
 file(GLOB_RECURSE web_sources CONFIGURE_DEPENDS web/*.ts web/*.tsx web/*.css)
-list(FILTER web_sources EXCLUDE REGEX "/web/viewer/")
+list(FILTER web_sources EXCLUDE REGEX "/web/(viewer|command|host)/")
 set(web_bundles ${web_dir}/agent.js)
 add_custom_command(OUTPUT ${web_bundles} ${web_dir}/gpulap.js
   COMMAND ${LAP_NODE} ${CMAKE_SOURCE_DIR}/scripts/bundle-web.mjs ${core_dir} ${web_dir}
@@ -96,7 +96,7 @@ add_custom_command(OUTPUT ${web_dir}/types.stamp
   COMMAND ${CMAKE_COMMAND} -E touch ${web_dir}/types.stamp
   DEPENDS ${web_sources} WORKING_DIRECTORY ${CMAKE_SOURCE_DIR}
   COMMENT "Writing the package's type declarations" VERBATIM)
-add_custom_target(npm_package ALL DEPENDS ${web_dir}/types.stamp ${web_dir}/gpulap.js)
+add_custom_target(npm_library ALL DEPENDS ${web_dir}/types.stamp ${web_dir}/gpulap.js)
 
 file(GLOB demo_files CONFIGURE_DEPENDS examples/demo/*)
 add_dependencies(lap_cli web)

@@ -3,7 +3,6 @@
 # action.yml lists as INPUT_* variables, and leaves its files in $RUNNER_TEMP/gpulap.
 # The status is 1 for a regression or a failed limit, and 2 if the sides could not be compared.
 set -euo pipefail
-gpulap=$(cd "$(dirname "$0")/.." && pwd)/build/gpulap
 results=$RUNNER_TEMP/gpulap
 declare -A checkouts=([base]=$RUNNER_TEMP/gpulap-base [new]=$PWD)
 # The builds and the recorded programs are the pull request's code, and must not see the token.
@@ -36,6 +35,16 @@ check_out_base() {
   git worktree add --quiet --force --detach "${checkouts[base]}" "$commit"
 }
 
+# Prints the command's path. Both sides are recorded with this one.
+find_gpulap() {
+  local folder=$PWD
+  if [ -n "${INPUT_PACKAGE:-}" ]; then
+    folder=$RUNNER_TEMP/gpulap-package
+    npm install --prefix "$folder" --no-audit --no-fund -- "$INPUT_PACKAGE" >&2 || return
+  fi
+  PATH=$folder/node_modules/.bin:$PATH command -v gpulap
+}
+
 post() {
   cat "$1" >>"${GITHUB_STEP_SUMMARY:-/dev/stdout}"
   [ -n "${PULL_REQUEST:-}" ] || return 0
@@ -61,6 +70,9 @@ check_out_base
 for side in base new; do
   (cd "${checkouts[$side]}" && bash -eo pipefail -c "${INPUT_BUILD:-}") || fail "The $side side did not build."
 done
+
+gpulap=$(find_gpulap) ||
+  fail "There is no gpulap. Set the input 'package', or add gpulap to the project's devDependencies."
 
 # In turns, so that a machine whose speed drifts slows both sides alike.
 for ((turn = 1; turn <= INPUT_RUNS; turn++)); do

@@ -8,7 +8,7 @@ exec >&2
 for tool in cc cmake ninja clang wasm2js; do
   command -v "$tool" >/dev/null && continue
   echo "gpulap's recorder is C, and building it needs $tool. On Debian or Ubuntu:"
-  echo "  sudo apt-get install gcc libc6-dev cmake ninja-build clang lld binaryen"
+  echo "  sudo apt-get install gcc libc6-dev cmake ninja-build clang lld binaryen wasi-libc libclang-rt-dev-wasm32"
   echo "The file that 'npm pack' makes installs without these."
   exit 1
 done

@@ -31,8 +31,8 @@ async function internalNames() {
   /** @param {string[]} files */
   const textOf = async (files) =>
     (await Promise.all(files.map((file) => readFile(file, 'utf8')))).join('\n');
-  const sources = (await readdir('web', { recursive: true })).filter((file) =>
-    file.endsWith('.ts'),
+  const sources = (await readdir('web', { recursive: true })).filter(
+    (file) => file.endsWith('.ts') && !/^(command|host|viewer\/files)\//.test(file),
   );
   const declared = [
     ...((await textOf(['web/core/exports.ts'])).match(/(?<=^ {2})\w+(?=\()/gm) ?? []),

@@ -25,7 +25,11 @@ extern "C" {
 #endif
 
 #ifndef LAP_API
+#ifdef _WIN32
+#define LAP_API
+#else
 #define LAP_API __attribute__((visibility("default")))
+#endif
 #endif
 
 // ---- Options and facts ----

@@ -41,7 +41,7 @@ void lap_sdk_configure(const lap_sdk_options *given, size_t options_bytes) {
 }
 
 // The parent's frames are the parent's to save. The child starts closed, and gets its own file.
-static void start_forked_child(void) {
+__attribute__((unused)) static void start_forked_child(void) {
   __atomic_store_n(&lap_sdk_recording_flag, 0, __ATOMIC_RELAXED);
   lap_sdk.lost_records = lap_sdk.segment = lap_sdk.own_segment_count = lap_sdk.counters.count = 0;
   lap_sdk.sender.ring = NULL;
@@ -54,7 +54,9 @@ static void start_forked_child(void) {
 
 // Before the program's own constructors, so that it records them.
 __attribute__((constructor(101))) static void start(void) {
+#ifndef _WIN32
   pthread_atfork(lap_sdk_lock, lap_sdk_unlock, start_forked_child);
+#endif
   lap_error error = {0};
   lap_sdk_lock();
   lap_sdk_has_command = lap_sender_find(&lap_sdk.sender, &error);
@@ -67,6 +69,12 @@ __attribute__((constructor(101))) static void start(void) {
 
 // After the program's own exit handlers and destructors.
 __attribute__((destructor(101))) static void finish(void) {
+  if (lap_other_threads_are_gone()) {
+    // One that was ended with the lock may have left the state half changed.
+    if (pthread_mutex_trylock(&lap_sdk_mutex) != 0) return;
+    lap_saving_take_over();
+    pthread_mutex_unlock(&lap_sdk_mutex);
+  }
   lap_sdk_lock();
   lap_sdk_close_segment();
   lap_sdk.has_exited = true;

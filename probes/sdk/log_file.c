@@ -3,12 +3,12 @@
 #include "capture/write/rows.h"
 #include "os/clock.h"
 #include "os/files.h"
+#include "os/machine.h"
+#include "os/this_process.h"
 #include "probe/wire/sdk_reader.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <limits.h>
 
 enum { WRITE_BYTES = 1 << 18 };
 
@@ -24,43 +24,41 @@ typedef struct {
 static bool make_folders(lap_text *path) {
   for (char *end = path->data + 1;; end++) {
     const char mark = *end;
-    if (mark && mark != '/') continue;
+    if (mark && *lap_file_name_of((char[]){mark, '\0'})) continue; // it is no separator
     *end = '\0';
     const bool exists =
-        access(path->data, F_OK) == 0 || mkdir(path->data, 0777) == 0 || errno == EEXIST;
+        lap_facts_of_path(path->data).type || lap_make_folder(path->data) || errno == EEXIST;
     *end = mark;
-    if (!exists || !mark) return exists;
+    // A drive or a server at the start of a Windows path is no folder, so only the end counts.
+    if (!mark || (!exists && lap_this_system() != LAP_WINDOWS)) return exists;
   }
 }
 
 // Names the file. The path is absolute, so that the program may change its working folder.
 static bool choose_path(lap_text *path, const char *folder) {
   lap_text_set(path, lap_str_of(folder));
-  char *absolute = !path->failed && make_folders(path) ? realpath(folder, NULL) : NULL;
-  if (!absolute) return false;
+  char absolute[PATH_MAX];
+  if (path->failed || !make_folders(path) || !lap_real_path(folder, absolute)) return false;
   lap_text_set(path, lap_str_of(absolute));
-  free(absolute);
   lap_text_put_utc(path, lap_wall_ns(), "/gpulap-%Y%m%dT%H%M%SZ");
-  lap_text_printf(path, "-%d-%lld.jsonl", (int)getpid(),
+  lap_text_printf(path, "-%d-%lld.jsonl", lap_process_id(),
                   (long long)(lap_monotonic_ns() / LAP_US_NS));
   return !path->failed;
 }
 
 static int open_at_end(lap_log_file *file, const char *folder) {
   if (file->path.size) {
-    const int fd = open(file->path.data, O_WRONLY | O_APPEND | O_CLOEXEC);
-    struct stat facts;
+    const int fd = lap_file_open_to_append(file->path.data);
     if (fd < 0 && errno != ENOENT) return -1;
-    if (fd >= 0 && fstat(fd, &facts) == 0 && facts.st_size >= file->whole_bytes) {
+    const uint64_t size_bytes = lap_facts_of_file(fd).size_bytes;
+    if (fd >= 0 && size_bytes >= file->whole_bytes) {
       // Half a batch is left only if cutting it off failed too.
-      if (facts.st_size == file->whole_bytes || ftruncate(fd, file->whole_bytes) == 0) return fd;
+      if (size_bytes == file->whole_bytes || lap_file_truncate(fd, file->whole_bytes)) return fd;
     }
-    if (fd >= 0) close(fd);
+    lap_file_close(fd);
     file->whole_bytes = 0; // it was moved away or changed, so a new file starts
   }
-  return choose_path(&file->path, folder)
-             ? open(file->path.data, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666)
-             : -1;
+  return choose_path(&file->path, folder) ? lap_file_create(file->path.data) : -1;
 }
 
 static void write_text(batch *out, const lap_text *rows) {
@@ -99,10 +97,10 @@ static int64_t read_segment(batch *out, const lap_spool *records, bool writes) {
 
 void lap_row_own_run(lap_text *out, int64_t started_wall_ns, int64_t budget_ns,
                      const lap_game_reader *reader) {
-  lap_row_run(out, &(lap_run_facts){.target = program_invocation_short_name,
+  lap_row_run(out, &(lap_run_facts){.target = lap_program_name(),
                                     .started_wall_ns = started_wall_ns,
                                     .budget_ns = budget_ns,
-                                    .pid = getpid(),
+                                    .pid = lap_process_id(),
                                     .facts = reader->run_facts,
                                     .fact_names = &reader->strings});
 }
@@ -128,7 +126,7 @@ static void write_batch(batch *out, const lap_closed_segments *segments) {
   LAP_EACH (const lap_closed_segment, segment, *segments) write_segment(out, segment);
   // Some file systems report a full disk only here, and the closing row must not lie.
   write_rows(out);
-  if (!out->cause && fdatasync(out->fd) != 0 && errno != EINVAL) out->cause = errno;
+  if (!out->cause && !lap_file_sync(out->fd) && errno != EINVAL) out->cause = errno;
   lap_row_batch_end(&out->rows, out->frame_count, segments->count);
   write_rows(out);
 }
@@ -140,16 +138,23 @@ static batch begin_batch(lap_log_file *file, const char *folder) {
   return out;
 }
 
+static bool cut_back(const lap_log_file *file) {
+  const int fd = lap_file_open_to_append(file->path.data);
+  const bool is_cut = fd >= 0 && lap_file_truncate(fd, file->whole_bytes);
+  lap_file_close(fd);
+  return is_cut;
+}
+
 // Keeps what was written, or takes all of it back.
 static bool end_batch(lap_log_file *file, batch *out, lap_error *error) {
   if (out->fd >= 0) {
-    const off_t size_bytes = lseek(out->fd, 0, SEEK_END);
-    if (close(out->fd) != 0 && !out->cause) out->cause = errno;
+    const uint64_t size_bytes = lap_facts_of_file(out->fd).size_bytes;
+    if (!lap_file_close(out->fd) && !out->cause) out->cause = errno;
     if (!out->cause)
       file->whole_bytes = size_bytes;
     else if (file->whole_bytes == 0)
-      unlink(file->path.data);
-    else if (truncate(file->path.data, file->whole_bytes) != 0)
+      lap_remove_file(file->path.data);
+    else if (!cut_back(file))
       lap_error_set(error, "cannot write %s: %s; it ends in half a batch until a save works",
                     file->path.data, strerror(out->cause));
   }

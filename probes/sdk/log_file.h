@@ -7,8 +7,6 @@
 #include "base/error.h"
 #include "probe/wire/sdk_reader.h"
 
-#include <sys/types.h>
-
 typedef struct {
   lap_spool records;
   int64_t opened_wall_ns;
@@ -18,8 +16,8 @@ typedef LAP_ARRAY(lap_closed_segment) lap_closed_segments;
 
 // Zeroed has no file yet.
 typedef struct {
-  lap_text path;     // absolute; empty until a batch is in it
-  off_t whole_bytes; // up to the end of the last batch
+  lap_text path;        // absolute; empty until a batch is in it
+  uint64_t whole_bytes; // up to the end of the last batch
 } lap_log_file;
 
 // Appends the segments as one batch. `folder` is used only when the file is created. On failure the

@@ -4,7 +4,6 @@
 #include "sdk/state.h"
 
 #include <limits.h>
-#include <signal.h>
 #include <stdio.h>
 
 // While a save runs, `waiting` and `file` are its own. No segment can close then, as none can open.
@@ -73,16 +72,6 @@ static void join_ended_thread(void) {
   saving.has_thread = false;
 }
 
-// It takes neither the program's signals, nor those of a file size limit or a broken pipe.
-bool lap_sdk_start_thread(pthread_t *thread, void *(*run)(void *)) {
-  sigset_t all, before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  const bool has_started = pthread_create(thread, NULL, run, NULL) == 0;
-  pthread_sigmask(SIG_SETMASK, &before, NULL);
-  return has_started;
-}
-
 void lap_saving_start(lap_spool *records) {
   if (saving.state == LAP_SAVE_RUNNING) return;
   join_ended_thread();
@@ -98,7 +87,7 @@ void lap_saving_start(lap_spool *records) {
   }
   if (!saving.waiting.count && !lap_streaming_is_unsaved()) return;
   saving.state = LAP_SAVE_RUNNING;
-  saving.has_thread = lap_sdk_start_thread(&saving.thread, save);
+  saving.has_thread = !lap_other_threads_are_gone() && lap_start_quiet_thread(&saving.thread, save);
   if (saving.has_thread) return;
   pthread_mutex_unlock(&lap_sdk_mutex);
   save(NULL);
@@ -108,6 +97,13 @@ void lap_saving_start(lap_spool *records) {
 void lap_saving_wait(void) {
   while (saving.state == LAP_SAVE_RUNNING) pthread_cond_wait(&save_ended, &lap_sdk_mutex);
   join_ended_thread();
+}
+
+void lap_saving_take_over(void) {
+  if (saving.state == LAP_SAVE_RUNNING) saving.state = LAP_SAVE_FAILED;
+  saving.has_thread = false;
+  save_ended = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+  lap_streaming_take_over();
 }
 
 void lap_saving_forget(void) {

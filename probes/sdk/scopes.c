@@ -1,10 +1,8 @@
 // Scopes take no lock and append nothing. Each thread keeps a running total for each name that it
 // uses, and a frame boundary takes the difference. A total counts an open scope up to the moment at
 // which it is read, so a scope that crosses a boundary is divided at it.
+#include "os/this_process.h"
 #include "sdk/state.h"
-
-#include <sys/prctl.h>
-#include <unistd.h>
 
 enum { PAGE_TALLIES = 128, PAGE_COUNT = LAP_MOST_GAME_NAMES / PAGE_TALLIES, BLOCK_SPANS = 1024 };
 
@@ -72,7 +70,7 @@ static void end_thread(void *state) {
 void lap_scopes_forget_other_threads(void) {
   for (thread_state *state = all_states; state; state = state->next)
     if (state != own_state) retire(state);
-  if (own_state) own_state->thread_id = (uint32_t)gettid();
+  if (own_state) own_state->thread_id = lap_thread_id();
 }
 
 static thread_state *adopt_state(lap_name thread_name) {
@@ -84,7 +82,7 @@ static thread_state *adopt_state(lap_name thread_name) {
   }
   if (!state) return NULL;
   state->is_in_use = true;
-  state->thread_id = (uint32_t)gettid();
+  state->thread_id = lap_thread_id();
   state->thread_name = thread_name;
   has_ending_key = has_ending_key || pthread_key_create(&ending_key, end_thread) == 0;
   if (has_ending_key) pthread_setspecific(ending_key, state);
@@ -92,8 +90,8 @@ static thread_state *adopt_state(lap_name thread_name) {
 }
 
 static lap_name name_own_thread(void) {
-  char text[17] = {0};
-  prctl(PR_GET_NAME, text);
+  char text[LAP_THREAD_NAME_BYTES];
+  lap_get_thread_name(text);
   return lap_name_of(text);
 }
 

@@ -1,8 +1,8 @@
 // Segments and the boundaries of their frames, on the program's word or the command's.
 #include "capture/frame.h"
+#include "os/this_process.h"
 #include "sdk/state.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 
 int lap_sdk_recording_flag;
@@ -106,11 +106,8 @@ static void cut_frame(int64_t now_ns, uint32_t gpu_frame, uint32_t segment) {
 }
 
 void lap_sdk_find_probe(void) {
-  const lap_probe_link *found = dlsym(RTLD_DEFAULT, LAP_PROBE_LINK_NAME);
-  if (found)
-    found->attach(cut_frame);
-  else
-    dlerror();
+  const lap_probe_link *found = lap_find_loaded_symbol(LAP_PROBE_LINK_NAME);
+  if (found) found->attach(cut_frame);
   probe = found;
 }
 

@@ -6,13 +6,12 @@
 
 #include "base/string_table.h"
 #include "gpulap/sdk.h"
+#include "os/guest_threads.h"
 #include "probe/wire/probe_link.h"
 #include "probe/wire/sdk_records.h"
 #include "probe/wire/sender.h"
 #include "sdk/log_file.h"
 #include "sdk/ticks.h"
-
-#include <pthread.h>
 
 typedef struct {
   uint64_t defined_in; // the opening in whose records it was defined
@@ -117,8 +116,8 @@ void lap_saving_forget(void);
 lap_log_file *lap_saving_file(void);
 // Writes the configured folder to `folder`, of PATH_MAX bytes.
 void lap_saving_copy_folder(char *folder);
-// The thread takes no signals.
-bool lap_sdk_start_thread(pthread_t *thread, void *(*run)(void *));
+// After the system has ended the other threads. A save that was running counts as failed.
+void lap_saving_take_over(void);
 int64_t lap_sdk_opened_wall_ns(void);
 
 // ---- streaming.c ----
@@ -133,6 +132,8 @@ void lap_streaming_close(lap_spool *records);
 bool lap_streaming_is_unsaved(void);
 // For a running save, without the lock. Adds the frames that were saved to `frame_count`.
 bool lap_streaming_save(const char *folder, uint64_t *frame_count, lap_error *error);
+// After the system has ended the other threads.
+void lap_streaming_take_over(void);
 // In a forked child. Returns whether the file was in use.
 bool lap_streaming_forget(void);
 

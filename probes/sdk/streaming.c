@@ -25,8 +25,9 @@ static pthread_cond_t has_work = PTHREAD_COND_INITIALIZER, has_taken = PTHREAD_C
 
 static void wait_for(pthread_cond_t *condition, int64_t timeout_ns) {
   const int64_t end_ns = lap_wall_ns() + timeout_ns;
-  pthread_cond_timedwait(condition, &lap_sdk_mutex,
-                         &(struct timespec){end_ns / LAP_SECOND_NS, end_ns % LAP_SECOND_NS});
+  pthread_cond_timedwait(
+      condition, &lap_sdk_mutex,
+      &(struct timespec){end_ns / LAP_SECOND_NS, (long)(end_ns % LAP_SECOND_NS)});
 }
 
 static void *stream(void *unused) {
@@ -61,7 +62,7 @@ static void *stream(void *unused) {
 void lap_streaming_start(void) {
   lap_spike_log_open(&streaming.log, lap_sdk.spike_context_frames, lap_sdk_opened_wall_ns());
   streaming.is_open = streaming.is_unsaved = true;
-  streaming.has_thread = lap_sdk_start_thread(&streaming.thread, stream);
+  streaming.has_thread = lap_start_quiet_thread(&streaming.thread, stream);
 }
 
 void lap_streaming_keep_pace(void) {
@@ -96,6 +97,11 @@ bool lap_streaming_save(const char *folder, uint64_t *frame_count, lap_error *er
   streaming.is_unsaved = !is_saved && !is_lost;
   lap_sdk_unlock();
   return is_saved;
+}
+
+void lap_streaming_take_over(void) {
+  streaming.has_thread = false;
+  has_work = has_taken = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
 }
 
 bool lap_streaming_forget(void) {

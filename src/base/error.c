@@ -29,3 +29,10 @@ void lap_error_set_no_memory(lap_error *error, const char *file_name) {
   lap_error_set(error, "out of memory while reading %s", file_name);
   error->kind = LAP_FAILURE_NO_MEMORY;
 }
+
+void lap_error_set_over_limit(lap_error *error, const char *file_name, uint64_t limit_bytes) {
+  if (lap_error_is_set(error)) return;
+  lap_error_set(error, "%s needs more memory than the limit of %u MiB", file_name,
+                (unsigned)(limit_bytes >> 20));
+  error->kind = LAP_FAILURE_NO_MEMORY;
+}

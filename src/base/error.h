@@ -25,6 +25,7 @@ void lap_error_set(lap_error *error, const char *format, ...) LAP_PRINTF(2, 3);
 void lap_error_set_damaged(lap_error *error, const char *file_name, uint64_t offset_bytes,
                            const char *cause);
 void lap_error_set_no_memory(lap_error *error, const char *file_name);
+void lap_error_set_over_limit(lap_error *error, const char *file_name, uint64_t limit_bytes);
 
 // For `return LAP_FAIL(error, ...)` in a function that returns whether it worked.
 #define LAP_FAIL(...) (lap_error_set(__VA_ARGS__), false)

@@ -8,8 +8,14 @@
 #include <stdint.h>
 #include <string.h>
 
+#if defined(__MINGW32__) && !defined(__clang__)
+// There plain `printf` means Microsoft's formats, which the build does not use.
+#define LAP_PRINTF(format_index, first_index)                                                      \
+  __attribute__((format(gnu_printf, format_index, first_index)))
+#else
 #define LAP_PRINTF(format_index, first_index)                                                      \
   __attribute__((format(printf, format_index, first_index)))
+#endif
 
 // Borrowed bytes; not NUL-terminated.
 typedef struct {

@@ -4,8 +4,8 @@
 #include "cli/reporting.h"
 #include "cli/terminal.h"
 #include "cli/viewing.h"
+#include "os/desktop.h"
 #include "os/files.h"
-#include "os/machine.h"
 
 #define DEMO_DURATION_NS (5 * LAP_SECOND_NS)
 
@@ -26,8 +26,8 @@ static int record_scene(lap_recording *recording, const lap_recording_settings *
 
 // The report goes beside the capture, and replaces a file only with --force.
 static int write_report(const char *path, const lap_recording_settings *settings) {
-  const char *dot = strrchr(path, '.');
-  const int stem_size = (int)(dot && !strchr(dot, '/') ? (size_t)(dot - path) : strlen(path));
+  const char *dot = strrchr(lap_file_name_of(path), '.');
+  const int stem_size = (int)(dot ? (size_t)(dot - path) : strlen(path));
   lap_text report = {0};
   lap_text_printf(&report, "%.*s.html", stem_size, path);
   for (int attempt = 2; strcmp(lap_text_c_string(&report), path) == 0 ||

@@ -4,9 +4,9 @@
 #include "cli/recording.h"
 #include "cli/terminal.h"
 #include "gpulap/gpu.h"
+#include "os/desktop.h"
 #include "os/gpu_sensors.h"
 #include "os/interrupts.h"
-#include "os/machine.h"
 
 // A missing part stops recording. A limited one only makes it less useful.
 typedef enum { FOUND, LIMITED, MISSING } finding;
@@ -57,7 +57,7 @@ static void list_attempts(checklist *list, const lap_gpu_search *search) {
 static void check_adapter(checklist *list, const lap_gpu_search *search, lap_gpu_choice choice) {
   const lap_adapter_facts *adapter = &search->adapter;
   if (!search->has_adapter) {
-    add_check(list, "webgpu", MISSING, "sudo apt-get install chromium",
+    add_check(list, "webgpu", MISSING, lap_how_to_install_browser(),
               "the browser gives no adapter, not even a software one");
     return;
   }
@@ -93,7 +93,7 @@ static void check_browser(checklist *list, const lap_recording_settings *setting
     list_attempts(list, &search);
     check_adapter(list, &search, choice);
   } else {
-    add_check(list, "browser", MISSING, "sudo apt-get install chromium", "%s", error.message);
+    add_check(list, "browser", MISSING, lap_how_to_install_browser(), "%s", error.message);
   }
   lap_browser_close(&browser);
   lap_gpu_search_free(&search);
@@ -105,7 +105,9 @@ static void check_sensors(checklist *list) {
     add_check(list, "gpu state", FOUND, NULL, "the GPU's clock and load are recorded");
   else
     add_check(list, "gpu state", LIMITED, NULL,
-              "neither NVML nor sysfs reports a GPU, so its clock is not recorded");
+              LAP_IS_NATIVE_BUILD
+                  ? "neither NVML nor sysfs reports a GPU, so its clock is not recorded"
+                  : "recording the GPU's clock " LAP_NEEDS_NATIVE_BUILD);
   lap_gpu_sensors_close(sensors);
 }
 
@@ -132,7 +134,8 @@ static int run_doctor(const lap_recording_settings *settings) {
   if (lap_has_display())
     add_check(&list, "display", FOUND, NULL, "pages are recorded in a window");
   else
-    add_check(&list, "display", LIMITED, "set DISPLAY or WAYLAND_DISPLAY",
+    add_check(&list, "display", LIMITED,
+              lap_this_system() == LAP_LINUX ? "set DISPLAY or WAYLAND_DISPLAY" : NULL,
               "none, so pages are recorded without a window");
   check_sensors(&list);
   check_gpu_backend(&list);

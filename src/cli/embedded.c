@@ -22,7 +22,7 @@ lap_str lap_embedded_viewer_engine(void) {
 }
 
 void lap_embedded_demo(lap_served_file files[LAP_DEMO_FILE_COUNT]) {
-  files[0] = (lap_served_file){"/index.html", LAP_EMBEDDED(demo_page)};
-  files[1] = (lap_served_file){"/galaxy.js", LAP_EMBEDDED(demo_script)};
-  files[2] = (lap_served_file){"/galaxy.wgsl", LAP_EMBEDDED(demo_shaders)};
+  files[0] = (lap_served_file){"/index.html", "text/html", LAP_EMBEDDED(demo_page)};
+  files[1] = (lap_served_file){"/galaxy.js", "text/javascript", LAP_EMBEDDED(demo_script)};
+  files[2] = (lap_served_file){"/galaxy.wgsl", "text/plain", LAP_EMBEDDED(demo_shaders)};
 }

@@ -3,6 +3,7 @@
 #include "cli/embedded.h"
 #include "cli/record_outcome.h"
 #include "cli/terminal.h"
+#include "os/machine.h"
 #include "os/this_process.h"
 #include "recording/process/command_recording.h"
 
@@ -89,7 +90,7 @@ int lap_record_program_command(const lap_recording_settings *settings,
   lap_error error = {0};
   int status = lap_recording_open(&recording, settings, lap_text_c_string(&target), true);
   if (status == LAP_EXIT_OK) {
-    if (program->starts_paused)
+    if (program->starts_paused && LAP_IS_NATIVE_BUILD)
       lap_print_note("gpulap: paused. To open or close a segment: kill -USR1 %d", lap_process_id());
     if (lap_record_program(&options, &recording.writer, &outcome, &error)) {
       status = tell_of_outcome(&recording.writer, &outcome, settings->json);

@@ -5,9 +5,9 @@
 #include "cli/input.h"
 #include "cli/terminal.h"
 #include "os/clock.h"
+#include "os/desktop.h"
 #include "os/files.h"
 #include "os/interrupts.h"
-#include "os/machine.h"
 #include "recording/cdp/tracing.h"
 #include "recording/script/attached_script.h"
 

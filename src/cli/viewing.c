@@ -4,6 +4,7 @@
 #include "cli/input.h"
 #include "cli/terminal.h"
 #include "os/clock.h"
+#include "os/desktop.h"
 #include "os/files.h"
 #include "os/interrupts.h"
 #include "os/machine.h"
@@ -112,7 +113,7 @@ void lap_serve_view(const char *path, const lap_view_settings *settings) {
   if (!backend) end_now(lap_print_error("out of memory"));
   opening work = {.settings = settings,
                   .server = lap_start_view_server(settings),
-                  .checks_later = strcmp(path, "-") != 0 &&
+                  .checks_later = LAP_IS_NATIVE_BUILD && strcmp(path, "-") != 0 &&
                                   lap_facts_of_path(path).size_bytes > MOST_BYTES_CHECKED_FIRST};
   if (!work.server) end_now(LAP_EXIT_BAD_INPUT);
   lap_workers *workers = create_workers(settings);

@@ -4,19 +4,24 @@
 
 #include "base/text.h"
 
+typedef enum { LAP_LINUX, LAP_MACOS, LAP_WINDOWS } lap_system;
+
+lap_system lap_this_system(void);
+
+// The npm package runs this code as WebAssembly. That build has one thread, at most 4 GiB of
+// memory, no shared memory and no shared libraries.
+#ifdef __wasm__
+#define LAP_IS_NATIVE_BUILD false
+#else
+#define LAP_IS_NATIVE_BUILD true
+#endif
+// It can follow words such as "This".
+#define LAP_NEEDS_NATIVE_BUILD                                                                     \
+  "needs gpulap's native build for Linux, which `make install` in its source folder installs"
+
 // Each appends a description, or nothing if there is none.
 void lap_describe_os(lap_text *text);
 void lap_describe_cpu(lap_text *text);
-
-bool lap_has_x11(void);
-bool lap_has_wayland(void);
-bool lap_has_display(void);
-// Whether the kernel offers any GPU. One that is there may still be unusable.
-bool lap_has_gpu_device(void);
-// Whether there are GPU devices that this user may not open, and none that they may.
-bool lap_is_gpu_forbidden(void);
-// Fills an empty text with the file names of the installed Vulkan drivers for real hardware.
-void lap_list_vulkan_drivers(lap_text *names);
 
 uint64_t lap_memory_bytes(void);
 bool lap_is_root_user(void);

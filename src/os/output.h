@@ -30,4 +30,11 @@ bool lap_output_check(const char *path, lap_error *error);
 // All of the above, for a text.
 bool lap_output_save(const char *path, const lap_text *text, lap_error *error);
 
+// ---- What each system supplies ----
+
+// Opens the draft and sets `has_draft_name`. Where the system allows it, the draft has no name yet.
+int lap_draft_create(lap_output *file, const char *folder);
+// Gives such a draft its `draft_path`.
+bool lap_draft_give_name(const lap_output *file);
+
 #endif

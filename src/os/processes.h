@@ -33,6 +33,15 @@ bool lap_filter_program_start(lap_filter_program *filter, const char *const *arg
 // Closes its input and waits for it. If it failed, the error has `name` and its first message.
 bool lap_filter_program_finish(lap_filter_program *filter, const char *name, lap_error *error);
 
+// For each system's lap_filter_program_finish. `signal` is the one that ended the program, or 0.
+static inline bool lap_filter_program_explain(const char *name, int status, int signal,
+                                              const char *messages, lap_error *error) {
+  if (signal) return LAP_FAIL(error, "%s was ended by signal %d", name, signal);
+  if (status && *messages)
+    return LAP_FAIL(error, "%s failed: %.*s", name, (int)strcspn(messages, "\n"), messages);
+  return !status || LAP_FAIL(error, "%s failed with status %d", name, status);
+}
+
 // A copy of this process that Ctrl-C does not reach, with a socket to it. Zeroed is none.
 typedef struct {
   int pid;

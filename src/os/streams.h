@@ -22,10 +22,6 @@ bool lap_wait_for_streams(lap_awaited_stream *streams, size_t count, int64_t tim
 // host is unknown, and errno otherwise. Ctrl-C gives EINTR, and the deadline ETIMEDOUT.
 int lap_connect(const char *host, const char *port, int64_t deadline_ns, const char **cause);
 
-// Shuts down the connection to `local_port` on which nothing has been sent for the longest time.
-// The thread that serves it then sees the end of the stream, and closes it.
-void lap_shut_down_idlest_connection(int local_port);
-
 bool lap_is_terminal(int fd);
 // The width of standard output, or 0 if that is not a terminal.
 size_t lap_terminal_columns(void);

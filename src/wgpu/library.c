@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "os/files.h"
 #include "os/libraries.h"
+#include "os/machine.h"
 
 #include <limits.h>
 
@@ -30,6 +31,7 @@ static void *open_library(const char *path, const char **cause) {
 }
 
 bool lap_wgpu_load(lap_wgpu *wgpu, const char *path, lap_error *error) {
+  if (!LAP_IS_NATIVE_BUILD) return LAP_FAIL(error, "the GPU back end " LAP_NEEDS_NATIVE_BUILD);
   const char *cause;
   void *library = open_library(path, &cause);
   if (!library)

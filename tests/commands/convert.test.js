@@ -13,7 +13,7 @@ import {
   useFiles,
   withDuckDb,
 } from './support.js';
-import { binary, gpulap, reportOf, run } from '../support/gpulap.js';
+import { binary, isNpmBuild, gpulap, reportOf, run } from '../support/gpulap.js';
 
 const files = useFiles();
 const event = (ph, name, ts, more) => ({ ph, name, cat: 'c', pid: 1, tid: 1, ts, ...more });
@@ -165,7 +165,8 @@ describe.runIf(hasCondaPackages)('Parquet', () => {
   test('without a DuckDB that works, says so and leaves no file', async () => {
     const out = files.path('none.parquet');
     copyFileSync(binary, files.path('gpulap'));
-    const alone = await run(files.path('gpulap'), ['convert', file, '-o', out], {
+    const [program, ...first] = isNpmBuild ? [process.execPath, binary] : [files.path('gpulap')];
+    const alone = await run(program, [...first, 'convert', file, '-o', out], {
       env: { PATH: '' },
     });
     expect([alone.status, alone.stderr]).toEqual([

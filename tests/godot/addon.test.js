@@ -9,7 +9,6 @@ import {
   rmSync,
   writeFileSync,
 } from 'node:fs';
-import { machine } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { packages, version } from '../install/away.js';
@@ -27,7 +26,7 @@ import {
 } from '../native/support.js';
 
 const godot = join(root, 'scripts/godot.sh');
-const addonZip = join(packages, `gpulap-godot-${version}-linux-${machine()}.zip`);
+const addonZip = join(packages, `gpulap-godot-${version}.zip`);
 const display = useDisplay();
 
 // Godot's analyser is GDScript's linter and type checker: with these, a script that is not fully typed fails to load.
@@ -83,6 +82,16 @@ function newProject(settings = '') {
     start: (...flags) => watched(run(godot, command(...flags).slice(1), { env })),
   };
 }
+
+test('without its library the add-on says so once, and the game runs', async () => {
+  const project = newProject();
+  rmSync(join(project.folder, 'addons/gpulap/bin'), { recursive: true });
+  const { status, stdout, stderr } = await project.start('--headless', '--quit-after', '30');
+  expect(status, stderr).toBe(0);
+  expect(stdout + stderr).not.toMatch(/SCRIPT ERROR|Parse Error|leaked/i);
+  expect(stdout.match(/gpulap: its library is not loaded/g)).toHaveLength(1);
+  expect(existsSync(project.captures)).toBe(false);
+});
 
 function expectNoScriptErrors(game) {
   expect(game.said()).not.toMatch(/SCRIPT ERROR|leaked|ERROR.*(gpulap|extension)/i);

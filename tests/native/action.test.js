@@ -42,7 +42,11 @@ async function runAction(baseGame, newGame, inputs = {}) {
     ...inputs,
   };
   const env = {
-    PATH: `${bin}:${process.env.PATH}`,
+    PATH: [
+      bin,
+      ...(inputs.package === undefined ? [join(root, 'build')] : []),
+      process.env.PATH,
+    ].join(':'),
     RUNNER_TEMP: folder,
     GITHUB_STEP_SUMMARY: join(folder, 'summary'),
     PULL_REQUEST: '7',
@@ -80,7 +84,26 @@ test('limits are checked only if a file is given', async () => {
   expect(status).toBe(1);
 });
 
+test('a package is installed, and records a script', async () => {
+  const packs = newFolder();
+  const packed = await run('npm', ['pack', '--ignore-scripts', '--silent', root], { cwd: packs });
+  const inputs = {
+    package: join(packs, packed.stdout.trim()),
+    build: 'cp game.in game.cjs',
+    command: 'node game.cjs',
+    frames: '',
+    runs: '1',
+    'compare-args': '--threshold 200',
+  };
+  const script = (ms) =>
+    `(function work() { for (const end = Date.now() + ${ms}; Date.now() < end; ); })();`;
+  const { status, stderr, summary } = await runAction(script(100), script(900), inputs);
+  expect(status, stderr).toBeLessThan(2);
+  expect(summary).toContain('work');
+});
+
 test.each([
+  [{ package: '' }, 'There is no gpulap'],
   [{ build: 'exit 3' }, 'The base side did not build'],
   [{ command: 'true' }, 'could not be'],
   [{ 'compare-args': '--no-such-flag' }, 'could not be compared'],

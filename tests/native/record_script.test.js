@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { isNpmBuild } from '../support/gpulap.js';
 import { expectOneTimeline, expectPlantedWorkIsNamed } from '../web/support/planted.js';
 import {
   binary,
@@ -151,15 +152,18 @@ withGpu('limits end a script, and an earlier profile is never replaced unasked',
   });
 });
 
-test('a native program that a script starts keeps the first capture', async () => {
-  const recording = record([
-    'node',
-    '-e',
-    `child_process.execFileSync(${JSON.stringify(program('sdk_player'))}, ['frames=5'])`,
-  ]);
-  expect((await recording).status).toBe(0);
-  expect(framesOf(recording.file).length).toBeGreaterThan(0);
-});
+test.skipIf(isNpmBuild)(
+  'a native program that a script starts keeps the first capture',
+  async () => {
+    const recording = record([
+      'node',
+      '-e',
+      `child_process.execFileSync(${JSON.stringify(program('sdk_player'))}, ['frames=5'])`,
+    ]);
+    expect((await recording).status).toBe(0);
+    expect(framesOf(recording.file).length).toBeGreaterThan(0);
+  },
+);
 
 test('on a terminal the script still has one, and Ctrl-C there reaches it once', async () => {
   const folder = newFolder();
@@ -178,6 +182,8 @@ print(said.decode(), os.waitpid(pid, 0)[1])`;
     ['-c', code, binary, 'record', '-o', 'a.jsonl', '--', 'node', '-e', app],
     { cwd: folder, env: { NO_COLOR: '1' } },
   );
-  expect(stdout).toMatch(/^ready true true\r\n\^Csignals 1\r\n.*Recorded/);
+  // Node cannot make the terminal through which standard error is relayed.
+  expect(stdout).toContain(`ready true ${isNpmBuild ? undefined : true}\r\n`);
+  expect(stdout).toMatch(/^ready .*\r\n\^Csignals 1\r\n.*Recorded/);
   expect(readdirSync(folder)).toContain('a.cpuprofile');
 });

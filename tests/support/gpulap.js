@@ -6,7 +6,11 @@ import { fileURLToPath } from 'node:url';
 import { expect, vi } from 'vitest';
 
 export const root = fileURLToPath(new URL('../..', import.meta.url));
-export const binary = join(root, 'build/gpulap');
+export const nativeBinary = join(root, 'build/gpulap');
+export const npmBinary = join(root, 'build/web/command/main.js');
+/** vitest.config.mjs runs some files once more, with the npm package's command. */
+export const isNpmBuild = process.env.GPULAP_BUILD === 'npm';
+export const binary = isNpmBuild ? npmBinary : nativeBinary;
 
 /** A promise of {status, stdout, stderr}, with the process as its `child`. */
 export function run(program, args, options = {}) {

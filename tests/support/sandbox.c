@@ -8,17 +8,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-void require(bool holds, const char *condition, int line) {
-  if (holds) return;
-  fprintf(stderr, "line %d requires %s\n", line, condition);
-  _exit(1);
-}
-
 static void read_files(const char *folder, sandbox_log *log) {
   lap_text text = {0};
   glob_t found = {0};
-  lap_text_printf(&text, "%s/performance/*", folder);
-  glob(text.data, 0, NULL, &found);
+  lap_text_printf(&text, "%s/{.,*}/performance/*", folder);
+  glob(text.data, GLOB_BRACE, NULL, &found);
   for (; log->file_count < found.gl_pathc; log->file_count++) {
     assert_true(lap_read_file(found.gl_pathv[log->file_count], &text));
     lap_text_append(&log->text, lap_text_view(&text));
@@ -37,7 +31,11 @@ static void read_files(const char *folder, sandbox_log *log) {
   }
 }
 
-sandbox_log run_sandboxed(void (*program)(void)) {
+bool runs_on_windows(void) {
+  return getenv("LAP_WINDOWS_SCENES");
+}
+
+sandbox_log run_named_scene(void (*scene)(void), const char *name) {
   char folder[] = "/tmp/lap-sdk-test-XXXXXX";
   int pipe_fds[2];
   assert_non_null(mkdtemp(folder));
@@ -47,7 +45,9 @@ sandbox_log run_sandboxed(void (*program)(void)) {
   if (pid == 0) {
     signal(SIGSEGV, SIG_DFL); // cmocka's handler would run the other tests in this process
     REQUIRE(chdir(folder) == 0 && dup2(pipe_fds[1], STDERR_FILENO) >= 0);
-    program();
+    if (runs_on_windows())
+      REQUIRE(execlp("wine", "wine", getenv("LAP_WINDOWS_SCENES"), name, NULL) == 0);
+    scene();
     exit(0);
   }
   close(pipe_fds[1]);

@@ -3,6 +3,7 @@
 #ifndef LAP_TESTS_SANDBOX_H
 #define LAP_TESTS_SANDBOX_H
 
+#include "support/sdk_scenes.h"
 #include "support/testing.h"
 
 // What the program left behind.
@@ -17,11 +18,11 @@ typedef struct {
 } sandbox_log;
 
 // Fails the test unless the program exits with 0, and every line of its files is whole JSON.
-sandbox_log run_sandboxed(void (*program)(void));
+// If LAP_WINDOWS_SCENES names a build of tests/windows/play_scene.c, that runs the scene under
+// Wine.
+#define run_sandboxed(scene) run_named_scene(scene, #scene)
+sandbox_log run_named_scene(void (*scene)(void), const char *name);
+bool runs_on_windows(void);
 void sandbox_log_free(sandbox_log *log);
-
-// For use inside the program, where cmocka's assertions cannot work.
-#define REQUIRE(condition) require(condition, #condition, __LINE__)
-void require(bool holds, const char *condition, int line);
 
 #endif

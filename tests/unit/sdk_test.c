@@ -1,62 +1,10 @@
 // The SDK on its own, on a clock that the tests move.
-#include "gpulap/sdk.h"
-#include "os/files.h"
 #include "support/reports.h"
 #include "support/sandbox.h"
 
-#include <math.h>
 #include <regex.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-static _Atomic int64_t now_ns = LAP_SECOND_NS;
-
-static int64_t read_clock_ns(void) {
-  return now_ns;
-}
-
-static void pass_us(int64_t us) {
-  now_ns += us * LAP_US_NS;
-}
-
-static void open_on_own_clock(void) {
-  LAP_CONFIGURE(.clock_ns = read_clock_ns);
-  lap_segment_open();
-}
-
-static void play_frames(int count) {
-  while (count--) {
-    {
-      LAP_SCOPE("step");
-      pass_us(1000);
-    }
-    LAP_FRAME_MARK();
-  }
-}
-
-static void play_case_22(void) {
-  static const int64_t LENGTHS_US[] = {40000, 25000, 25001, 9999};
-  lap_frame_mark_numbered(50);
-  open_on_own_clock();
-  const lap_observation seen = {.viewport_id = 9, .draw_requested = true, .cpu_ms = 0.5};
-  for (size_t i = 0; i < LAP_COUNT_OF(LENGTHS_US); i++) {
-    LAP_SCOPE_BEGIN(step, "step");
-    pass_us(2000);
-    LAP_SCOPE_END(step);
-    if (i == 2) LAP_STILL();
-    pass_us(LENGTHS_US[i] - 2000);
-    lap_viewport_observe(&seen);
-    lap_frame_mark();
-  }
-  { LAP_SCOPE("step"); }
-  lap_viewport_observe(&seen);
-  lap_segment_close();
-}
 
 // Every value of `expected` must be in `actual`, with numbers to three decimals.
 static void assert_holds(lap_json_value actual, lap_json_value expected) {
@@ -101,7 +49,8 @@ TEST(it_writes_case_22_value_for_value) {
   assert_int_equal(
       regcomp(&pattern, "^gpulap-[0-9]{8}T[0-9]{6}Z-[0-9]+-[0-9]+\\.jsonl$", REG_EXTENDED), 0);
   assert_int_equal(regexec(&pattern, log.name.data, 0, NULL, 0), 0);
-  assert_contains(log.messages.data, "saved 5 frames to /");
+  assert_contains(log.messages.data,
+                  runs_on_windows() ? "saved 5 frames to Z:/" : "saved 5 frames to /");
   assert_contains(log.messages.data, log.name.data);
   test_report report = report_of(lap_text_view(&log.text));
   assert_json(report.json, "frames.over_budget", "1");
@@ -111,37 +60,6 @@ TEST(it_writes_case_22_value_for_value) {
   regfree(&pattern);
   lap_text_free(&expected);
   sandbox_log_free(&log);
-}
-
-static void recurse(int depth) {
-  LAP_SCOPE("tree");
-  pass_us(1000);
-  if (depth) recurse(depth - 1);
-}
-
-static void play_scopes(void) {
-  LAP_CONFIGURE(.clock_ns = read_clock_ns, .keep_starts = true, .budget_ms = 10);
-  LAP_SCOPE_BEGIN(before, "before");
-  lap_segment_open();
-  LAP_SCOPE_END(before);
-  {
-    LAP_SCOPE("outer");
-    recurse(2);
-    recurse(0);
-    pass_us(1000);
-  }
-  LAP_SCOPE_BEGIN(job, "job");
-  pass_us(2000);
-  lap_frame_mark();
-  pass_us(11000);
-  lap_frame_mark();
-  pass_us(3000);
-  lap_segment_close();
-  pass_us(500000);
-  lap_segment_open();
-  pass_us(4000);
-  LAP_SCOPE_END(job);
-  pass_us(1000);
 }
 
 TEST(scopes_are_inclusive_count_recursion_once_and_are_divided_at_boundaries) {
@@ -166,34 +84,8 @@ TEST(scopes_are_inclusive_count_recursion_once_and_are_divided_at_boundaries) {
   char thread_name[16] = "", quoted[20]; // under an emulator it is the emulator's
   prctl(PR_GET_NAME, thread_name);
   snprintf(quoted, sizeof quoted, "\"%s\"", thread_name);
-  assert_json(log.rows.items[1], "threads.0.name", quoted);
+  assert_json(log.rows.items[1], "threads.0.name", runs_on_windows() ? "\"scene\"" : quoted);
   sandbox_log_free(&log);
-}
-
-static void play_definitions(void) {
-  lap_run_set_text("gpu", "A \"quoted\"\nGPU \xFF");
-  lap_run_set_text("type", "mine");
-  lap_segment_set_number("time_scale", 0.5);
-  lap_viewport_register(1, "/root", "root");
-  open_on_own_clock();
-  LAP_MARKER("boom");
-  lap_marker_add(lap_name_of("boom"));
-  LAP_MARKER("frame_budget_exceeded");
-  lap_marker_add(12345);
-  lap_scope_end(lap_scope_begin(UINT32_MAX));
-  lap_marker_add(lap_name_of(NULL));
-  LAP_COUNTER_ADD("hits", 2);
-  LAP_COUNTER_ADD("hits", 0.5);
-  LAP_COUNTER_SET("bytes", 1);
-  LAP_COUNTER_SET("bytes", 1e20);
-  LAP_COUNTER_SET("broken", NAN);
-  lap_overhead_add(0.25);
-  play_frames(1);
-  lap_viewport_register(UINT64_MAX, "/root/Late", "Late");
-  lap_viewport_observe(&(lap_observation){UINT64_MAX, 64, 32, false, -1, INFINITY});
-  lap_viewport_unregister(UINT64_MAX);
-  lap_segment_toggle();
-  lap_segment_toggle();
 }
 
 TEST(events_facts_and_late_viewports_reach_the_file) {
@@ -218,35 +110,10 @@ TEST(events_facts_and_late_viewports_reach_the_file) {
   sandbox_log_free(&log);
 }
 
-static void play_closed(void) {
-  play_frames(10);
-  LAP_MARKER("unseen");
-  lap_segment_close();
-  REQUIRE(lap_save_wait(NULL, 0) == LAP_SAVE_NONE);
-}
-
 TEST(with_no_segment_it_writes_nothing) {
   sandbox_log log = run_sandboxed(play_closed);
   assert_int_equal(log.file_count + log.messages.size, 0);
   sandbox_log_free(&log);
-}
-
-static off_t size_of(const char *path) {
-  struct stat facts;
-  return stat(path, &facts) == 0 ? facts.st_size : -1;
-}
-
-static void play_long(void) {
-  char path[512];
-  open_on_own_clock();
-  play_frames(20000);
-  REQUIRE(size_of("performance") < 0);
-  lap_segment_close();
-  lap_segment_open();
-  REQUIRE(lap_save_check(path, sizeof path) == LAP_SAVE_DONE);
-  const off_t size = size_of(path);
-  play_frames(20000);
-  REQUIRE(size > 0 && size_of(path) == size && chdir("/") == 0);
 }
 
 TEST(nothing_is_written_in_an_open_segment_and_no_frame_is_dropped) {
@@ -260,34 +127,8 @@ TEST(nothing_is_written_in_an_open_segment_and_no_frame_is_dropped) {
   sandbox_log_free(&log);
 }
 
-static lap_save_state save_frames(int count, char *text) {
-  open_on_own_clock();
-  play_frames(count);
-  lap_segment_close();
-  return lap_save_wait(text, 512);
-}
-
-static void limit_files_to(rlim_t bytes) {
-  REQUIRE(setrlimit(RLIMIT_FSIZE, &(struct rlimit){bytes, RLIM_INFINITY}) == 0);
-}
-
-// The limit cuts a write short in the middle of a row, as a full disk does.
-static void play_full_disk(void) {
-  char path[512], cause[512];
-  limit_files_to(100);
-  REQUIRE(save_frames(1, cause) == LAP_SAVE_FAILED && rmdir("performance") == 0);
-  limit_files_to(RLIM_INFINITY);
-  lap_segment_close();
-  REQUIRE(lap_save_wait(path, sizeof path) == LAP_SAVE_DONE);
-  const off_t size = size_of(path);
-  limit_files_to((rlim_t)size + 700);
-  REQUIRE(save_frames(3, cause) == LAP_SAVE_FAILED && strstr(cause, path) && size_of(path) == size);
-  REQUIRE(save_frames(1, cause) == LAP_SAVE_FAILED && size_of(path) == size);
-  limit_files_to(RLIM_INFINITY);
-  REQUIRE(save_frames(2, cause) == LAP_SAVE_DONE && strcmp(cause, path) == 0);
-}
-
 TEST(a_full_disk_leaves_no_half_row_and_the_retry_is_one_batch) {
+  if (runs_on_windows()) skip();
   sandbox_log log = run_sandboxed(play_full_disk);
   assert_string_equal(log.types.data, "rsffcsffffsffsfffc");
   assert_json(log.rows.items[17], "frames", "9");
@@ -296,25 +137,11 @@ TEST(a_full_disk_leaves_no_half_row_and_the_retry_is_one_batch) {
   sandbox_log_free(&log);
 }
 
-static void play_unwritable_folder(void) {
-  enum { NOBODY = 65534 }; // root may write anywhere
-  char cause[512];
-  REQUIRE(chmod(".", 0777) == 0 && (geteuid() != 0 || seteuid(NOBODY) == 0));
-  REQUIRE(mkdir("performance", 0500) == 0);
-  REQUIRE(save_frames(2, cause) == LAP_SAVE_FAILED && strstr(cause, "Permission denied"));
-  REQUIRE(chmod("performance", 0700) == 0 && seteuid(getuid()) == 0);
-}
-
 TEST(an_unwritable_folder_is_reported_and_the_exit_tries_again) {
+  if (runs_on_windows()) skip();
   sandbox_log log = run_sandboxed(play_unwritable_folder);
   assert_string_equal(log.types.data, "rsfffc");
   sandbox_log_free(&log);
-}
-
-static void play_removed_file(void) {
-  char path[512];
-  REQUIRE(save_frames(3, path) == LAP_SAVE_DONE && lap_remove_tree("performance"));
-  REQUIRE(save_frames(1, path) == LAP_SAVE_DONE);
 }
 
 TEST(a_file_that_was_taken_away_is_started_again) {
@@ -323,35 +150,12 @@ TEST(a_file_that_was_taken_away_is_started_again) {
   sandbox_log_free(&log);
 }
 
-static void play_fork(void) {
-  open_on_own_clock();
-  play_frames(2);
-  const pid_t pid = fork();
-  if (pid == 0) {
-    REQUIRE(!lap_segment_is_open());
-    lap_segment_open();
-    return;
-  }
-  int status;
-  REQUIRE(waitpid(pid, &status, 0) == pid && status == 0);
-}
-
 TEST(a_forked_child_has_its_own_file_and_none_of_its_parents_frames) {
+  if (runs_on_windows()) skip();
   sandbox_log log = run_sandboxed(play_fork);
   assert_int_equal(log.file_count, 2);
   assert_int_equal(log.frames.count, 3 + 1);
   sandbox_log_free(&log);
-}
-
-static void play_many_names(void) {
-  open_on_own_clock();
-  for (int i = 0; i < 70000; i++) {
-    char text[16];
-    snprintf(text, sizeof text, "n%d", i);
-    const lap_scope scope = lap_scope_begin(lap_name_of(text));
-    pass_us(1);
-    lap_scope_end(scope);
-  }
 }
 
 TEST(names_past_the_limit_share_one_and_lose_no_time) {
@@ -362,6 +166,21 @@ TEST(names_past_the_limit_share_one_and_lose_no_time) {
     total_us += json_scaled_at(value, "ms", 3);
   assert_int_equal(total_us, 70000);
   assert_in_range(json_scaled_at(log.frames.items[0], "cpu.(too many names).calls", 0), 4400, 4500);
+  sandbox_log_free(&log);
+}
+
+TEST(a_folder_may_have_any_characters) {
+  sandbox_log log = run_sandboxed(play_accented_folder);
+  assert_string_equal(log.types.data, "rsffc");
+  assert_contains(log.messages.data, "mes d\xC3\xA9"
+                                     "buts \xE6\x97\xA5/performance/");
+  sandbox_log_free(&log);
+}
+
+TEST(a_save_that_is_running_at_the_exit_is_finished) {
+  sandbox_log log = run_sandboxed(play_exit_while_saving);
+  assert_int_equal(log.file_count, 1);
+  assert_int_equal(log.frames.count, 20001);
   sandbox_log_free(&log);
 }
 
@@ -376,6 +195,8 @@ int main(void) {
       cmocka_unit_test(an_unwritable_folder_is_reported_and_the_exit_tries_again),
       cmocka_unit_test(a_file_that_was_taken_away_is_started_again),
       cmocka_unit_test(a_forked_child_has_its_own_file_and_none_of_its_parents_frames),
+      cmocka_unit_test(a_folder_may_have_any_characters),
+      cmocka_unit_test(a_save_that_is_running_at_the_exit_is_finished),
       cmocka_unit_test(names_past_the_limit_share_one_and_lose_no_time),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,6 +3,7 @@ import { appendFileSync, chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
+import { isNpmBuild } from '../support/gpulap.js';
 import { startDisplay } from './support/display.js';
 import { BROWSER_OPTIONS, run, until } from './support/gpulap.js';
 import { root } from './support/site.js';
@@ -50,7 +51,7 @@ function withDisplay(name, display) {
   };
 }
 
-test('record --live opens the browser on a program as it runs', async () => {
+test.skipIf(isNpmBuild)('record --live opens the browser on a program as it runs', async () => {
   const source = viewer.write(
     'game.c',
     `#include <gpulap/sdk.h>
@@ -88,6 +89,18 @@ test('record --live opens the browser on a program as it runs', async () => {
   running.child.stdin.end();
   expect((await running).status).toBe(0);
   await expect(fetch(await address())).rejects.toThrow();
+});
+
+test('record --live shows a page as it runs', async () => {
+  const args = ['record', '--live', '--no-open', '-o', 'page.jsonl', ...BROWSER_OPTIONS];
+  const running = viewer.start([...args, join(root, 'tests/install/plain-page')], {
+    cwd: viewer.folder,
+  });
+  const page = await viewer.open(await addressOf(running));
+  const count = await frameCountOf(page);
+  await eventually(() => frameCountOf(page)).toBeGreaterThan(count);
+  running.child.kill('SIGINT');
+  expect((await running).status).toBe(0);
 });
 
 const DEMO = ['demo', '--frames', '3', ...BROWSER_OPTIONS];

@@ -1,7 +1,7 @@
-// The way to the C code: the command's server, or in a report file, WebAssembly.
+// The way to the C code: the command's server, WebAssembly in a report file, or a worker.
 import type { Ask, Reply } from './replies.js';
 
-type Transport = (request: string) => Promise<ArrayBuffer>;
+export type Transport = (request: string) => Promise<ArrayBuffer>;
 
 interface Engine {
   memory: WebAssembly.Memory;
@@ -30,7 +30,7 @@ async function overHttp(request: string): Promise<ArrayBuffer> {
   throw new Gone('gpulap has stopped. Run gpulap view again to go on.');
 }
 
-function takeData(id: string): Uint8Array<ArrayBuffer> {
+export function takeData(id: string): Uint8Array<ArrayBuffer> {
   const element = document.getElementById(id);
   if (!element) throw new Error('This report is cut short.');
   const text = atob(element.textContent);
@@ -71,6 +71,10 @@ export const link = {
   generation: 0,
   onGone: (): void => {},
 };
+
+export function useTransport(other: Transport): void {
+  transport = other;
+}
 
 export async function connect(): Promise<void> {
   if (isReportFile()) transport = await startEngine();

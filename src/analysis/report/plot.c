@@ -41,8 +41,8 @@ static void fill_bars(const lap_summary *summary, bar *bars, size_t bar_count) {
 void lap_report_plot(lap_text *out, const lap_summary *summary, const lap_report_style *style) {
   static const char *const BLOCKS[] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
   bar bars[MOST_BARS] = {0};
-  const size_t bar_count = LAP_MIN(LAP_MIN(style->columns - AXIS_COLUMNS, MOST_BARS),
-                                   lap_measured_count(&summary->frames));
+  const size_t bar_count = (size_t)LAP_MIN(LAP_MIN(style->columns - AXIS_COLUMNS, MOST_BARS),
+                                           lap_measured_count(&summary->frames));
   // One huge frame would flatten all others, so it runs off the top.
   const lap_frame_statistics *frames = &summary->frames;
   const double top_ns =

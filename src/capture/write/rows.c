@@ -1,6 +1,5 @@
 #include "capture/write/rows.h"
 
-#include <math.h>
 #include <stdio.h>
 
 lap_json_writer lap_row_open(lap_text *out, const char *type, uint32_t segment) {
@@ -109,7 +108,7 @@ void lap_row_gpu_state(lap_text *out, int64_t at_ns, const char *name,
   lap_json_put_double(&json, "busy_percent", reading->busy_percent, 0);
   lap_json_put_double(&json, "other_processes", reading->other_processes, 0);
   lap_json_put_double(&json, "other_busy_percent", reading->other_busy_percent, 0);
-  if (isnan(reading->is_throttled))
+  if (__builtin_isnan(reading->is_throttled))
     lap_json_put_null(&json, "throttled");
   else
     lap_json_put_bool(&json, "throttled", reading->is_throttled > 0);

@@ -109,8 +109,7 @@ static void explain(const document *doc, const lap_input *input, const char *nam
   if (input->is_cancelled)
     lap_error_set(error, "the reading of %s was cancelled", name);
   else if (builder->is_over_limit)
-    lap_error_set(error, "%s needs more memory than the limit of %llu MiB", name,
-                  (unsigned long long)(doc->options->memory_limit_bytes >> 20));
+    lap_error_set_over_limit(error, name, doc->options->memory_limit_bytes);
   else if (builder->failed || input->window.failed || cursor->stop == LAP_STOP_ABORTED ||
            lap_cursor_lost_text(cursor))
     lap_error_set_no_memory(error, name);

@@ -176,6 +176,7 @@ static lap_trace *read_image(loading *load, lap_error *error) {
       if (!room) {
         lap_error_set(error, "%s needs more memory than there is, or than the limit allows",
                       stream->name);
+        error->kind = LAP_FAILURE_NO_MEMORY;
         lap_text_free(&copy);
         return NULL;
       }
@@ -198,8 +199,8 @@ static lap_trace *load_and_close(loading *load, const lap_trace_options *options
   lap_error error = {0};
   lap_trace *trace = NULL;
   if (options) load->options = *options;
-  if (!load->options.memory_limit_bytes)
-    load->options.memory_limit_bytes = lap_memory_bytes() / 4 * 3;
+  const bool has_own_limit = load->options.memory_limit_bytes;
+  if (!has_own_limit) load->options.memory_limit_bytes = lap_memory_bytes() / 4 * 3;
   if (!lap_error_is_set(&stream->error)) {
     read_head(load);
     trace = lap_str_starts_with(load->head, "\x89LAP") ? read_image(load, &error)
@@ -217,8 +218,13 @@ static lap_trace *load_and_close(loading *load, const lap_trace_options *options
     lap_trace_close(trace);
     trace = NULL;
   }
+  const bool is_past_webassembly =
+      !LAP_IS_NATIVE_BUILD && error.kind == LAP_FAILURE_NO_MEMORY && !has_own_limit;
   if (public_error)
-    snprintf(public_error->message, sizeof public_error->message, "%s", error.message);
+    snprintf(public_error->message, sizeof public_error->message, "%s%s", error.message,
+             is_past_webassembly
+                 ? ". WebAssembly has at most 4 GiB, so this file " LAP_NEEDS_NATIVE_BUILD
+                 : "");
   lap_lines_free(&load->utf16);
   lap_stream_close(stream);
   return trace;

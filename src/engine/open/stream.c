@@ -4,10 +4,8 @@
 #include "os/files.h"
 
 #include <errno.h>
-#include <isa-l/igzip_lib.h>
-#include <zstd.h>
 
-enum { BUFFER_BYTES = 1 << 18, MOST_STEP_BYTES = 1 << 30, LARGEST_ZSTD_WINDOW_BITS = 31 };
+enum { BUFFER_BYTES = 1 << 18, MOST_STEP_BYTES = 1 << 30 };
 
 static size_t read_stored(lap_stream *stream, char *bytes, size_t size) {
   size_t done = 0;
@@ -44,17 +42,11 @@ static bool begin(lap_stream *stream) {
   const lap_str head = stream->pending;
   const bool is_skippable_frame = head.size > 3 && (head.data[0] & 0xF0) == 0x50 &&
                                   memcmp(head.data + 1, "\x2A\x4D\x18", 3) == 0;
-  if (lap_str_starts_with(head, "\x1F\x8B")) {
-    stream->compression = LAP_GZIP;
-    stream->unpacker = malloc(sizeof(struct inflate_state));
-    stream->is_between_members = true;
-  } else if (lap_str_starts_with(head, "\x28\xB5\x2F\xFD") || is_skippable_frame) {
+  if (lap_str_starts_with(head, "\x1F\x8B")) stream->compression = LAP_GZIP;
+  if (lap_str_starts_with(head, "\x28\xB5\x2F\xFD") || is_skippable_frame)
     stream->compression = LAP_ZSTD;
-    stream->unpacker = ZSTD_createDCtx();
-    if (stream->unpacker)
-      ZSTD_DCtx_setParameter(stream->unpacker, ZSTD_d_windowLogMax, LARGEST_ZSTD_WINDOW_BITS);
-  }
-  if (stream->compression != LAP_PLAIN && !stream->unpacker)
+  if (stream->compression != LAP_PLAIN &&
+      !(stream->decompressor = lap_decompressor_create(stream->compression)))
     return LAP_FAIL(&stream->error, "out of memory");
   stream->can_seek &= stream->compression == LAP_PLAIN;
   return !lap_error_is_set(&stream->error);
@@ -81,10 +73,7 @@ bool lap_stream_open_memory(lap_stream *stream, lap_str bytes, const char *name)
 
 void lap_stream_close(lap_stream *stream) {
   if (stream->owns_fd) lap_file_close(stream->fd);
-  if (stream->compression == LAP_ZSTD)
-    ZSTD_freeDCtx(stream->unpacker);
-  else
-    free(stream->unpacker);
+  lap_decompressor_destroy(stream->decompressor);
   free(stream->buffer);
 }
 
@@ -105,48 +94,21 @@ ptrdiff_t lap_stream_read_at(const lap_stream *stream, uint64_t offset, char *by
   return (ptrdiff_t)done;
 }
 
-static void note_damage(lap_stream *stream, const char *format_name, const char *cause) {
-  lap_error_set(&stream->error, "%s is damaged at or before byte %llu of its %s data: %s",
-                stream->name, (unsigned long long)(stream->taken_bytes - stream->pending.size),
-                format_name, cause);
-}
-
-// Each unpacks what is pending, and returns the bytes that it made.
-static size_t step_gzip(lap_stream *stream, char *bytes, size_t size) {
-  struct inflate_state *state = stream->unpacker;
-  if (stream->is_between_members) {
+// Unpacks what is pending, and returns the bytes that it made.
+static size_t step_packed(lap_stream *stream, char *bytes, size_t size) {
+  const bool is_gzip = stream->compression == LAP_GZIP;
+  if (is_gzip && stream->is_between_members) {
     while (stream->pending.size && !*stream->pending.data) use_pending(stream, 1); // padding
     if (!stream->pending.size) return 0;
-    isal_inflate_init(state);
-    state->crc_flag = ISAL_GZIP;
   }
-  state->next_in = (uint8_t *)stream->pending.data;
-  state->avail_in = (uint32_t)stream->pending.size;
-  state->next_out = (uint8_t *)bytes;
-  state->avail_out = (uint32_t)size;
-  const int result = isal_inflate(state);
-  // After damage, ISA-L's counts of what is left can have wrapped around.
-  if (state->avail_in > stream->pending.size) state->avail_in = 0;
-  if (state->avail_out > size) state->avail_out = (uint32_t)size;
-  use_pending(stream, stream->pending.size - state->avail_in);
-  if (result != ISAL_DECOMP_OK && result != ISAL_END_INPUT)
-    note_damage(stream, "gzip",
-                result == ISAL_INCORRECT_CHECKSUM ? "the checksum is wrong"
-                : result == ISAL_INVALID_WRAPPER  ? "a member has no gzip header"
-                                                  : "it cannot be unpacked");
-  stream->is_between_members = state->block_state == ISAL_BLOCK_FINISH;
-  return size - state->avail_out;
-}
-
-static size_t step_zstd(lap_stream *stream, char *bytes, size_t size) {
-  if (stream->is_between_members && !stream->pending.size) return 0;
-  ZSTD_inBuffer in = {stream->pending.data, stream->pending.size, 0};
-  ZSTD_outBuffer out = {bytes, size, 0};
-  const size_t result = ZSTD_decompressStream(stream->unpacker, &out, &in);
-  use_pending(stream, in.pos);
-  if (ZSTD_isError(result)) note_damage(stream, "zstd", ZSTD_getErrorName(result));
-  stream->is_between_members = result == 0;
-  return out.pos;
+  const lap_codec_step step = lap_decompress(stream->decompressor, stream->pending, bytes, size);
+  use_pending(stream, step.taken_bytes);
+  if (step.damage)
+    lap_error_set(&stream->error, "%s is damaged at or before byte %llu of its %s data: %s",
+                  stream->name, (unsigned long long)(stream->taken_bytes - stream->pending.size),
+                  is_gzip ? "gzip" : "zstd", step.damage);
+  stream->is_between_members = step.is_whole;
+  return step.made_bytes;
 }
 
 static size_t step_plain(lap_stream *stream, char *bytes, size_t size) {
@@ -162,9 +124,7 @@ size_t lap_stream_read(lap_stream *stream, char *bytes, size_t size) {
   while (done < size && !stream->has_ended && !lap_error_is_set(&stream->error)) {
     const bool is_packed = stream->compression != LAP_PLAIN,
                has_input = is_packed && has_pending(stream);
-    const size_t made = (!is_packed                        ? step_plain
-                         : stream->compression == LAP_GZIP ? step_gzip
-                                                           : step_zstd)(
+    const size_t made = (is_packed ? step_packed : step_plain)(
         stream, bytes + done, LAP_MIN(size - done, MOST_STEP_BYTES));
     done += made;
     stream->has_ended = !made && !has_input;

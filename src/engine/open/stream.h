@@ -3,8 +3,7 @@
 #define LAP_ENGINE_OPEN_STREAM_H
 
 #include "base/error.h"
-
-typedef enum { LAP_PLAIN, LAP_GZIP, LAP_ZSTD } lap_compression;
+#include "os/compression.h"
 
 typedef struct {
   const char *name; // for messages
@@ -20,7 +19,7 @@ typedef struct {
   lap_str memory;
   lap_str pending; // stored bytes that have been taken and not yet used
   char *buffer;
-  void *unpacker;
+  lap_decompressor *decompressor;
   bool is_between_members, has_ended;
 } lap_stream;
 

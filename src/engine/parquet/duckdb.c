@@ -1,10 +1,15 @@
 #include "engine/parquet/duckdb.h"
 
 #include "os/files.h"
+#include "os/machine.h"
 
 #include <limits.h>
 
 bool lap_duckdb_find(const char *wanted, lap_text *program, lap_error *error) {
+  // DuckDB is given the rows and the file as /dev/stdin and /dev/stdout.
+  if (lap_this_system() == LAP_WINDOWS)
+    return LAP_FAIL(error,
+                    "Parquet cannot be written on Windows. Convert the file on Linux or macOS");
   char beside[PATH_MAX];
   if (lap_find_program(wanted ? wanted : "duckdb", program)) return true;
   if (wanted) return LAP_FAIL(error, "cannot run DuckDB: %s is not a program", wanted);

@@ -1,5 +1,6 @@
 #include "os/files.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -21,28 +22,14 @@ size_t lap_write_all(int fd, lap_str bytes) {
   return done;
 }
 
-bool lap_read_file(const char *path, lap_text *text) {
-  enum { STEP_BYTES = 1 << 16 };
-  const int fd = open(path, O_RDONLY | O_CLOEXEC);
-  lap_text_clear(text);
-  if (fd < 0) return false;
-  ssize_t size = -1;
-  for (char *room;
-       (room = lap_text_reserve(text, STEP_BYTES)) && (size = read(fd, room, STEP_BYTES)) > 0;)
-    lap_text_commit(text, (size_t)size);
-  const int cause = errno;
-  close(fd);
-  errno = cause;
-  return size == 0;
-}
-
 static lap_file_facts facts_from(int result, const struct stat *facts) {
-  if (result != 0) return (lap_file_facts){LAP_NO_FILE, 0, 0, 0};
+  if (result != 0) return (lap_file_facts){0};
   const lap_file_type type = S_ISREG(facts->st_mode)    ? LAP_PLAIN_FILE
                              : S_ISDIR(facts->st_mode)  ? LAP_FOLDER
                              : S_ISFIFO(facts->st_mode) ? LAP_PIPE
                                                         : LAP_OTHER_FILE;
-  return (lap_file_facts){type, (uint64_t)facts->st_size, facts->st_dev, facts->st_ino};
+  return (lap_file_facts){type, (uint64_t)facts->st_size, (uint64_t)facts->st_dev, facts->st_ino,
+                          facts->st_mode & 0777};
 }
 
 lap_file_facts lap_facts_of_path(const char *path) {
@@ -59,24 +46,56 @@ bool lap_can_read(const char *path) {
   return access(path, R_OK) == 0;
 }
 
+bool lap_can_write(const char *path) {
+  return access(path, W_OK) == 0;
+}
+
+bool lap_can_run(const char *path) {
+  return access(path, X_OK) == 0;
+}
+
+int lap_file_create(const char *path) {
+  return open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+}
+
+int lap_file_open_to_append(const char *path) {
+  return open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+}
+
 int lap_file_open(const char *path, bool may_wait) {
   return open(path, O_RDONLY | O_CLOEXEC | (may_wait ? 0 : O_NONBLOCK));
 }
 
-void lap_file_close(int fd) {
-  if (fd >= 0) close(fd);
+bool lap_file_close(int fd) {
+  return fd < 0 || close(fd) == 0;
 }
 
 ptrdiff_t lap_file_read(int fd, char *bytes, size_t size) {
-  return TEMP_FAILURE_RETRY(read(fd, bytes, size));
+  ssize_t got;
+  while ((got = read(fd, bytes, size)) < 0 && errno == EINTR) continue;
+  return got;
 }
 
 ptrdiff_t lap_file_read_at(int fd, uint64_t offset, char *bytes, size_t size) {
-  return TEMP_FAILURE_RETRY(pread(fd, bytes, size, (off_t)offset));
+  ssize_t got;
+  while ((got = pread(fd, bytes, size, (off_t)offset)) < 0 && errno == EINTR) continue;
+  return got;
 }
 
 bool lap_file_is_at_start(int fd) {
   return lseek(fd, 0, SEEK_CUR) == 0;
+}
+
+bool lap_file_truncate(int fd, uint64_t size_bytes) {
+  return ftruncate(fd, (off_t)size_bytes) == 0;
+}
+
+bool lap_file_sync(int fd) {
+  return fsync(fd) == 0;
+}
+
+void lap_file_set_permissions(int fd, uint32_t permissions) {
+  fchmod(fd, (mode_t)permissions);
 }
 
 void *lap_file_map(int fd, size_t size_bytes) {
@@ -96,6 +115,27 @@ bool lap_path_of_file(int fd, char *real) {
   char handle[40];
   snprintf(handle, sizeof handle, "/proc/self/fd/%d", fd);
   return realpath(handle, real);
+}
+
+void lap_list_folder(const char *path, lap_text *names) {
+  struct dirent **entries = NULL;
+  const int count = scandir(path, &entries, NULL, alphasort);
+  for (int i = 0; i < count; free(entries[i++]))
+    if (*entries[i]->d_name != '.')
+      lap_text_append(names, (lap_str){entries[i]->d_name, strlen(entries[i]->d_name) + 1});
+  free(entries);
+}
+
+bool lap_rename(const char *from, const char *to) {
+  return rename(from, to) == 0;
+}
+
+bool lap_remove_file(const char *path) {
+  return unlink(path) == 0;
+}
+
+bool lap_make_folder(const char *path) {
+  return mkdir(path, 0777) == 0;
 }
 
 bool lap_make_link(const char *target, const char *path) {
@@ -119,24 +159,6 @@ static int remove_entry(const char *path, const struct stat *facts, int kind, st
 bool lap_remove_tree(const char *path) {
   nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
   return access(path, F_OK) != 0;
-}
-
-static bool is_program(const lap_text *path) {
-  return lap_facts_of_path(lap_text_c_string(path)).type == LAP_PLAIN_FILE &&
-         access(lap_text_c_string(path), X_OK) == 0;
-}
-
-bool lap_find_program(const char *name, lap_text *path) {
-  lap_text_set(path, lap_str_of(name));
-  if (strchr(name, '/')) return is_program(path);
-  for (const char *folder = getenv("PATH"); folder && *folder;) {
-    const size_t size = strcspn(folder, ":");
-    lap_text_clear(path);
-    lap_text_printf(path, "%.*s/%s", (int)size, folder, name);
-    if (size && is_program(path)) return true;
-    folder += size + (folder[size] == ':');
-  }
-  return false;
 }
 
 bool lap_find_beside_program(const char *relative, char *real) {

@@ -91,13 +91,10 @@ bool lap_filter_program_finish(lap_filter_program *filter, const char *name, lap
   int status = 0;
   while (waitpid(filter->pid, &status, 0) < 0 && errno == EINTR) continue;
   char said[400] = "";
-  const bool has_said = pread(filter->messages_fd, said, sizeof said - 1, 0) > 0;
+  lap_file_read_at(filter->messages_fd, 0, said, sizeof said - 1);
   close(filter->messages_fd);
-  if (status == 0) return true;
-  if (WIFSIGNALED(status))
-    return LAP_FAIL(error, "%s ended: %s", name, strsignal(WTERMSIG(status)));
-  return has_said ? LAP_FAIL(error, "%s failed: %.*s", name, (int)strcspn(said, "\n"), said)
-                  : LAP_FAIL(error, "%s failed with status %d", name, WEXITSTATUS(status));
+  return lap_filter_program_explain(name, WEXITSTATUS(status),
+                                    WIFSIGNALED(status) ? WTERMSIG(status) : 0, said, error);
 }
 
 bool lap_helper_start(lap_helper *helper, int (*run)(int socket_fd, void *context), void *context) {

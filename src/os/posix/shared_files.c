@@ -10,6 +10,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+// Linux's additions. Elsewhere no `gpulap record` shares memory, so this only has to compile.
+#ifndef __linux__
+#define MAP_POPULATE 0
+#define posix_fallocate(fd, offset, size) (ftruncate(fd, size) == 0 ? 0 : errno)
+#define madvise(mapping, size, advice) (void)0
+#endif
+
 static void *map(int fd, size_t size_bytes, int protection, int flags) {
   void *mapping = mmap(NULL, size_bytes, protection, MAP_SHARED | flags, fd, 0);
   return lap_counted(mapping == MAP_FAILED ? NULL : mapping);

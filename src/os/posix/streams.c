@@ -14,7 +14,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { MOST_AWAITED = 8, MOST_DESCRIPTORS = 1024 };
+enum { MOST_AWAITED = 8 };
 
 bool lap_make_pipe(int ends[2]) {
   return pipe2(ends, O_CLOEXEC) == 0;
@@ -64,22 +64,6 @@ int lap_connect(const char *host, const char *port, int64_t deadline_ns, const c
     fd = connect_to(address, deadline_ns);
   freeaddrinfo(addresses);
   return fd;
-}
-
-void lap_shut_down_idlest_connection(int local_port) {
-  int idlest = -1;
-  uint32_t most_idle_ms = 0;
-  for (int fd = 0; fd < MOST_DESCRIPTORS; fd++) {
-    struct sockaddr_in local = {0};
-    struct tcp_info info = {0};
-    if (getsockname(fd, (struct sockaddr *)&local, &(socklen_t){sizeof local}) == 0 &&
-        local.sin_family == AF_INET && ntohs(local.sin_port) == local_port &&
-        getsockopt(fd, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof info}) == 0 &&
-        info.tcpi_state == TCP_ESTABLISHED &&
-        (idlest < 0 || info.tcpi_last_data_sent > most_idle_ms))
-      idlest = fd, most_idle_ms = info.tcpi_last_data_sent;
-  }
-  if (idlest >= 0) shutdown(idlest, SHUT_RDWR);
 }
 
 bool lap_is_terminal(int fd) {

@@ -87,7 +87,7 @@ static bool read_viewport(lap_game_reader *reader, lap_spooled *record) {
   }
   lap_viewport_definition viewport = {.id = head.id,
                                       .engine_frame = head.engine_frame,
-                                      .path = take_string(reader, record, head.path_bytes)};
+                                      .path = take_string(reader, record, (size_t)head.path_bytes)};
   viewport.name = take_string(reader, record, SIZE_MAX);
   reader->has_segment_changed = true;
   return LAP_APPEND(reader->segment.viewports, viewport);

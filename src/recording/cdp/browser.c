@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/units.h"
+#include "os/desktop.h"
 #include "os/files.h"
 #include "os/interrupts.h"
 #include "os/machine.h"
@@ -13,24 +14,6 @@
 // The browser makes a socket two levels below the temporary folder, and a socket's path is short.
 enum { LONGEST_TEMPORARY_PATH = 44, MOST_LOG_BYTES_SHOWN = 300, TOOLBAR_HEIGHT = 150 };
 
-static const char *const PROGRAMS[] = {"chromium",
-                                       "chromium-browser",
-                                       "google-chrome",
-                                       "google-chrome-stable",
-                                       "google-chrome-beta",
-                                       "google-chrome-unstable",
-                                       "chrome",
-                                       "microsoft-edge",
-                                       "microsoft-edge-stable",
-                                       "microsoft-edge-beta",
-                                       "microsoft-edge-dev",
-                                       "brave-browser",
-                                       "brave-browser-stable",
-                                       "brave",
-                                       "/opt/google/chrome/chrome",
-                                       "/opt/microsoft/msedge/msedge",
-                                       "/opt/brave.com/brave/brave"};
-
 static const char *const COMMON_ARGUMENTS[] = {
     "--remote-debugging-pipe",
     "--no-first-run",
@@ -41,6 +24,7 @@ static const char *const COMMON_ARGUMENTS[] = {
     "--disable-quic",
     "--disable-default-apps",
     "--password-store=basic",
+    "--use-mock-keychain", // or macOS asks for the user's password
     "--autoplay-policy=no-user-gesture-required",
     // A covered window must go on at full rate, and a page that is left must unload.
     "--disable-background-timer-throttling",
@@ -53,17 +37,6 @@ static const char *const COMMON_ARGUMENTS[] = {
     // No bar about those flags.
     "--test-type",
 };
-
-bool lap_browser_find(const char *wanted, lap_text *path, lap_error *error) {
-  if (wanted)
-    return lap_find_program(wanted, path) ||
-           LAP_FAIL(error, "the browser %s was not found, or is not a program", wanted);
-  for (size_t i = 0; i < LAP_COUNT_OF(PROGRAMS); i++)
-    if (lap_find_program(PROGRAMS[i], path)) return true;
-  return LAP_FAIL(error,
-                  "no browser found: Chromium, Chrome, Edge and Brave are not on the PATH. Install "
-                  "one (sudo apt-get install chromium), or name it with --browser PATH");
-}
 
 // NUL-separated strings, and then a NULL-terminated list of them.
 typedef struct {
@@ -102,7 +75,8 @@ static void list_arguments(string_list *list, const lap_browser *browser,
     word += size;
   }
   const bool is_software = options->gpu_flags == &LAP_SOFTWARE_FLAGS;
-  if (is_software && !options->headless && !lap_has_x11()) add(list, "--ozone-platform=wayland");
+  if (is_software && !options->headless && !lap_has_x11() && lap_has_wayland())
+    add(list, "--ozone-platform=wayland");
   if (options->page_width)
     add(list, "--window-size=%u,%u", options->page_width, options->page_height + TOOLBAR_HEIGHT);
   else // without a GPU, each pixel of the window costs CPU time
@@ -129,6 +103,7 @@ static void list_arguments(string_list *list, const lap_browser *browser,
 static bool make_folder(lap_text *folder, lap_error *error) {
   const char *parent = getenv("TMPDIR");
   if (!parent || *parent != '/' || strlen(parent) > LONGEST_TEMPORARY_PATH) parent = "/tmp";
+  if (lap_this_system() == LAP_WINDOWS) parent = getenv("TEMP") ? getenv("TEMP") : ".";
   if (lap_make_temporary_folder(parent, folder)) return true;
   return LAP_FAIL(error, "cannot make a folder for the browser's profile in %s: %s", parent,
                   strerror(errno));
@@ -140,7 +115,8 @@ static bool start_process(lap_browser *browser, const lap_browser_options *optio
   string_list environment = {0};
   list_arguments(&arguments, browser, options);
   // These keep its temporary files and crash reports in the folder too.
-  add(&environment, "TMPDIR=%s", browser->folder.data);
+  add(&environment, "%s=%s", lap_this_system() == LAP_WINDOWS ? "TMP" : "TMPDIR",
+      browser->folder.data);
   add(&environment, "CHROME_CONFIG_HOME=%s", browser->folder.data);
   add(&environment, "BREAKPAD_DUMP_LOCATION=%s", browser->folder.data);
   // A list of drivers would hide the browser's own SwiftShader from it.

@@ -1,10 +1,10 @@
-// Finds Chromium, Chrome, Edge or Brave, and runs it with a throw-away profile and the debugging
-// pipe.
+// Runs the browser with a throw-away profile and the debugging pipe.
 #ifndef LAP_RECORDING_CDP_BROWSER_H
 #define LAP_RECORDING_CDP_BROWSER_H
 
 #include "os/supervised.h"
 #include "recording/cdp/connection.h"
+#include "recording/cdp/find_browser.h"
 #include "recording/cdp/gpu_flags.h"
 
 typedef struct {
@@ -27,8 +27,6 @@ typedef struct {
   lap_supervised process;
 } lap_browser;
 
-// `wanted` is NULL, or what the user named.
-bool lap_browser_find(const char *wanted, lap_text *path, lap_error *error);
 // Returns once the browser answers, with one blank page. Close it whatever the result.
 bool lap_browser_launch(lap_browser *browser, const lap_browser_options *options, lap_error *error);
 // Returns once its processes and its profile are gone.

@@ -27,9 +27,18 @@ static const lap_gpu_flags SETS[] = {
     {LAP_WINDOW_ON_X11, "X11, Vulkan with CPU compositing", X11 " " CPU_COMPOSITING, "Vulkan"},
     {LAP_WINDOW_ON_WAYLAND, "Wayland, Vulkan with CPU compositing", WAYLAND " " CPU_COMPOSITING,
      "Vulkan"},
+    // These suit a window and none. Without --enable-gpu, a headless browser takes SwiftShader.
+    {LAP_ON_MACOS, "macOS, the browser's defaults", "--enable-gpu", ""},
+    {LAP_ON_MACOS, "macOS, ANGLE on Metal", "--enable-gpu --use-angle=metal --ignore-gpu-blocklist",
+     ""},
+    {LAP_ON_WINDOWS, "Windows, the browser's defaults", "--enable-gpu", ""},
+    {LAP_ON_WINDOWS, "Windows, ANGLE on Direct3D 11",
+     "--enable-gpu --use-angle=d3d11 --ignore-gpu-blocklist", ""},
 };
 
 static bool suits(const lap_gpu_flags *flags, lap_display_facts display) {
+  if (display.system != LAP_LINUX)
+    return flags->window_system == (display.system == LAP_MACOS ? LAP_ON_MACOS : LAP_ON_WINDOWS);
   if (display.headless) return flags->window_system == LAP_NO_WINDOW;
   return (flags->window_system == LAP_WINDOW_ON_X11 && display.has_x11) ||
          (flags->window_system == LAP_WINDOW_ON_WAYLAND && display.has_wayland);

@@ -1,17 +1,24 @@
-// The sets of browser flags that are known to give WebGPU a hardware GPU on Linux. No set works on
+// The sets of browser flags that are known to give WebGPU a hardware GPU. On Linux no set works on
 // every desktop and driver, so they are tried in turn.
 #ifndef LAP_RECORDING_CDP_GPU_FLAGS_H
 #define LAP_RECORDING_CDP_GPU_FLAGS_H
 
-#include <stdbool.h>
+#include "os/machine.h"
 
 typedef struct {
   bool headless;
   bool has_x11;
   bool has_wayland;
+  lap_system system;
 } lap_display_facts;
 
-typedef enum { LAP_NO_WINDOW, LAP_WINDOW_ON_X11, LAP_WINDOW_ON_WAYLAND } lap_window_system;
+typedef enum {
+  LAP_NO_WINDOW,
+  LAP_WINDOW_ON_X11,
+  LAP_WINDOW_ON_WAYLAND,
+  LAP_ON_MACOS,
+  LAP_ON_WINDOWS
+} lap_window_system;
 
 typedef struct {
   lap_window_system window_system;

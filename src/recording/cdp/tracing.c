@@ -5,17 +5,9 @@
 #include "os/files.h"
 
 #include <errno.h>
-#include <isa-l/igzip_lib.h>
-#include <stdlib.h>
 
 #define OPENING "{\"traceEvents\":[\n"
 enum { BUFFER_KIB = 1 << 20 };
-
-struct lap_deflater {
-  struct isal_zstream stream;
-  uint8_t tables[ISAL_DEF_LVL2_DEFAULT];
-  uint8_t output[1 << 16];
-};
 
 static void put_categories(lap_json_writer *json, const char *key, const char *categories,
                            bool are_left_out) {
@@ -65,37 +57,26 @@ static void fail(lap_tracing *tracing, lap_str cause) {
 
 // Each piece is flushed, so a file that is cut short still holds all that had arrived.
 static void write_text(lap_tracing *tracing, lap_str text, bool is_last) {
-  struct isal_zstream *stream = &tracing->deflater->stream;
-  stream->next_in = (uint8_t *)text.data;
-  stream->avail_in = (uint32_t)text.size;
-  stream->end_of_stream = is_last;
+  char packed[1 << 16];
+  lap_codec_step step;
   do {
-    stream->next_out = tracing->deflater->output;
-    stream->avail_out = sizeof tracing->deflater->output;
-    const bool is_packed = isal_deflate(stream) == COMP_OK;
-    const lap_str packed = {(const char *)tracing->deflater->output,
-                            sizeof tracing->deflater->output - stream->avail_out};
-    if (!is_packed || lap_write_all(tracing->fd, packed) < packed.size) {
-      fail(tracing, lap_str_of(is_packed ? strerror(errno) : "it could not be compressed"));
+    step = lap_gzip_write(tracing->gzip, text, is_last, packed, sizeof packed);
+    if (step.damage ||
+        lap_write_all(tracing->fd, (lap_str){packed, step.made_bytes}) < step.made_bytes) {
+      fail(tracing, lap_str_of(step.damage ? step.damage : strerror(errno)));
       return;
     }
-    tracing->size_bytes += packed.size;
-  } while (stream->avail_in || stream->avail_out == 0);
+    tracing->size_bytes += step.made_bytes;
+    text = (lap_str){text.data + step.taken_bytes, text.size - step.taken_bytes};
+  } while (text.size || step.made_bytes == sizeof packed);
 }
 
 void lap_tracing_end(lap_tracing *tracing, int fd) {
-  tracing->deflater = malloc(sizeof *tracing->deflater);
-  if (!tracing->deflater) {
+  tracing->gzip = lap_gzip_writer_create();
+  if (!tracing->gzip) {
     fail(tracing, LAP_STR("out of memory"));
     return;
   }
-  struct isal_zstream *stream = &tracing->deflater->stream;
-  isal_deflate_init(stream);
-  stream->gzip_flag = IGZIP_GZIP;
-  stream->flush = SYNC_FLUSH;
-  stream->level = 2;
-  stream->level_buf = tracing->deflater->tables;
-  stream->level_buf_size = sizeof tracing->deflater->tables;
   tracing->fd = fd;
   tracing->phase = LAP_TRACING_FLUSHING;
   tracing->awaited_id = lap_cdp_send(tracing->cdp, session_of(tracing), "Tracing.end", NULL);
@@ -145,5 +126,5 @@ void lap_tracing_handle(lap_tracing *tracing, const lap_cdp_message *message) {
 void lap_tracing_free(lap_tracing *tracing) {
   lap_text_free(&tracing->session);
   lap_text_free(&tracing->scratch);
-  free(tracing->deflater);
+  lap_gzip_writer_destroy(tracing->gzip);
 }

@@ -6,6 +6,7 @@
 #ifndef LAP_RECORDING_CDP_TRACING_H
 #define LAP_RECORDING_CDP_TRACING_H
 
+#include "os/compression.h"
 #include "recording/cdp/connection.h"
 
 // Frames, tasks and JavaScript samples. Network categories would put URLs and keys into the file.
@@ -35,7 +36,7 @@ typedef struct {
   lap_text scratch;
   bool drops_network; // the default categories have events with addresses and headers
   bool has_events;
-  struct lap_deflater *deflater;
+  lap_gzip_writer *gzip;
 } lap_tracing;
 
 // `categories` are separated by commas; one that starts with - is left out.

@@ -5,13 +5,13 @@
 #define LAP_RECORDING_HTTP_SERVER_H
 
 #include "base/error.h"
+#include "os/http.h"
 
 typedef struct {
   const char *path; // such as "/index.html"
+  const char *type; // for Content-Type
   lap_str content;
 } lap_served_file;
-
-struct mg_connection;
 
 // Borrowed for the server's life.
 typedef struct {
@@ -22,9 +22,10 @@ typedef struct {
   const lap_served_file *files;
   size_t file_count;
   int port; // 0 for any free one
-  // If set, it answers every request that names loopback, with a length, and returns the status.
-  int (*answer)(void *context, struct mg_connection *connection);
+  // If set, it responds to every request that names loopback.
+  void (*answer)(void *context, const lap_http_request *request);
   void *context;
+  size_t most_body_bytes; // that it reads
 } lap_server_options;
 
 typedef struct lap_server lap_server;

@@ -1,9 +1,9 @@
 #include "recording/page/gpu_search.h"
 
 #include "base/utf8.h"
+#include "os/desktop.h"
 #include "os/gpu_sensors.h"
 #include "os/interrupts.h"
-#include "os/machine.h"
 #include "recording/receive/receiver.h"
 
 #define ANSWER_TIMEOUT_NS (20 * LAP_SECOND_NS)
@@ -56,7 +56,9 @@ static bool run_test_script(lap_cdp *cdp, lap_text *result) {
   // WebGPU needs a secure context, which a blank page is not and a file is.
   const char *tab = lap_text_c_string(&session);
   is_answered = is_answered &&
-                call(cdp, tab, "Page.navigate", "url", LAP_STR("file:///"), NULL, &answer) &&
+                call(cdp, tab, "Page.navigate", "url",
+                     lap_str_of(lap_this_system() == LAP_WINDOWS ? "file:///C:/" : "file:///"),
+                     NULL, &answer) &&
                 call(cdp, tab, "Runtime.evaluate", "expression", lap_str_of(TEST_SCRIPT),
                      "\"awaitPromise\":true,\"returnByValue\":true", &answer);
   if (is_answered)
@@ -132,7 +134,8 @@ bool lap_launch_browser_on_gpu(lap_gpu_search *search, lap_browser *browser,
                                lap_browser_options options, lap_gpu_choice choice,
                                lap_error *error) {
   if (!lap_browser_find(options.program, &browser->program, error)) return false;
-  const lap_display_facts display = {options.headless, lap_has_x11(), lap_has_wayland()};
+  const lap_display_facts display = {options.headless, lap_has_x11(), lap_has_wayland(),
+                                     lap_this_system()};
   search->has_gpu = choice != LAP_USE_SOFTWARE && machine_has_gpu();
   options.gpu_flags = NULL;
   while (search->has_gpu && !lap_interrupt_count() &&
@@ -155,7 +158,11 @@ void lap_put_gpu_fix(lap_text *out, const lap_gpu_search *search) {
   lap_text drivers = {0};
   lap_list_vulkan_drivers(&drivers);
   const bool has_window = search->attempts.count && search->attempts.items->flags->window_system;
-  if (!search->has_gpu)
+  if (lap_this_system() != LAP_LINUX)
+    lap_text_put(
+        out, "update the browser and the GPU's driver, and check that the page chrome://gpu lists "
+             "WebGPU. Then try another --browser, or flags of your own with --browser-arg");
+  else if (!search->has_gpu)
     lap_text_put(out, "use a machine with a GPU; give a container the GPU with --gpus all or "
                       "--device /dev/dri");
   else if (lap_is_gpu_forbidden())

@@ -2,10 +2,15 @@
 
 #include "base/array.h"
 #include "os/files.h"
+#include "os/machine.h"
 #include "os/processes.h"
 #include "os/shared_files.h"
 
 #include <errno.h>
+
+// The build for Node records only scripts, which need no channel. Nothing ever comes through its
+// own.
+static lap_channel_settings unshared_settings;
 
 static bool make_folder(lap_text *folder) {
   // Memory comes first: a ring on a disk would be written back to it again and again.
@@ -18,6 +23,7 @@ static bool make_folder(lap_text *folder) {
 
 bool lap_channel_open(lap_channel *channel, lap_error *error) {
   *channel = (lap_channel){0};
+  if (!LAP_IS_NATIVE_BUILD) return (channel->settings = &unshared_settings);
   lap_text path = {0};
   if (make_folder(&channel->folder) &&
       lap_supervise_folder(&channel->cleaner, channel->folder.data, error)) {

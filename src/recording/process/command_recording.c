@@ -3,6 +3,7 @@
 #include "os/child.h"
 #include "os/clock.h"
 #include "os/files.h"
+#include "os/machine.h"
 #include "os/processes.h"
 #include "recording/process/preload.h"
 #include "recording/process/process_capture.h"
@@ -59,9 +60,8 @@ void lap_command_outcome_free(lap_command_outcome *outcome) {
 static void name_other_file(const session *self, int pid, lap_text *path) {
   const lap_row_file *first = &self->first_writer->file;
   const char *first_path = first->is_special ? "gpulap.jsonl" : first->wanted_path;
-  const char *dot = strrchr(first_path, '.');
-  const size_t stem_size =
-      dot && !strchr(dot, '/') ? (size_t)(dot - first_path) : strlen(first_path);
+  const char *dot = strrchr(lap_file_name_of(first_path), '.');
+  const size_t stem_size = dot ? (size_t)(dot - first_path) : strlen(first_path);
   for (int attempt = 1; attempt == 1 || lap_facts_of_path(lap_text_c_string(path)).type;
        attempt++) {
     lap_text_set(path, (lap_str){first_path, stem_size});
@@ -360,6 +360,13 @@ static bool start(session *self, char *const *environment, lap_error *error) {
                                          .measures = options->measure_ns};
   self->is_script = !options->starts_paused &&
                     lap_inspected_prepare(&self->launched.inspected, options->arguments);
+  if (!self->is_script && !LAP_IS_NATIVE_BUILD) {
+    self->child.exit_status = 2;
+    return LAP_FAIL(
+        error, "the npm package records node or deno with a script. %s%s " LAP_NEEDS_NATIVE_BUILD,
+        options->starts_paused ? "--paused" : "Recording ",
+        options->starts_paused ? "" : *options->arguments);
+  }
   return self->is_script
              ? lap_launched_script_start(&self->launched, &self->child, environment, error)
              : lap_child_start(&self->child, options->arguments, environment, NULL, error);
@@ -383,7 +390,7 @@ bool lap_record_program(const lap_command_options *options, lap_capture_writer *
     settings->measure_ns = options->measure_ns;
     set_open(&self, !options->starts_paused);
     lap_error missing = {0};
-    if (!lap_preload_prepare(&preload, self.channel.folder.data, &missing) &&
+    if (LAP_IS_NATIVE_BUILD && !lap_preload_prepare(&preload, self.channel.folder.data, &missing) &&
         writer->options.on_notice)
       writer->options.on_notice(missing.message);
     has_started = start(&self, preload.environment, error);

@@ -37,8 +37,7 @@ bool lap_side_file_write(lap_side_file *file, lap_str bytes, lap_error *error) {
 bool lap_side_file_keep(lap_side_file *file, lap_capture_writer *writer,
                         const lap_side_file_facts *facts, lap_error *error) {
   if (!lap_output_publish(&file->output)) return fail_to_write(file, error);
-  const char *slash = strrchr(file->path.data, '/');
-  lap_row_side_file(&writer->rows, slash ? slash + 1 : file->path.data, facts);
+  lap_row_side_file(&writer->rows, lap_file_name_of(file->path.data), facts);
   writer->side_file_count++;
   return true;
 }

@@ -2,6 +2,7 @@
 
 #include "base/json_writer.h"
 #include "os/files.h"
+#include "os/machine.h"
 
 #include <stdio.h>
 
@@ -19,38 +20,49 @@ static const char *const CHATTER[] = {LISTENING,
                                       "Debugger session started.",
                                       "Debugger session ended"};
 
-static const char *base_name(const char *path) {
-  const char *slash = strrchr(path, '/');
-  return slash ? slash + 1 : path;
-}
-
 static bool is_one_of(const char *word, const char *const *words) {
   while (*words && strcmp(word, *words) != 0) words++;
   return *words;
 }
 #define IS_ONE_OF(word, ...) is_one_of(word, (const char *const[]){__VA_ARGS__, NULL})
 
+// A program's name without its folder, and on Windows in lower case and without its ending.
+typedef struct {
+  char text[32];
+} program_name;
+
+static program_name name_of(const char *program) {
+  program_name name;
+  snprintf(name.text, sizeof name.text, "%s", lap_file_name_of(program));
+  for (char *at = name.text; lap_this_system() == LAP_WINDOWS && *at; at++)
+    *at = (char)(*at == '.' ? '\0' : *at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at);
+  return name;
+}
+
 static bool starts_with_node(const char *program) {
   lap_text path = {0};
   char line[128] = "";
-  FILE *file = lap_find_program(program, &path) ? fopen(lap_text_c_string(&path), "re") : NULL;
-  const bool is_script = file && fgets(line, sizeof line, file) && strncmp(line, "#!", 2) == 0;
-  if (file) fclose(file);
+  const int fd =
+      lap_find_program(program, &path) ? lap_file_open(lap_text_c_string(&path), true) : -1;
+  const bool is_script =
+      fd >= 0 && lap_file_read(fd, line, sizeof line - 1) > 0 && strncmp(line, "#!", 2) == 0;
+  line[strcspn(line, "\n")] = '\0';
+  lap_file_close(fd);
   lap_text_free(&path);
   bool names_node = false;
   char *rest;
   for (const char *word = is_script ? strtok_r(line + 2, " \t\r\n", &rest) : NULL; word;
        word = strtok_r(NULL, " \t\r\n", &rest))
-    names_node |= IS_ONE_OF(base_name(word), "node", "nodejs");
+    names_node |= IS_ONE_OF(lap_file_name_of(word), "node", "nodejs");
   return names_node;
 }
 
 // The option goes in the environment, since Node gives its own arguments to the processes it forks.
 static bool prepare_node(lap_inspected *inspected, char *const *arguments) {
-  const char *name = base_name(*arguments);
-  const bool is_itself = IS_ONE_OF(name, "node", "nodejs");
-  if (!is_itself &&
-      (IS_ONE_OF(name, "npm", "npx", "yarn", "pnpm", "corepack") || !starts_with_node(*arguments)))
+  const program_name name = name_of(*arguments);
+  const bool is_itself = IS_ONE_OF(name.text, "node", "nodejs");
+  if (!is_itself && (IS_ONE_OF(name.text, "npm", "npx", "yarn", "pnpm", "corepack") ||
+                     !starts_with_node(*arguments)))
     return false;
   for (char *const *word = arguments + 1; is_itself && *word && **word == '-'; word++)
     if (IS_ONE_OF(*word, "--test", "--watch", "--run") || strncmp(*word, "--watch-path", 12) == 0)
@@ -66,7 +78,7 @@ static bool prepare_node(lap_inspected *inspected, char *const *arguments) {
 
 // Returns the place of the inspector's option among the arguments, or 0.
 static size_t prepare_deno(lap_inspected *inspected, char *const *arguments) {
-  if (strcmp(base_name(*arguments), "deno") != 0) return 0;
+  if (strcmp(name_of(*arguments).text, "deno") != 0) return 0;
   inspected->kind = LAP_PEER_DENO;
   size_t first = 1;
   while (arguments[first] && *arguments[first] == '-') first++;

@@ -7,7 +7,6 @@
 #include "os/threads.h"
 #include "recording/http/server.h"
 
-#include <civetweb.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,22 +25,16 @@ struct lap_view_server {
   _Atomic uint64_t done_bytes, total_bytes, request_count;
 };
 
-static int respond(struct mg_connection *connection, int status, const char *type, lap_str body) {
-  if (status != 200) mg_disable_connection_keep_alive(connection); // its body may be unread
-  mg_printf(
-      connection,
-      "HTTP/1.1 %d %s\r\nContent-Type: %s\r\nContent-Length: %zu\r\nConnection: "
-      "%s\r\nCache-Control: no-store\r\n"
-      "X-Content-Type-Options: nosniff\r\nX-Frame-Options: DENY\r\nReferrer-Policy: same-origin\r\n"
-      "Cross-Origin-Resource-Policy: same-origin\r\n\r\n",
-      status, mg_get_response_code_text(connection, status), type, body.size,
-      status == 200 ? "keep-alive" : "close");
-  mg_write(connection, body.data, body.size);
-  return status;
+static void respond(const lap_http_request *request, int status, const char *type, lap_str body) {
+  lap_http_respond(
+      request, status, type,
+      "Cache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\nX-Frame-Options: DENY\r\n"
+      "Referrer-Policy: same-origin\r\nCross-Origin-Resource-Policy: same-origin\r\n",
+      body);
 }
 
-static int refuse(struct mg_connection *connection, int status, const char *text) {
-  return respond(connection, status, "text/plain; charset=utf-8", lap_str_of(text));
+static void refuse(const lap_http_request *request, int status, const char *text) {
+  respond(request, status, "text/plain; charset=utf-8", lap_str_of(text));
 }
 
 // It takes the same time wherever they differ.
@@ -52,10 +45,10 @@ static bool has_token(const lap_view_server *server, const char *query) {
   return !difference;
 }
 
-static bool is_from_own_page(const struct mg_connection *connection) {
-  const char *origin = mg_get_header(connection, "Origin");
+static bool is_from_own_page(const lap_http_request *request) {
+  const char *origin = request->origin;
   return !origin || (lap_str_starts_with(lap_str_of(origin), "http://") &&
-                     strcmp(origin + strlen("http://"), mg_get_header(connection, "Host")) == 0);
+                     strcmp(origin + strlen("http://"), request->host) == 0);
 }
 
 static void put_status(lap_view_server *server, lap_text *reply) {
@@ -87,8 +80,9 @@ static void *put_answer(void *context) {
   const bool wants_status = lap_json_parse(request, &parsed, &fault) &&
                             lap_json_is(lap_json_get(parsed, "ask"), "status");
   // The page learns at once that the trace is ready, and takes no time from loading it by asking.
-  for (int waited_ms = 0;
-       wants_status && server->phase == LAP_VIEW_LOADING && waited_ms < STATUS_WAIT_MS;
+  // With one thread, the loading would have to wait too.
+  for (int waited_ms = 0; LAP_IS_NATIVE_BUILD && wants_status &&
+                          server->phase == LAP_VIEW_LOADING && waited_ms < STATUS_WAIT_MS;
        waited_ms += STATUS_STEP_MS)
     lap_sleep_ns(STATUS_STEP_MS * LAP_MS_NS);
   lap_lock_shared(&server->shown);
@@ -113,41 +107,43 @@ static bool answer_on_own_thread(exchange *work) {
   return lap_run_on_new_thread(put_answer, work, true) && !work->reply.failed;
 }
 
-static int answer_post(lap_view_server *server, struct mg_connection *connection,
-                       long long size_bytes) {
-  if (size_bytes < 0) return refuse(connection, 411, "A request needs a Content-Length.\n");
-  if (size_bytes > LAP_VIEW_MOST_REQUEST_BYTES)
-    return refuse(connection, 413, "The request is too large.\n");
+static void answer_post(lap_view_server *server, const lap_http_request *request) {
   exchange work = {.server = server};
-  char *room = lap_text_reserve(&work.request, (size_t)size_bytes);
-  const bool is_cut = room && mg_read(connection, room, (size_t)size_bytes) != size_bytes;
-  if (room) lap_text_commit(&work.request, (size_t)size_bytes);
-  const int status =
-      is_cut ? refuse(connection, 400, "The request is cut short.\n")
-      : room && answer_on_own_thread(&work)
-          ? respond(connection, 200, "application/octet-stream", lap_text_view(&work.reply))
-          : refuse(connection, 503, "Out of memory.\n");
+  char *room = lap_text_reserve(&work.request, (size_t)request->body_bytes);
+  const bool is_cut = room && !lap_http_read_body(request, room);
+  if (room) lap_text_commit(&work.request, (size_t)request->body_bytes);
+  if (is_cut)
+    refuse(request, 400, "The request is cut short.\n");
+  else if (room && answer_on_own_thread(&work))
+    respond(request, 200, "application/octet-stream", lap_text_view(&work.reply));
+  else
+    refuse(request, 503, "Out of memory.\n");
   lap_text_free(&work.request);
   lap_text_free(&work.reply);
-  return status;
 }
 
-static int answer(void *context, struct mg_connection *connection) {
+static void answer(void *context, const lap_http_request *request) {
   lap_view_server *server = context;
-  const struct mg_request_info *request = mg_get_request_info(connection);
-  if (!is_from_own_page(connection))
-    return refuse(connection, 403, "Other origins are not served.\n");
-  if (!has_token(server, request->query_string))
-    return refuse(connection, 403,
-                  "This needs the whole address that gpulap printed, with its token.\n");
+  const bool is_page = strcmp(request->path, "/") == 0, is_own = is_from_own_page(request);
+  if (!is_own || !has_token(server, request->query)) {
+    refuse(request, 403,
+           is_own ? "This needs the whole address that gpulap printed, with its token.\n"
+                  : "Other origins are not served.\n");
+    return;
+  }
   server->request_count++;
-  const bool is_page = strcmp(request->local_uri, "/") == 0;
-  if (!is_page && strcmp(request->local_uri, "/ask") != 0)
-    return refuse(connection, 404, "Not found.\n");
-  if (strcmp(request->request_method, is_page ? "GET" : "POST") != 0)
-    return refuse(connection, 405, "That method is not served here.\n");
-  return is_page ? respond(connection, 200, "text/html; charset=utf-8", server->page)
-                 : answer_post(server, connection, request->content_length);
+  if (!is_page && strcmp(request->path, "/ask") != 0)
+    refuse(request, 404, "Not found.\n");
+  else if (strcmp(request->method, is_page ? "GET" : "POST") != 0)
+    refuse(request, 405, "That method is not served here.\n");
+  else if (is_page)
+    respond(request, 200, "text/html; charset=utf-8", server->page);
+  else if (request->body_bytes < 0)
+    refuse(request, 411, "A request needs a Content-Length.\n");
+  else if (request->body_bytes > LAP_VIEW_MOST_REQUEST_BYTES)
+    refuse(request, 413, "The request is too large.\n");
+  else
+    answer_post(server, request);
 }
 
 lap_view_server *lap_view_server_start(lap_str page, int port, lap_error *error) {
@@ -163,8 +159,12 @@ lap_view_server *lap_view_server_start(lap_str page, int port, lap_error *error)
   for (size_t i = 0; i < sizeof token; i++)
     size += snprintf(server->query + size, 3, "%02x", token[i]);
   server->page = page;
-  server->server = lap_server_start(
-      &(lap_server_options){.port = port, .answer = answer, .context = server}, error);
+  server->server =
+      lap_server_start(&(lap_server_options){.port = port,
+                                             .answer = answer,
+                                             .context = server,
+                                             .most_body_bytes = LAP_VIEW_MOST_REQUEST_BYTES},
+                       error);
   if (server->server) return server;
   free(server);
   return NULL;
@@ -179,6 +179,7 @@ void lap_view_server_tell_progress(lap_view_server *server, uint64_t done_bytes,
                                    uint64_t total_bytes) {
   server->done_bytes = done_bytes;
   server->total_bytes = total_bytes;
+  lap_http_answer_waiting();
 }
 
 void lap_view_server_show(lap_view_server *server, lap_view *view, uint32_t generation,

@@ -1,5 +1,6 @@
 #include "viewer/server/viewed_trace.h"
 
+#include "os/files.h"
 #include "viewer/bundle/pack.h"
 
 bool lap_viewed_trace_open(lap_viewed_trace *viewed, const lap_view_source *source,
@@ -11,10 +12,8 @@ bool lap_viewed_trace_open(lap_viewed_trace *viewed, const lap_view_source *sour
                                                         source->path, &options, &trace_error)
                                        : lap_trace_open(source->path, &options, &trace_error);
   if (!viewed->trace) return LAP_FAIL(error, "%s", trace_error.message);
-  const char *slash = strrchr(source->path, '/');
-  const char *name = strcmp(source->path, "-") == 0 ? "standard input"
-                     : slash                        ? slash + 1
-                                                    : source->path;
+  const char *name =
+      strcmp(source->path, "-") == 0 ? "standard input" : lap_file_name_of(source->path);
   lap_notes_add(&viewed->notes, LAP_NOTE_NAME, 0, name, strlen(name));
   const bool has_memory =
       lap_trace_find_frames(viewed->trace) &&

@@ -17,6 +17,8 @@
 #include "engine/import/json/vectors_avx2.h"
 #elif defined(__AARCH64EL__) && defined(__ARM_NEON) && !defined(LAP_AVOID_VECTORS)
 #include "engine/import/json/vectors_neon.h"
+#elif defined(__wasm_simd128__) && !defined(LAP_AVOID_VECTORS)
+#include "engine/import/json/vectors_wasm.h"
 #else
 #include "engine/import/json/vectors_portable.h"
 #endif

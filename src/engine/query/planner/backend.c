@@ -3,6 +3,7 @@
 #include "engine/query/planner/choice.h"
 #include "engine/query/planner/resident.h"
 #include "os/clock.h"
+#include "os/desktop.h"
 #include "os/machine.h"
 
 struct lap_backend {
@@ -21,8 +22,8 @@ lap_backend *lap_backend_create(const lap_backend_options *options) {
   const lap_backend_choice choice = backend->options.choice;
   backend->options.gpu.refuses_software |= choice == LAP_BACKEND_AUTO;
   backend->avoids_gpu =
-      choice == LAP_BACKEND_CPU ||
-      (choice == LAP_BACKEND_AUTO && !backend->options.gpu.device && !lap_has_gpu_device());
+      choice == LAP_BACKEND_CPU || (choice == LAP_BACKEND_AUTO && !backend->options.gpu.device &&
+                                    (!LAP_IS_NATIVE_BUILD || !lap_has_gpu_device()));
   backend->room_bytes =
       backend->options.gpu_memory_bytes ? backend->options.gpu_memory_bytes : UINT64_MAX;
   return backend;

@@ -1,3 +1,7 @@
+// MinGW declares gmtime_r only on request.
+#ifdef _WIN32
+#define _POSIX_THREAD_SAFE_FUNCTIONS 200112L
+#endif
 #include "os/clock.h"
 
 #include <time.h>
@@ -22,8 +26,4 @@ void lap_text_put_utc(lap_text *text, int64_t wall_ns, const char *format) {
   char formatted[128];
   lap_text_append(text, (lap_str){formatted, strftime(formatted, sizeof formatted, format,
                                                       gmtime_r(&seconds, &parts))});
-}
-
-void lap_sleep_ns(int64_t duration_ns) {
-  nanosleep(&(struct timespec){duration_ns / LAP_SECOND_NS, duration_ns % LAP_SECOND_NS}, NULL);
 }

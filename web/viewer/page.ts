@@ -1,0 +1,92 @@
+// Shows the wait for a trace, and then puts the page together.
+import { html, setText } from '../panel/dom.js';
+import { createHeader, createNotices } from './header.js';
+import { createHelp, listenToKeys } from './keys.js';
+import { ask, Gone, link } from './link.js';
+import { Overview } from './overview.js';
+import { createPanel } from './panel.js';
+import type { Status } from './replies.js';
+import { startRows } from './rows.js';
+import { createSearch } from './search.js';
+import { startSelection } from './selection.js';
+import { tell, trace } from './state.js';
+import { startTheme } from './theme.js';
+import { Timeline } from './timeline.js';
+import { showBulk } from './viewport.js';
+
+const [message, progress] = [html('p', {}, 'Opening…'), html('progress')];
+export const splash = html(
+  'div',
+  { class: 'splash', role: 'status' },
+  html('span', { class: 'brand' }, 'gpulap'),
+  progress,
+  message,
+);
+const gone = html(
+  'p',
+  { class: 'gone', role: 'alert' },
+  'gpulap has stopped, so this page can show nothing new. To go on, run gpulap view on the file.',
+);
+
+function buildPage(): void {
+  startRows();
+  startSelection();
+  const [search, help] = [createSearch(), createHelp()];
+  splash.replaceWith(
+    createHeader(search.element, help),
+    createNotices(),
+    new Overview().element,
+    new Timeline().element,
+    createPanel(),
+    help,
+  );
+  listenToKeys(search.input, help);
+}
+
+export async function showOutline(): Promise<void> {
+  const outline = await ask('outline');
+  link.generation = outline.generation;
+  Object.assign(trace, { report: undefined }, outline);
+  if (splash.isConnected && !location.hash) showBulk();
+  if (splash.isConnected) buildPage();
+  tell(['outline']);
+}
+
+export function showProgress({ phase, done_bytes: done, total_bytes: total }: Status): void {
+  const megabytes = (bytes: number): string => (bytes / 1e6).toFixed(0);
+  const isReading = done > 0 && (!total || done < total * 0.99);
+  if (total && isReading) progress.value = done / total;
+  else progress.removeAttribute('value');
+  setText(
+    message,
+    phase === 'following'
+      ? 'Waiting for the first frame…'
+      : isReading
+        ? `Reading ${megabytes(done)}${total ? ` of ${megabytes(total)}` : ''} MB…`
+        : 'Indexing…',
+  );
+}
+
+function start(run: () => Promise<void>): void {
+  startTheme();
+  document.body.append(splash);
+  link.onGone = () => splash.isConnected || document.body.append(gone);
+  addEventListener(
+    'unhandledrejection',
+    (event) => event.reason instanceof Gone && event.preventDefault(),
+  );
+  run().catch((error: unknown) => {
+    progress.remove();
+    setText(
+      message,
+      error instanceof Gone
+        ? 'gpulap has stopped. Its terminal says why.'
+        : (error as Error).message,
+    );
+  });
+}
+
+/** `run` gets hold of a trace and shows it. Its failure is shown in the trace's place. */
+export function startViewer(run: () => Promise<void>): void {
+  addEventListener('DOMContentLoaded', () => start(run));
+}
