@@ -9,16 +9,16 @@ lap_sdk_state lap_sdk;
 pthread_mutex_t lap_sdk_mutex = PTHREAD_MUTEX_INITIALIZER;
 atomic_bool lap_sdk_keeps_starts;
 
-static _Thread_local int saved_errno;
+LAP_THREAD_VALUE(int, saved_errno)
 
 void lap_sdk_lock(void) {
-  saved_errno = errno;
+  set_saved_errno(errno);
   pthread_mutex_lock(&lap_sdk_mutex);
 }
 
 void lap_sdk_unlock(void) {
   pthread_mutex_unlock(&lap_sdk_mutex);
-  errno = saved_errno;
+  errno = saved_errno();
 }
 
 void lap_sdk_configure(const lap_sdk_options *given, size_t options_bytes) {
@@ -52,28 +52,14 @@ __attribute__((unused)) static void start_forked_child(void) {
   lap_sdk_unlock();
 }
 
-// Before the program's own constructors, so that it records them.
-__attribute__((constructor(101))) static void start(void) {
-#ifndef _WIN32
-  pthread_atfork(lap_sdk_lock, lap_sdk_unlock, start_forked_child);
-#endif
-  lap_error error = {0};
-  lap_sdk_lock();
-  lap_sdk_has_command = lap_sender_find(&lap_sdk.sender, &error);
-  if (lap_error_is_set(&error)) fprintf(stderr, "gpulap: %s\n", error.message);
-  if (lap_sdk_has_command) lap_sdk_keeps_starts = lap_sdk.sender.settings->keeps_starts;
-  lap_sdk_follow_command();
-  lap_sdk_unlock();
-  if (lap_sdk_has_command) lap_sdk_find_probe();
-}
-
 // After the program's own exit handlers and destructors.
 __attribute__((destructor(101))) static void finish(void) {
+  if (lap_sdk.has_exited) return;
   if (lap_other_threads_are_gone()) {
-    // One that was ended with the lock may have left the state half changed.
-    if (pthread_mutex_trylock(&lap_sdk_mutex) != 0) return;
+    // A thread that was ended with the lock may have left an open segment half changed.
+    if (pthread_mutex_trylock(&lap_sdk_mutex) != 0 && lap_sdk.segment) return;
+    lap_sdk_mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     lap_saving_take_over();
-    pthread_mutex_unlock(&lap_sdk_mutex);
   }
   lap_sdk_lock();
   lap_sdk_close_segment();
@@ -86,4 +72,20 @@ __attribute__((destructor(101))) static void finish(void) {
   }
   if (!lap_sdk.is_quiet) lap_tell_of_failed_allocations();
   lap_sdk_unlock();
+}
+
+// Before the program's own constructors, so that it records them.
+__attribute__((constructor(101))) static void start(void) {
+#ifndef _WIN32
+  pthread_atfork(lap_sdk_lock, lap_sdk_unlock, start_forked_child);
+#endif
+  lap_call_before_threads_end(finish);
+  lap_error error = {0};
+  lap_sdk_lock();
+  lap_sdk_has_command = lap_sender_find(&lap_sdk.sender, &error);
+  if (lap_error_is_set(&error)) fprintf(stderr, "gpulap: %s\n", error.message);
+  if (lap_sdk_has_command) lap_sdk_keeps_starts = lap_sdk.sender.settings->keeps_starts;
+  lap_sdk_follow_command();
+  lap_sdk_unlock();
+  if (lap_sdk_has_command) lap_sdk_find_probe();
 }

@@ -42,7 +42,7 @@ typedef struct thread_state {
   struct thread_state *next;
 } thread_state;
 
-static _Thread_local thread_state *own_state;
+LAP_THREAD_VALUE(thread_state *, own_state)
 static thread_state *all_states;
 static pthread_key_t ending_key;
 static bool has_ending_key;
@@ -63,14 +63,14 @@ static void retire(thread_state *state) {
 static void end_thread(void *state) {
   lap_sdk_lock();
   retire(state);
-  own_state = NULL;
+  set_own_state(NULL);
   lap_sdk_unlock();
 }
 
 void lap_scopes_forget_other_threads(void) {
   for (thread_state *state = all_states; state; state = state->next)
-    if (state != own_state) retire(state);
-  if (own_state) own_state->thread_id = lap_thread_id();
+    if (state != own_state()) retire(state);
+  if (own_state()) own_state()->thread_id = lap_thread_id();
 }
 
 static thread_state *adopt_state(lap_name thread_name) {
@@ -106,12 +106,12 @@ static tally *add_tally(thread_state *state, lap_name name) {
 }
 
 __attribute__((noinline, cold)) static tally *first_use(lap_name name) {
-  const lap_name thread_name = own_state ? 0 : name_own_thread();
+  const lap_name thread_name = own_state() ? 0 : name_own_thread();
   tally *added = NULL;
   lap_sdk_lock();
   if (name && name < lap_sdk.name_states.count) {
-    if (!own_state) own_state = adopt_state(thread_name);
-    if (own_state) added = add_tally(own_state, name);
+    if (!own_state()) set_own_state(adopt_state(thread_name));
+    if (own_state()) added = add_tally(own_state(), name);
     lap_sdk.lost_records += !added;
   }
   lap_sdk_unlock();
@@ -120,7 +120,7 @@ __attribute__((noinline, cold)) static tally *first_use(lap_name name) {
 
 lap_scope lap_scope_begin(lap_name name) {
   if (!__atomic_load_n(&lap_sdk_recording_flag, __ATOMIC_ACQUIRE)) return (lap_scope){0};
-  const thread_state *state = own_state;
+  const thread_state *state = own_state();
   tally *page = state ? state->pages[name / PAGE_TALLIES % PAGE_COUNT] : NULL;
   tally *own = page ? &page[name % PAGE_TALLIES] : NULL;
   if (__builtin_expect(!own || !own->name, 0) && !(own = first_use(name))) return (lap_scope){0};
@@ -147,7 +147,7 @@ __attribute__((noinline, cold)) static span_block *add_block(thread_state *state
 
 __attribute__((noinline)) static void keep_span(lap_name name, uint64_t start_ticks,
                                                 uint64_t end_ticks) {
-  thread_state *state = own_state;
+  thread_state *state = own_state();
   if (!state) return;
   span_block *block = state->filling;
   if ((!block || LOAD(block->count) == BLOCK_SPANS) && !(block = add_block(state))) {

@@ -197,11 +197,7 @@ test("a browser is looked for in Windows' folders, and its profile is removed", 
   expect((await start(['doctor'])).stdout).toMatch(
     /msedge\.exe ended before it answered\. It said: .*bad option/,
   );
-  expect(
-    readdirSync(join(drive, 'users'), { recursive: true }).filter((path) =>
-      /gpulap-\w+$/.test(path),
-    ),
-  ).toEqual([]);
+  expect(execFileSync('find', [drive, '-name', 'gpulap-*'], { encoding: 'utf8' })).toBe('');
 });
 
 test.each(['sdk_scenes', 'sdk_shared_scenes'])("the SDK's tests pass with %s.exe", async (name) => {

@@ -50,7 +50,7 @@ function lingerAfterSubmits(patches: Patches): void {
     (original) =>
       function () {
         if (timer?.refresh) timer.refresh();
-        else timer = setTimeout(() => (timer = undefined), LINGER_MS);
+        else timer = setTimeout(() => (timer = undefined), LINGER_MS) as typeof timer;
         return forward(original, this, arguments);
       },
   );

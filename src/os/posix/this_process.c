@@ -66,3 +66,7 @@ bool lap_start_quiet_thread(pthread_t *thread, void *(*run)(void *)) {
 bool lap_other_threads_are_gone(void) {
   return false;
 }
+
+void lap_call_before_threads_end(void (*function)(void)) {
+  (void)function;
+}

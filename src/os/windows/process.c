@@ -7,6 +7,8 @@
 #include "os/this_process.h"
 #include "os/windows/wide.h"
 
+#include <stdatomic.h>
+
 // Copies a function's address to `function`. False if this Windows lacks it.
 static bool find(const wchar_t *library, const char *name, void *function) {
   const FARPROC address = GetProcAddress(GetModuleHandleW(library), name);
@@ -88,6 +90,23 @@ void *lap_find_loaded_symbol(const char *name) {
   return NULL;
 }
 
+// A slot holds its index plus 1. The program's last error must stay as it was.
+uintptr_t lap_get_thread_value(_Atomic uint32_t *slot) {
+  if (!*slot) return 0;
+  const DWORD last_error = GetLastError();
+  const uintptr_t value = (uintptr_t)TlsGetValue(*slot - 1);
+  SetLastError(last_error);
+  return value;
+}
+
+void lap_set_thread_value(_Atomic uint32_t *slot, uintptr_t value) {
+  const DWORD index = *slot ? TLS_OUT_OF_INDEXES : TlsAlloc();
+  if (index != TLS_OUT_OF_INDEXES &&
+      !atomic_compare_exchange_strong(slot, &(uint32_t){0}, index + 1))
+    TlsFree(index);
+  TlsSetValue(*slot - 1, (void *)value); // NOLINT(performance-no-int-to-ptr)
+}
+
 bool lap_start_quiet_thread(pthread_t *thread, void *(*run)(void *)) {
   return pthread_create(thread, NULL, run, NULL) == 0;
 }
@@ -95,4 +114,10 @@ bool lap_start_quiet_thread(pthread_t *thread, void *(*run)(void *)) {
 bool lap_other_threads_are_gone(void) {
   BOOLEAN(WINAPI * is_shutting_down)(void);
   return find(L"ntdll.dll", "RtlDllShutdownInProgress", &is_shutting_down) && is_shutting_down();
+}
+
+// A DLL's own atexit has a list of its own, which runs only with its destructors.
+void lap_call_before_threads_end(void (*function)(void)) {
+  int (*at_process_exit)(void (*function)(void));
+  if (find(L"msvcrt.dll", "atexit", &at_process_exit)) at_process_exit(function);
 }

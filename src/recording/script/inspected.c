@@ -114,7 +114,8 @@ static size_t remove_chatter(lap_inspected *inspected, size_t index) {
   const char *end = memchr(start, '\n', text->size - at);
   if (!end) return at;
   if (index == 0)
-    lap_text_set(&inspected->address, (lap_str){start + size, (size_t)(end - start) - size});
+    lap_text_set(&inspected->address,
+                 (lap_str){start + size, (size_t)(end - start) - size - (end[-1] == '\r')});
   const size_t line_size = (size_t)(end + 1 - start);
   memmove(start, end + 1, text->size - at - line_size);
   lap_text_truncate(text, text->size - line_size);
