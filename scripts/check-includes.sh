@@ -32,7 +32,7 @@ grep -rn --include='*.[ch]' '^ *# *include' . | awk -F: '
         complain(layer " runs anywhere, so it may not include " header)
     } else if (runs_in[layer] != "system" &&
                header !~ /^(std(align|arg|atomic|bool|def|int|io|lib)|string|math|limits|float|errno|inttypes)\.h$/ &&
-               header !~ /^(immintrin|arm_neon|zstd|civetweb|isa-l\/igzip_lib)\.h$/) {
+               header !~ /^(immintrin|arm_neon|zstd|minizip\/unzip|civetweb|isa-l\/igzip_lib)\.h$/) {
       complain("only os/ may include the system header " header)
     }
   }

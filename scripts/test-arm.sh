@@ -13,11 +13,13 @@ fetch_libraries() {
   mkdir -p "$root/lists/partial" "$root/cache"
   cd "$root/cache"
   "${apt[@]}" update
-  "${apt[@]}" download libcivetweb{1,-dev} libisal{2,-dev} libzstd{1,-dev} libcmocka{0,-dev}
+  "${apt[@]}" download libcivetweb{1,-dev} libisal{2,-dev} libzstd{1,-dev} libcmocka{0,-dev} \
+    libminizip{1,-dev} zlib1g{,-dev}
   for package in ./*.deb; do dpkg-deb --extract "$package" "$root"; done
-  touch "$root/.fetched"
+  cp -a "$root/lib/aarch64-linux-gnu/." "$root/usr/lib/aarch64-linux-gnu" # zlib
+  touch "$root/.fetched-2"
 }
-if [ ! -e "$root/.fetched" ]; then (fetch_libraries); fi
+if [ ! -e "$root/.fetched-2" ]; then (fetch_libraries); fi
 
 cmake --preset arm --no-warn-unused-cli --log-level=WARNING >/dev/null
 # These need wgpu-native and a Vulkan driver for Arm.

@@ -117,6 +117,7 @@ typedef enum {
   LAP_FORMAT_FOLDED,
   LAP_FORMAT_CSV,
   LAP_FORMAT_LAP,
+  LAP_FORMAT_PERFETTO,
 } lap_trace_format;
 
 // The file appears whole or not at all; "-" is standard output. Folded stacks and CSV hold the rows

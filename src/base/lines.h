@@ -5,6 +5,9 @@
 
 #include "base/text.h"
 
+// No reader takes a longer line, event, packet or other single value.
+enum { LAP_LONGEST_VALUE_MIB = 512, LAP_LONGEST_VALUE_BYTES = LAP_LONGEST_VALUE_MIB << 20 };
+
 typedef enum {
   LAP_ENCODING_UNKNOWN,
   LAP_ENCODING_UTF8,

@@ -41,7 +41,8 @@ int lap_analysis_load(lap_analysis *analysis, const char *path,
 }
 
 typedef struct {
-  lap_dimension by;
+  lap_str key;
+  lap_dimension by; // LAP_DIMENSION_COUNT for an argument
   bool is_negated, is_partial;
   const char *value;
 } condition;
@@ -49,47 +50,85 @@ typedef struct {
 static bool parse_condition(const char *text, condition *parsed) {
   const lap_str key = {text, strcspn(text, "!=~")};
   const char *sign = text + key.size + (text[key.size] == '!');
-  for (int by = 0; by < LAP_DIMENSION_COUNT && (*sign == '=' || *sign == '~'); by++) {
-    *parsed = (condition){(lap_dimension)by, text[key.size] == '!', *sign == '~', sign + 1};
-    if (lap_str_is(key, lap_dimension_name(parsed->by))) return true;
-  }
-  return false;
+  *parsed = (condition){key, 0, text[key.size] == '!', *sign == '~', sign + 1};
+  while (parsed->by < LAP_DIMENSION_COUNT && !lap_str_is(key, lap_dimension_name(parsed->by)))
+    parsed->by++;
+  return (*sign == '=' || *sign == '~') &&
+         (parsed->by < LAP_DIMENSION_COUNT || lap_argument_key_of(key).size);
 }
 
-static uint32_t find_keys(const lap_trace *trace, const condition *wanted, uint8_t *found) {
-  if (!wanted->is_partial) return lap_trace_find_keys(trace, wanted->by, wanted->value, found);
+// `values` is NULL unless the condition is on an argument.
+static uint32_t find_keys(const lap_trace *trace, const condition *wanted,
+                          const lap_argument_values *values, uint32_t key_count, uint8_t *found) {
+  if (!values && !wanted->is_partial)
+    return lap_trace_find_keys(trace, wanted->by, wanted->value, found);
   lap_text label = {0};
   uint32_t count = 0;
-  for (uint32_t key = 0; key < lap_trace_key_count(trace, wanted->by); key++) {
-    lap_text_clear(&label);
-    lap_trace_put_label(trace, wanted->by, key, &label);
-    if (strstr(lap_text_c_string(&label), wanted->value)) found[key] = 1, count++;
+  for (uint32_t key = 0; key < key_count; key++) {
+    lap_text_set(&label, values ? lap_strings_get(&values->labels, key) : LAP_STR(""));
+    if (!values) lap_trace_put_label(trace, wanted->by, key, &label);
+    if (wanted->is_partial ? strstr(lap_text_c_string(&label), wanted->value) != NULL
+                           : lap_str_is(lap_text_view(&label), wanted->value))
+      found[key] = 1, count++;
   }
   lap_text_free(&label);
   return count;
 }
 
-// A row needs one of the values given for each dimension, and none of those that are ruled out.
-static bool add_filter(lap_analysis *analysis, lap_dimension by, const lap_words *where) {
-  const uint32_t key_count = lap_trace_key_count(analysis->trace, by);
-  uint8_t *allowed = NULL;
+// Joins all the conditions on the key of `first`. A row needs one of the values that they give, and
+// none of those that they rule out.
+static bool add_filter(lap_analysis *analysis, const condition *first, const lap_words *where) {
+  lap_argument_values *values =
+      first->by == LAP_DIMENSION_COUNT
+          ? &analysis->filtered_arguments[analysis->filtered_argument_count++]
+          : NULL;
+  if (values && !lap_argument_values_find(values, analysis->trace, lap_argument_key_of(first->key)))
+    return false;
+  const uint32_t key_count =
+      values ? values->key_count : lap_trace_key_count(analysis->trace, first->by);
+  uint8_t *allowed = calloc(2, (size_t)key_count + 1);
+  if (!allowed) return false;
   bool has_wanted = false;
   LAP_EACH (const char *, text, *where) {
     condition each;
-    if (!parse_condition(*text, &each) || each.by != by) continue;
-    if (!allowed) allowed = calloc(2, (size_t)key_count + 1);
-    if (!allowed) return false;
+    if (!parse_condition(*text, &each) || !lap_str_equal(each.key, first->key)) continue;
     has_wanted |= !each.is_negated;
-    if (!find_keys(analysis->trace, &each, allowed + (each.is_negated ? key_count : 0)))
-      lap_warn(&analysis->trace->warnings, "unknown_key", 1, "No %s in the trace matches '%s'.",
-               lap_dimension_name(by), each.value);
+    if (!find_keys(analysis->trace, &each, values, key_count,
+                   allowed + (each.is_negated ? key_count : 0)))
+      lap_warn(&analysis->trace->warnings, "unknown_key", 1, "No %.*s in the trace matches '%s'.",
+               LAP_STR_ARGS(each.key), each.value);
   }
-  if (!allowed) return true;
   for (uint32_t key = 0; key < key_count; key++)
     allowed[key] = (allowed[key] || !has_wanted) && !allowed[key_count + key];
-  analysis->filters[analysis->selection.filter_count++] =
-      (lap_filter){lap_trace_keys(analysis->trace, by), allowed, key_count};
+  analysis->filters[analysis->selection.filter_count++] = (lap_filter){
+      values ? values->keys : lap_trace_keys(analysis->trace, first->by), allowed, key_count};
   return true;
+}
+
+static int add_filters(lap_analysis *analysis, const lap_words *where) {
+  for (uint32_t i = 0; i < where->count; i++) {
+    condition each, earlier;
+    bool is_first = parse_condition(where->items[i], &each);
+    for (uint32_t j = 0; j < i; j++)
+      is_first &=
+          !parse_condition(where->items[j], &earlier) || !lap_str_equal(each.key, earlier.key);
+    if (!is_first) continue;
+    if (each.by == LAP_DIMENSION_COUNT &&
+        analysis->filtered_argument_count == LAP_MOST_ARGUMENT_FILTERS)
+      return lap_print_error("--where takes at most %d different arguments",
+                             LAP_MOST_ARGUMENT_FILTERS);
+    if (!add_filter(analysis, &each, where) || lap_failed_allocation_count())
+      return lap_print_error("out of memory");
+  }
+  return LAP_GO_ON;
+}
+
+int lap_analysis_need_timeline(const lap_analysis *analysis, const char *path, const char *what) {
+  return lap_trace_has_timeline(analysis->trace)
+             ? LAP_GO_ON
+             : lap_print_error("%s has weights and no times, and %s needs times. gpulap stats and "
+                               "gpulap view give its totals",
+                               path, what);
 }
 
 static int parse_time(const char *option, const char *text, int64_t *time_ns) {
@@ -120,11 +159,16 @@ int lap_analysis_select(lap_analysis *analysis, const char *path,
     return LAP_EXIT_BAD_INPUT;
   if (settings->from && settings->to && from_ns > to_ns)
     return lap_print_error("--from %s is after --to %s", settings->from, settings->to);
-  LAP_EACH (const char *, text, settings->where)
-    if (!parse_condition(*text, &(condition){0}))
+  LAP_EACH (const char *, text, settings->where) {
+    condition each;
+    if (!parse_condition(*text, &each))
       return lap_print_error(
-          "--where takes KEY=VALUE, where KEY is " LAP_DIMENSION_WORDS ", not '%s'", *text);
-  const int status = lap_analysis_load(analysis, path, settings, keep_arguments);
+          "--where takes KEY=VALUE, where KEY is " LAP_DIMENSION_WORDS "|arg:KEY, not '%s'", *text);
+    keep_arguments |= each.by == LAP_DIMENSION_COUNT;
+  }
+  int status = lap_analysis_load(analysis, path, settings, keep_arguments);
+  if (status == LAP_GO_ON && (settings->from || settings->to))
+    status = lap_analysis_need_timeline(analysis, path, settings->from ? "--from" : "--to");
   if (status != LAP_GO_ON) return status;
   analysis->has_from = settings->from;
   analysis->has_to = settings->to;
@@ -132,18 +176,16 @@ int lap_analysis_select(lap_analysis *analysis, const char *path,
   analysis->to_ns = settings->to ? on_trace_clock(analysis->trace, to_ns) : INT64_MAX;
   analysis->selection = (lap_selection){.rows = lap_trace_rows(analysis->trace, analysis->kind),
                                         .filters = analysis->filters};
-  for (int by = 0; by < LAP_DIMENSION_COUNT; by++)
-    if (!add_filter(analysis, (lap_dimension)by, &settings->where) || lap_failed_allocation_count())
-      return lap_print_error("out of memory");
-  return LAP_GO_ON;
+  return add_filters(analysis, &settings->where);
 }
 
 int lap_analysis_open(lap_analysis *analysis, const char *path,
                       const lap_analysis_settings *settings) {
   if (settings->json && settings->csv) return lap_print_error("choose one of --json and --csv");
   analysis->backend = lap_backend_for_command(settings->backend);
-  return analysis->backend ? lap_analysis_select(analysis, path, settings, false)
-                           : lap_print_error("out of memory");
+  return analysis->backend
+             ? lap_analysis_select(analysis, path, settings, settings->needs_arguments)
+             : lap_print_error("out of memory");
 }
 
 int lap_analysis_cut(lap_analysis *analysis, bool clips) {
@@ -183,6 +225,8 @@ int lap_analysis_check(lap_analysis *analysis, lap_query_status status) {
 void lap_analysis_close(lap_analysis *analysis) {
   for (uint32_t i = 0; i < analysis->selection.filter_count; i++)
     free((void *)analysis->filters[i].allowed);
+  for (uint32_t i = 0; i < analysis->filtered_argument_count; i++)
+    lap_argument_values_free(&analysis->filtered_arguments[i]);
   lap_backend_destroy(analysis->backend);
   lap_trace_close(analysis->uncut);
   lap_trace_close(analysis->trace);

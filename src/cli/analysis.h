@@ -3,6 +3,8 @@
 #define LAP_CLI_ANALYSIS_H
 
 #include "cli/arguments.h"
+#include "engine/arguments/arguments.h"
+#include "engine/store/scale.h"
 #include "engine/store/store.h"
 #include "gpulap/backend.h"
 
@@ -13,6 +15,7 @@ typedef struct {
   lap_words where;
   int backend; // of "auto|cpu|gpu"
   bool json, csv;
+  bool needs_arguments; // whatever `where` asks for
 } lap_analysis_settings;
 
 #define LAP_LOAD_OPTIONS(settings)                                                                 \
@@ -28,7 +31,7 @@ typedef struct {
    "Start here, such as 1.5s or 20ms after the first event"},                                      \
       {"--to", "T", LAP_OPTION_TEXT, &(settings).to, "End here"}, {                                \
     "--where", "KEY=VALUE", LAP_OPTION_LIST, &(settings).where,                                    \
-        "Keep rows with this key; != leaves them out, ~ matches a part"                            \
+        "Keep rows with this key or arg:KEY; != drops them, ~ matches a part"                      \
   }
 
 #define LAP_ANALYSIS_OPTIONS(settings)                                                             \
@@ -40,6 +43,8 @@ typedef struct {
       {"--json", NULL, LAP_OPTION_FLAG, &(settings).json, "Print JSON"},                           \
       {"--csv", NULL, LAP_OPTION_FLAG, &(settings).csv, "Print CSV"}, LAP_LOAD_OPTIONS(settings)
 
+enum { LAP_MOST_ARGUMENT_FILTERS = 8 };
+
 typedef struct {
   lap_workers *workers;
   lap_trace *trace;
@@ -48,7 +53,9 @@ typedef struct {
   lap_selection selection; // with the filters, and no range
   bool has_from, has_to;
   int64_t from_ns, to_ns; // on the trace's clock
-  lap_filter filters[LAP_DIMENSION_COUNT];
+  lap_filter filters[LAP_DIMENSION_COUNT + LAP_MOST_ARGUMENT_FILTERS];
+  lap_argument_values filtered_arguments[LAP_MOST_ARGUMENT_FILTERS];
+  uint32_t filtered_argument_count;
   lap_backend *backend;
 } lap_analysis;
 
@@ -67,6 +74,8 @@ int lap_analysis_open(lap_analysis *analysis, const char *path,
 // For a choice of "auto|cpu|gpu". Call it before any thread starts. Returns NULL if memory runs
 // out.
 lap_backend *lap_backend_for_command(int choice);
+// Refuses a trace that has only weights. `what` names the command or option that needs times.
+int lap_analysis_need_timeline(const lap_analysis *analysis, const char *path, const char *what);
 // Turns a status into warnings or an error message.
 int lap_analysis_check(lap_analysis *analysis, lap_query_status status);
 void lap_analysis_close(lap_analysis *analysis);

@@ -158,6 +158,8 @@ int lap_buckets_command(char **words) {
   buckets work = {.range.count = (uint32_t)count};
   if (status == LAP_GO_ON)
     status = lap_analysis_open(&work.analysis, arguments.operands.items[0], &settings);
+  if (status == LAP_GO_ON)
+    status = lap_analysis_need_timeline(&work.analysis, arguments.operands.items[0], "buckets");
   if (status == LAP_GO_ON) status = compute(&work);
   if (status == LAP_GO_ON) {
     lap_text out = {0};

@@ -76,6 +76,8 @@ static bool asks_for_trace(const settings *wanted) {
 static int read_run(lap_run *run, const lap_run *first, settings *wanted, bool is_by_name) {
   lap_analysis analysis = {0};
   int status = lap_analysis_select(&analysis, run->file_name, &wanted->analysis, false);
+  if (status == LAP_GO_ON)
+    status = lap_analysis_need_timeline(&analysis, run->file_name, "compare");
   lap_frame_table *table = status == LAP_GO_ON ? analysis.trace->frames : NULL;
   // The capture of a script that never used WebGPU has only the samples in the files beside it.
   const bool has_frames =

@@ -5,8 +5,8 @@
 #include "cli/terminal.h"
 #include "os/interrupts.h"
 
-#define FORMAT_WORDS "chrome|speedscope|folded|csv|lap|parquet"
-enum { FORMAT_PARQUET = LAP_FORMAT_LAP + 1 };
+#define FORMAT_WORDS "chrome|speedscope|folded|csv|lap|perfetto|parquet"
+enum { FORMAT_PARQUET = LAP_FORMAT_PERFETTO + 1 };
 
 // Negative if the ending names none.
 static int format_by_ending(const char *path) {
@@ -21,6 +21,8 @@ static int format_by_ending(const char *path) {
                  {".txt", LAP_FORMAT_FOLDED},
                  {".csv", LAP_FORMAT_CSV},
                  {".lap", LAP_FORMAT_LAP},
+                 {".pftrace", LAP_FORMAT_PERFETTO},
+                 {".perfetto-trace", LAP_FORMAT_PERFETTO},
                  {".parquet", FORMAT_PARQUET}};
   for (size_t i = 0; i < LAP_COUNT_OF(ENDINGS); i++) {
     const size_t size = strlen(ENDINGS[i].ending);
@@ -36,7 +38,7 @@ static int check_output(const char *input, const char *output, int *format) {
   if (*format < 0)
     return lap_print_error(
         "the ending of %s names no format. Use .json, .speedscope.json, .folded, "
-        ".csv, .lap or .parquet, or give --format",
+        ".csv, .lap, .pftrace or .parquet, or give --format",
         output);
   if (lap_is_same_file(input, output))
     return lap_print_error("%s is the input, and converting would replace it. Choose another name",
@@ -70,6 +72,7 @@ static int print_outcome(const lap_analysis *analysis, const settings *wanted) {
 
 static int convert(lap_analysis *analysis, const char *path, const settings *wanted) {
   const bool keeps_arguments = !wanted->drops_arguments && (wanted->format == LAP_FORMAT_CHROME ||
+                                                            wanted->format == LAP_FORMAT_PERFETTO ||
                                                             wanted->format == LAP_FORMAT_LAP);
   int status = lap_analysis_select(analysis, path, &wanted->analysis, keeps_arguments);
   if (status != LAP_GO_ON) return status;
@@ -81,6 +84,11 @@ static int convert(lap_analysis *analysis, const char *path, const settings *wan
     analysis->trace->origin_ns = origin_ns;
     analysis->trace->end_ns = LAP_MAX(analysis->trace->end_ns, origin_ns);
   }
+  lap_warn(&analysis->trace->warnings, "made_up_order",
+           !lap_trace_has_timeline(analysis->trace) &&
+               (wanted->format == LAP_FORMAT_CHROME || wanted->format >= LAP_FORMAT_PERFETTO),
+           "This format needs times, so the samples are laid end to end, with a nanosecond for "
+           "each unit of weight. Their order in it means nothing.");
   if (strcmp(wanted->output, "-") != 0) lap_ignore_write_signals();
   lap_show_progress("Writing %s", wanted->output);
   lap_trace_error error;
@@ -96,9 +104,10 @@ static int open_and_convert(const char *path, settings *wanted) {
   int status = check_output(path, wanted->output, &wanted->format);
   if (status == LAP_GO_ON)
     status = lap_guard_output(wanted->output,
-                              wanted->format == LAP_FORMAT_CHROME ? LAP_FILE_CHROME_TRACE
-                              : wanted->format == LAP_FORMAT_LAP  ? LAP_FILE_LAP
-                                                                  : LAP_FILE_OTHER,
+                              wanted->format == LAP_FORMAT_CHROME     ? LAP_FILE_CHROME_TRACE
+                              : wanted->format == LAP_FORMAT_LAP      ? LAP_FILE_LAP
+                              : wanted->format == LAP_FORMAT_PERFETTO ? LAP_FILE_PERFETTO_TRACE
+                                                                      : LAP_FILE_OTHER,
                               wanted->is_forced);
   if (status != LAP_GO_ON) return status;
   if (wanted->analysis.json && strcmp(wanted->output, "-") == 0)
@@ -137,8 +146,8 @@ int lap_convert_command(char **words) {
       "convert",
       "FILE -o OUT",
       "Writes a trace, or a cut of it, as Chrome JSON (.json), for speedscope (.speedscope.json),\n"
-      "as folded stacks (.folded), CSV (.csv), Parquet (.parquet), or columns that open at once "
-      "(.lap).",
+      "for Perfetto (.pftrace), as folded stacks (.folded), CSV (.csv), Parquet (.parquet), or\n"
+      "columns that open at once (.lap).",
       options,
       LAP_COUNT_OF(options),
       1,

@@ -13,8 +13,9 @@ bool lap_is_same_file(const char *input, const char *output) {
 }
 
 int lap_guard_output(const char *path, lap_file_kind new_kind, bool is_forced) {
-  static const char *const NAMES[] = {NULL, "a capture", "a Chrome trace", "a CPU profile",
-                                      "a .lap trace"};
+  static const char *const NAMES[] = {
+      NULL,           "a capture",        "a Chrome trace", "a CPU profile",
+      "a .lap trace", "a Perfetto trace", "a frame log"};
   if (is_forced || !path || strcmp(path, "-") == 0) return LAP_GO_ON;
   const lap_file_kind kind = lap_identify_file(path);
   if (kind == LAP_FILE_OTHER || kind == new_kind) return LAP_GO_ON;

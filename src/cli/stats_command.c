@@ -7,6 +7,7 @@
 #include "cli/terminal.h"
 #include "engine/export/export.h"
 
+#define BY_WORDS LAP_DIMENSION_WORDS "|" LAP_ARGUMENT_PREFIX "KEY"
 #define METRIC_WORDS "count|sum|self|min|max|mean|p50|p95|p99|key"
 typedef enum { COUNT, SUM, SELF, MIN, MAX, MEAN, P50, P95, P99, KEY } metric;
 static const char *const METRIC_KEYS[KEY] = {"count",   "sum_ns", "self_ns", "min_ns", "max_ns",
@@ -22,11 +23,14 @@ typedef struct {
 
 typedef struct {
   lap_analysis_settings settings;
-  int by, sort;
+  const char *by_name;
+  int by, sort; // `by` is LAP_DIMENSION_COUNT for an argument
   int64_t top;
   bool wants_percentiles, wants_histogram;
 
   lap_analysis analysis;
+  lap_argument_values arguments;
+  lap_unit unit;
   lap_query_status status;
   lap_group *groups;
   int64_t *percentiles_ns;
@@ -68,7 +72,10 @@ static bool list_groups(stats *work, uint32_t key_count) {
   for (uint32_t key = 0; key < key_count; key++) {
     if (!work->groups[key].count) continue;
     const size_t start = work->labels.size;
-    lap_trace_put_label(work->analysis.trace, (lap_dimension)work->by, key, &work->labels);
+    if (work->by == LAP_DIMENSION_COUNT)
+      lap_text_append(&work->labels, lap_strings_get(&work->arguments.labels, key));
+    else
+      lap_trace_put_label(work->analysis.trace, (lap_dimension)work->by, key, &work->labels);
     if (!LAP_APPEND(work->lines, (line){value_of(work, key, (metric)work->sort),
                                         {NULL, work->labels.size - start},
                                         key}))
@@ -86,14 +93,37 @@ static bool list_groups(stats *work, uint32_t key_count) {
   return !work->labels.failed && sort_lines(work->lines.items, work->lines.count);
 }
 
+static void warn_of_unknown_argument(const stats *work) {
+  enum { MOST_NAMED = 12 };
+  lap_strings keys = {0};
+  lap_text others = {0};
+  lap_list_argument_keys(work->analysis.trace, MOST_NAMED, &keys);
+  for (lap_string_id id = 1; id < keys.entries.count; id++)
+    lap_text_printf(&others, "%s%s",
+                    id > 1 ? ", " : " Some that it has: ", lap_strings_get(&keys, id).data);
+  lap_warn(&work->analysis.trace->warnings, "unknown_key", 1, "No event in the trace has %s.%s",
+           work->by_name, lap_text_c_string(&others));
+  lap_text_free(&others);
+  lap_strings_free(&keys);
+}
+
 static int compute(stats *work) {
   lap_analysis *analysis = &work->analysis;
   lap_selection selection = analysis->selection;
   selection.has_range = analysis->has_from || analysis->has_to;
   selection.from_ns = analysis->from_ns;
   selection.to_ns = analysis->to_ns;
-  const lap_keys keys = lap_trace_keys(analysis->trace, (lap_dimension)work->by);
-  const uint32_t key_count = lap_trace_key_count(analysis->trace, (lap_dimension)work->by);
+  const bool is_by_argument = work->by == LAP_DIMENSION_COUNT;
+  if (is_by_argument && !lap_argument_values_find(&work->arguments, analysis->trace,
+                                                  lap_argument_key_of(lap_str_of(work->by_name))))
+    return lap_print_error("out of memory");
+  if (work->arguments.key_count == 1) warn_of_unknown_argument(work);
+  const lap_keys keys = is_by_argument ? work->arguments.keys
+                                       : lap_trace_keys(analysis->trace, (lap_dimension)work->by);
+  const uint32_t key_count = is_by_argument
+                                 ? work->arguments.key_count
+                                 : lap_trace_key_count(analysis->trace, (lap_dimension)work->by);
+  work->unit = lap_trace_unit(analysis->trace);
   work->metric_count =
       work->wants_percentiles || (work->sort >= P50 && work->sort < KEY) ? KEY : P50;
   work->groups = calloc((size_t)key_count + 1, sizeof *work->groups);
@@ -123,7 +153,8 @@ static void put_json(const stats *work, lap_text *out) {
   lap_json_writer json = {.out = out};
   lap_json_open_object(&json, NULL);
   lap_json_put_string(&json, "kind", lap_kind_name(work->analysis.kind));
-  lap_json_put_string(&json, "by", lap_dimension_name((lap_dimension)work->by));
+  lap_json_put_string(&json, "by", work->by_name);
+  lap_json_put_string(&json, "unit", lap_unit_name(work->unit));
   lap_json_put_int(&json, "rows", (int64_t)work->status.rows);
   lap_json_put_string(&json, "backend", lap_backend_name(work->analysis.backend));
   lap_json_open_array(&json, "groups");
@@ -162,9 +193,10 @@ static void put_histogram_csv(const stats *work, lap_text *out) {
 }
 
 static void put_csv(const stats *work, lap_text *out) {
-  lap_text_put(out, "key");
-  for (metric which = COUNT; which < work->metric_count; which++)
-    lap_text_printf(out, ",%s", METRIC_KEYS[which]);
+  lap_text_put(out, "key,count");
+  for (metric which = SUM; which < work->metric_count; which++)
+    lap_text_printf(out, ",%.*s_%s", (int)strcspn(METRIC_KEYS[which], "_"), METRIC_KEYS[which],
+                    lap_unit_name(work->unit));
   lap_text_put_char(out, '\n');
   for (uint32_t i = 0; i < work->shown_count; i++) {
     lap_csv_put_text(out, work->lines.items[i].label);
@@ -174,6 +206,15 @@ static void put_csv(const stats *work, lap_text *out) {
   }
 }
 
+static void put_amount(const stats *work, lap_table *table, int64_t amount) {
+  if (work->unit == LAP_UNIT_NS || amount == LAP_UNKNOWN_NS) {
+    lap_table_time(table, amount);
+    return;
+  }
+  lap_put_count(&table->text, (uint64_t)amount);
+  lap_table_text(table, lap_str_of(work->unit == LAP_UNIT_BYTES ? " B" : ""));
+}
+
 static void put_histogram(const stats *work, lap_text *out) {
   lap_table table = {0};
   lap_table_text(&table, LAP_STR("duration"));
@@ -181,8 +222,8 @@ static void put_histogram(const stats *work, lap_text *out) {
   lap_table_text(&table, LAP_STR("count"));
   lap_table_end_row(&table, 0);
   for (uint32_t bin = work->first_bin; bin < work->end_bin; bin++) {
-    lap_table_time(&table, work->edges_ns[bin]);
-    lap_table_time(&table, work->edges_ns[bin + 1]);
+    put_amount(work, &table, work->edges_ns[bin]);
+    put_amount(work, &table, work->edges_ns[bin + 1]);
     lap_table_count(&table, work->bins[bin]);
     lap_table_end_row(&table, (double)work->bins[bin]);
   }
@@ -210,7 +251,7 @@ static void put_table(const stats *work, lap_text *out) {
   lap_text_put(out, work->lines.count == 1 ? " group\n\n" : " groups\n\n");
   const metric shown_metrics = has_durations(work) ? work->metric_count : SUM;
   lap_table table = {0};
-  lap_table_text(&table, lap_str_of(lap_dimension_name((lap_dimension)work->by)));
+  lap_table_text(&table, lap_str_of(work->by_name));
   for (metric which = COUNT; which < shown_metrics; which++)
     lap_table_text(&table, (lap_str){METRIC_KEYS[which], strcspn(METRIC_KEYS[which], "_")});
   lap_table_end_row(&table, 0);
@@ -219,7 +260,7 @@ static void put_table(const stats *work, lap_text *out) {
     lap_table_text(&table, each->label.size ? each->label : LAP_STR("(none)"));
     lap_table_count(&table, work->groups[each->key].count);
     for (metric which = SUM; which < shown_metrics; which++)
-      lap_table_time(&table, shown_value(work, each->key, which));
+      put_amount(work, &table, shown_value(work, each->key, which));
     lap_table_end_row(
         &table, (double)value_of(work, each->key, work->sort == KEY ? SUM : (metric)work->sort));
   }
@@ -230,9 +271,10 @@ static void put_table(const stats *work, lap_text *out) {
 }
 
 int lap_stats_command(char **words) {
-  stats work = {.settings.kind = -1, .sort = SUM};
+  stats work = {.settings.kind = -1, .by_name = "name", .sort = SUM};
   const lap_option options[] = {
-      {"--by", LAP_DIMENSION_WORDS, LAP_OPTION_CHOICE, &work.by, "Group by this (name)"},
+      {"--by", BY_WORDS, LAP_OPTION_TEXT, &work.by_name,
+       "Group by this, or by an argument of the events (name)"},
       {"--sort", METRIC_WORDS, LAP_OPTION_CHOICE, &work.sort,
        "Order by this, from the largest (sum)"},
       {"--top", "N", LAP_OPTION_COUNT, &work.top,
@@ -252,6 +294,11 @@ int lap_stats_command(char **words) {
       1};
   lap_arguments arguments;
   int status = lap_parse_arguments(&syntax, words, &arguments);
+  work.settings.needs_arguments = lap_argument_key_of(lap_str_of(work.by_name)).size;
+  if (work.settings.needs_arguments)
+    work.by = LAP_DIMENSION_COUNT;
+  else if (status == LAP_GO_ON && !lap_parse_choice(LAP_DIMENSION_WORDS, work.by_name, &work.by))
+    status = lap_print_error("--by takes " BY_WORDS ", not '%s'", work.by_name);
   if (status == LAP_GO_ON)
     status = lap_analysis_open(&work.analysis, arguments.operands.items[0], &work.settings);
   if (status == LAP_GO_ON) status = compute(&work);
@@ -266,6 +313,7 @@ int lap_stats_command(char **words) {
     status = lap_analysis_print(&work.analysis, &out, work.settings.json);
   }
   lap_analysis_close(&work.analysis);
+  lap_argument_values_free(&work.arguments);
   free(work.groups);
   free(work.percentiles_ns);
   lap_text_free(&work.labels);

@@ -12,7 +12,7 @@ import {
   toggleFilter,
   watchScope,
 } from './scope.js';
-import { state, update, watch } from './state.js';
+import { state, trace, update, watch } from './state.js';
 import { button, empty, numberCell, select, setOptions, swatch } from './widgets.js';
 
 const DIMENSIONS = [
@@ -41,7 +41,8 @@ const BACK_ENDS: Record<string, string> = {
 const [FIRST_ROWS, MOST_ROWS, BUCKETS] = [100, 5000, 120];
 
 const columns = (): typeof COLUMNS => (hasDurations() ? COLUMNS : COLUMNS.slice(0, 1));
-const dimension = (): string => (DIMENSIONS.includes(state.by) ? state.by : 'name');
+const dimension = (): string => DIMENSIONS.includes(state.by) || /^arg:./.test(state.by) ? state.by : 'name';
+const dimensions = (): string[] => [...new Set([...DIMENSIONS, ...trace.arguments.map((key) => `arg:${key}`).sort(), dimension()])];
 const sortColumn = (): string => (hasDurations() || state.sort === 'key' ? state.sort : 'count');
 
 function headerCell(column: string, title: string): HTMLElement {
@@ -80,7 +81,7 @@ function groupRow(group: Group, most: Totals): HTMLElement {
       'th',
       { scope: 'row', title: group.key },
       ...(group.colour === undefined ? [] : [swatch(group.colour)]),
-      nameOf(group.key),
+      filter.by.startsWith('arg:') ? group.key || '(none)' : nameOf(group.key),
     ),
     ...cells(group, most),
   );
@@ -146,7 +147,7 @@ export class Analysis {
     watch(['outline', 'by', 'text'], () => {
       setOptions(
         by,
-        DIMENSIONS.map((each) => [each, `by ${each}`]),
+        dimensions().map((each) => [each, `by ${each}`]),
         dimension(),
       );
       text.value = state.text;
@@ -214,7 +215,7 @@ export class Analysis {
       },
       'link',
     );
-    const title = dimension().replace(/^./, (first) => first.toUpperCase());
+    const title = dimension().replace(/^(?!arg:)./, (first) => first.toUpperCase());
     this.tableBox.replaceChildren(
       html(
         'table',

@@ -1,13 +1,18 @@
 // Numbers as people read them.
 
-const UNITS: [ns: number, name: string][] = [
-  [1e9, 's'],
-  [1e6, 'ms'],
-  [1e3, 'µs'],
-  [1, 'ns'],
-];
+type Scale = [size: number, name: string][];
+const SCALES = {
+  ns: [[1e9, 's'], [1e6, 'ms'], [1e3, 'µs'], [1, 'ns']],
+  bytes: [[1e9, 'GB'], [1e6, 'MB'], [1e3, 'kB'], [1, 'B']],
+  count: [[1e9, 'G'], [1e6, 'M'], [1, '']],
+} satisfies Record<string, Scale>;
+let scale: Scale = SCALES.ns;
+
+/** Some profiles weigh in bytes or in counts. Every time below is then written in that unit. */
+export const setUnit = (unit: keyof typeof SCALES): void => void (scale = SCALES[unit]);
+
 const unitOf = (ns: number): [number, string] =>
-  UNITS.find(([size]) => Math.abs(ns) >= size) ?? [1, 'ns'];
+  scale.find(([size]) => Math.abs(ns) >= size) ?? scale.at(-1) ?? [1, 'ns'];
 
 export const count = (value: number): string => value.toLocaleString('en-US');
 

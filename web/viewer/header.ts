@@ -18,7 +18,7 @@ function summary(): string {
     [trace.rows.samples ?? 0, 'sample'],
   ];
   return [
-    time(trace.to - trace.from),
+    ...(trace.has_timeline ? [time(trace.to - trace.from)] : []),
     ...sizes.filter(([size]) => size).map((size) => counted(...size)),
   ].join(' · ');
 }

@@ -1,5 +1,6 @@
 // Waits for the trace, puts the page together, and as a run goes, keeps it up to date.
 import { html, setText } from '../panel/dom.js';
+import { setUnit } from './format.js';
 import { createHeader, createNotices } from './header.js';
 import { createHelp, listenToKeys } from './keys.js';
 import { ask, connect, Gone, isReportFile, link } from './link.js';
@@ -9,7 +10,7 @@ import type { Status } from './replies.js';
 import { startRows } from './rows.js';
 import { createSearch } from './search.js';
 import { startSelection } from './selection.js';
-import { tell, trace } from './state.js';
+import { tell, trace, update } from './state.js';
 import { startTheme } from './theme.js';
 import { Timeline } from './timeline.js';
 import { showBulk } from './viewport.js';
@@ -49,7 +50,12 @@ async function showOutline(): Promise<void> {
   const outline = await ask('outline');
   link.generation = outline.generation;
   Object.assign(trace, { report: undefined }, outline);
-  if (splash.isConnected && !location.hash) showBulk();
+  setUnit(outline.unit);
+  document.body.classList.toggle('untimed', !outline.has_timeline);
+  if (splash.isConnected && !location.hash) {
+    if (outline.has_timeline) showBulk();
+    else update({ tab: 'flame' });
+  }
   if (splash.isConnected) buildPage();
   tell(['outline']);
 }

@@ -71,6 +71,11 @@ export interface Outline {
   to: number;
   live: boolean;
   kind: string;
+  /** Of the weights. Only a trace in nanoseconds can have a timeline. */
+  unit: 'ns' | 'count' | 'bytes';
+  has_timeline: boolean;
+  /** The keys of the events' arguments. */
+  arguments: string[];
   rows: Record<string, number>;
   processes: Owner[];
   threads: Owner[];

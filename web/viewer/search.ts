@@ -15,6 +15,7 @@ export function createSearch(): { element: HTMLElement; input: HTMLInputElement 
     type: 'search',
     placeholder: 'Search  /',
     'aria-label': 'Search names',
+    title: 'Search names and the values of arguments, or type arg:KEY=VALUE',
     spellcheck: 'false',
     maxlength: 256,
   });

@@ -95,6 +95,7 @@ bool lap_count_frames(const lap_summary *summary, lap_index_run frames, lap_inde
   *counted = sum.counted;
   counted->mean_ns = lap_ratio(sum.measured_ns, lap_measured_count(counted));
   counted->fps = sum.measured_ns > 0 ? 1e9 / counted->mean_ns : NAN;
+  counted->low_1_percent_fps = lap_low_1_percent_fps(times);
   counted->p50_ns = lap_distribution_at_ns(times, 500000);
   counted->p95_ns = lap_distribution_at_ns(times, 950000);
   counted->p99_ns = lap_distribution_at_ns(times, 990000);

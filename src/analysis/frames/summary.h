@@ -26,6 +26,8 @@ void lap_distribution_sort(lap_distribution *times);
 // The nearest-rank percentile; LAP_UNKNOWN_NS of no times.
 int64_t lap_distribution_at_ns(const lap_distribution *sorted, uint32_t parts_per_million);
 
+double lap_low_1_percent_fps(const lap_distribution *sorted);
+
 // Of the whole run, gaps included.
 typedef struct {
   uint64_t total;
@@ -36,6 +38,7 @@ typedef struct {
   int64_t budget_ns;  // unknown if the frames have different ones
   double duration_ns; // of all frames
   double fps;
+  double low_1_percent_fps;
   double mean_ns;
   int64_t p50_ns, p95_ns, p99_ns, max_ns;
   int64_t worst_engine_frame; // of the frame that took max_ns

@@ -43,9 +43,10 @@ void lap_collect_warnings(lap_summary *summary) {
       summary->table, summary->options.has_segment ? &summary->options.segment_id : NULL, warnings);
   warn_of_estimates(summary);
   if (segments_overlap(summary))
-    lap_warn(warnings, "concurrent_segments", summary->segments.count,
-             "Several pages, frames or workers ran at once, and their frames are taken together. "
-             "Pick one with --segment.");
+    lap_warn(
+        warnings, "concurrent_segments", summary->segments.count,
+        "Several pages, workers or swap chains ran at once, and their frames are taken together. "
+        "Pick one with --segment.");
   if (summary->frames.total && !lap_measured_count(&summary->frames))
     lap_warn(warnings, "no_whole_frames", 1,
              "No frame is whole, so parts are means over partial or split frames.");

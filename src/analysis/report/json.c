@@ -24,6 +24,7 @@ static void put_frames(lap_json_writer *json, const lap_frame_statistics *frames
   lap_json_put_double(json, "over_budget_percent", lap_overrun_percent(frames), 6);
   lap_json_put_ms(json, "budget_ms", frames->budget_ns);
   lap_json_put_double(json, "fps", frames->fps, 6);
+  lap_json_put_double(json, "low_1_percent_fps", frames->low_1_percent_fps, 6);
   put_mean_ms(json, "mean_ms", frames->mean_ns);
   lap_json_put_ms(json, "p50_ms", frames->p50_ns);
   lap_json_put_ms(json, "p95_ms", frames->p95_ns);

@@ -78,6 +78,9 @@ static void put_rates(const printer *to) {
                   LAP_BOLD(to->style), frames->fps, LAP_PLAIN(to->style), frames->mean_ns / 1e6,
                   lap_ns_to_ms(frames->p50_ns), lap_ns_to_ms(frames->p95_ns),
                   lap_ns_to_ms(frames->p99_ns));
+  if (lap_frame_table_is_of_log(to->summary->table))
+    lap_text_printf(to->out, "1%% low %.1f fps: the rate over the slowest 1%% of the frames\n",
+                    frames->low_1_percent_fps);
   lap_text_printf(to->out, "%s%llu over the ", frames->over_budget ? LAP_RED(to->style) : "",
                   (unsigned long long)frames->over_budget);
   if (frames->budget_ns != LAP_UNKNOWN_NS)
@@ -147,7 +150,8 @@ static void put_side(const printer *to, lap_side side) {
     lap_text_printf(to->out, "  %.2f ms busy, %llu frames", means->mean_total_ns / 1e6,
                     (unsigned long long)means->frame_count);
   else
-    lap_text_printf(to->out, "  %.2f ms in callbacks", means->mean_total_ns / 1e6);
+    lap_text_printf(to->out, "  %.2f ms %s", means->mean_total_ns / 1e6,
+                    lap_frame_table_is_of_log(to->summary->table) ? "busy" : "in callbacks");
   pad_heading(to, start);
   lap_text_printf(to->out, "%s%s  ms/frame  calls  of %s%s\n", LAP_PLAIN(to->style),
                   LAP_DIM(to->style), is_gpu ? "busy" : "frame", LAP_PLAIN(to->style));

@@ -1,8 +1,6 @@
 // Finds each row's type, and decodes the rows that have only a few keys.
 #include "capture/read/values.h"
 
-enum { LONGEST_ROW_MIB = 256 };
-
 static const char *const TYPE_NAMES[LAP_CAPTURE_UNKNOWN] = {
     "run",       "segment",    "frame",         "gap",         "device",
     "clock",     "clock_sync", "surface",       "side_file",   "error",
@@ -165,10 +163,10 @@ bool lap_decoder_next(lap_decoder *decoder, lap_error *error) {
     if (decode_row(decoder, row, error)) return has_memory(decoder, error);
   }
   if (has_memory(decoder, error) &&
-      lap_lines_waiting_bytes(&splitter->lines) + splitter->joined.size > (size_t)LONGEST_ROW_MIB
-                                                                              << 20)
+      lap_lines_waiting_bytes(&splitter->lines) + splitter->joined.size >
+          (size_t)LAP_LONGEST_VALUE_MIB << 20)
     lap_error_set(error, "%s is not a capture: line %llu is longer than %d MiB", decoder->file_name,
-                  (unsigned long long)splitter->lines.line_number + 1, LONGEST_ROW_MIB);
+                  (unsigned long long)splitter->lines.line_number + 1, LAP_LONGEST_VALUE_MIB);
   return false;
 }
 

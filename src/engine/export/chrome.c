@@ -7,6 +7,7 @@
 #include "engine/export/export.h"
 #include "engine/export/strict_arguments.h"
 #include "engine/import/reader.h"
+#include "engine/import/real_text.h"
 
 typedef struct {
   lap_exporter *exporter;
@@ -18,19 +19,7 @@ typedef struct {
   uint64_t unclosed_count;
   lap_index further_threads; // by thread, kind and tier: the id less `first_further_id`
   int64_t first_further_id;
-  uint32_t *stack_owners; // by stack: 1 more than the last thread whose profile lists it
 } writing;
-
-// -1 unless the text is a small whole number, spelt the one way.
-static int64_t number_of(const writing *work, uint32_t id) {
-  const lap_str text = lap_texts_get(&work->trace->strings, id);
-  int64_t number = 0;
-  for (size_t i = 0; i < text.size; i++) {
-    if (!lap_is_digit(text.data[i]) || (i && !number) || i >= 9) return -1;
-    number = number * 10 + (text.data[i] - '0');
-  }
-  return text.size ? number : -1;
-}
 
 static void open_event(writing *work, const char *phase, uint32_t process, int64_t thread_id) {
   lap_text_put(work->json->out, work->json->needs_comma ? ",\n" : "\n");
@@ -54,7 +43,7 @@ static void close_objects(writing *work, int count) {
 }
 
 static void put_owner(writing *work, const lap_owner *owner, bool is_thread, int64_t thread_id) {
-  const uint32_t name = owner->name || number_of(work, owner->id) >= 0 ? owner->name : owner->id;
+  const uint32_t name = lap_export_owner_name(work->trace, owner);
   if (name) {
     open_metadata(work, is_thread ? "thread_name" : "process_name", owner->process, thread_id);
     lap_json_put_str(work->json, "name", lap_texts_get(&work->trace->strings, name));
@@ -69,20 +58,18 @@ static void put_owner(writing *work, const lap_owner *owner, bool is_thread, int
 
 static void put_owners(writing *work) {
   const lap_trace *trace = work->trace;
-  LAP_EACH (const lap_owner, owner, trace->processes)
-    work->next_id = LAP_MAX(work->next_id, number_of(work, owner->id) + 1);
-  LAP_EACH (const lap_owner, owner, trace->threads)
-    work->next_id = LAP_MAX(work->next_id, number_of(work, owner->id) + 1);
+  work->next_id = lap_export_number_owners(trace, 0, work->process_ids, work->thread_ids);
   for (uint32_t i = 0; i < trace->processes.count && lap_export_flush(work->exporter); i++) {
     lap_owner process = trace->processes.items[i];
-    const int64_t id = number_of(work, process.id);
-    work->process_ids[process.process = i] = id < 0 ? work->next_id++ : id;
+    process.process = i;
     put_owner(work, &process, false, 0);
   }
-  for (uint32_t i = 0; i < trace->threads.count && lap_export_flush(work->exporter); i++) {
-    const int64_t id = number_of(work, trace->threads.items[i].id);
-    work->thread_ids[i] = id < 0 ? work->next_id++ : id;
+  for (uint32_t i = 0; i < trace->threads.count && lap_export_flush(work->exporter); i++)
     put_owner(work, &trace->threads.items[i], true, work->thread_ids[i]);
+  if (!lap_trace_has_timeline(trace)) {
+    open_metadata(work, LAP_WEIGHTS_KEY, 0, 0);
+    lap_json_put_string(work->json, "unit", lap_unit_name(lap_trace_unit(trace)));
+    close_objects(work, 2);
   }
   work->first_further_id = work->next_id;
 }
@@ -158,7 +145,7 @@ static void put_row(writing *work, lap_kind kind, const lap_exported_row *row) {
   if (kind == LAP_KIND_COUNTERS) {
     lap_json_open_object(json, "args");
     lap_json_put_key(json, lap_site_text(work->trace, row->site, LAP_BY_GROUP));
-    lap_export_put_counter(json->out, row->value);
+    lap_put_real(json->out, row->value);
     lap_json_close_object(json);
   } else {
     lap_put_strict_arguments(json, "args", work->trace, row->arguments, &work->arguments);
@@ -171,107 +158,17 @@ static void put_row(writing *work, lap_kind kind, const lap_exported_row *row) {
   lap_json_close_object(json);
 }
 
-// A V8 profile has one root, here node 1, which also stands for the trace's own roots.
-static int64_t node_id(const writing *work, uint32_t stack) {
-  const lap_stack_frame *frame = lap_trace_frame(work->trace, stack);
-  return !frame || (!frame->parent &&
-                    lap_str_is(lap_site_text(work->trace, frame->site, LAP_BY_NAME), "(root)"))
-             ? 1
-             : (int64_t)stack + 1;
-}
-
-static void put_node(writing *work, uint32_t stack) {
-  lap_json_writer *json = work->json;
-  const lap_stack_frame *frame = lap_trace_frame(work->trace, stack);
-  const uint64_t site = frame ? frame->site : UINT64_MAX;
-  const lap_str category = lap_site_text(work->trace, site, LAP_BY_CATEGORY);
-  lap_json_open_object(json, NULL);
-  lap_json_put_int(json, "id", node_id(work, stack));
-  if (frame) lap_json_put_int(json, "parent", node_id(work, frame->parent));
-  lap_json_open_object(json, "callFrame");
-  lap_json_put_str(json, "functionName",
-                   frame ? lap_site_text(work->trace, site, LAP_BY_NAME) : LAP_STR("(root)"));
-  lap_json_put_str(json, "url", lap_site_text(work->trace, site, LAP_BY_GROUP));
-  if (category.size) lap_json_put_str(json, "codeType", category);
-  lap_json_put_int(json, "scriptId", 0);
-  lap_json_put_int(json, "lineNumber", frame ? (int64_t)frame->line - 1 : -1);
-  close_objects(work, 2);
-}
-
-static void open_profile_event(writing *work, const char *name, uint32_t thread, int64_t time_ns) {
+static void put_profile_event(void *context, const char *name, uint32_t thread, int64_t time_ns,
+                              lap_str data) {
+  writing *work = context;
   open_event(work, "P", work->trace->threads.items[thread].process, work->thread_ids[thread]);
   lap_json_put_scaled(work->json, "ts", time_ns, 3);
-  lap_json_put_string(work->json, "cat", "disabled-by-default-v8.cpu_profiler");
+  lap_json_put_string(work->json, "cat", LAP_V8_PROFILE_CATEGORY);
   lap_json_put_string(work->json, "name", name);
   put_id(work, thread + UINT64_C(1));
   lap_json_open_object(work->json, "args");
-  lap_json_open_object(work->json, "data");
-}
-
-// `before` is the thread's last sample so far, or NULL.
-static void put_profile_chunk(writing *work, const lap_exported_row *samples, uint32_t count,
-                              const lap_exported_row *before) {
-  lap_json_writer *json = work->json;
-  const uint32_t thread = samples->lane->thread;
-  if (!before) {
-    open_profile_event(work, "Profile", thread, samples->start_ns);
-    lap_json_put_scaled(json, "startTime", samples->start_ns, 3);
-    close_objects(work, 3);
-  }
-  open_profile_event(work, "ProfileChunk", thread, samples->start_ns);
-  lap_json_open_object(json, "cpuProfile");
-  lap_json_open_array(json, "nodes");
-  if (!before) put_node(work, 0);
-  LAP_ARRAY(uint32_t) path = {0};
-  for (uint32_t i = 0; i < count; i++) {
-    for (uint32_t stack = (uint32_t)samples[i].value;
-         node_id(work, stack) > 1 && work->stack_owners[stack] != thread + 1;
-         stack = work->trace->stacks.items[stack].parent) {
-      work->stack_owners[stack] = thread + 1;
-      work->exporter->failed |= !LAP_APPEND(path, stack);
-    }
-    while (path.count && lap_export_flush(work->exporter)) put_node(work, path.items[--path.count]);
-  }
-  free(path.items);
-  lap_json_close_array(json);
-  lap_json_open_array(json, "samples");
-  for (uint32_t i = 0; i < count; i++)
-    lap_json_put_int(json, NULL, node_id(work, (uint32_t)samples[i].value));
-  lap_json_close_array(json);
-  lap_json_close_object(json);
-  lap_json_open_array(json, "timeDeltas");
-  for (uint32_t i = 0; i < count; before = &samples[i++])
-    lap_json_put_scaled(
-        json, NULL,
-        before ? (int64_t)((uint64_t)samples[i].start_ns - (uint64_t)before->start_ns) : 0, 3);
-  lap_json_close_array(json);
-  lap_json_put_scaled(json, "endTime", samples[count - 1].end_ns, 3);
-  close_objects(work, 3);
-}
-
-static void put_profiles(writing *work) {
-  enum { CHUNK_SAMPLES = 256 };
-  lap_exported_row samples[CHUNK_SAMPLES + 1], row, before = {0};
-  uint32_t count = 0;
-  lap_row_walk walk = {.kind = LAP_KIND_SAMPLES};
-  for (bool has_row = true; has_row;) {
-    has_row = lap_export_next(work->exporter, &walk, &row);
-    const bool goes_on = count && has_row && row.lane->thread == samples->lane->thread;
-    // A sample lasts until the next one, so the root fills a hole.
-    if (goes_on && samples[count - 1].end_ns < row.start_ns) {
-      samples[count] = (lap_exported_row){
-          .start_ns = samples[count - 1].end_ns, .end_ns = row.start_ns, .lane = row.lane};
-      count++;
-    }
-    if (count && (!goes_on || count >= CHUNK_SAMPLES)) {
-      put_profile_chunk(work, samples, count,
-                        before.lane && before.lane->thread == samples->lane->thread ? &before
-                                                                                    : NULL);
-      before = samples[count - 1];
-      count = 0;
-    }
-    if (has_row) samples[count++] = row;
-  }
+  lap_json_put_raw(work->json, "data", data);
+  close_objects(work, 2);
 }
 
 // Other programs skip this member. With it gpulap gives the same report as for the capture.
@@ -296,11 +193,9 @@ void lap_export_chrome(lap_exporter *exporter) {
   writing work = {.exporter = exporter,
                   .trace = trace,
                   .json = &exporter->json,
-                  .next_id = 1,
                   .process_ids = calloc((size_t)trace->processes.count + 1, sizeof(int64_t)),
-                  .thread_ids = calloc((size_t)trace->threads.count + 1, sizeof(int64_t)),
-                  .stack_owners = calloc((size_t)trace->stacks.count + 1, sizeof(uint32_t))};
-  if (work.process_ids && work.thread_ids && work.stack_owners) {
+                  .thread_ids = calloc((size_t)trace->threads.count + 1, sizeof(int64_t))};
+  if (work.process_ids && work.thread_ids) {
     lap_json_open_object(work.json, NULL);
     lap_json_open_array(work.json, "traceEvents");
     put_owners(&work);
@@ -309,7 +204,7 @@ void lap_export_chrome(lap_exporter *exporter) {
       for (lap_row_walk walk = {.kind = (lap_kind)kind};
            kind != LAP_KIND_SAMPLES && lap_export_next(exporter, &walk, &row);)
         put_row(&work, walk.kind, &row);
-    put_profiles(&work);
+    lap_export_v8_profiles(exporter, put_profile_event, &work);
     lap_text_put(&exporter->out,
                  "\n],\"displayTimeUnit\":\"ns\",\"otherData\":{\"version\":\"gpulap " LAP_VERSION
                  "\",\"origin_ns\":\"");
@@ -322,7 +217,6 @@ void lap_export_chrome(lap_exporter *exporter) {
   }
   free(work.process_ids);
   free(work.thread_ids);
-  free(work.stack_owners);
   lap_index_free(&work.further_threads);
   exporter->failed |= lap_cursor_lost_text(&work.arguments);
   lap_cursor_free(&work.arguments);

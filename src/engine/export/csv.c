@@ -1,5 +1,8 @@
 #include "base/decimal.h"
+#include "base/utf8.h"
+#include "base/words.h"
 #include "engine/export/export.h"
+#include "engine/import/real_text.h"
 
 static bool is_one_of(char c, const char *set) {
   return c && strchr(set, c);
@@ -7,20 +10,18 @@ static bool is_one_of(char c, const char *set) {
 
 void lap_csv_put_text(lap_text *out, lap_str text) {
   size_t first = 0;
-  while (first < text.size && text.data[first] == ' ') first++;
-  const bool is_formula = first < text.size && is_one_of(text.data[first], "=+-@\t\r\n");
+  while (first < text.size && is_one_of(text.data[first], " \t\r\n")) first++;
+  const bool is_formula = first < text.size && is_one_of(text.data[first], "=+-@");
   bool needs_quotes = is_formula;
-  for (size_t i = 0; i < text.size; i++) needs_quotes |= is_one_of(text.data[i], "\",;\t\r\n");
-  if (!needs_quotes) {
-    lap_text_append(out, text);
-    return;
+  for (size_t i = 0; i < text.size; i++) needs_quotes |= is_one_of(text.data[i], "\",;");
+  lap_text_put(out, is_formula ? "\"'" : needs_quotes ? "\"" : "");
+  while (text.size) {
+    const size_t size = text.size;
+    const lap_str part = lap_str_take(&text, '"');
+    lap_utf8_append_shown(out, part, SIZE_MAX);
+    if (part.size < size) lap_text_put(out, "\"\"");
   }
-  lap_text_put(out, is_formula ? "\"'" : "\"");
-  for (size_t i = 0; i < text.size; i++) {
-    if (text.data[i] == '"') lap_text_put_char(out, '"');
-    lap_text_put_char(out, text.data[i]);
-  }
-  lap_text_put_char(out, '"');
+  if (needs_quotes) lap_text_put_char(out, '"');
 }
 
 void lap_export_csv(lap_exporter *exporter, lap_kind kind) {
@@ -28,8 +29,12 @@ void lap_export_csv(lap_exporter *exporter, lap_kind kind) {
   lap_text *out = &exporter->out;
   for (int by = 0; by < LAP_DIMENSION_COUNT; by++)
     lap_text_printf(out, "%s,", lap_dimension_name((lap_dimension)by));
-  lap_text_put(out,
-               kind == LAP_KIND_COUNTERS ? "start_ns,value\n" : "start_ns,duration_ns,self_ns\n");
+  const char *unit = lap_unit_name(lap_trace_unit(trace));
+  const bool has_starts = lap_trace_has_timeline(trace);
+  if (kind == LAP_KIND_COUNTERS)
+    lap_text_put(out, "start_ns,value\n");
+  else
+    lap_text_printf(out, "start_ns,duration_%s,self_%s\n", unit, unit);
   lap_exported_row row;
   for (lap_row_walk walk = {.kind = kind}; lap_export_next(exporter, &walk, &row);) {
     for (int by = 0; by < LAP_DIMENSION_COUNT; by++) {
@@ -38,10 +43,10 @@ void lap_export_csv(lap_exporter *exporter, lap_kind kind) {
       lap_csv_put_text(out, lap_export_label(exporter, (lap_dimension)by, map ? map[code] : code));
       lap_text_put_char(out, ',');
     }
-    lap_decimal_append(out, row.start_ns, 0);
+    if (has_starts) lap_decimal_append(out, row.start_ns, 0);
     lap_text_put_char(out, ',');
     if (kind == LAP_KIND_COUNTERS) {
-      lap_export_put_counter(out, row.value);
+      lap_put_real(out, row.value);
     } else {
       lap_decimal_append(out, row.end_ns - row.start_ns, 0);
       lap_text_put_char(out, ',');

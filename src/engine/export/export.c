@@ -1,8 +1,5 @@
 #include "engine/export/export.h"
 
-#include <math.h>
-#include <stdio.h>
-
 enum { FLUSH_BYTES = 1 << 18 };
 
 static void write_out(lap_exporter *exporter) {
@@ -51,19 +48,6 @@ lap_str lap_export_label(lap_exporter *exporter, lap_dimension dimension, uint32
   return lap_text_view(&exporter->scratch);
 }
 
-void lap_export_put_counter(lap_text *out, int64_t bits) {
-  double number;
-  char text[40];
-  memcpy(&number, &bits, sizeof number);
-  if (!isfinite(number)) number = 0;
-  for (int digits = 15; snprintf(text, sizeof text, "%.*g", digits, number) > 0 && digits < 17 &&
-                        strtod(text, NULL) != number;)
-    digits++;
-  char *comma = strchr(text, ','); // the locale's
-  if (comma) *comma = '.';
-  lap_text_put(out, text);
-}
-
 bool lap_export(const lap_trace *trace, lap_trace_format format, lap_kind kind,
                 const lap_sink *sink) {
   lap_exporter exporter = {.trace = trace, .sink = sink, .json.out = &exporter.out};
@@ -72,6 +56,7 @@ bool lap_export(const lap_trace *trace, lap_trace_format format, lap_kind kind,
   case LAP_FORMAT_CHROME: lap_export_chrome(&exporter); break;
   case LAP_FORMAT_SPEEDSCOPE: lap_export_speedscope(&exporter); break;
   case LAP_FORMAT_FOLDED: lap_export_folded(&exporter, kind); break;
+  case LAP_FORMAT_PERFETTO: lap_export_perfetto(&exporter); break;
   case LAP_FORMAT_CSV: lap_export_csv(&exporter, kind); break;
   }
   write_out(&exporter);

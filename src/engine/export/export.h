@@ -4,13 +4,14 @@
 #define LAP_ENGINE_EXPORT_EXPORT_H
 
 #include "engine/store/lap_file.h"
+#include "engine/store/scale.h"
 
 // False if the sink fails, or if memory runs out.
 bool lap_export(const lap_trace *trace, lap_trace_format format, lap_kind kind,
                 const lap_sink *sink);
 
-// Appends a CSV cell, quoted if need be. Text that a spreadsheet would take for a formula gets an
-// apostrophe before it.
+// Appends a CSV cell, quoted if need be, with control characters replaced as in tables. Text that a
+// spreadsheet would take for a formula gets an apostrophe before it.
 void lap_csv_put_text(lap_text *out, lap_str text);
 
 // The rest is private to this folder.
@@ -41,9 +42,22 @@ typedef struct {
 bool lap_export_next(lap_exporter *exporter, lap_row_walk *walk, lap_exported_row *row);
 // Valid until the next call.
 lap_str lap_export_label(lap_exporter *exporter, lap_dimension dimension, uint32_t key);
-// The bits of a double, as a number that reads back the same.
-void lap_export_put_counter(lap_text *out, int64_t bits);
 
+// owners.c: gives each process and thread its own id if that is a number from `least_id` on, and
+// else a new one. Returns the next free id.
+int64_t lap_export_number_owners(const lap_trace *trace, int64_t least_id, int64_t *process_ids,
+                                 int64_t *thread_ids);
+// Its name, or its id if that has to be renumbered.
+uint32_t lap_export_owner_name(const lap_trace *trace, const lap_owner *owner);
+
+// v8_profiles.c: calls `put_event` with the JSON of each event's argument "data".
+#define LAP_V8_PROFILE_CATEGORY "disabled-by-default-v8.cpu_profiler"
+typedef void lap_profile_event_writer(void *context, const char *name, uint32_t thread,
+                                      int64_t time_ns, lap_str data);
+void lap_export_v8_profiles(lap_exporter *exporter, lap_profile_event_writer *put_event,
+                            void *context);
+
+void lap_export_perfetto(lap_exporter *exporter);
 void lap_export_chrome(lap_exporter *exporter);
 void lap_export_speedscope(lap_exporter *exporter);
 void lap_export_folded(lap_exporter *exporter, lap_kind kind);

@@ -2,6 +2,7 @@
 // its thread if the rows are on several.
 #include "base/decimal.h"
 #include "base/hash.h"
+#include "base/utf8.h"
 #include "engine/export/export.h"
 
 typedef struct {
@@ -81,10 +82,10 @@ static void put_line(folding *work, uint32_t leaf) {
     lap_str label =
         lap_export_label(work->exporter, frame->parent ? LAP_BY_NAME : LAP_BY_THREAD, frame->key);
     if (!label.size) label = LAP_STR("(anonymous)");
-    for (size_t i = 0; i < label.size; i++)
-      lap_text_put_char(out, (char)(label.data[i] == ';'                 ? ':'
-                                    : (unsigned char)label.data[i] < ' ' ? ' '
-                                                                         : label.data[i]));
+    const size_t start = out->size;
+    lap_utf8_append_shown(out, label, SIZE_MAX);
+    for (size_t i = start; i < out->size; i++)
+      if (out->data[i] == ';') out->data[i] = ':';
     lap_text_put_char(out, work->path.count ? ';' : ' ');
   }
   lap_decimal_append(out, work->nodes.items[leaf].self_ns, 0);

@@ -37,11 +37,21 @@ static void put_events(lap_exporter *exporter, entry *spans, size_t count) {
   lap_json_close_array(json);
 }
 
+// Samples follow each other, so an empty stack fills the time in which there was none.
+static int64_t hole_before(const entry *samples, size_t index) {
+  int64_t hole_ns;
+  return index && !__builtin_sub_overflow(samples[index].start_ns, samples[index - 1].end_ns,
+                                          &hole_ns)
+             ? LAP_MAX(hole_ns, 0)
+             : 0;
+}
+
 static void put_samples(lap_exporter *exporter, const entry *samples, size_t count) {
   lap_json_writer *json = &exporter->json;
   LAP_ARRAY(uint32_t) path = {0};
   lap_json_open_array(json, "samples");
   for (size_t i = 0; i < count && lap_export_flush(exporter); i++) {
+    if (hole_before(samples, i)) lap_json_put_raw(json, NULL, LAP_STR("[]"));
     for (const lap_stack_frame *frame = lap_trace_frame(exporter->trace, samples[i].frame); frame;
          frame = lap_trace_frame(exporter->trace, frame->parent))
       exporter->failed |= !LAP_APPEND(path, frame->site);
@@ -51,14 +61,17 @@ static void put_samples(lap_exporter *exporter, const entry *samples, size_t cou
   }
   lap_json_close_array(json);
   lap_json_open_array(json, "weights");
-  for (size_t i = 0; i < count && lap_export_flush(exporter); i++)
+  for (size_t i = 0; i < count && lap_export_flush(exporter); i++) {
+    if (hole_before(samples, i)) lap_json_put_int(json, NULL, hole_before(samples, i));
     lap_json_put_int(json, NULL, samples[i].end_ns - samples[i].start_ns);
+  }
   lap_json_close_array(json);
   free(path.items);
 }
 
 static void put_thread(lap_exporter *exporter, lap_kind kind, uint32_t thread, entries *rows) {
   lap_json_writer *json = &exporter->json;
+  static const char *const UNITS[LAP_UNIT_KINDS] = {"nanoseconds", "none", "bytes"};
   exporter->failed |= !sort_by_tier(rows->items, rows->count);
   for (uint32_t first = 0, end = 0; first < rows->count; first = end) {
     const entry head = rows->items[first];
@@ -71,7 +84,9 @@ static void put_thread(lap_exporter *exporter, lap_kind kind, uint32_t thread, e
     lap_json_open_object(json, NULL);
     lap_json_put_string(json, "type", kind == LAP_KIND_SAMPLES ? "sampled" : "evented");
     lap_json_put_str(json, "name", lap_text_view(&exporter->scratch));
-    lap_json_put_string(json, "unit", "nanoseconds");
+    lap_json_put_str(json, "gpulap_thread", lap_export_label(exporter, LAP_BY_THREAD, thread));
+    lap_json_put_string(json, "gpulap_kind", lap_kind_name(kind));
+    lap_json_put_string(json, "unit", UNITS[lap_trace_unit(exporter->trace)]);
     lap_json_put_int(json, "startValue", head.start_ns);
     lap_json_put_int(json, "endValue", end_ns);
     if (kind == LAP_KIND_SAMPLES)
@@ -103,6 +118,8 @@ void lap_export_speedscope(lap_exporter *exporter) {
   lap_json_open_object(json, NULL);
   lap_json_put_string(json, "$schema", "https://www.speedscope.app/file-format-schema.json");
   lap_json_put_string(json, "exporter", "gpulap " LAP_VERSION);
+  if (!lap_trace_has_timeline(exporter->trace))
+    lap_json_put_string(json, LAP_WEIGHTS_KEY, lap_unit_name(lap_trace_unit(exporter->trace)));
   lap_json_open_array(json, "profiles");
   put_profiles(exporter, LAP_KIND_SYNC);
   put_profiles(exporter, LAP_KIND_SAMPLES);

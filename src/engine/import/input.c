@@ -54,3 +54,16 @@ bool lap_input_release(lap_input *input, uint64_t offset) {
       input->source.on_progress && !input->source.on_progress(input->source.context, offset);
   return !input->is_cancelled && !input->window.failed;
 }
+
+size_t lap_input_most_value_bytes(const lap_input *input) {
+  // A value can be in the stream's window, a parser's buffer, a table of names and the trace at
+  // once.
+  enum { COPIES = 4 };
+  return input->memory_limit_bytes
+             ? (size_t)LAP_MIN(input->memory_limit_bytes / COPIES + 1, LAP_LONGEST_VALUE_BYTES)
+             : LAP_LONGEST_VALUE_BYTES;
+}
+
+void lap_input_note_long_value(lap_input *input) {
+  input->is_over_limit = lap_input_most_value_bytes(input) < LAP_LONGEST_VALUE_BYTES;
+}

@@ -1,10 +1,5 @@
 #include "engine/import/profile.h"
 
-// Arrays double, so each item is charged twice.
-#define KEEP(profile, array, ...)                                                                  \
-  (lap_builder_charge((profile)->builder, 2 * sizeof *(array).items) &&                            \
-   lap_builder_check((profile)->builder, LAP_APPEND(array, __VA_ARGS__)))
-
 static uint64_t read_id(lap_cursor *cursor) {
   const lap_str text = lap_raw_text(lap_cursor_value(cursor));
   return lap_hash_bytes(text.data, text.size);
@@ -41,7 +36,7 @@ static void read_frame_member(const lap_profile *profile, lap_cursor *cursor,
 // any depth needs no stack.
 static void read_tree(lap_profile *profile, lap_cursor *cursor, uint64_t id) {
   if (!lap_cursor_enter(cursor, '{') ||
-      !KEEP(profile, profile->nodes, (lap_profile_node){.id = id}))
+      !LAP_BUILDER_KEEP(profile->builder, profile->nodes, (lap_profile_node){.id = id}))
     return;
   bool is_among_children = false;
   for (uint32_t current = profile->nodes.count; current && !profile->builder->failed;) {
@@ -50,9 +45,11 @@ static void read_tree(lap_profile *profile, lap_cursor *cursor, uint64_t id) {
       is_among_children = lap_cursor_next_item(cursor);
       if (!is_among_children) continue;
       if (lap_cursor_peek(cursor) != '{') {
-        (void)KEEP(profile, profile->links, (lap_child_link){read_id(cursor), current - 1});
+        (void)LAP_BUILDER_KEEP(profile->builder, profile->links,
+                               (lap_child_link){read_id(cursor), current - 1});
       } else if (lap_cursor_enter(cursor, '{') &&
-                 KEEP(profile, profile->nodes, (lap_profile_node){.parent_plus_1 = current})) {
+                 LAP_BUILDER_KEEP(profile->builder, profile->nodes,
+                                  (lap_profile_node){.parent_plus_1 = current})) {
         current = profile->nodes.count;
         is_among_children = false;
       }
@@ -70,7 +67,7 @@ static void read_tree(lap_profile *profile, lap_cursor *cursor, uint64_t id) {
 }
 
 void lap_profile_add_listed(lap_profile *profile, lap_listed_sample sample) {
-  (void)KEEP(profile, profile->listed, sample);
+  (void)LAP_BUILDER_KEEP(profile->builder, profile->listed, sample);
 }
 
 static void read_listed_sample(lap_profile *profile, lap_cursor *cursor) {
@@ -105,7 +102,7 @@ static void read_samples(lap_profile *profile, lap_cursor *cursor) {
       continue;
     }
     const uint64_t id = read_id(cursor);
-    if (!cursor->stop) (void)KEEP(profile, profile->sample_ids, id);
+    if (!cursor->stop) (void)LAP_BUILDER_KEEP(profile->builder, profile->sample_ids, id);
   }
 }
 
@@ -116,7 +113,7 @@ static void read_times(lap_profile *profile, lap_cursor *cursor) {
   LAP_EACH_ITEM (cursor) {
     int64_t time_ns = 0;
     profile->has_bad_time |= !lap_cursor_number(cursor, 3, &time_ns);
-    if (!cursor->stop) (void)KEEP(profile, profile->times_ns, time_ns);
+    if (!cursor->stop) (void)LAP_BUILDER_KEEP(profile->builder, profile->times_ns, time_ns);
   }
 }
 

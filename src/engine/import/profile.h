@@ -7,6 +7,10 @@
 #include "engine/import/json/cursor.h"
 #include "engine/store/builder.h"
 
+// The category of a node whose samples stand for time in which none were taken. gpulap's exports
+// need it, since a sample lasts until the next.
+#define LAP_NO_SAMPLE_CATEGORY "gpulap_no_sample"
+
 // Node ids are hashes of their text.
 typedef struct {
   uint64_t id, parent_id;

@@ -71,6 +71,10 @@ static void add_sample(joining *work, lap_listed_sample sample, int64_t weight_n
     work->unknown_nodes++;
     return;
   }
+  if (lap_str_is(
+          lap_texts_get(&builder->trace->strings, work->profile->nodes.items[index].category),
+          LAP_NO_SAMPLE_CATEGORY))
+    return;
   const uint32_t stack = stack_of(work, index);
   if (!builder->failed)
     lap_builder_add(

@@ -7,7 +7,9 @@ typedef enum {
   LAP_FILE_CAPTURE,
   LAP_FILE_CHROME_TRACE,
   LAP_FILE_CPU_PROFILE,
-  LAP_FILE_LAP
+  LAP_FILE_LAP,
+  LAP_FILE_PERFETTO_TRACE,
+  LAP_FILE_FRAME_LOG
 } lap_file_kind;
 
 lap_file_kind lap_identify_file(const char *path);

@@ -1,6 +1,7 @@
 // From a stream to a trace: a .lap file is mapped, and text goes to the readers as UTF-8.
 #include "base/lines.h"
 #include "engine/import/reader.h"
+#include "engine/open/blocks.h"
 #include "engine/open/identify.h"
 #include "engine/open/stream.h"
 #include "engine/store/lap_file.h"
@@ -75,6 +76,7 @@ static lap_source source_of(loading *load) {
   return (lap_source){.context = load,
                       .read_at = load->stream.can_seek ? read_at : NULL,
                       .read = needs_decoding ? read_utf16 : read_on,
+                      .unpack = lap_unpack_block,
                       .on_progress = load->options.on_progress ? tell_progress : NULL};
 }
 
@@ -140,14 +142,15 @@ static lap_trace *read_text(loading *load, lap_error *error) {
   lap_source source = source_of(load);
   source.open_beside = *load->path ? open_beside : NULL;
   source.close_beside = close_beside;
+  const bool is_packed = stream->compression != LAP_PLAIN || stream->zip;
   char name[600];
   snprintf(name, sizeof name, "%s%s", stream->name,
-           stream->compression != LAP_PLAIN ? " (unpacked)"
-           : needs_decoding                 ? " (as UTF-8)"
-                                            : "");
+           is_packed        ? " (unpacked)"
+           : needs_decoding ? " (as UTF-8)"
+                            : "");
   lap_trace *trace = lap_read_trace(&source, name, &load->options, error);
   // Damaged compressed data can look like damaged JSON long before its checksum comes.
-  if (!trace && stream->compression != LAP_PLAIN && error->kind == LAP_FAILURE_DAMAGED)
+  if (!trace && is_packed && error->kind == LAP_FAILURE_DAMAGED)
     for (char rest[STEP_BYTES];
          stream->taken_bytes < UINT64_C(1) << 28 && lap_stream_read(stream, rest, sizeof rest);)
       continue;
@@ -232,6 +235,18 @@ lap_trace *lap_trace_open(const char *path, const lap_trace_options *options,
   return load_and_close(&load, options, error);
 }
 
+// Folded stacks and speedscope files are most often gpulap's own exports, so they count as other.
+static lap_file_kind kind_of(const lap_format *format) {
+  if (format == &lap_capture_format) return LAP_FILE_CAPTURE;
+  if (format == &lap_chrome_format || format == &lap_event_lines_format)
+    return LAP_FILE_CHROME_TRACE;
+  if (format == &lap_perfetto_format) return LAP_FILE_PERFETTO_TRACE;
+  if (format == &lap_presentmon_format || format == &lap_mangohud_format) return LAP_FILE_FRAME_LOG;
+  return !format || format == &lap_folded_format || format == &lap_speedscope_format
+             ? LAP_FILE_OTHER
+             : LAP_FILE_CPU_PROFILE;
+}
+
 lap_file_kind lap_identify_file(const char *path) {
   loading load = {0};
   if (!find_regular_file(path, load.path)) return LAP_FILE_OTHER;
@@ -240,13 +255,9 @@ lap_file_kind lap_identify_file(const char *path) {
     read_head(&load);
     lap_input input = {.source = source_of(&load)};
     lap_cursor cursor = {.input = &input};
-    static const lap_file_kind KINDS[] = {[LAP_CONTENT_DOCUMENT] = LAP_FILE_CHROME_TRACE,
-                                          [LAP_CONTENT_PROFILE] = LAP_FILE_CPU_PROFILE,
-                                          [LAP_CONTENT_EVENT_LINES] = LAP_FILE_CHROME_TRACE,
-                                          [LAP_CONTENT_CAPTURE] = LAP_FILE_CAPTURE};
     kind = lap_str_starts_with(load.head, "\x89LAP")
                ? LAP_FILE_LAP
-               : KINDS[lap_tell_content(&cursor, path, &(lap_error){0})];
+               : kind_of(lap_tell_format(&cursor, path, &(lap_error){0}));
     lap_cursor_free(&cursor);
     lap_input_free(&input);
   }

@@ -14,7 +14,7 @@ bool lap_trace_save(const lap_trace *trace, const char *path, lap_trace_format f
   lap_output file = {.fd = -1};
   lap_error fault = {0};
   errno = EINVAL;
-  bool went_well = (unsigned)format <= LAP_FORMAT_LAP && (unsigned)kind < LAP_KIND_COUNT &&
+  bool went_well = (unsigned)format <= LAP_FORMAT_PERFETTO && (unsigned)kind < LAP_KIND_COUNT &&
                    lap_output_open(&file, path);
   went_well = went_well && lap_export(trace, format, kind, &(lap_sink){write_bytes, &file}) &&
               lap_output_publish(&file);

@@ -1,6 +1,7 @@
 #include "engine/open/stream.h"
 
 #include "base/array.h"
+#include "engine/open/zip.h"
 #include "os/files.h"
 
 #include <errno.h>
@@ -10,6 +11,7 @@
 enum { BUFFER_BYTES = 1 << 18, MOST_STEP_BYTES = 1 << 30, LARGEST_ZSTD_WINDOW_BITS = 31 };
 
 static size_t read_stored(lap_stream *stream, char *bytes, size_t size) {
+  if (stream->zip) return lap_zip_read(stream->zip, bytes, size);
   size_t done = 0;
   if (stream->fd < 0) {
     done = (size_t)lap_stream_read_at(stream, stream->taken_bytes, bytes, size);
@@ -41,6 +43,14 @@ static bool begin(lap_stream *stream) {
   stream->buffer = malloc(BUFFER_BYTES);
   if (!stream->buffer) return LAP_FAIL(&stream->error, "out of memory");
   has_pending(stream);
+  if (lap_str_starts_with(stream->pending, "PK\x03\x04") ||
+      lap_str_starts_with(stream->pending, "PK\x05\x06")) {
+    stream->zip = lap_zip_open(stream);
+    if (!stream->zip) return false;
+    stream->can_seek = false;
+    stream->pending.size = 0;
+    has_pending(stream);
+  }
   const lap_str head = stream->pending;
   const bool is_skippable_frame = head.size > 3 && (head.data[0] & 0xF0) == 0x50 &&
                                   memcmp(head.data + 1, "\x2A\x4D\x18", 3) == 0;
@@ -80,6 +90,7 @@ bool lap_stream_open_memory(lap_stream *stream, lap_str bytes, const char *name)
 }
 
 void lap_stream_close(lap_stream *stream) {
+  lap_zip_close(stream->zip);
   if (stream->owns_fd) lap_file_close(stream->fd);
   if (stream->compression == LAP_ZSTD)
     ZSTD_freeDCtx(stream->unpacker);

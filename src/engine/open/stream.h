@@ -1,4 +1,5 @@
-// The content of a file, of standard input or of memory, whether it is plain, gzip or zstd.
+// The content of a file, of standard input or of memory, whether it is plain, gzip or zstd,
+// and whether or not that is inside a zip archive.
 #ifndef LAP_ENGINE_OPEN_STREAM_H
 #define LAP_ENGINE_OPEN_STREAM_H
 
@@ -20,6 +21,7 @@ typedef struct {
   lap_str memory;
   lap_str pending; // stored bytes that have been taken and not yet used
   char *buffer;
+  struct lap_zip *zip; // if set, the stored bytes come out of it
   void *unpacker;
   bool is_between_members, has_ended;
 } lap_stream;

@@ -1,5 +1,6 @@
 #include "engine/store/builder.h"
 
+#include "base/decimal.h"
 #include "base/utf8.h"
 
 // What an interned item takes beside its own bytes: index slots, tables and a reader's caches.
@@ -142,4 +143,32 @@ void lap_builder_add_async(lap_builder *builder, lap_async_edge edge) {
   lap_builder_see_time(builder, edge.time_ns, edge.time_ns);
   if (lap_builder_charge(builder, 4 * sizeof edge))
     lap_builder_check(builder, LAP_APPEND(builder->async_edges, edge));
+}
+
+void lap_builder_add_async_span(lap_builder *builder, uint32_t thread, lap_row span) {
+  lap_async_edge edge = {(uint64_t)span.value, span.start_ns, span.site,
+                         span.arguments,       thread,        false};
+  lap_builder_add_async(builder, edge);
+  if (builder->failed) return;
+  edge.time_ns += span.duration_ns;
+  edge.arguments = builder->trace->arguments.entries.items[span.arguments].next;
+  edge.is_end = true;
+  lap_builder_add_async(builder, edge);
+}
+
+uint32_t lap_builder_number(lap_builder *builder, int64_t number) {
+  lap_text digits = {0};
+  lap_decimal_append(&digits, number, 0);
+  lap_builder_check(builder, !digits.failed);
+  const uint32_t id = lap_builder_string(builder, lap_text_view(&digits));
+  lap_text_free(&digits);
+  return id;
+}
+
+void lap_builder_name_thread(lap_builder *builder, uint32_t thread, uint32_t process_name,
+                             uint32_t thread_name) {
+  if (builder->failed) return;
+  lap_owner *owner = &builder->trace->threads.items[thread];
+  if (thread_name) owner->name = thread_name;
+  if (process_name) builder->trace->processes.items[owner->process].name = process_name;
 }

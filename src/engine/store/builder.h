@@ -59,12 +59,26 @@ static inline bool lap_builder_check(lap_builder *builder, bool has_memory) {
   return !builder->failed;
 }
 
+// Appends to a reader's own array, and counts that against the limit. Arrays double, so each item
+// is charged twice.
+#define LAP_BUILDER_KEEP(builder, array, ...)                                                      \
+  (lap_builder_charge(builder, 2 * sizeof *(array).items) &&                                       \
+   lap_builder_check(builder, LAP_APPEND(array, __VA_ARGS__)))
+
 // Malformed UTF-8 becomes U+FFFD.
 uint32_t lap_builder_string(lap_builder *builder, lap_str text);
+static inline uint32_t lap_builder_word(lap_builder *builder, const char *text) {
+  return lap_builder_string(builder, lap_str_of(text));
+}
+// The string of a whole number.
+uint32_t lap_builder_number(lap_builder *builder, int64_t number);
 uint32_t lap_builder_site(lap_builder *builder, lap_site site);
 // The ids are strings.
 uint32_t lap_builder_process(lap_builder *builder, uint32_t process_id);
 uint32_t lap_builder_thread(lap_builder *builder, uint32_t process_id, uint32_t thread_id);
+// Names a thread and its process. A name of 0 changes nothing.
+void lap_builder_name_thread(lap_builder *builder, uint32_t thread, uint32_t process_name,
+                             uint32_t thread_name);
 uint32_t lap_builder_stack(lap_builder *builder, lap_stack_frame frame);
 // 0 unless arguments are kept.
 uint32_t lap_builder_arguments(lap_builder *builder, lap_str json);
@@ -83,16 +97,31 @@ static inline bool lap_row_list_add(lap_row_list *list, lap_row row) {
   return true;
 }
 
-// A row's end must fit in 64 bits. Async spans come from lap_builder_add_async instead.
-static inline void lap_builder_add(lap_builder *builder, lap_kind kind, uint32_t thread,
-                                   lap_row row) {
-  if (builder->failed) return;
-  lap_row_list *list = &builder->rows.items[thread].of_kind[kind];
+// Adds to a list of the builder's or of a reader's own, within the memory limit.
+static inline void lap_builder_add_to(lap_builder *builder, lap_row_list *list, lap_row row) {
   const size_t charged_rows = list->capacity / 2 + 4;
   if (list->count == list->capacity && !lap_builder_charge(builder, charged_rows * 2 * sizeof row))
     return;
   lap_builder_see_time(builder, row.start_ns, row.start_ns + LAP_MAX(row.duration_ns, 0));
   if (!lap_row_list_add(list, row)) builder->failed = true;
 }
+
+// A row's end must fit in 64 bits. Async spans come from lap_builder_add_async instead.
+static inline void lap_builder_add(lap_builder *builder, lap_kind kind, uint32_t thread,
+                                   lap_row row) {
+  if (!builder->failed)
+    lap_builder_add_to(builder, &builder->rows.items[thread].of_kind[kind], row);
+}
+
+// Adds a counter's reading.
+static inline void lap_builder_add_reading(lap_builder *builder, uint32_t thread, uint32_t site,
+                                           int64_t time_ns, double value) {
+  lap_row row = {.start_ns = time_ns, .site = site};
+  memcpy(&row.value, &value, sizeof value);
+  lap_builder_add(builder, LAP_KIND_COUNTERS, thread, row);
+}
+
+// Adds an async span whose end is known. Its `value` is its id.
+void lap_builder_add_async_span(lap_builder *builder, uint32_t thread, lap_row span);
 
 #endif

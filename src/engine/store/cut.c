@@ -74,7 +74,10 @@ static uint32_t copy_arguments(cutting *work, uint32_t id, uint32_t *of_end) {
 static bool passes_filters(const lap_cut *cut, const lap_walk *row) {
   for (uint32_t i = 0; i < cut->filter_count; i++) {
     const lap_filter *filter = &cut->filters[i];
-    const uint32_t code = filter->keys.field == LAP_FIELD_SITE ? row->site : row->lane_id;
+    const uint32_t code = filter->keys.field == LAP_FIELD_SITE   ? row->site
+                          : filter->keys.field == LAP_FIELD_LANE ? row->lane_id
+                                                                 : row->arguments;
+    if (code >= filter->keys.map_count) return false;
     const uint32_t key = filter->keys.map ? filter->keys.map[code] : code;
     if (key >= filter->key_count || !filter->allowed[key]) return false;
   }

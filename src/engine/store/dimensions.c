@@ -1,5 +1,6 @@
 // The dense keys that sites and lanes stand for, and their labels.
 #include "base/decimal.h"
+#include "base/words.h"
 #include "engine/store/store.h"
 
 static bool index_sites(lap_trace *trace, lap_dimension by) {
@@ -111,9 +112,13 @@ static bool names_key(const lap_trace *trace, lap_dimension dimension, uint32_t 
   if (!owner) return false;
   lap_text_clear(scratch);
   put_ids(trace, dimension, owner, scratch);
+  // A process also goes by its name without its labels: "python" for "python [GPU 0]".
+  const lap_str name = lap_texts_get(&trace->strings, owner->name);
+  const size_t unlabelled_size = dimension == LAP_BY_PROCESS ? lap_str_find(name, " [") : name.size;
   return lap_str_equal(text, lap_text_view(scratch)) ||
          lap_str_equal(text, lap_texts_get(&trace->strings, owner->id)) ||
-         (owner->name && lap_str_equal(text, lap_texts_get(&trace->strings, owner->name)));
+         (name.size && (lap_str_equal(text, name) ||
+                        lap_str_equal(text, (lap_str){name.data, unlabelled_size})));
 }
 
 uint32_t lap_trace_find_keys(const lap_trace *trace, lap_dimension dimension, const char *text,

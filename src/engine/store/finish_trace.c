@@ -82,6 +82,7 @@ static bool adopt(finishing *work, lap_track *track) {
     work->sync_faults.stray_ends += track->faults.stray_ends;
     work->sync_faults.unclosed += track->faults.unclosed;
     work->sync_faults.too_long += track->faults.too_long;
+    work->sync_faults.moved_starts += track->faults.moved_starts;
     work->sync_faults.partial_overlaps += track->faults.partial_overlaps;
   }
   free(track->chunks.items);
@@ -122,6 +123,9 @@ static void warn(const finishing *work) {
            "An async span has no end, and is left out of the totals.");
   lap_warn(warnings, "span_too_long", work->sync_faults.too_long + work->async_faults.too_long,
            "A span of more than 292 years was skipped.");
+  lap_warn(warnings, "rounded_times", work->sync_faults.moved_starts,
+           "A span ended after its parent by no more than the rounding of such large times, and "
+           "was moved back into it.");
   lap_warn(warnings, "partial_overlap", work->sync_faults.partial_overlaps,
            "A span overlaps another of its thread in part. Both are kept, on separate lanes.");
 }

@@ -104,6 +104,15 @@ static inline lap_str lap_frame_table_name(const lap_frame_table *table, lap_str
   return lap_strings_get(&table->names, id);
 }
 
+// The context of a segment that came from another program's frame log, such as PresentMon's.
+#define LAP_SWAP_CHAIN_CONTEXT "swap chain"
+
+static inline bool lap_frame_table_is_of_log(const lap_frame_table *table) {
+  return table->segments.count &&
+         lap_str_is(lap_frame_table_name(table, table->segments.items->context),
+                    LAP_SWAP_CHAIN_CONTEXT);
+}
+
 // A moment as users see it, and as --from and --to take it.
 static inline int64_t lap_frame_table_time_ns(const lap_frame_table *table, int64_t moment_ns) {
   int64_t time_ns;

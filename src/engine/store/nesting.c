@@ -61,6 +61,22 @@ static uint32_t take_tier(layout *lanes, int64_t start_ns, int64_t end_ns) {
   return taken.top_lane;
 }
 
+// A double holds microseconds since 1970 only to a quarter of one, so a start that went through a
+// double can push a child just past its parent's end. Its duration is exact, so it is moved back.
+static void undo_rounding(lap_track *track, uint32_t index, const open_span *stack,
+                          const open_span *top) {
+  lap_row *row = &track->rows->items[index];
+  const int64_t rounding_ns = LAP_MIN(row->start_ns >> 52, row->duration_ns / 2);
+  while (top > stack && top->end_ns < row->start_ns + row->duration_ns - rounding_ns) top--;
+  if (top == stack) return;
+  const int64_t start_ns = top->end_ns - row->duration_ns;
+  if (start_ns >= row->start_ns ||
+      start_ns < row[-1].start_ns + (row[-1].duration_ns < row->duration_ns))
+    return;
+  row->start_ns = start_ns;
+  track->faults.moved_starts++;
+}
+
 static void place_spans(layout *lanes, open_span *stack) {
   lap_track *track = lanes->track;
   const lap_row *rows = track->rows->items;
@@ -71,6 +87,8 @@ static void place_spans(layout *lanes, open_span *stack) {
   stack[0] = (open_span){.busy_until_ns = INT64_MIN}; // stands for the thread
   open_span *top = stack;
   for (uint32_t i = 0; i < count && !lanes->failed; i++) {
+    if (rows[i].start_ns >> 52 > 0 && track->kind == LAP_KIND_SYNC)
+      undo_rounding(track, i, stack, top);
     const int64_t start_ns = rows[i].start_ns, end_ns = start_ns + rows[i].duration_ns;
     if (i && (rows[i].value != rows[i - 1].value || start_ns < rows[i - 1].start_ns)) top = stack;
     const int64_t held_until_ns = end_ns + (end_ns == start_ns && end_ns < INT64_MAX);

@@ -6,7 +6,7 @@
 #include "engine/store/builder.h"
 
 typedef struct {
-  uint64_t stray_ends, unclosed, too_long, partial_overlaps;
+  uint64_t stray_ends, unclosed, too_long, partial_overlaps, moved_starts;
 } lap_pairing_faults;
 
 typedef struct {

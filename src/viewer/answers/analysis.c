@@ -35,6 +35,12 @@ static lap_view_outcome run(lap_asking *ask, lap_query query) {
   const lap_view_options *options = &ask->view->options;
   const lap_view_backend *where = &options->backend;
   query.generation = ask->view->masks_hash; // a brush's masks are uploaded once
+  // The values of an argument are found anew for each request, so they are not worth an upload.
+  bool has_arguments = query.keys && query.keys->field == LAP_FIELD_ARGUMENTS;
+  for (uint32_t i = 0; i < query.selection->filter_count; i++)
+    has_arguments |= query.selection->filters[i].keys.field == LAP_FIELD_ARGUMENTS;
+  static const lap_view_backend CPU;
+  if (has_arguments) where = &CPU;
   if (where->backend)
     where->run(where->backend, &query, 1, options->workers);
   else
@@ -112,7 +118,10 @@ static void put_table(lap_asking *ask, lap_dimension by, const lap_group *groups
   for (uint32_t key = 0; has_memory && key < key_count; key++) {
     if (!groups[key].count) continue;
     const size_t offset = labels.size;
-    lap_trace_put_label(ask->view->trace, by, key, &labels);
+    if (by == LAP_DIMENSION_COUNT)
+      lap_text_append(&labels, lap_strings_get(&ask->view->table.arguments.labels, key));
+    else
+      lap_trace_put_label(ask->view->trace, by, key, &labels);
     if (!lap_text_contains((lap_str){lap_text_c_string(&labels) + offset, labels.size - offset},
                            wanted)) {
       lap_text_truncate(&labels, offset);
@@ -141,15 +150,26 @@ static void put_table(lap_asking *ask, lap_dimension by, const lap_group *groups
   free(rows.items);
 }
 
-// Leaves the totals in the view's cache.
+static uint32_t key_count_of(const lap_view *view, lap_dimension by) {
+  return by == LAP_DIMENSION_COUNT ? view->table.arguments.key_count
+                                   : lap_trace_key_count(view->trace, by);
+}
+
+// Leaves the totals in the view's cache. If `by` is LAP_DIMENSION_COUNT, they are by `argument`.
 static void find_totals(lap_asking *ask, const lap_time_scope *scope, lap_dimension by,
-                        uint32_t key_count) {
+                        lap_str argument) {
   lap_view *view = ask->view;
-  const uint64_t hash = lap_hash_mix(scope->hash, by);
+  const uint64_t hash =
+      lap_hash_mix(scope->hash + by, lap_hash_bytes(argument.data, argument.size));
   if (view->table.groups && view->table.hash == hash) return;
   free(view->table.groups);
+  lap_argument_values_free(&view->table.arguments);
+  const bool has_keys =
+      !argument.size || lap_argument_values_find(&view->table.arguments, view->trace, argument);
+  const uint32_t key_count = key_count_of(view, by);
   lap_group *groups = view->table.groups = calloc((size_t)key_count + 1, sizeof *groups);
-  const lap_keys keys = lap_trace_keys(view->trace, by);
+  const lap_keys keys =
+      argument.size ? view->table.arguments.keys : lap_trace_keys(view->trace, by);
   struct {
     const lap_view_total *items;
     uint32_t count;
@@ -157,8 +177,10 @@ static void find_totals(lap_asking *ask, const lap_time_scope *scope, lap_dimens
   LAP_NOTES_BORROW(kept, view->options.notes, LAP_NOTE_TOTALS,
                    scope->kind * LAP_DIMENSION_COUNT + by);
   view->table.outcome = STORED;
-  if (!groups)
+  if (!groups || !has_keys)
     ask->error = LAP_VIEW_NO_MEMORY;
+  else if (scope->uses_kept_totals && argument.size)
+    ask->error = "This report was shortened, and has no totals by argument.";
   else if (!scope->uses_kept_totals)
     view->table.outcome = run(ask, (lap_query){LAP_GROUPS, &scope->selection, LAP_MAX(key_count, 1),
                                                .keys = &keys, .groups = groups});
@@ -173,12 +195,16 @@ void lap_answer_table(lap_asking *ask) {
   lap_dimension by = LAP_BY_NAME;
   for (lap_dimension each = 0; each < LAP_DIMENSION_COUNT; each++)
     if (lap_json_is(lap_json_get(ask->request, "by"), lap_dimension_name(each))) by = each;
-  const uint32_t key_count = lap_trace_key_count(view->trace, by);
   lap_time_scope scope;
-  if (lap_scope_open_masked(&scope, ask)) find_totals(ask, &scope, by, key_count);
+  if (lap_scope_open_masked(&scope, ask)) {
+    const lap_str argument =
+        lap_argument_key_of(lap_json_str(lap_json_get(ask->request, "by"), &ask->scratch));
+    if (argument.size) by = LAP_DIMENSION_COUNT;
+    find_totals(ask, &scope, by, argument);
+  }
   if (!ask->error) {
     put_outcome(ask, view->table.outcome);
-    put_table(ask, by, view->table.groups, key_count);
+    put_table(ask, by, view->table.groups, key_count_of(view, by));
   }
   lap_scope_close(&scope);
 }

@@ -1,4 +1,5 @@
 // What a trace has: its extent, processes, threads, tracks, warnings and report.
+#include "engine/store/scale.h"
 #include "viewer/answers/state.h"
 
 enum { MOST_TRACKS = 50000 };
@@ -93,6 +94,17 @@ static bool put_tracks(lap_asking *ask) {
   return has_all;
 }
 
+static void put_argument_keys(lap_asking *ask) {
+  enum { MOST_KEYS = 200 };
+  lap_strings keys = {0};
+  lap_list_argument_keys(ask->view->trace, MOST_KEYS, &keys);
+  lap_json_open_array(&ask->json, "arguments");
+  for (lap_string_id id = 1; id < keys.entries.count; id++)
+    lap_put_label(ask, NULL, lap_strings_get(&keys, id));
+  lap_json_close_array(&ask->json);
+  lap_strings_free(&keys);
+}
+
 void lap_answer_outline(lap_asking *ask) {
   const lap_view *view = ask->view;
   const lap_trace *trace = view->trace;
@@ -108,6 +120,9 @@ void lap_answer_outline(lap_asking *ask) {
   lap_json_put_int(json, "to", view->end_ns);
   lap_json_put_bool(json, "live", view->options.is_live);
   lap_json_put_string(json, "kind", lap_kind_name(lap_trace_default_kind(trace)));
+  lap_json_put_string(json, "unit", lap_unit_name(lap_trace_unit(trace)));
+  lap_json_put_bool(json, "has_timeline", lap_trace_has_timeline(trace));
+  put_argument_keys(ask);
   lap_json_open_object(json, "rows");
   for (lap_kind kind = 0; kind < LAP_KIND_COUNT; kind++)
     lap_json_put_int(json, lap_kind_name(kind),

@@ -13,12 +13,13 @@ bool lap_view_has_all_rows(const lap_view *view, lap_view_range range) {
   return !view->is_shortened;
 }
 
+// The filter is on `values` if they are given, and else on the dimension.
 static bool add_filter(lap_time_scope *scope, lap_asking *ask, lap_dimension by,
-                       lap_json_value ids) {
-  const uint32_t key_count = lap_trace_key_count(ask->view->trace, by);
+                       const lap_argument_values *values, lap_json_value ids) {
+  const uint32_t key_count = values ? values->key_count : lap_trace_key_count(ask->view->trace, by);
   uint8_t *allowed = calloc((size_t)key_count + 1, 1);
-  scope->filters[scope->selection.filter_count++] =
-      (lap_filter){lap_trace_keys(ask->view->trace, by), allowed, key_count};
+  scope->filters[scope->selection.filter_count++] = (lap_filter){
+      values ? values->keys : lap_trace_keys(ask->view->trace, by), allowed, key_count};
   lap_index wanted = {0};
   bool has_memory = allowed;
   lap_json_iterator items = lap_json_items(ids);
@@ -26,7 +27,10 @@ static bool add_filter(lap_time_scope *scope, lap_asking *ask, lap_dimension by,
     has_memory = lap_index_add(&wanted, (uint64_t)lap_json_scaled(id, 0, -1), 0);
   for (uint32_t key = 0, unused; has_memory && key < key_count; key++)
     allowed[key] =
-        lap_index_find(&wanted, (uint64_t)lap_label_id(lap_key_label(ask, by, key)), &unused);
+        lap_index_find(&wanted,
+                       (uint64_t)lap_label_id(values ? lap_strings_get(&values->labels, key)
+                                                     : lap_key_label(ask, by, key)),
+                       &unused);
   lap_index_free(&wanted);
   scope->hash = lap_hash_mix(scope->hash + by, lap_hash_bytes(ids.source.data, ids.source.size));
   return has_memory;
@@ -92,7 +96,15 @@ bool lap_scope_open(lap_time_scope *scope, lap_asking *ask) {
   for (lap_dimension by = 0; has_memory && by < LAP_DIMENSION_COUNT; by++) {
     const lap_json_value ids =
         lap_json_get(lap_json_get(ask->request, "where"), lap_dimension_name(by));
-    if (ids.type == LAP_JSON_ARRAY) has_memory = add_filter(scope, ask, by, ids);
+    if (ids.type == LAP_JSON_ARRAY) has_memory = add_filter(scope, ask, by, NULL, ids);
+  }
+  LAP_JSON_EACH_MEMBER (name, ids, lap_json_get(ask->request, "where")) {
+    const lap_str key = lap_argument_key_of(lap_json_str(name, &ask->scratch));
+    if (!has_memory || !key.size || scope->argument_count == LAP_VIEW_MOST_ARGUMENTS) continue;
+    lap_argument_values *values = &scope->arguments[scope->argument_count++];
+    scope->hash = lap_hash_mix(scope->hash, lap_hash_bytes(key.data, key.size));
+    has_memory = lap_argument_values_find(values, view->trace, key) &&
+                 add_filter(scope, ask, LAP_DIMENSION_COUNT, values, ids);
   }
   int64_t edges_ns[LAP_DECADE_BINS + 1];
   lap_decade_edges(edges_ns);
@@ -119,6 +131,8 @@ bool lap_scope_open_masked(lap_time_scope *scope, lap_asking *ask) {
 }
 
 void lap_scope_close(lap_time_scope *scope) {
+  for (uint32_t i = 0; i < scope->argument_count; i++)
+    lap_argument_values_free(&scope->arguments[i]);
   for (uint32_t i = 0; i < scope->selection.filter_count; i++)
     free((void *)scope->filters[i].allowed);
 }

@@ -1,4 +1,6 @@
-// Finds rows by a part of their name: how many, where, and the next or the previous in time.
+// Finds rows by a part of their name, or by their arguments: how many, where, and the next or the
+// previous in time.
+#include "base/words.h"
 #include "engine/store/tasks.h"
 #include "viewer/answers/state.h"
 
@@ -20,6 +22,7 @@ typedef struct {
 
 typedef struct {
   const lap_view *view;
+  lap_str text;
   const uint8_t *matches; // by site
   LAP_ARRAY(uint32_t) chunks;
   place cursor;
@@ -38,6 +41,21 @@ static void offer(findings *found, int which, place candidate) {
     found->places[which] = candidate;
 }
 
+static bool is_match(void *context, lap_str path, lap_str value, bool is_object) {
+  const lap_str search = *(const lap_str *)context, condition = lap_argument_key_of(search);
+  if (!condition.size) return !is_object && lap_text_contains(value, search);
+  if (condition.size < path.size || !lap_str_equal(path, (lap_str){condition.data, path.size}))
+    return false;
+  const lap_str rest = lap_str_from(condition, path.size);
+  return !rest.size || (*rest.data == '=' && lap_str_equal(value, lap_str_from(rest, 1))) ||
+         (*rest.data == '~' && lap_text_contains(value, lap_str_from(rest, 1)));
+}
+
+bool lap_arguments_match(lap_argument_reader *reader, const lap_trace *trace, uint32_t arguments,
+                         lap_str search) {
+  return arguments && lap_visit_arguments(reader, trace, arguments, is_match, &search);
+}
+
 static void search_chunk(void *context, uint32_t index, uint32_t worker) {
   const searching *work = context;
   const lap_zoom *zoom = &work->view->zoom;
@@ -45,9 +63,15 @@ static void search_chunk(void *context, uint32_t index, uint32_t worker) {
   const lap_column *columns = zoom->chunks.items[chunk].columns;
   const double columns_per_ns = HIT_COLUMNS / (double)(work->range.to_ns - work->range.from_ns);
   findings *found = &work->by_worker[worker];
+  lap_argument_reader reader = {0};
   for (uint32_t row = 0; row < zoom->chunks.items[chunk].row_count; row++) {
     const uint64_t site = (uint64_t)lap_packed_at(&columns[LAP_FIELD_SITE], row);
-    if (site >= zoom->trace->sites.count || !work->matches[site]) continue;
+    if (site >= zoom->trace->sites.count ||
+        !(work->matches[site] ||
+          lap_arguments_match(&reader, zoom->trace,
+                              (uint32_t)lap_packed_at(&columns[LAP_FIELD_ARGUMENTS], row),
+                              work->text)))
+      continue;
     const place here = {lap_zoom_time(zoom, lap_packed_at(&columns[LAP_FIELD_START], row)),
                         zoom->first_rows.items[chunk] + row, chunk};
     const double column = (double)(here.time_ns - work->range.from_ns) * columns_per_ns;
@@ -61,6 +85,7 @@ static void search_chunk(void *context, uint32_t index, uint32_t worker) {
     else
       offer(found, AFTER, here);
   }
+  lap_argument_reader_free(&reader);
 }
 
 static void put_place(lap_asking *ask, place found, uint64_t number) {
@@ -110,20 +135,21 @@ void lap_answer_search(lap_asking *ask) {
   text.size = LAP_MIN(text.size, MOST_SEARCH_BYTES);
   uint8_t *matches = calloc((size_t)view->trace->sites.count + 1, 1);
   searching work = {.view = view,
+                    .text = text,
                     .matches = matches,
                     .range = lap_asked_range(ask),
                     .cursor = {lap_asked_int(ask, "time", 0, LAP_ZOOM_MOST_NS, 0),
                                (uint32_t)lap_asked_int(ask, "row", 0, UINT32_MAX, 0), 0},
                     .by_worker = calloc(worker_count, sizeof(findings))};
-  bool has_memory = matches && work.by_worker, has_match = false;
+  bool has_memory = matches && work.by_worker, may_match = view->trace->arguments.entries.count > 1;
   for (uint32_t site = 0; has_memory && site < view->trace->sites.count; site++) {
     matches[site] = lap_text_contains(lap_site_text(view->trace, site, LAP_BY_NAME), text);
-    has_match |= matches[site];
+    may_match |= matches[site];
   }
   for (uint32_t i = 0; has_memory && i < worker_count * PLACE_COUNT; i++)
     work.by_worker[i / PLACE_COUNT].places[i % PLACE_COUNT].time_ns = -1;
   LAP_EACH (const lap_zoom_track, track, view->zoom.tracks) {
-    if (!has_match || track->kind == LAP_KIND_SAMPLES || track->kind == LAP_KIND_COUNTERS ||
+    if (!may_match || track->kind == LAP_KIND_SAMPLES || track->kind == LAP_KIND_COUNTERS ||
         track->kind == LAP_KIND_FLOWS)
       continue;
     for (uint32_t i = 0; has_memory && i < track->chunk_count; i++)

@@ -4,12 +4,13 @@
 
 #include "base/json_value.h"
 #include "base/units.h"
+#include "engine/arguments/arguments.h"
 #include "engine/store/zoom.h"
 #include "viewer/answers/notes.h"
 #include "viewer/answers/tree.h"
 #include "viewer/answers/view.h"
 
-enum { LAP_VIEW_MOST_PX = 8192, LAP_VIEW_LABEL_BYTES = 400 };
+enum { LAP_VIEW_MOST_PX = 8192, LAP_VIEW_LABEL_BYTES = 400, LAP_VIEW_MOST_ARGUMENTS = 8 };
 
 // Names take the first colours in turn. web/viewer/theme.ts has their values.
 enum {
@@ -60,6 +61,7 @@ struct lap_view {
     lap_group *groups;
     uint64_t hash;
     lap_view_outcome outcome;
+    lap_argument_values arguments; // if it is by one
   } table;
 };
 
@@ -102,11 +104,18 @@ static inline int64_t lap_view_merged_count(const lap_view *view, uint32_t row) 
   return self_ns < 0 && self_ns > INT64_MIN ? -self_ns : 0;
 }
 
+// search.c: whether a row's arguments match a search. Plain text matches a part of any value, and
+// "arg:KEY=VALUE", "arg:KEY~PART" and "arg:KEY" match as --where does.
+bool lap_arguments_match(lap_argument_reader *reader, const lap_trace *trace, uint32_t arguments,
+                         lap_str search);
+
 // scope.c: the rows that a request's "kind", "from", "to", "where" and bins choose.
 typedef struct {
   lap_kind kind;
   lap_selection selection;
-  lap_filter filters[LAP_DIMENSION_COUNT];
+  lap_filter filters[LAP_DIMENSION_COUNT + LAP_VIEW_MOST_ARGUMENTS];
+  lap_argument_values arguments[LAP_VIEW_MOST_ARGUMENTS]; // that the filters are on
+  uint32_t argument_count;
   lap_view_range durations; // those that the histogram's brush takes; all without one
   bool has_brush, uses_kept_totals;
   uint64_t hash;

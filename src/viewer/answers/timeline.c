@@ -28,6 +28,7 @@ typedef struct {
   bool shows_own_time;
   lap_str search;
   uint8_t *matches; // by site: 0 until it is known, then 1 for no and 2 for yes
+  lap_argument_reader reader;
   lap_index labels; // by name
 } marking;
 
@@ -36,13 +37,18 @@ static float px_at(const marking *work, int64_t time_ns) {
   return (float)LAP_MAX(-work->width_px, LAP_MIN(px, 2 * work->width_px));
 }
 
-static bool matches(marking *work, uint32_t site) {
+static bool matches(marking *work, const lap_zoom_node *node) {
+  const uint32_t site = node->site;
   const lap_trace *trace = work->ask->view->trace;
   if (site >= trace->sites.count) return false;
   if (!work->matches[site])
     work->matches[site] =
         1 + lap_text_contains(lap_site_text(trace, site, LAP_BY_NAME), work->search);
-  return work->matches[site] == 2;
+  return work->matches[site] == 2 ||
+         lap_arguments_match(
+             &work->reader, trace,
+             (uint32_t)lap_zoom_field(&work->ask->view->zoom, node->row, LAP_FIELD_ARGUMENTS),
+             work->search);
 }
 
 // -1 unless the span is of that category and has such an argument.
@@ -94,7 +100,7 @@ static void mark_span(void *context, const lap_zoom_node *node) {
   mark.own_px = mark.left_px;
   if (mark.left_px <= -work->width_px || mark.right_px >= 2 * work->width_px)
     mark.style |= MARK_CLIPPED;
-  if (work->matches && !matches(work, node->site)) mark.style |= MARK_UNMATCHED;
+  if (work->matches && !matches(work, node)) mark.style |= MARK_UNMATCHED;
   if (node->count > 1 || is_coarse) {
     mark.style |= MARK_MERGED;
   } else {
@@ -158,6 +164,7 @@ void lap_answer_timeline(lap_asking *ask) {
   lap_json_close_array(&ask->json);
   lap_index_free(&work.labels);
   free(work.matches);
+  lap_argument_reader_free(&work.reader);
 }
 
 typedef struct {

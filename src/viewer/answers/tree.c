@@ -137,16 +137,18 @@ static void add_chunk(merging *work, lap_kind kind, const lap_chunk *chunk, int6
         (selection->has_range && (start_ns < selection->from_ns || start_ns >= selection->to_ns)) ||
         !passes(selection, LAP_FIELD_LANE, (uint64_t)lap_packed_at(&columns[LAP_FIELD_LANE], row)))
       continue;
-    const bool has_duration =
-        duration_ns >= work->durations.from_ns && duration_ns < work->durations.to_ns;
+    const bool is_taken = passes(selection, LAP_FIELD_ARGUMENTS,
+                                 (uint64_t)lap_packed_at(&columns[LAP_FIELD_ARGUMENTS], row)) &&
+                          duration_ns >= work->durations.from_ns &&
+                          duration_ns < work->durations.to_ns;
     if (kind == LAP_KIND_SAMPLES) {
-      if (has_duration) add_sample(work, (uint32_t)site, (uint32_t)value, self_ns);
+      if (is_taken) add_sample(work, (uint32_t)site, (uint32_t)value, self_ns);
       continue;
     }
     if (value != *async_id) leave_all(work); // only async spans of one id nest
     *async_id = value;
     add_span(work, (uint32_t)site, start_ns, (int64_t)((uint64_t)start_ns + (uint64_t)duration_ns),
-             self_ns, has_duration && passes(selection, LAP_FIELD_SITE, site));
+             self_ns, is_taken && passes(selection, LAP_FIELD_SITE, site));
   }
 }
 

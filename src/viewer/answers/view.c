@@ -79,6 +79,7 @@ void lap_view_destroy(lap_view *view) {
   free(view->mask_bytes);
   free(view->masks);
   free(view->table.groups);
+  lap_argument_values_free(&view->table.arguments);
   free(view);
 }
 

@@ -29,6 +29,10 @@ void lap_read_capture(lap_builder *builder, lap_cursor *cursor, const char *name
       lap_table_builder_add(&rows, &decoder.row);
       lap_span_builder_add(&spans, &decoder.row);
     }
+    if (lap_lines_waiting_bytes(&decoder.splitter.lines) + decoder.splitter.joined.size >
+        lap_input_most_value_bytes(input))
+      lap_input_note_long_value(input);
+    lap_builder_check(builder, !input->is_over_limit);
     lap_builder_charge(builder, size_of_table(table) - size_before);
     lap_builder_check(builder, lap_input_release(input, offset += size) && !rows.failed);
   }

@@ -6,6 +6,7 @@
 
 #include "engine/import/chrome/event_times.h"
 #include "engine/import/chrome/pair_lookup.h"
+#include "engine/import/chrome/recovery.h"
 
 // Members that few events have.
 typedef struct {
@@ -268,6 +269,53 @@ LAP_INLINE bool keep_event(lap_block *block, lap_event *event, const common_memb
   return ++waiting->count < LAP_COUNT_OF(waiting->sites) || find_sites(block, waiting);
 }
 
+// Keeps the damaged event from `block->stop` to `next` if it can be repaired, and else a record of
+// the damage. False if memory runs out.
+static bool keep_damaged(lap_block *block, const char *next, waiting_sites *waiting) {
+  lap_event_batch *batch = block->batch;
+  lap_event *event = &batch->events.items[batch->events.count];
+  const lap_str none = {NO_TEXT, 0};
+  common_members common = {none, none, none, none, none};
+  lap_text repaired = {0};
+  lap_scan_fault fault;
+  *event = (lap_event){0};
+  const char *after =
+      *block->stop == '{' && lap_repair_backslashes(
+                                 (lap_str){block->stop, (size_t)(next - block->stop)}, &repaired)
+          ? scan_event(repaired.data, event, &common, &fault)
+          : NULL;
+  const char *end = lap_text_c_string(&repaired) + repaired.size;
+  if (after && after <= end && lap_scan_spaces(after + (*after == ',')) >= end) {
+    batch->repaired_count++;
+  } else {
+    *event = (lap_event){.id = block->offset + (uint64_t)(block->fault.at - block->text),
+                         .flags = LAP_EVENT_IS_DAMAGED};
+    common = (common_members){none, none, none, none, none};
+    if (!batch->first_cause) batch->first_cause = lap_likely_cause(block->stop, block->fault);
+  }
+  const bool has_memory = !repaired.has_ever_failed && keep_event(block, event, &common, waiting) &&
+                          find_sites(block, waiting);
+  lap_text_free(&repaired);
+  return has_memory;
+}
+
+// Gets past the fault in the item at `block->stop`. Returns LAP_BLOCK_AT_EVENT if parsing can go on
+// at `*next`. NULs up to the end of a file are a cut, and too deep nesting is a limit.
+__attribute__((noinline)) static lap_block_end recover(lap_block *block, const char **next,
+                                                       waiting_sites *waiting) {
+  const lap_scan_fault fault = block->fault;
+  if (fault.at >= block->end) return LAP_BLOCK_NEEDS_MORE;
+  if (!block->recovers || strcmp(fault.cause, LAP_TOO_DEEP) == 0) return LAP_BLOCK_DAMAGED;
+  const bool is_spare_comma = *block->stop == ',';
+  *next = is_spare_comma ? lap_scan_spaces(block->stop + 1)
+                         : lap_skip_damaged_event(block->stop, block->end, block->is_last);
+  if (!block->is_last && (!*next || *next >= block->end)) return LAP_BLOCK_NEEDS_MORE;
+  if (!*next && !*fault.at) return LAP_BLOCK_DAMAGED;
+  if (!*next) *next = block->end;
+  return is_spare_comma || keep_damaged(block, *next, waiting) ? LAP_BLOCK_AT_EVENT
+                                                               : LAP_BLOCK_NO_MEMORY;
+}
+
 LAP_INLINE lap_block_end parse_events(lap_block *block, const char *at, waiting_sites *waiting) {
   lap_event_batch *batch = block->batch;
   lap_scan_fault *fault = &block->fault;
@@ -284,18 +332,19 @@ LAP_INLINE lap_block_end parse_events(lap_block *block, const char *at, waiting_
     const lap_str none = {NO_TEXT, 0};
     common_members common = {none, none, none, none, none};
     at = *at == '{' ? scan_event(at, event, &common, fault) : scan_any(at, fault);
-    if (LAP_RARELY(!at)) return fault->at >= block->end ? LAP_BLOCK_NEEDS_MORE : LAP_BLOCK_DAMAGED;
+    if (LAP_RARELY(!at)) {
+      const char *next = NULL;
+      const lap_block_end end = recover(block, &next, waiting);
+      if (end != LAP_BLOCK_AT_EVENT) return end;
+      at = next;
+      continue;
+    }
     if (LAP_RARELY(at > block->end)) return LAP_BLOCK_NEEDS_MORE;
 
     at = lap_scan_spaces(at);
-    const bool has_comma = *at == ',';
-    if (has_comma) at = lap_scan_spaces(at + 1 + (at[1] == '\n'));
+    if (*at == ',') at = lap_scan_spaces(at + 1 + (at[1] == '\n'));
     if (LAP_RARELY(at >= block->end && !block->is_last)) return LAP_BLOCK_NEEDS_MORE;
     if (LAP_RARELY(!keep_event(block, event, &common, waiting))) return LAP_BLOCK_NO_MEMORY;
-    if (LAP_RARELY(!has_comma && block->needs_commas && *at != ']' && at < block->end)) {
-      lap_scan_fail(fault, at, "expected ',' or ']' after an event");
-      return LAP_BLOCK_DAMAGED;
-    }
   }
 }
 

@@ -40,7 +40,6 @@ typedef struct {
   lap_importer *importer;
   lap_input *input;
   lap_block_parser *parse;
-  bool needs_commas;
   size_t block_bytes, slack_bytes; // a task reads this far past its block, to finish its last event
   uint32_t block_count;
   uint64_t round_offset;
@@ -58,7 +57,8 @@ static lap_block_parser *choose_parser(const lap_trace_options *options) {
 }
 
 static void clear_batch(lap_event_batch *batch) {
-  batch->events.count = 0;
+  batch->events.count = batch->repaired_count = 0;
+  batch->first_cause = NULL;
   lap_text_clear(&batch->arguments);
 }
 
@@ -71,7 +71,8 @@ static bool load_block(const reading *work, worker_state *worker, uint64_t offse
   *block = (lap_block){.text = text,
                        .end = text + read,
                        .is_last = read < size,
-                       .needs_commas = work->needs_commas,
+                       .recovers = true,
+                       .offset = offset,
                        .keeps_arguments = work->importer->builder->keeps_arguments,
                        .limit = text + LAP_MIN(wanted, read),
                        .pairs = &worker->pairs,
@@ -110,6 +111,7 @@ static void guess_block(const reading *work, uint32_t index, worker_state *worke
        at = next_candidate(at, limit)) {
     if (index) {
       block.limit = at + 1;
+      block.recovers = false;
       const lap_block_end end = work->parse(&block, at);
       const bool is_event = result->guessed.events.count && result->guessed.events.items[0].phase;
       clear_batch(&result->guessed);
@@ -120,6 +122,7 @@ static void guess_block(const reading *work, uint32_t index, worker_state *worke
       }
     }
     block.limit = limit;
+    block.recovers = true;
     result->guess_offset = offset + (uint64_t)(at - block.text);
     result->guess_outcome = parse_from(work, &block, offset, at);
     return;
@@ -153,11 +156,12 @@ static bool goes_on(outcome reached) {
 // Parses on from a known place, up to the first event at or past `limit_offset`.
 static outcome parse_known(const reading *work, outcome reached, uint64_t limit_offset,
                            lap_event_batch *batch) {
+  const size_t most_bytes = lap_input_most_value_bytes(work->input);
   for (size_t slack = work->slack_bytes; goes_on(reached) && reached.stop_offset < limit_offset;
        slack = slack * 4 + 1) {
     const uint64_t offset = reached.stop_offset;
     const size_t wanted = (size_t)(limit_offset - offset),
-                 size = LAP_MIN(wanted + slack, LAP_LONGEST_VALUE_BYTES);
+                 size = LAP_MIN(wanted + slack, most_bytes);
     lap_block block;
     lap_input_fetch(work->input, offset + size);
     if (!load_block(work, work->workers, offset, wanted, size, batch, &block))
@@ -167,10 +171,12 @@ static outcome parse_known(const reading *work, outcome reached, uint64_t limit_
     if (block.is_last)
       return (outcome){LAP_BLOCK_DAMAGED, offset, offset + (uint64_t)(block.end - block.text),
                        "the text ends inside an event"};
-    if (size == LAP_LONGEST_VALUE_BYTES && reached.stop_offset == offset)
+    if (size == most_bytes && reached.stop_offset == offset) {
+      lap_input_note_long_value(work->input);
       return (outcome){LAP_BLOCK_DAMAGED, offset, offset, LAP_VALUE_TOO_LONG};
+    }
     reached.end = LAP_BLOCK_AT_EVENT;
-    slack = LAP_MIN(slack, LAP_LONGEST_VALUE_BYTES);
+    slack = LAP_MIN(slack, most_bytes);
   }
   return reached;
 }
@@ -227,14 +233,12 @@ static outcome read_rounds(reading *work, const lap_workers *workers) {
   }
 }
 
-bool lap_read_events(lap_importer *importer, lap_cursor *cursor, bool is_array,
-                     const lap_trace_options *options) {
+bool lap_read_events(lap_importer *importer, lap_cursor *cursor, const lap_trace_options *options) {
   const uint32_t worker_count = lap_worker_count(options->workers);
   if (lap_cursor_peek(cursor) < 0) return false;
   reading work = {.importer = importer,
                   .input = cursor->input,
                   .parse = choose_parser(options),
-                  .needs_commas = is_array,
                   .block_bytes = options->block_bytes
                                      ? LAP_MIN(options->block_bytes, MOST_BLOCK_BYTES)
                                      : USUAL_BLOCK_BYTES,

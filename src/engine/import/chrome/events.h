@@ -23,6 +23,7 @@ typedef enum {
   LAP_CLASS_FLOW_END_NEXT,
   LAP_CLASS_COUNT
 } lap_event_class;
+extern const char *const lap_event_class_names[LAP_CLASS_COUNT];
 
 // Two raw texts: a name and a category, or a process id and a thread id. Each is padded with zeros
 // to a multiple of LAP_STEP_BYTES. It never moves.
@@ -69,6 +70,7 @@ enum {
   LAP_EVENT_FLOW_OUT = 8,
   LAP_EVENT_BINDS_ENCLOSING = 16,
   LAP_EVENT_HAS_STACK = 32,
+  LAP_EVENT_IS_DAMAGED = 64, // it has no phase, and its `id` is the fault's offset
 };
 
 typedef struct {
@@ -86,6 +88,8 @@ typedef struct {
 typedef struct {
   LAP_ARRAY(lap_event) events;
   lap_text arguments;
+  uint32_t repaired_count; // of events with bare backslashes
+  const char *first_cause; // of its first damaged event
 } lap_event_batch;
 
 typedef enum {
@@ -99,8 +103,9 @@ typedef enum {
 typedef struct {
   const char *text, *end; // terminated by lap_scan_terminate
   bool is_last;           // the file ends at `end`
-  bool needs_commas;      // an array, not one event a line
   bool keeps_arguments;
+  bool recovers;     // a damaged event is recorded as such, and does not end the block
+  uint64_t offset;   // of `text` in the file
   const char *limit; // events that start before it are taken
   lap_pair_table *pairs;
   lap_event_batch *batch;

@@ -1,7 +1,8 @@
 #include "engine/import/chrome/importer.h"
 #include "base/decimal.h"
+#include "engine/store/scale.h"
 
-static const char *const CLASS_NAMES[LAP_CLASS_COUNT] = {
+const char *const lap_event_class_names[LAP_CLASS_COUNT] = {
     "complete", "paired", "async",      "legacy_async", "async_step", "thread",       "process",
     "global",   "mark",   "flow_start", "flow_step",    "flow_end",   "flow_end_next"};
 
@@ -28,7 +29,7 @@ static inline uint32_t site_of(lap_importer *importer, const lap_event *event,
   uint32_t *noted = &event->site->ids_plus_1[class];
   if (LAP_RARELY(!*noted))
     *noted = 1 + lap_builder_site(importer->builder,
-                                  describe(importer, event->site, CLASS_NAMES[class]));
+                                  describe(importer, event->site, lap_event_class_names[class]));
   return *noted - 1;
 }
 
@@ -139,12 +140,55 @@ void lap_importer_note_data_loss(lap_importer *importer) {
            "The trace says that its recorder lost events, so totals may be too low.");
 }
 
+void lap_importer_label_process(lap_importer *importer, uint32_t process, uint32_t labels) {
+  if (labels)
+    (void)LAP_BUILDER_KEEP(importer->builder, importer->labels,
+                           (lap_owner){.process = process, .name = labels});
+}
+
+// PyTorch gives its CPU and each GPU the same name, and tells them apart by their labels. Of
+// several labels for a process the last stands.
+static void join_labels(lap_importer *importer) {
+  lap_builder *builder = importer->builder;
+  lap_text *name = &importer->scratch;
+  uint8_t *is_done = calloc((size_t)builder->trace->processes.count + 1, 1);
+  for (uint32_t i = importer->labels.count;
+       lap_builder_check(builder, is_done) && is_done && i-- > 0;) {
+    const lap_owner label = importer->labels.items[i];
+    lap_owner *process = &builder->trace->processes.items[label.process];
+    if (is_done[label.process]) continue;
+    is_done[label.process] = 1;
+    lap_text_set(name, lap_texts_get(&builder->trace->strings, process->name));
+    lap_text_put(name, process->name ? " [" : "");
+    lap_text_append(name, lap_texts_get(&builder->trace->strings, label.name));
+    lap_text_put(name, process->name ? "]" : "");
+    process->name = lap_builder_string(builder, lap_text_view(name));
+  }
+  free(is_done);
+  LAP_RELEASE(importer->labels);
+}
+
+static lap_str text_argument(lap_importer *importer, lap_str arguments, const char *key) {
+  lap_cursor_set_text(&importer->arguments, arguments);
+  return lap_cursor_find(&importer->arguments, key) ? lap_cursor_text(&importer->arguments)
+                                                    : LAP_STR("");
+}
+
 static void add_metadata(lap_importer *importer, const lap_event *event, lap_str arguments) {
   lap_builder *builder = importer->builder;
   const bool is_of_process =
       is_named(event, "process_name") || is_named(event, "process_sort_index");
   const bool is_name = is_named(event, "process_name") || is_named(event, "thread_name");
   if (is_named(event, "trace_buffer_overflowed")) lap_importer_note_data_loss(importer);
+  if (is_named(event, LAP_WEIGHTS_KEY))
+    lap_trace_drop_timeline_named(builder->trace, text_argument(importer, arguments, "unit"));
+  if (is_named(event, "process_labels")) {
+    const uint32_t process =
+        lap_builder_process(builder, intern_raw(importer, lap_pair_text(event->thread, 0)));
+    lap_importer_label_process(
+        importer, process,
+        lap_builder_string(builder, text_argument(importer, arguments, "labels")));
+  }
   if (!is_of_process && !is_name && !is_named(event, "thread_sort_index")) return;
   const uint32_t index =
       is_of_process
@@ -163,12 +207,12 @@ static void add_metadata(lap_importer *importer, const lap_event *event, lap_str
 }
 
 // Ids repeat across processes, and chunks come from another thread than the one that was sampled.
-static void add_profile_part(lap_importer *importer, const lap_event *event, lap_str arguments) {
+void lap_importer_add_profile_part(lap_importer *importer, lap_str name, uint32_t thread,
+                                   uint64_t id, int64_t time_ns, lap_str arguments) {
   lap_builder *builder = importer->builder;
-  const uint32_t thread = thread_of(importer, event);
   if (builder->failed) return;
-  const bool is_whole = is_named(event, "CpuProfile");
-  const uint64_t key = lap_hash_mix(event->id, builder->trace->threads.items[thread].process);
+  const bool is_whole = lap_str_is(name, "CpuProfile"), is_start = lap_str_is(name, "Profile");
+  const uint64_t key = lap_hash_mix(id, builder->trace->threads.items[thread].process);
   uint32_t index = importer->profiles.count;
   if ((is_whole || !lap_index_find(&importer->profile_index, key, &index)) &&
       !(lap_builder_charge(builder, 2 * sizeof(lap_profile)) &&
@@ -178,13 +222,18 @@ static void add_profile_part(lap_importer *importer, const lap_event *event, lap
                                          (lap_profile){.builder = builder, .thread = thread}))))
     return;
   lap_profile *profile = &importer->profiles.items[index];
-  if (is_named(event, "Profile")) {
+  if (is_start) {
     profile->thread = thread;
-    profile->start = (lap_profile_bound){event->time_ns, event->time_ns, true};
+    profile->start = (lap_profile_bound){time_ns, time_ns, true};
   }
   lap_cursor_set_text(&importer->arguments, arguments);
   if (lap_cursor_find(&importer->arguments, "data"))
     lap_profile_read_object(profile, &importer->arguments);
+}
+
+static void add_profile_part(lap_importer *importer, const lap_event *event, lap_str arguments) {
+  lap_importer_add_profile_part(importer, lap_pair_text(event->site, 0), thread_of(importer, event),
+                                event->id, event->time_ns, arguments);
 }
 
 static bool take_segment_mark(lap_importer *importer, const lap_event *event, lap_str arguments) {
@@ -262,6 +311,7 @@ static void add_other(lap_importer *importer, const lap_event *event, lap_str ar
 void lap_import_events(lap_importer *importer, const lap_event_batch *batch) {
   const bool keeps_arguments = importer->builder->keeps_arguments;
   importer->event_count += batch->events.count;
+  importer->repaired_count += batch->repaired_count;
   LAP_EACH (const lap_event, event, batch->events) {
     // Another core wrote these, so they are asked for early.
     const ptrdiff_t left = batch->events.items + batch->events.count - 1 - event;
@@ -287,6 +337,8 @@ void lap_import_events(lap_importer *importer, const lap_event_batch *batch) {
       add_metadata(importer, event, arguments);
     } else if (event->phase && has_time) {
       add_other(importer, event, arguments);
+    } else if (event->flags & LAP_EVENT_IS_DAMAGED) {
+      lap_note_damage(&importer->damage, event->id, batch->first_cause);
     } else {
       importer->skipped[!event->phase                          ? LAP_SKIP_NOT_EVENT
                         : event->time_state == LAP_NUMBER_NONE ? LAP_SKIP_NO_TIME
@@ -310,6 +362,10 @@ void lap_importer_finish(lap_importer *importer) {
   for (int reason = 0; reason < LAP_SKIP_COUNT; reason++)
     lap_warn(&importer->builder->trace->warnings, WARNINGS[reason][0], importer->skipped[reason],
              "%s", WARNINGS[reason][1]);
+  lap_warn(&importer->builder->trace->warnings, "bare_backslashes", importer->repaired_count,
+           "A string has backslashes that are not escaped, as in a Windows path. They were kept as "
+           "they are.");
+  join_labels(importer);
   LAP_EACH (lap_profile, profile, importer->profiles) lap_profile_finish(profile);
   lap_profile_finish(&importer->listed);
   LAP_RELEASE(importer->profiles);

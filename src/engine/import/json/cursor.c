@@ -27,22 +27,29 @@ void lap_cursor_set_text(lap_cursor *cursor, lap_str text) {
   lap_scan_terminate(room + text.size);
 }
 
+void lap_cursor_stop(lap_cursor *cursor, lap_stop stop, uint64_t offset, const char *cause) {
+  if (cursor->stop) return;
+  cursor->stop = stop;
+  cursor->cause = cause;
+  cursor->fault_offset = offset;
+}
+
+void lap_cursor_refuse_long(lap_cursor *cursor, uint64_t offset) {
+  lap_input_note_long_value(cursor->input);
+  lap_cursor_stop(cursor, LAP_STOP_DAMAGED, offset, LAP_VALUE_TOO_LONG);
+}
+
 // Keeps the text from the cursor on, and at least doubles it.
 static bool read_more(lap_cursor *cursor) {
   if (cursor->has_all || cursor->stop) return false;
   const uint64_t offset = lap_cursor_offset(cursor);
   const size_t kept = cursor->buffer.size - cursor->at;
-  if (kept >= LAP_LONGEST_VALUE_BYTES) {
-    *cursor = (lap_cursor){cursor->input,
-                           .buffer = cursor->buffer,
-                           .key = cursor->key,
-                           .scratch = cursor->scratch,
-                           .stop = LAP_STOP_DAMAGED,
-                           .cause = LAP_VALUE_TOO_LONG,
-                           .fault_offset = offset};
+  const size_t most_bytes = lap_input_most_value_bytes(cursor->input);
+  if (kept >= most_bytes) {
+    lap_cursor_refuse_long(cursor, offset);
     return false;
   }
-  const size_t size = LAP_MIN(LAP_MAX(kept * 2, LEAST_READ_BYTES), LAP_LONGEST_VALUE_BYTES);
+  const size_t size = LAP_MIN(LAP_MAX(kept * 2, LEAST_READ_BYTES), most_bytes);
   const bool is_first = cursor->is_first;
   lap_cursor_seek(cursor, offset);
   cursor->is_first = is_first;
@@ -72,10 +79,8 @@ static bool only_nuls_follow(lap_input *input, uint64_t offset) {
 
 void lap_cursor_fail(lap_cursor *cursor, uint64_t offset, const char *cause) {
   if (cursor->stop) return;
-  cursor->stop =
-      cursor->input && only_nuls_follow(cursor->input, offset) ? LAP_STOP_CUT : LAP_STOP_DAMAGED;
-  cursor->cause = cause;
-  cursor->fault_offset = offset;
+  const bool is_cut = cursor->input && only_nuls_follow(cursor->input, offset);
+  lap_cursor_stop(cursor, is_cut ? LAP_STOP_CUT : LAP_STOP_DAMAGED, offset, cause);
 }
 
 int lap_cursor_peek(lap_cursor *cursor) {
@@ -110,6 +115,22 @@ lap_str lap_cursor_value(lap_cursor *cursor) {
       read_more(cursor);
   }
   return LAP_STR("");
+}
+
+void lap_cursor_skip(lap_cursor *cursor) {
+  if (lap_cursor_peek(cursor) != '"') {
+    lap_cursor_value(cursor);
+    return;
+  }
+  cursor->at++;
+  cursor->is_first = false;
+  for (bool is_escaped = false; cursor->at < cursor->buffer.size || read_more(cursor);) {
+    if (cursor->at == cursor->buffer.size) continue;
+    const char c = cursor->buffer.data[cursor->at++];
+    if (c == '"' && !is_escaped) return;
+    is_escaped = c == '\\' && !is_escaped;
+  }
+  lap_cursor_fail(cursor, lap_cursor_offset(cursor), "the text ends inside a value");
 }
 
 lap_str lap_cursor_text(lap_cursor *cursor) {

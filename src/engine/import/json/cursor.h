@@ -7,9 +7,6 @@
 #include "engine/import/input.h"
 #include "engine/import/json/scan.h"
 
-enum { LAP_LONGEST_VALUE_BYTES = 1 << 29 };
-#define LAP_VALUE_TOO_LONG "a single event or value is longer than the limit of 512 MiB"
-
 typedef enum { LAP_GOING, LAP_STOP_CUT, LAP_STOP_DAMAGED, LAP_STOP_ABORTED } lap_stop;
 
 // Zeroed, with `input` set, is at the start of that input.
@@ -45,10 +42,17 @@ static inline uint64_t lap_cursor_offset(const lap_cursor *cursor) {
 // damaged, since a crash leaves a file's last block like that.
 void lap_cursor_fail(lap_cursor *cursor, uint64_t offset, const char *cause);
 
+// Stops for exactly this reason, unless the cursor has stopped already.
+void lap_cursor_stop(lap_cursor *cursor, lap_stop stop, uint64_t offset, const char *cause);
+// Stops at a value that is longer than lap_input_most_value_bytes.
+void lap_cursor_refuse_long(lap_cursor *cursor, uint64_t offset);
+
 // The next byte that is not a space, without taking it; -1 at the end.
 int lap_cursor_peek(lap_cursor *cursor);
 // The next value as it is written, valid until the next call.
 lap_str lap_cursor_value(lap_cursor *cursor);
+// Passes over the next value. A string may hold bare backslashes, as a Windows path does.
+void lap_cursor_skip(lap_cursor *cursor);
 // The next value as a name or an id, valid until the next call.
 lap_str lap_cursor_text(lap_cursor *cursor);
 // The next value times 10^`scale`. `number` stays as it is unless that is a number in range.

@@ -48,7 +48,8 @@ lap_str lap_unescape(lap_str raw, lap_text *scratch) {
     lap_text_append(scratch, (lap_str){at, (size_t)(slash - at)});
     at = slash + 2;
     if (slash[1] != 'u') {
-      lap_text_put_char(scratch, UNESCAPED[strchr(ESCAPED, slash[1]) - ESCAPED]);
+      lap_text_put_char(
+          scratch, UNESCAPED[(const char *)memchr(ESCAPED, slash[1], sizeof ESCAPED) - ESCAPED]);
       continue;
     }
     uint32_t code_point = code_unit(at);

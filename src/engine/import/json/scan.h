@@ -73,6 +73,7 @@ LAP_INLINE const char *lap_scan_colon(const char *at, lap_scan_fault *fault) {
   return lap_scan_spaces(at + 1);
 }
 
+#define LAP_TOO_DEEP "nesting is deeper than the limit of 10000 levels"
 #define LAP_EXPECTED_KEY "expected a key in double quotes"
 #define LAP_EXPECTED_MEMBER_END "expected ',' or '}' after a value"
 #define LAP_EXPECTED_ITEM_END "expected ',' or ']' after an item"
@@ -91,8 +92,7 @@ static inline const char *lap_scan_value(const char *at, lap_scan_fault *fault) 
     if (*at == '"') {
       at = lap_scan_string(at, fault);
     } else if ((*at | 0x20) == '{') {
-      if (LAP_RARELY(depth == LAP_MOST_NESTING))
-        return lap_scan_fail(fault, at, "nesting is deeper than the limit of 10000 levels");
+      if (LAP_RARELY(depth == LAP_MOST_NESTING)) return lap_scan_fail(fault, at, LAP_TOO_DEEP);
       const char inner = (char)(*at + 2);
       at = lap_scan_spaces(at + 1);
       if (*at != inner) {
