@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: run.sh [load|aggregate|scale]... Needs 5 GB of disk, in build-bench.
+# Usage: run.sh [load|protobuf|aggregate|scale]... Needs 5 GB of disk, in build-bench.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 mkdir -p build-bench

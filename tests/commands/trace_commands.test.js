@@ -45,7 +45,8 @@ test('stats totals, filters, sorts and ranks', async () => {
     await json('stats', trace, '--top', '1', '--percentiles', '--histogram', '--to', '40us'),
   ).toEqual({
     kind: 'sync',
-    by: 'name',
+    unit: 'ns',
+by: 'name',
     rows: 3,
     backend: 'cpu',
     status: 'ok',

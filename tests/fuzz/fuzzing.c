@@ -29,7 +29,8 @@ static void use(const lap_trace *trace) {
     lap_query_extent(&all, &range.from_ns, &range.to_ns, NULL);
     lap_query_buckets(&all, &range, counts, durations_ns, NULL);
   }
-  for (int format = LAP_FORMAT_CHROME; format < LAP_FORMAT_LAP; format++) {
+  for (int format = LAP_FORMAT_CHROME; format <= LAP_FORMAT_PERFETTO; format++) {
+    if (format == LAP_FORMAT_LAP) continue;
     lap_text out = {0};
     const bool is_whole = lap_export(trace, (lap_trace_format)format, lap_trace_default_kind(trace),
                                      &(lap_sink){collect, &out});

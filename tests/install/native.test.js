@@ -146,7 +146,7 @@ describe('make package', () => {
 
   test('the Debian package names its libraries, and runs', async () => {
     const depends = await succeed(place.run('dpkg-deb', ['--field', named(/\.deb$/), 'Depends']));
-    expect(depends).toMatch(/libcivetweb1.*libisal2.*libzstd1/);
+    expect(depends).toMatch(/libcivetweb1.*libisal2.*libminizip1.*libzstd1/);
     await succeed(place.run('dpkg-deb', ['--extract', named(/\.deb$/), 'deb']));
     await expectDemoRuns(place.path('deb/usr'));
   });

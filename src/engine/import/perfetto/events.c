@@ -184,6 +184,9 @@ static void add_legacy_by_id(pf_parser *parser, const event *read, const uint64_
     const lap_str arguments = pf_arguments_json(parser, read->message);
     lap_importer_add_profile_part(&parser->chrome, pf_text(parser, name), thread, id, read->time_ns,
                                   arguments);
+  } else if (phase == 'e' && !name && (read->name_id || read->name.data)) {
+    parser->skipped[PF_SKIP_EMPTY_END]++; // in Perfetto only an end with no name at all closes any
+                                          // span
   } else if (class == LAP_CLASS_ASYNC || class == LAP_CLASS_LEGACY_ASYNC) {
     lap_builder_add_async(builder,
                           (lap_async_edge){class == LAP_CLASS_ASYNC ? id : lap_hash_mix(id, name),

@@ -52,7 +52,8 @@ void pf_warn(pf_parser *parser) {
       {"unread_thread_times",
        "A reading of a thread's CPU time or instruction count was not read."},
       {"unknown_name", "An event refers to a name that the trace does not define, so it has none."},
-      {"negative_duration", "An event with an impossible duration was skipped."}};
+      {"negative_duration", "An event with an impossible duration was skipped."},
+      {"unmatched_async_end", "An async end event had no begin, and was skipped."}};
   lap_warnings *warnings = &parser->builder->trace->warnings;
   for (size_t i = 0; i < LAP_COUNT_OF(KINDS); i++) {
     lap_warn(warnings, KINDS[i].code, parser->unread[KINDS[i].field],

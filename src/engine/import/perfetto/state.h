@@ -70,6 +70,7 @@ typedef enum {
   PF_SKIP_THREAD_TIME,
   PF_SKIP_NAME,
   PF_SKIP_NEGATIVE,
+  PF_SKIP_EMPTY_END,
   PF_SKIP_COUNT
 } pf_skip_reason;
 enum { PF_COUNTED_FIELDS = 160 };

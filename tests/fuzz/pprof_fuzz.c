@@ -1,0 +1,6 @@
+// A pprof profile.
+#include "fuzz/fuzzing.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  return fuzz_trace("", data, size);
+}
