@@ -6,7 +6,9 @@ import { dirname, extname, join } from 'node:path';
 import { launchBrowser } from '../../tests/web/support/browser.js';
 
 const [prefix = '', trace = ''] = process.argv.slice(2);
-const index = readdirSync(prefix, { recursive: true, encoding: 'utf8' }).find((path) => path.endsWith('web_dist/index.html'));
+const index = readdirSync(prefix, { recursive: true, encoding: 'utf8' }).find((path) =>
+  path.endsWith('web_dist/index.html'),
+);
 const site = join(prefix, dirname(index ?? ''));
 /** @type {Record<string, string>} */
 const TYPES = { '.js': 'text/javascript', '.css': 'text/css', '.wasm': 'application/wasm' };
@@ -14,7 +16,9 @@ const TYPES = { '.js': 'text/javascript', '.css': 'text/css', '.wasm': 'applicat
 const server = createServer((request, response) => {
   const { pathname } = new URL(request.url ?? '/', 'http://localhost');
   const file = join(site, pathname === '/' ? 'index.html' : pathname);
-  response.writeHead(existsSync(file) ? 200 : 404, { 'content-type': TYPES[extname(file)] ?? 'text/html' });
+  response.writeHead(existsSync(file) ? 200 : 404, {
+    'content-type': TYPES[extname(file)] ?? 'text/html',
+  });
   response.end(existsSync(file) ? readFileSync(file) : '');
 });
 await new Promise((resolve) => server.listen(0, '127.0.0.1', () => resolve(0)));

@@ -11,7 +11,8 @@ const files = useFiles();
 /** @param {string} name */
 const caseFile = (name) => join(root, 'tests/cases', name);
 /** @param {{warnings: {code: string, count: number}[]}} result */
-const countsOf = ({ warnings }) => Object.fromEntries(warnings.map(({ code, count }) => [code, count]));
+const countsOf = ({ warnings }) =>
+  Object.fromEntries(warnings.map(({ code, count }) => [code, count]));
 
 /** @type {(file: string, ...args: string[]) => Promise<string>} */
 async function totals(file, ...args) {
@@ -19,19 +20,26 @@ async function totals(file, ...args) {
   return groups.map((group) => `${group.key} ${group.count} ${group.sum_ns}`).join('; ');
 }
 /** @type {(file: string, format: string, ...args: string[]) => Promise<string>} */
-const exported = async (file, format, ...args) => (await gpulap(['convert', file, '-o', '-', '--format', format, ...args])).stdout;
+const exported = async (file, format, ...args) =>
+  (await gpulap(['convert', file, '-o', '-', '--format', format, ...args])).stdout;
 
 test('a Perfetto trace has its slices, clocks, counters, flows and arguments', async () => {
   const file = files.write(samples.perfetto);
-  expect(await totals(file)).toBe('binning 1 400; inner 1 20000; late 1 5000; old 1 3000; outer 1 100000');
+  expect(await totals(file)).toBe(
+    'binning 1 400; inner 1 20000; late 1 5000; old 1 3000; outer 1 100000',
+  );
   expect(await totals(file, '--by', 'thread')).toBe('gpu 0/queue 1 400; main (7/8) 4 128000');
   expect(await totals(file, '--where', 'depth=1')).toBe('inner 1 20000; late 1 5000');
   expect(await totals(file, '--where', 'arg:at.x=7')).toBe('outer 1 100000');
   expect(await totals(file, '--kind', 'async')).toBe('load 1 8000');
-  expect(await totals(file, '--kind', 'flows', '--by', 'classification')).toBe('flow_end 1 null; flow_start 1 null');
+  expect(await totals(file, '--kind', 'flows', '--by', 'classification')).toBe(
+    'flow_end 1 null; flow_start 1 null',
+  );
   expect(await exported(file, 'csv', '--kind', 'counters')).toMatch(/,100000,40\n.*,101000,50\n$/);
   expect(countsOf(await jsonOf(0, 'stats', file))).toEqual({ unread_ftrace: 1, lost_state: 1 });
-  expect(countsOf(await jsonOf(0, 'stats', files.write(samples.perfetto.subarray(0, -2)))).truncated).toBe(1);
+  expect(
+    countsOf(await jsonOf(0, 'stats', files.write(samples.perfetto.subarray(0, -2)))).truncated,
+  ).toBe(1);
 });
 
 test.each([
@@ -55,22 +63,36 @@ test('a profile with no times has no timeline', async () => {
   expect((await gpulap(['stats', files.write(samples.folded)])).stdout).not.toContain('ns');
 });
 
-test.each(['perfetto', 'pprof', 'firefox', 'speedscope', 'folded', 'perfScript'])('every export of %s opens again with the same totals', async (name) => {
-  const file = files.write(samples[name]);
-  for (const format of ['chrome', 'perfetto', 'speedscope', 'lap']) {
-    const copy = files.path(`${name}.${format}`);
-    await jsonOf(0, 'convert', file, '-o', copy, '--format', format);
-    for (const kind of ['sync', 'async', 'samples', ...(format === 'speedscope' ? [] : ['counters', 'flows'])]) {
-      const [ours, theirs] = await Promise.all([file, copy].map((each) => jsonOf(0, 'stats', each, '--kind', kind)));
-      expect([theirs.unit, theirs.groups], `${format} ${kind}`).toEqual([ours.unit, ours.groups]);
+test.each(['perfetto', 'pprof', 'firefox', 'speedscope', 'folded', 'perfScript'])(
+  'every export of %s opens again with the same totals',
+  async (name) => {
+    const file = files.write(samples[name]);
+    for (const format of ['chrome', 'perfetto', 'speedscope', 'lap']) {
+      const copy = files.path(`${name}.${format}`);
+      await jsonOf(0, 'convert', file, '-o', copy, '--format', format);
+      for (const kind of [
+        'sync',
+        'async',
+        'samples',
+        ...(format === 'speedscope' ? [] : ['counters', 'flows']),
+      ]) {
+        const [ours, theirs] = await Promise.all(
+          [file, copy].map((each) => jsonOf(0, 'stats', each, '--kind', kind)),
+        );
+        expect([theirs.unit, theirs.groups], `${format} ${kind}`).toEqual([ours.unit, ours.groups]);
+      }
     }
-  }
-  const stacks = await exported(file, 'folded');
-  expect(await exported(files.write(stacks), 'folded')).toBe(stacks);
-});
+    const stacks = await exported(file, 'folded');
+    expect(await exported(files.write(stacks), 'folded')).toBe(stacks);
+  },
+);
 
 test.each([
-  ['23_backslash_paths.json', 'matmul 1 50000; pkg\\model\\layers.py(12): forward 1 30000; pkg\\utils\\data.py(40): load 1 20000; step 1 100000', { bare_backslashes: 2 }],
+  [
+    '23_backslash_paths.json',
+    'matmul 1 50000; pkg\\model\\layers.py(12): forward 1 30000; pkg\\utils\\data.py(40): load 1 20000; step 1 100000',
+    { bare_backslashes: 2 },
+  ],
   ['24_quote_in_name.json', 'matmul 1 50000; step 1 100000', { damaged_events: 1 }],
   ['25_decimal_comma_args.json', 'matmul 1 50000; step 1 100000', { damaged_events: 1 }],
   ['27_leading_comma.json', 'load 1 60000', {}],
@@ -86,9 +108,15 @@ test('damage costs one event wherever it is, unless most are damaged', async () 
   const good = '{"ph":"X","name":"a","ts":1,"dur":0,"args":{"list":[{"b":1},{"b":2}]}}';
   const faults = [good.replace('"a"', '"a"}"'), good.slice(0, 19), good.replace(':1,', ':1,5,')];
   const events = Array.from({ length: 9000 }, (_, i) => (i % 10 ? good : faults[i % 3]));
-  const result = await jsonOf(0, 'stats', files.write(`{"traceEvents":[${events.join(',\n')},${faults[2]}],"traceName":"C:\\Users"}`));
+  const result = await jsonOf(
+    0,
+    'stats',
+    files.write(`{"traceEvents":[${events.join(',\n')},${faults[2]}],"traceName":"C:\\Users"}`),
+  );
   expect([result.rows, countsOf(result)]).toEqual([8100, { damaged_events: 901 }]);
-  expect(await complaintOf('stats', caseFile('26_decimal_comma_times.json'))).toContain('decimal comma');
+  expect(await complaintOf('stats', caseFile('26_decimal_comma_times.json'))).toContain(
+    'decimal comma',
+  );
 });
 
 test('a child that rounding pushed past its parent stays its child', async () => {
@@ -99,37 +127,77 @@ test('a child that rounding pushed past its parent stays its child', async () =>
 test('arguments are dimensions, and labels tell processes apart', async () => {
   const file = caseFile('31_onnx_op_name.json');
   expect(await totals(file, '--by', 'arg:op_name')).toBe(' 1 420000; Conv 3 120000; Gemm 1 70000');
-  expect((await jsonOf(0, 'convert', file, '-o', files.path('cut.lap'), '--where', 'arg:op_name~onv')).rows.sync).toBe(3);
-  const labelled = files.write(['CPU', 'GPU 0'].flatMap((labels, pid) => [
-    { ph: 'M', name: 'process_labels', pid, args: { labels } },
-    { ph: 'M', name: 'process_name', pid, args: { name: 'python' } },
-    { ph: 'X', pid, ts: 0, dur: 1 },
-  ]));
-  expect(await totals(labelled, '--by', 'process', '--where', 'process=python')).toBe('python [CPU] (0) 1 1000; python [GPU 0] (1) 1 1000');
+  expect(
+    (await jsonOf(0, 'convert', file, '-o', files.path('cut.lap'), '--where', 'arg:op_name~onv'))
+      .rows.sync,
+  ).toBe(3);
+  const labelled = files.write(
+    ['CPU', 'GPU 0'].flatMap((labels, pid) => [
+      { ph: 'M', name: 'process_labels', pid, args: { labels } },
+      { ph: 'M', name: 'process_name', pid, args: { name: 'python' } },
+      { ph: 'X', pid, ts: 0, dur: 1 },
+    ]),
+  );
+  expect(await totals(labelled, '--by', 'process', '--where', 'process=python')).toBe(
+    'python [CPU] (0) 1 1000; python [GPU 0] (1) 1 1000',
+  );
 });
 
-test.each(['32_presentmon.csv', '33_mangohud.csv'])('%s has frames, also from a spreadsheet', async (name) => {
-  const text = readFileSync(caseFile(name), 'utf8');
-  const semicolons = `\uFEFFsep=;\r\n${text.replaceAll(',', ';').replace(/(\d)\.(\d)/g, '$1,$2').replaceAll('\n', ';\r\n')};;;\r\n`;
-  for (const form of [text, semicolons, Buffer.from(`\uFEFF${text.replaceAll(',', '\t')}`, 'utf16le')])
-    expect((await reportOf(files.write(form))).frames).toMatchObject({ total: 5, fps: 62.5, over_budget: 1, low_1_percent_fps: 25 });
-});
+test.each(['32_presentmon.csv', '33_mangohud.csv'])(
+  '%s has frames, also from a spreadsheet',
+  async (name) => {
+    const text = readFileSync(caseFile(name), 'utf8');
+    const semicolons = `\uFEFFsep=;\r\n${text
+      .replaceAll(',', ';')
+      .replace(/(\d)\.(\d)/g, '$1,$2')
+      .replaceAll('\n', ';\r\n')};;;\r\n`;
+    for (const form of [
+      text,
+      semicolons,
+      Buffer.from(`\uFEFF${text.replaceAll(',', '\t')}`, 'utf16le'),
+    ])
+      expect((await reportOf(files.write(form))).frames).toMatchObject({
+        total: 5,
+        fps: 62.5,
+        over_budget: 1,
+        low_1_percent_fps: 25,
+      });
+  },
+);
 
 test('swap chains stay apart, and readings at intervals are no frames', async () => {
-  const chains = await reportOf(files.write('Application,ProcessID,SwapChainAddress,TimeInSeconds,msBetweenPresents\na,1,0x1,1,10\na,1,0x2,1,20\na,1,0x1,1.01,10\n'));
+  const chains = await reportOf(
+    files.write(
+      'Application,ProcessID,SwapChainAddress,TimeInSeconds,msBetweenPresents\na,1,0x1,1,10\na,1,0x2,1,20\na,1,0x1,1.01,10\n',
+    ),
+  );
   expect(chains.segments.map(({ frames }) => frames.fps)).toEqual([100, 50]);
-  const readings = await reportOf(files.write('fps,frametime,elapsed\n100,10,100000000\n50,20,200000000\n100,10,300000000\n'));
+  const readings = await reportOf(
+    files.write('fps,frametime,elapsed\n100,10,100000000\n50,20,200000000\n100,10,300000000\n'),
+  );
   expect([readings.frames.total, countsOf(readings)]).toEqual([0, { interval_readings: 1 }]);
 });
 
 test('control characters do not reach CSV or folded stacks', async () => {
   const file = files.write([{ ph: 'X', name: 'a\u001b[2J\n\u009bb', ts: 0, dur: 1 }]);
-  for (const format of ['csv', 'folded']) expect(await exported(file, format)).toContain('a\uFFFD[2J \uFFFDb');
+  for (const format of ['csv', 'folded'])
+    expect(await exported(file, format)).toContain('a\uFFFD[2J \uFFFDb');
 });
 
 test('the memory limit holds for one huge line of any format', async () => {
   const huge = 'x'.repeat(12 << 20);
-  for (const content of [`[{"ph":"X","name":"${huge}"}]`, `{"type":"run"}\n{"type":"${huge}"}`, `a;${huge} 1`, `{"libs":"${huge}"}`, `{"profiles":"${huge}"}`,
-    `fps,frametime\n${huge}`, `${samples.perfScript}${huge}`, Buffer.concat([samples.perfetto, samples.message(1, huge)]), Buffer.concat([samples.pprof, samples.message(6, huge)])])
-    expect(await complaintOf('stats', files.write(content), '--memory-limit', '16')).toContain('limit of 16 MiB');
+  for (const content of [
+    `[{"ph":"X","name":"${huge}"}]`,
+    `{"type":"run"}\n{"type":"${huge}"}`,
+    `a;${huge} 1`,
+    `{"libs":"${huge}"}`,
+    `{"profiles":"${huge}"}`,
+    `fps,frametime\n${huge}`,
+    `${samples.perfScript}${huge}`,
+    Buffer.concat([samples.perfetto, samples.message(1, huge)]),
+    Buffer.concat([samples.pprof, samples.message(6, huge)]),
+  ])
+    expect(await complaintOf('stats', files.write(content), '--memory-limit', '16')).toContain(
+      'limit of 16 MiB',
+    );
 });

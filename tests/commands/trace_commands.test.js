@@ -46,7 +46,7 @@ test('stats totals, filters, sorts and ranks', async () => {
   ).toEqual({
     kind: 'sync',
     unit: 'ns',
-by: 'name',
+    by: 'name',
     rows: 3,
     backend: 'cpu',
     status: 'ok',
@@ -229,8 +229,8 @@ test('sizes and offsets go past 512 MiB and 4 GiB', async () => {
     count: 150_000,
     sum_ns: 1.5e9,
   });
-  expect((await pipeIn('[', piece, 4300, '?]')).stderr).toContain(
-    `damaged at byte ${1 + piece.length * 4300}:`,
+  expect((await pipeIn('[', piece, 4300, '?]')).stdout).toContain(
+    `first is at byte ${1 + piece.length * 4300}:`,
   );
   expect((await pipeIn('[{"name":"', Buffer.alloc(1 << 20, 'x'), 600, '"}]')).stderr).toContain(
     'limit of 512 MiB',

@@ -13,6 +13,7 @@ import {
 import { dirname, join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
+import { perfetto, pprof } from '../commands/format_samples.js';
 import { binary, hasCondaPackages, newFolder, program, root, run } from '../native/support.js';
 import { withDuckDb } from '../commands/support.js';
 import { BROWSER_OPTIONS } from '../web/support/gpulap.js';
@@ -82,6 +83,9 @@ function newReadersFolder() {
   const late = { ...main, cat: 'gpu', ts: main.ts + 60e6 };
   for (const name of ['trace.json', 'huge.json.gz'])
     writeFileSync(at(name), JSON.stringify([...events, late]));
+  writeFileSync(at('chrome.pftrace'), perfetto);
+  writeFileSync(at('cpu.pprof'), pprof);
+  cpSync(join(root, 'tests/cases/32_presentmon.csv'), at('presentmon.csv'));
   for (const name of ['build', 'runs']) mkdirSync(at(name));
   cpSync(join(root, 'bench/soak/index.html'), at('dist/index.html'));
   cpSync(at('dist/index.html'), at('examples/bloom.html'));

@@ -41,8 +41,11 @@ const BACK_ENDS: Record<string, string> = {
 const [FIRST_ROWS, MOST_ROWS, BUCKETS] = [100, 5000, 120];
 
 const columns = (): typeof COLUMNS => (hasDurations() ? COLUMNS : COLUMNS.slice(0, 1));
-const dimension = (): string => DIMENSIONS.includes(state.by) || /^arg:./.test(state.by) ? state.by : 'name';
-const dimensions = (): string[] => [...new Set([...DIMENSIONS, ...trace.arguments.map((key) => `arg:${key}`).sort(), dimension()])];
+const dimension = (): string =>
+  DIMENSIONS.includes(state.by) || /^arg:./.test(state.by) ? state.by : 'name';
+const dimensions = (): string[] => [
+  ...new Set([...DIMENSIONS, ...trace.arguments.map((key) => `arg:${key}`).sort(), dimension()]),
+];
 const sortColumn = (): string => (hasDurations() || state.sort === 'key' ? state.sort : 'count');
 
 function headerCell(column: string, title: string): HTMLElement {

@@ -2,9 +2,23 @@
 
 type Scale = [size: number, name: string][];
 const SCALES = {
-  ns: [[1e9, 's'], [1e6, 'ms'], [1e3, 'µs'], [1, 'ns']],
-  bytes: [[1e9, 'GB'], [1e6, 'MB'], [1e3, 'kB'], [1, 'B']],
-  count: [[1e9, 'G'], [1e6, 'M'], [1, '']],
+  ns: [
+    [1e9, 's'],
+    [1e6, 'ms'],
+    [1e3, 'µs'],
+    [1, 'ns'],
+  ],
+  bytes: [
+    [1e9, 'GB'],
+    [1e6, 'MB'],
+    [1e3, 'kB'],
+    [1, 'B'],
+  ],
+  count: [
+    [1e9, 'G'],
+    [1e6, 'M'],
+    [1, ''],
+  ],
 } satisfies Record<string, Scale>;
 let scale: Scale = SCALES.ns;
 

@@ -316,6 +316,13 @@ __attribute__((noinline)) static lap_block_end recover(lap_block *block, const c
                                                                : LAP_BLOCK_NO_MEMORY;
 }
 
+// A stray brace can close an event early, which shows in what follows it.
+static const char *check_item_end(const char *at, lap_scan_fault *fault) {
+  const char *next = lap_scan_spaces(at);
+  return strchr(",]{[", *next) ? at
+                               : lap_scan_fail(fault, next, "expected ',' or ']' after an event");
+}
+
 LAP_INLINE lap_block_end parse_events(lap_block *block, const char *at, waiting_sites *waiting) {
   lap_event_batch *batch = block->batch;
   lap_scan_fault *fault = &block->fault;
@@ -332,6 +339,7 @@ LAP_INLINE lap_block_end parse_events(lap_block *block, const char *at, waiting_
     const lap_str none = {NO_TEXT, 0};
     common_members common = {none, none, none, none, none};
     at = *at == '{' ? scan_event(at, event, &common, fault) : scan_any(at, fault);
+    if (at && LAP_RARELY(*at != ',') && at < block->end) at = check_item_end(at, fault);
     if (LAP_RARELY(!at)) {
       const char *next = NULL;
       const lap_block_end end = recover(block, &next, waiting);

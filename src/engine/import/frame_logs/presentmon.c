@@ -91,9 +91,10 @@ static void add_row(parsing *work) {
     work->untimed++;
     return;
   }
-  if (frame.frame_ns == LAP_UNKNOWN_NS || csv->count < work->needed_cells) {
+  const bool has_chain = columns[SWAP_CHAIN] < 0 || lap_csv_cell(csv, columns[SWAP_CHAIN]).size;
+  if (frame.frame_ns == LAP_UNKNOWN_NS || csv->count < work->needed_cells || !has_chain) {
     lap_note_damage(&work->log.damage, csv->reader.line_offset,
-                    "a row is cut short, or its frame time is not a number");
+                    "a row is cut short, or lacks a frame time or a swap chain");
     return;
   }
   frame.is_dropped = columns[DROPPED] >= 0

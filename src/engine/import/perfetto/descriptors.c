@@ -33,11 +33,18 @@ pf_track *pf_track_of_thread(pf_parser *parser, int64_t pid, int64_t tid) {
   return parser->builder->failed ? NULL : track;
 }
 
+// A command line is only a stand-in for a name, and any real name replaces it.
 static void name_process(lap_builder *builder, uint32_t process_id, lap_str name, bool replaces) {
+  const bool is_command = lap_str_starts_with(name, "/");
+  if (is_command) name.size = lap_str_find(name, " -");
   const uint32_t process = lap_builder_process(builder, process_id),
                  string = lap_builder_string(builder, name);
-  if (string && (replaces || !builder->trace->processes.items[process].name))
-    builder->trace->processes.items[process].name = string;
+  if (!string) return;
+  uint32_t *known = &builder->trace->processes.items[process].name;
+  if (!*known ||
+      (!is_command &&
+       (replaces || lap_str_starts_with(lap_texts_get(&builder->trace->strings, *known), "/"))))
+    *known = string;
 }
 
 uint32_t pf_describe_process(pf_parser *parser, lap_str descriptor) {
@@ -45,8 +52,9 @@ uint32_t pf_describe_process(pf_parser *parser, lap_str descriptor) {
   const uint32_t process_id =
       lap_builder_number(builder, (int64_t)lap_proto_get(descriptor, PF_PROCESS_PID).value);
   lap_text_truncate(&parser->scratch, 0);
+  size_t word_count = 0;
   LAP_EACH_FIELD(field, descriptor) {
-    if (field.number == PF_PROCESS_NAME || field.number == PF_PROCESS_COMMAND)
+    if (field.number == PF_PROCESS_NAME || (field.number == PF_PROCESS_COMMAND && !word_count++))
       name_process(builder, process_id, field.bytes, field.number == PF_PROCESS_NAME);
     if (field.number != PF_PROCESS_LABEL) continue;
     if (parser->scratch.size) lap_text_put_char(&parser->scratch, ',');
@@ -79,8 +87,11 @@ void pf_describe_process_tree(pf_parser *parser, lap_str tree) {
     if (entry.number != PROCESS) continue;
     const uint32_t process_id =
         lap_builder_number(parser->builder, (int64_t)lap_proto_get(entry.bytes, PID).value);
-    LAP_EACH_FIELD(word, entry.bytes)
-    if (word.number == COMMAND) name_process(parser->builder, process_id, word.bytes, false);
+    LAP_EACH_FIELD(word, entry.bytes) {
+      if (word.number != COMMAND) continue;
+      name_process(parser->builder, process_id, word.bytes, false);
+      break;
+    }
   }
 }
 
@@ -109,7 +120,7 @@ static void read_description(pf_parser *parser, pf_track *track, lap_str about) 
   track->series = lap_builder_string(builder, series);
 }
 
-// Chrome can give the type of a thread or a process in place of its name.
+// Chrome can give the type of a process in place of its name.
 static void name_by_chrome_type(pf_parser *parser, const pf_track *track, lap_str descriptor) {
   static const char *const PROCESSES[] = {"",       "Browser",        "Renderer",   "Utility",
                                           "Zygote", "Sandbox helper", "GPU Process"};
