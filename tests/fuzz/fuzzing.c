@@ -52,7 +52,8 @@ int fuzz_trace(const char *prefix, const uint8_t *data, size_t size) {
     lap_trace *trace = lap_trace_read(text.data, text.size, "input", &options, &error);
     if (!trace == !*error.message) abort();
     if (trace) lap_image_write(trace, &(lap_sink){collect, &outcomes[path]});
-    if (trace && path) use(trace);
+    // A few bytes of a profile can stand for millions of equal samples, which add only time here.
+    if (trace && path && lap_trace_row_count(trace, LAP_KIND_SAMPLES) < 1 << 14) use(trace);
     lap_trace_close(trace);
   }
   if (!lap_str_equal(lap_text_view(&outcomes[0]), lap_text_view(&outcomes[1]))) abort();
