@@ -94,7 +94,7 @@ TEST(names_stay_text_in_csv_and_folded_stacks) {
                   "name':'a;b\\nc','cat':'+','pid':-1,'ts':1,'dur':1}]");
   export_text(trace, LAP_FORMAT_CSV, LAP_KIND_SYNC, &out);
   assert_contains(out.data, "\n\"'=1+\"\"2\"\"\",\"'@a\",\"'@a\",complete,\"'-1/ depth "
-                            "0\",0,\"'-1/\",\"'-1\",0,3000,2000\n\"a;b\nc\",\"'+\",");
+                            "0\",0,\"'-1/\",\"'-1\",0,3000,2000\n\"a;b c\",\"'+\",");
   export_text(trace, LAP_FORMAT_FOLDED, LAP_KIND_SYNC, &out);
   assert_string_equal(out.data, "=1+\"2\" 2000\n=1+\"2\";a:b c 1000\n");
   lap_trace_close(trace);

@@ -229,7 +229,7 @@ TEST(a_refusal_says_what_the_file_is_or_where_it_is_damaged) {
       {"{'type':'run','schema_version':2}", "schema_version 2"},
       {"[{'ph':'X' 'ts':1}]", "t.json is damaged at byte 11: expected ',' or '}'"},
       {"[{'ph':'X','args':{'a':tru}}]", "byte 26: expected a JSON value"},
-      {"[{'ph':'X','name':'\\q'}]", "byte 20: a string has an unknown escape"},
+      {"{'nodes':[{'name':'\\q'}]}", "byte 20: a string has an unknown escape"},
       {"[{'ph':'X','ts':1.}]", "byte 18: a number lacks a digit"},
       {"[{'ph':'X',}]", "byte 11: expected a key"},
       {"{'traceEvents':[]} x", "byte 19: text follows"},

@@ -5,9 +5,9 @@ void lap_report_damage(const lap_damage *damage, uint64_t event_count, lap_warni
   if (!damage->count) return;
   if (damage->count > event_count / 2) {
     lap_text cause = {0};
-    lap_text_printf(&cause, "%s. Of its %llu events %llu cannot be read, which is too many to skip",
-                    damage->first_cause, (unsigned long long)event_count,
-                    (unsigned long long)damage->count);
+    lap_text_printf(&cause, "%s. Most of its events cannot be read (%llu of %llu)",
+                    damage->first_cause, (unsigned long long)damage->count,
+                    (unsigned long long)event_count);
     lap_error_set_damaged(error, file_name, damage->first_offset,
                           cause.failed ? damage->first_cause : lap_text_c_string(&cause));
     lap_text_free(&cause);

@@ -61,8 +61,20 @@ static uint32_t take_tier(layout *lanes, int64_t start_ns, int64_t end_ns) {
   return taken.top_lane;
 }
 
-// A double holds microseconds since 1970 only to a quarter of one, so a start that went through a
-// double can push a child just past its parent's end. Its duration is exact, so it is moved back.
+// A double holds microseconds since 1970 only in quarters, which are printed as .25, or as .2 or
+// .3.
+static bool has_rounded_starts(const lap_track *track) {
+  LAP_EACH (const lap_row, row, *track->rows) {
+    const int64_t rest_ns = row->start_ns % 500;
+    if (row->start_ns < INT64_C(1000) << 50 ||
+        (rest_ns && rest_ns != 200 && rest_ns != 250 && rest_ns != 300))
+      return false;
+  }
+  return track->kind == LAP_KIND_SYNC;
+}
+
+// A rounded start can push a child just past its parent's end. Its duration is exact, so it is
+// moved back.
 static void undo_rounding(lap_track *track, uint32_t index, const open_span *stack,
                           const open_span *top) {
   lap_row *row = &track->rows->items[index];
@@ -83,12 +95,12 @@ static void place_spans(layout *lanes, open_span *stack) {
   const uint32_t count = track->rows->count;
   int64_t *self_ns = track->self_ns;
   uint32_t *lane_ids = track->lane_ids;
+  const bool is_rounded = has_rounded_starts(track);
   add_lane(lanes, 0, 0);
   stack[0] = (open_span){.busy_until_ns = INT64_MIN}; // stands for the thread
   open_span *top = stack;
   for (uint32_t i = 0; i < count && !lanes->failed; i++) {
-    if (rows[i].start_ns >> 52 > 0 && track->kind == LAP_KIND_SYNC)
-      undo_rounding(track, i, stack, top);
+    if (is_rounded) undo_rounding(track, i, stack, top);
     const int64_t start_ns = rows[i].start_ns, end_ns = start_ns + rows[i].duration_ns;
     if (i && (rows[i].value != rows[i - 1].value || start_ns < rows[i - 1].start_ns)) top = stack;
     const int64_t held_until_ns = end_ns + (end_ns == start_ns && end_ns < INT64_MAX);
