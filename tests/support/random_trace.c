@@ -123,7 +123,8 @@ random_trace make_random_trace(uint64_t seed, uint32_t event_count) {
       {"\xEF\xBB\xBF[\r\n", ",\r\n", "]"},
       {" [", " , ", ","},
       {"", "\n", "\n"}};
-  static const int64_t EPOCHS_NS[] = {0, 1000000, INT64_C(1790000000000000000)},
+  // No double holds the last epoch, so its times are never taken for rounded ones.
+  static const int64_t EPOCHS_NS[] = {0, 1000000, INT64_C(1790000000000000001)},
                        STEPS_NS[] = {1, 100, 1000, 987654321};
   const char *const *layout = LAYOUTS[seed % LAP_COUNT_OF(LAYOUTS)];
   const int64_t epoch_ns = PICK(&seed, EPOCHS_NS), step_ns = PICK(&seed, STEPS_NS);
