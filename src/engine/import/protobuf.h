@@ -78,9 +78,10 @@ __attribute__((always_inline)) static inline bool lap_proto_next(lap_proto *prot
   return !proto->is_damaged;
 }
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): `field` is declared
+// NOLINTBEGIN(bugprone-macro-parentheses): `field` is declared
 #define LAP_EACH_FIELD(field, message)                                                             \
   for (lap_proto field = lap_proto_of(message); lap_proto_next(&field);)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // The last field of this number. Its value is 0 and its bytes are empty if there is none.
 static inline lap_proto lap_proto_get(lap_str message, uint32_t number) {
