@@ -179,7 +179,7 @@ TEST(awkward_traces_of_every_kind_of_row) {
 
 TEST(damage_to_a_stored_index_is_found) {
   lap_text image = indexed_image(unquote("[{'ph':'X','ts':0,'dur':1}]"));
-  const char *const causes[] = {"its frame table is malformed", "wrong checksum"};
+  const char *const causes[] = {"zoom index is malformed", "wrong checksum"};
   for (size_t i = 0; i < 2; i++) { // the list of lanes, and before it the one node
     char *byte = &image.data[image.size - (2 + i) * LAP_IMAGE_ALIGNMENT];
     *byte ^= 1;

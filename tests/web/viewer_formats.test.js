@@ -28,9 +28,8 @@ test('an argument groups, filters and is searched', async () => {
 });
 
 test('folded stacks open on their flame graph, with no timeline and no unit of time', async () => {
-  const page = await viewer.open(
-    await viewer.serve(viewer.write('stacks.txt', 'main;draw 3000\n')),
-  );
+  const page = await viewer.newPage();
+  await page.goto(await viewer.serve(viewer.write('stacks.txt', 'main;draw 3000\n')));
   await eventually(() => page.locator('.flame').textContent()).toContain('draw3000');
   expect(await page.locator('.timeline').isVisible()).toBe(false);
   expect(await page.locator('.flame').textContent()).not.toContain('µs');
