@@ -47,9 +47,25 @@ void pf_set_defaults(pf_parser *parser, lap_str defaults) {
   }
 }
 
+// A cleared sequence reuses its entries, so only growth counts against the memory limit.
+static void intern(pf_parser *parser, uint64_t key, pf_interned entry) {
+  pf_sequence *sequence = parser->sequence;
+  const uint32_t capacity = sequence->interned.capacity;
+  uint32_t index = sequence->interned.count;
+  if (!lap_index_find(&sequence->interned_index, key, &index)) {
+    if (!lap_builder_check(parser->builder,
+                           LAP_RESERVE(sequence->interned, index + 1) &&
+                               lap_index_add(&sequence->interned_index, key, index)))
+      return;
+    sequence->interned.count++;
+    lap_builder_charge(parser->builder,
+                       4 * sizeof entry * (sequence->interned.capacity - capacity));
+  }
+  if (sequence->interned.items) sequence->interned.items[index] = entry;
+}
+
 void pf_add_interned(pf_parser *parser, lap_str data) {
   lap_builder *builder = parser->builder;
-  pf_sequence *sequence = parser->sequence;
   LAP_EACH_FIELD(field, data) {
     const uint32_t table = field.number;
     const bool is_for_arguments = table == PF_INTERNED_SOURCE || table == PF_INTERNED_LOG_BODY;
@@ -63,15 +79,7 @@ void pf_add_interned(pf_parser *parser, lap_str data) {
     if (table == PF_INTERNED_SOURCE)
       entry.second_text =
           lap_builder_string(builder, lap_proto_get(field.bytes, PF_SOURCE_FUNCTION).bytes);
-    pf_interned *known = pf_find_interned(parser, table, id);
-    if (known)
-      *known = entry;
-    else if (sequence->interned.count < sequence->interned.capacity ||
-             lap_builder_charge(builder, 4 * sizeof entry * (sequence->interned.count + 8)))
-      lap_builder_check(builder,
-                        LAP_APPEND(sequence->interned, entry) &&
-                            lap_index_add(&sequence->interned_index, pf_interned_key(table, id),
-                                          sequence->interned.count - 1));
+    intern(parser, pf_interned_key(table, id), entry);
   }
 }
 

@@ -68,7 +68,9 @@ typedef struct {
 } site_changes;
 
 static uint32_t changed_site(lap_builder *builder, site_changes *changes, uint32_t site) {
-  if (!lap_builder_check(builder, LAP_RESERVE(changes->sites_plus_1, site + 1))) return 0;
+  if (!lap_builder_check(builder, LAP_RESERVE(changes->sites_plus_1, site + 1)) ||
+      !changes->sites_plus_1.items)
+    return 0;
   uint32_t *known = &changes->sites_plus_1.items[site];
   if (!*known) {
     lap_site changed = builder->trace->sites.items[site];
@@ -87,7 +89,7 @@ static void find_flow_starts(pf_parser *parser) {
   LAP_EACH (pf_track, track, parser->tracks)
     LAP_EACH (lap_row, point, track->lists[PF_FLOWS]) {
       uint32_t at = earliest.count;
-      if (earliest.items && lap_index_find(&index, (uint64_t)point->value, &at)) {
+      if (lap_index_find(&index, (uint64_t)point->value, &at)) {
         if (point->start_ns < earliest.items[at]->start_ns) earliest.items[at] = point;
       } else if (lap_builder_charge(builder, 4 * sizeof(lap_index_slot))) {
         lap_builder_check(builder, LAP_APPEND(earliest, point) &&
