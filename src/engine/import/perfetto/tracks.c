@@ -89,11 +89,12 @@ static void find_flow_starts(pf_parser *parser) {
   LAP_EACH (pf_track, track, parser->tracks)
     LAP_EACH (lap_row, point, track->lists[PF_FLOWS]) {
       uint32_t at = earliest.count;
+      if (!lap_builder_check(builder, LAP_RESERVE(earliest, at + 1)) || !earliest.items) break;
       if (lap_index_find(&index, (uint64_t)point->value, &at)) {
         if (point->start_ns < earliest.items[at]->start_ns) earliest.items[at] = point;
       } else if (lap_builder_charge(builder, 4 * sizeof(lap_index_slot))) {
-        lap_builder_check(builder, LAP_APPEND(earliest, point) &&
-                                       lap_index_add(&index, (uint64_t)point->value, at));
+        earliest.items[earliest.count++] = point;
+        lap_builder_check(builder, lap_index_add(&index, (uint64_t)point->value, at));
       }
     }
   LAP_EACH (lap_row *, point, earliest)
