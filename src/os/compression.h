@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-typedef enum { LAP_PLAIN, LAP_GZIP, LAP_ZSTD } lap_compression;
+typedef enum { LAP_PLAIN, LAP_GZIP, LAP_ZSTD, LAP_ZLIB } lap_compression;
 
 typedef struct {
   size_t taken_bytes, made_bytes;

@@ -15,7 +15,7 @@ export interface Step {
 
 export type Codec = (input: Uint8Array, output: Uint8Array, isLast: boolean) => Step;
 
-const GZIP_WINDOW_BITS = 16 + 15;
+const [ZLIB_WINDOW_BITS, GZIP_WINDOW_BITS] = [15, 16 + 15];
 const [FAST_LEVEL, DEFLATED, MEMORY_LEVEL] = [1, 8, 8];
 
 function zlibCodec(stream: zlib.ZStream, run: (isLast: boolean) => number): Codec {
@@ -58,7 +58,7 @@ function gzip(): Codec {
   );
 }
 
-const MAKERS = { gzip, unzstd, gunzip: (): Codec => inflating(GZIP_WINDOW_BITS) };
+const MAKERS = { gzip, unzstd, inflate: (): Codec => inflating(ZLIB_WINDOW_BITS), gunzip: (): Codec => inflating(GZIP_WINDOW_BITS) };
 const codecs = new Map<number, Codec>();
 let lastId = 0;
 

@@ -8,13 +8,15 @@
 enum { LARGEST_ZSTD_WINDOW_BITS = 31 };
 
 struct lap_decompressor {
-  ZSTD_DCtx *zstd; // NULL for gzip
+  ZSTD_DCtx *zstd; // NULL for the others
   struct inflate_state inflating;
+  uint32_t wrapper; // of what is inflated
   bool is_in_member;
 };
 
 lap_decompressor *lap_decompressor_create(lap_compression compression) {
   lap_decompressor *self = calloc(1, sizeof *self);
+  if (self) self->wrapper = compression == LAP_ZLIB ? ISAL_ZLIB : ISAL_GZIP;
   if (!self || compression != LAP_ZSTD) return self;
   self->zstd = ZSTD_createDCtx();
   if (!self->zstd) return free(self), NULL;
@@ -32,7 +34,7 @@ static lap_codec_step inflate_step(lap_decompressor *self, lap_str input, char *
   struct inflate_state *state = &self->inflating;
   if (!self->is_in_member) {
     isal_inflate_init(state);
-    state->crc_flag = ISAL_GZIP;
+    state->crc_flag = self->wrapper;
   }
   state->next_in = (uint8_t *)input.data;
   state->avail_in = (uint32_t)input.size;
