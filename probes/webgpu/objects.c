@@ -61,7 +61,10 @@ static void free_if_unused(void *record) {
   switch (object->kind) {
   case LAP_OBJECT_RESOURCE: lap_text_free(&((lap_probed_resource *)record)->label); break;
   case LAP_OBJECT_VIEW: lap_object_let_go(((lap_probed_view *)record)->texture); break;
-  case LAP_OBJECT_MODULE: lap_text_free(&((lap_probed_module *)record)->code); break;
+  case LAP_OBJECT_MODULE:
+    lap_text_free(&((lap_probed_module *)record)->label);
+    lap_text_free(&((lap_probed_module *)record)->code);
+    break;
   case LAP_OBJECT_PIPELINE: free_pipeline(record); break;
   case LAP_OBJECT_LAYOUT:
   case LAP_OBJECT_GROUP:

@@ -84,12 +84,14 @@ typedef struct {
 
 typedef struct {
   lap_object object;
+  lap_text label;
   lap_text code;
 } lap_probed_module;
 
 typedef struct {
   lap_object object;
   lap_text label;
+  bool is_compute;
   uint32_t stage_count;
   lap_probed_module *modules[2]; // NULL for one that is not WGSL
   lap_text entry_points[2];

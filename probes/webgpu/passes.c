@@ -82,6 +82,22 @@ wg_handle lap_hook_CommandEncoderBeginComputePass(wg_handle encoder,
   return handle;
 }
 
+// Needs the lock.
+static void note_target(lap_encoder_id encoder, const wg_render_pass_descriptor *descriptor) {
+  wg_handle handle = descriptor->depth ? descriptor->depth->view : NULL;
+  unsigned facts = descriptor->depth ? LAP_TARGET_HAS_DEPTH : 0;
+  if (descriptor->colour_count && descriptor->colours->view) {
+    handle = descriptor->colours->resolve_view ? descriptor->colours->resolve_view
+                                               : descriptor->colours->view;
+    if (descriptor->colours->load == WG_LOAD) facts |= LAP_TARGET_IS_LOADED;
+  }
+  const lap_probed_view *view = lap_object_find(handle, LAP_OBJECT_VIEW);
+  const lap_probed_resource *texture = view ? view->texture : NULL;
+  if (texture && texture->kind == LAP_RESOURCE_CANVAS) facts |= LAP_TARGET_IS_CANVAS;
+  lap_pass_target(lap_probe.recorder, encoder,
+                  texture ? lap_probe_name(lap_text_view(&texture->label)) : 0, 0, facts);
+}
+
 wg_handle lap_hook_CommandEncoderBeginRenderPass(wg_handle encoder,
                                                  const wg_render_pass_descriptor *given) {
   if (!lap_probe_is_encoding() || !given) return wgpu.CommandEncoderBeginRenderPass(encoder, given);
@@ -94,6 +110,7 @@ wg_handle lap_hook_CommandEncoderBeginRenderPass(wg_handle encoder,
   if (!begun.encoder) return handle;
   lap_probe_lock();
   const lap_probed_pass *pass = add_pass(handle, begun.encoder, false);
+  if (lap_pass_needs_target(lap_probe.recorder, begun.encoder)) note_target(begun.encoder, given);
   if (pass && pass->is_watched) lap_use_attachments(pass, given);
   lap_probe_unlock();
   return handle;

@@ -1,4 +1,5 @@
 // Keeps what the API does not give back later: labels, shader source and what is bound to what.
+#include "base/hash.h"
 #include "webgpu/probe.h"
 
 static void add_resource(wg_handle device, wg_handle handle, lap_resource_kind kind, lap_str label,
@@ -51,6 +52,7 @@ wg_handle lap_hook_DeviceCreateShaderModule(wg_handle device, const wg_head *des
   lap_probe_lock();
   lap_probed_module *module =
       source ? LAP_OBJECT_NEW(lap_probed_module, handle, LAP_OBJECT_MODULE) : NULL;
+  if (module) lap_text_set(&module->label, lap_str_of_wg(descriptor->label));
   if (module) lap_text_set(&module->code, lap_str_of_wg(((const wg_wgsl_source *)source)->code));
   lap_probe_unlock();
   return handle;
@@ -58,6 +60,7 @@ wg_handle lap_hook_DeviceCreateShaderModule(wg_handle device, const wg_head *des
 
 static void add_stage(lap_probed_pipeline *pipeline, const wg_stage *stage, lap_shader_stage kind) {
   if (!stage) return;
+  pipeline->is_compute = kind == LAP_STAGE_COMPUTE;
   const lap_probed_module *module = pipeline->modules[pipeline->stage_count] =
       lap_object_hold(lap_object_find(stage->module, LAP_OBJECT_MODULE));
   const lap_str named = lap_str_of_wg(stage->entry_point);
@@ -98,10 +101,17 @@ lap_string_id lap_pipeline_name(lap_probed_pipeline *pipeline) {
   const uint32_t epoch = lap_recorder_name_epoch(lap_probe.recorder);
   if (pipeline->name && pipeline->name_epoch == epoch) return pipeline->name;
   pipeline->name_epoch = epoch;
-  return pipeline->name = lap_recorder_pipeline_name(
-             lap_probe.recorder, lap_probe_name(lap_text_view(&pipeline->label)),
-             lap_probe_name(lap_text_view(&pipeline->entry_points[0])),
-             lap_probe_name(lap_text_view(&pipeline->entry_points[1])));
+  lap_pipeline_facts facts = {.label = lap_probe_name(lap_text_view(&pipeline->label))};
+  for (uint32_t stage = 0; stage < pipeline->stage_count; stage++) {
+    const lap_probed_module *module = pipeline->modules[stage];
+    facts.entry_points[stage] = lap_probe_name(lap_text_view(&pipeline->entry_points[stage]));
+    if (!module) continue;
+    const lap_str code = lap_text_view(&module->code);
+    facts.shader_label = lap_probe_name(lap_text_view(&module->label));
+    facts.code_hash = facts.code_hash * 31 + (uint32_t)lap_hash_bytes(code.data, code.size);
+    if (pipeline->is_compute) facts.compute_code = code;
+  }
+  return pipeline->name = lap_recorder_pipeline_name(lap_probe.recorder, &facts);
 }
 
 // ---- Bind groups ----

@@ -11,13 +11,16 @@ void lap_frame_clear(lap_frame *frame) {
   *frame = (lap_frame){.commands = frame->commands,
                        .shares = frame->shares,
                        .submit_times = frame->submit_times,
+                       .renames = frame->renames,
                        .cpu_parts = frame->cpu_parts,
+                       .measures = frame->measures,
                        .spans = frame->spans,
                        .markers = frame->markers,
                        .counters = frame->counters,
                        .observations = frame->observations};
   frame->commands.count = frame->shares.count = frame->submit_times.count = frame->cpu_parts.count =
       0;
+  frame->renames.count = frame->measures.count = 0;
   frame->spans.count = frame->markers.count = frame->counters.count = frame->observations.count = 0;
 }
 
@@ -25,7 +28,9 @@ void lap_frame_free(lap_frame *frame) {
   free(frame->commands.items);
   free(frame->shares.items);
   free(frame->submit_times.items);
+  free(frame->renames.items);
   free(frame->cpu_parts.items);
+  free(frame->measures.items);
   free(frame->spans.items);
   free(frame->markers.items);
   free(frame->counters.items);

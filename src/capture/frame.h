@@ -92,6 +92,13 @@ typedef struct {
   int64_t own_ns;
 } lap_command;
 
+// A part's name, with the name that version 0.1 gave it. Limits and captures of that version match
+// through these.
+typedef struct {
+  lap_string_id name, former;
+} lap_rename;
+typedef LAP_ARRAY(lap_rename) lap_renames;
+
 // One call of `queue.submit`. Its commands follow those of the submit before it.
 typedef struct {
   int64_t began_ns;
@@ -130,6 +137,8 @@ typedef struct {
   lap_frame_source source;
   bool partial; // it was cut short, so its length is not a whole frame's
   bool split;   // compute passes were split, which makes it slower than the program's other frames
+  bool cut_off; // it had stalled, and never ended, so its length is a lower bound
+  int64_t idle_ns; // in which frame callbacks came on time and drew nothing
 
   // The GPU's work.
   const lap_strings *gpu_names; // NULL if no GPU probe saw the frame
@@ -139,11 +148,14 @@ typedef struct {
   LAP_ARRAY(lap_command) commands; // in submission order
   lap_parts shares;
   LAP_ARRAY(lap_submit_time) submit_times;
+  int64_t latency_ns;  // from its last submit until the GPU had finished it; 0 if unknown
+  lap_renames renames; // those that no earlier frame had
 
   // The CPU's work, and what the program said about the frame.
   const lap_strings *cpu_names;
   bool has_scopes; // scopes nest and run on many threads, so unlike callbacks they have no total
   lap_parts cpu_parts; // each name once
+  lap_parts measures;  // scopes that a page timed itself; they add nothing to the callbacks' total
   LAP_ARRAY(lap_cpu_span) spans;
   LAP_ARRAY(lap_string_id) markers;
   LAP_ARRAY(lap_counter) counters;

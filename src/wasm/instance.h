@@ -12,7 +12,6 @@ extern lap_recorder *lap_js_recorder;
 const lap_frame *lap_js_next_live_frame(void);
 
 // Both builds get these calls. Only the agent's build keeps them, to put its frames on a timeline.
-void lap_js_saw_callback(bool is_extension);
 void lap_js_saw_submit(void);
 void lap_js_saw_action(const lap_action *action);
 void lap_js_saw_readback(lap_set_id set, double now_ms);

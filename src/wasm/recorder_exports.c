@@ -43,9 +43,14 @@ LAP_EXPORT(lap_string_id, entryPoint)(uint32_t unit_count, lap_shader_stage stag
   return lap_recorder_name(lap_js_recorder,
                            lap_wgsl_entry_point(lap_js_input_text(unit_count), stage));
 }
+// A compute pipeline's code is in the input.
 LAP_EXPORT(lap_string_id, pipelineName)
-(lap_string_id label, lap_string_id first, lap_string_id second) {
-  return lap_recorder_pipeline_name(lap_js_recorder, label, first, second);
+(lap_string_id label, lap_string_id shader_label, lap_string_id first, lap_string_id second,
+ uint32_t code_hash, uint32_t unit_count) {
+  return lap_recorder_pipeline_name(
+      lap_js_recorder,
+      &(lap_pipeline_facts){
+          label, shader_label, {first, second}, code_hash, lap_js_input_text(unit_count)});
 }
 LAP_EXPORT(uint32_t, nameEpoch)(void) {
   return lap_recorder_name_epoch(lap_js_recorder);
@@ -61,17 +66,19 @@ LAP_EXPORT(void, deviceLost)(lap_device_id device) {
 LAP_EXPORT(void, callbacksWaiting)(bool waiting) {
   lap_callbacks_waiting(lap_js_recorder, waiting);
 }
-LAP_EXPORT(void, callbackBegin)(double now_ms, double tick, lap_string_id name) {
-  lap_callback_begin(lap_js_recorder, lap_js_ms_to_ns(now_ms), tick, name);
+LAP_EXPORT(void, callbackBegin)
+(double now_ms, double requested_ms, double tick, lap_string_id name) {
+  lap_callback_begin(lap_js_recorder, lap_js_ms_to_ns(now_ms), lap_js_ms_to_ns(requested_ms), tick,
+                     name);
 }
-LAP_EXPORT(void, callbackEnd)(double now_ms) {
-  lap_callback_end(lap_js_recorder, lap_js_ms_to_ns(now_ms));
-  lap_js_saw_callback(false);
+LAP_EXPORT(void, continuationBegin)(double now_ms, lap_string_id name) {
+  lap_continuation_begin(lap_js_recorder, lap_js_ms_to_ns(now_ms), name);
 }
-LAP_EXPORT(bool, callbackExtend)(double now_ms) {
-  const bool needs_service = lap_callback_extend(lap_js_recorder, lap_js_ms_to_ns(now_ms));
-  lap_js_saw_callback(true);
-  return needs_service;
+LAP_EXPORT(bool, callbackEnd)(double now_ms) {
+  return lap_callback_end(lap_js_recorder, lap_js_ms_to_ns(now_ms));
+}
+LAP_EXPORT(void, openWaits)(uint32_t count) {
+  lap_program_open_waits(lap_js_recorder, count);
 }
 LAP_EXPORT(bool, programWaits)(void) {
   return lap_program_waits(lap_js_recorder);
@@ -82,6 +89,9 @@ LAP_EXPORT(void, framesInterrupted)(double now_ms) {
 
 LAP_EXPORT(lap_encoder_id, encoderBegin)(lap_device_id device) {
   return lap_encoder_begin(lap_js_recorder, device);
+}
+LAP_EXPORT(void, encoderCopies)(lap_encoder_id encoder) {
+  lap_encoder_copies(lap_js_recorder, encoder);
 }
 LAP_EXPORT(void, groupPush)(lap_encoder_id encoder, lap_string_id name) {
   lap_group_push(lap_js_recorder, encoder, name);
@@ -97,6 +107,13 @@ LAP_EXPORT(void, passBeginBorrowing)
 (lap_encoder_id encoder, lap_command_kind kind, lap_string_id label, uint32_t source,
  int32_t begin_index, int32_t end_index) {
   lap_pass_begin_borrowing(lap_js_recorder, encoder, kind, label, source, begin_index, end_index);
+}
+LAP_EXPORT(bool, passNeedsTarget)(lap_encoder_id encoder) {
+  return lap_pass_needs_target(lap_js_recorder, encoder);
+}
+LAP_EXPORT(void, passTarget)
+(lap_encoder_id encoder, lap_string_id label, lap_string_id shape, unsigned facts) {
+  lap_pass_target(lap_js_recorder, encoder, label, shape, facts);
 }
 LAP_EXPORT(void, passCancel)(lap_encoder_id encoder) {
   lap_pass_cancel(lap_js_recorder, encoder);

@@ -120,7 +120,8 @@ void fake_end_callback(fake_gpu *gpu) {
 void fake_next_frame(fake_gpu *gpu) {
   fake_end_callback(gpu);
   fake_wait(gpu, FAKE_FRAME_NS - LAP_MS_NS);
-  lap_callback_begin(gpu->recorder, gpu->now_ns, (double)gpu->now_ns, fake_name(gpu, "draw"));
+  lap_callback_begin(gpu->recorder, gpu->now_ns, gpu->now_ns, (double)gpu->now_ns,
+                     fake_name(gpu, "draw"));
   gpu->in_callback = true;
 }
 

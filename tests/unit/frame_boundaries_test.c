@@ -2,7 +2,7 @@
 #include "support/fake_gpu.h"
 
 static void run_callback(fake_gpu *gpu, double tick, const char *name, int64_t duration_ns) {
-  lap_callback_begin(gpu->recorder, gpu->now_ns, tick, fake_name(gpu, name));
+  lap_callback_begin(gpu->recorder, gpu->now_ns, gpu->now_ns, tick, fake_name(gpu, name));
   lap_callback_end(gpu->recorder, gpu->now_ns += duration_ns);
 }
 

@@ -88,7 +88,7 @@ TEST(a_measurement_leaves_out_split_and_warm_up_frames) {
     // Measured frames take 1 to 10 units in turn, and the others 100.
     const uint64_t unit_ns =
         100000 * (measure.phase == LAP_PHASE_MEASURING ? 1 + measured_count++ % 10 : 100);
-    lap_callback_begin(gpu->recorder, gpu->now_ns, (double)gpu->now_ns, 0);
+    lap_callback_begin(gpu->recorder, gpu->now_ns, gpu->now_ns, (double)gpu->now_ns, 0);
     fake_encoder encoder = fake_begin(gpu, 1);
     fake_open_pass(gpu, &encoder, LAP_COMMAND_COMPUTE, "step", 0);
     fake_dispatch(gpu, &encoder, "small", unit_ns);

@@ -23,7 +23,9 @@ TEST(a_pass_is_named_by_its_label_else_its_pipelines) {
   fake_open_pass(gpu, &encoder, LAP_COMMAND_RENDER, NULL, 10);
   lap_pass_pipeline(
       gpu->recorder, encoder.id,
-      lap_recorder_pipeline_name(gpu->recorder, 0, fake_name(gpu, "vs"), fake_name(gpu, "fs")));
+      lap_recorder_pipeline_name(
+          gpu->recorder,
+          &(lap_pipeline_facts){.entry_points = {fake_name(gpu, "vs"), fake_name(gpu, "fs")}}));
   fake_pass(gpu, &encoder, NULL, 10);
   fake_submit(gpu, &encoder);
   fake_finish(gpu);

@@ -4,12 +4,11 @@
 // methods of `control`.
 import { runInBrowser } from './browser.js';
 import { isScriptRuntime, runInScriptRuntime } from './script_runtime.js';
-import { Connection, type AgentOptions, type Send } from './connection.js';
+import { Connection, CONTROL, type AgentOptions, type Send } from './connection.js';
 
 /** Set in the scope that the command wraps around this script. */
 declare const gpulapOptions: AgentOptions;
 
-const CONTROL = Symbol.for('gpulap.agent');
 const scope = globalThis as Record<PropertyKey, unknown>;
 
 const binding = scope[gpulapOptions.binding];

@@ -7,7 +7,9 @@ import type { Probe } from '../probe/probe.js';
 import { watchMarks } from './marks.js';
 import { startRecorder } from './recorder.js';
 import { offerSetup } from './setup.js';
-import type { Send, Connection } from './connection.js';
+import { CONTROL, type Send, type Connection } from './connection.js';
+
+type Owner = Window & { [CONTROL]?: { adopt?: (other: Window) => void } };
 
 /** The reader takes the best: the first is slow, and any may be interrupted. */
 const MARK_COUNT = 5;
@@ -41,6 +43,16 @@ function showPanel(probe: Probe, send: Send): Send {
   };
 }
 
+/** This window's loop may draw with a device of the window that made it. */
+function offerFramesToOwner(): void {
+  try {
+    const owner = (window.opener as Window | null) ?? window.parent;
+    if (owner !== window) (owner as Owner)[CONTROL]?.adopt?.(window);
+  } catch {
+    // It has another origin.
+  }
+}
+
 export function runInBrowser(connection: Connection): void {
   const isPage = contextOf() === 'page';
   if (isPage && connection.options.awaitsStart) offerSetup(connection);
@@ -49,6 +61,7 @@ export function runInBrowser(connection: Connection): void {
     if (isPage && !isSecureContext && location.protocol === 'http:') connection.tell('insecure');
     return;
   }
+  if (typeof window === 'object') offerFramesToOwner();
   const probe = startRecorder(connection, () => ({ context: contextOf(), url: location.href }));
   if (typeof document === 'object') {
     connection.listen('visibilitychange', () => {
@@ -58,6 +71,7 @@ export function runInBrowser(connection: Connection): void {
       probe.abandon();
     });
   }
+  Object.assign(connection.control, { adopt: probe.adopt.bind(probe) });
   const timeStamp = (console as Partial<Console>).timeStamp?.bind(console);
   connection.control.mark = (segmentAndOffsetMs) => {
     const [segment = '', offsetMs] = segmentAndOffsetMs.split(' ');

@@ -19,6 +19,9 @@ export interface AgentOptions {
 
 export type Send = (message: string) => void;
 
+/** Where the global object has the connection's `control`. */
+export const CONTROL = Symbol.for('gpulap.agent');
+
 const { stringify } = JSON;
 const { setInterval, clearInterval } = globalThis;
 const LEASE_TICK_MS = 1000;

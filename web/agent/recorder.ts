@@ -5,6 +5,7 @@ import { NoFrameError } from '../probe/measuring.js';
 import { forward, Patches, prototypeOf } from '../probe/patches.js';
 import { Probe } from '../probe/probe.js';
 import { listenForErrors, patchErrors } from './errors.js';
+import { patchUserTiming } from './marks.js';
 import type { Connection } from './connection.js';
 
 /** The first frame is often set-up work, so a later one is captured too. */
@@ -126,6 +127,7 @@ export function startRecorder(
 
   tellOfAdapters(morePatches, connection);
   patchErrors(morePatches, connection);
+  patchUserTiming(morePatches, probe);
   // A device that was made before the agent came shows itself when it is used.
   // Deno's workers do not wait for it.
   if (connection.options.guest || 'Deno' in globalThis) {
@@ -155,9 +157,11 @@ export function startRecorder(
       probe.requestGraph(false);
     },
     stop: () => {
+      connection.tell('stopping');
       probe.stop();
     },
     abandon: () => {
+      connection.tell('stopping');
       probe.abandon();
     },
     detail: (detail: Detail) => {

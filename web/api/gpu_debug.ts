@@ -17,14 +17,17 @@ export type {
 
 /** On the global object, so that a reloaded copy of this module finds it too. */
 const INSTALLED = Symbol.for('gpulap.debug');
-const scope = globalThis as { [INSTALLED]?: GpuDebug };
+const scope = globalThis as { [INSTALLED]?: { debug: GpuDebug; install: () => GpuDebug } };
 
 /**
  * Patches WebGPU, without starting to record. Call it before the program requests its device.
- * It destroys an earlier installation. Without WebGPU it patches nothing.
+ * It replaces an earlier installation, and knows the objects that that one saw. Without WebGPU it patches nothing.
  */
 export function install(): GpuDebug {
-  scope[INSTALLED]?.destroy();
+  const earlier = scope[INSTALLED];
+  // Only the copy of the module that saw the program's objects being made knows them.
+  if (earlier && earlier.install !== install) return earlier.install();
+  earlier?.debug.destroy();
   // Workers have animation frames too.
   const instrumentation = instrument({
     frames: typeof requestAnimationFrame === 'function' ? 'animation-frame' : 'animate',
@@ -69,12 +72,13 @@ export function install(): GpuDebug {
     destroy() {
       stop();
       instrumentation.destroy();
-      if (scope[INSTALLED] === debug) delete scope[INSTALLED];
+      if (scope[INSTALLED]?.debug === debug) delete scope[INSTALLED];
     },
     capture: () => running().capture(),
     trace: () => running().trace(),
     summary: () => running().summary(),
     measure: (options?: MeasureOptions) => running().measure(options),
   });
-  return (scope[INSTALLED] = debug);
+  scope[INSTALLED] = { debug, install };
+  return debug;
 }

@@ -28,6 +28,7 @@ export function disposable<Target extends { destroy(): void }>(
 /** Patches WebGPU, and stays idle until `start`. Throws while another installation exists. */
 export function instrument({
   frames = typeof window === 'undefined' ? 'animate' : 'animation-frame',
+  device,
 }: InstrumentOptions = {}): Instrumentation {
   if (installed)
     throw new Error('WebGPU is already instrumented. Dispose of that installation first.');
@@ -49,7 +50,7 @@ export function instrument({
       },
       graph: (json) => recording?.receiveGraph(json),
     },
-    { frames, recordsWithoutDevice: true },
+    { frames, device, recordsWithoutDevice: true },
   ));
 
   function stop(): void {

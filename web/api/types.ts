@@ -213,6 +213,11 @@ export interface Recorder extends InstrumentHooks, LiveRecording {}
 export interface InstrumentOptions {
   /** What starts a frame. Default `animation-frame` where `window` exists, else `animate`. */
   frames?: 'animation-frame' | 'animate';
+  /**
+   * For a runtime without global WebGPU classes, such as a React Native worklet: a GPUDevice that was
+   * made on another runtime. Not needed if this runtime requests its own.
+   */
+  device?: object;
 }
 
 export interface Instrumentation extends Disposable {

@@ -25,17 +25,19 @@ interface RecorderExports {
   pendingFrames(): number;
   name(unitCount: number): number;
   entryPoint(unitCount: number, stage: number): number;
-  pipelineName(label: number, firstEntryPoint: number, secondEntryPoint: number): number;
+  pipelineName(label: number, shaderLabel: number, firstEntryPoint: number, secondEntryPoint: number, codeHash: number, unitCount: number): number;
   nameEpoch(): number;
   deviceAdd(hasTimestamps: Bool): number;
   deviceLost(device: number): void;
   callbacksWaiting(waiting: Bool): void;
-  callbackBegin(nowMs: number, tick: number, name: number): void;
-  callbackEnd(nowMs: number): void;
-  callbackExtend(nowMs: number): Bool;
+  callbackBegin(nowMs: number, requestedMs: number, tick: number, name: number): void;
+  continuationBegin(nowMs: number, name: number): void;
+  callbackEnd(nowMs: number): Bool;
+  openWaits(count: number): void;
   programWaits(): Bool;
   framesInterrupted(nowMs: number): void;
   encoderBegin(device: number): number;
+  encoderCopies(encoder: number): void;
   groupPush(encoder: number, name: number): void;
   groupPop(encoder: number): void;
   passBegin(encoder: number, kind: number, label: number): number;
@@ -47,6 +49,8 @@ interface RecorderExports {
     beginIndex: number,
     endIndex: number,
   ): void;
+  passNeedsTarget(encoder: number): Bool;
+  passTarget(encoder: number, label: number, shape: number, facts: number): void;
   passCancel(encoder: number): void;
   passMaySplit(encoder: number): Bool;
   passKeepWhole(encoder: number): void;
@@ -98,6 +102,8 @@ interface MeasureExports {
 /** src/wasm/agent: only in the agent's build. */
 interface AgentExports {
   takeChunk(): Bool;
+  programMarks(name: number): void;
+  programMeasures(name: number, startMs: number, endMs: number): void;
 }
 
 /** src/wasm/library, for src/probe/panel/panel_data.h: only in the library's build. */
@@ -162,6 +168,11 @@ export const enum BindingFact {
   IsStorageTexture = 8,
   TextureIsReadOnly = 16,
   TextureIsReadWrite = 32,
+}
+export const enum TargetFact {
+  IsCanvas = 1,
+  HasDepth = 2,
+  IsLoaded = 4,
 }
 export const enum ResourceKind {
   Buffer,

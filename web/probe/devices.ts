@@ -6,7 +6,7 @@ const QUERIES_IN_PASSES = 'chromium-experimental-timestamp-query-inside-passes';
 
 export interface DeviceWatcher {
   /** The device goes to the program once the returned promise, which never rejects, has settled. */
-  deviceCreated(device: GPUDevice, hasTimestamps: boolean): Promise<unknown> | undefined;
+  deviceCreated(device: GPUDevice): Promise<unknown> | undefined;
 }
 
 /** A copy of the descriptor with the feature added, or undefined if it needs no change. */
@@ -30,9 +30,15 @@ function withTimestamps(
   return [copy, isAdded];
 }
 
-export function patchDevices(patches: Patches, watcher: DeviceWatcher): void {
-  const shownFeatures = new WeakMap<object, Set<string>>();
+// These outlive an installation, as its devices do.
+const shownFeatures = new WeakMap<object, Set<string>>();
+const timedDevices = new WeakSet<GPUDevice>();
 
+export function hasTimestamps(device: GPUDevice): boolean {
+  return timedDevices.has(device) || device.features.has(TIMESTAMP_QUERY);
+}
+
+export function patchDevices(patches: Patches, watcher: DeviceWatcher): void {
   function hideTimestamps(device: GPUDevice): void {
     const { features } = device;
     const shown = new Set(features);
@@ -56,9 +62,9 @@ export function patchDevices(patches: Patches, watcher: DeviceWatcher): void {
         }
         return forward(original, this, changed ? [changed[0]] : arguments).then(async (device) => {
           try {
-            const hasTimestamps = device.features.has(TIMESTAMP_QUERY) || changed !== undefined;
+            if (changed) timedDevices.add(device);
             if (changed?.[1]) hideTimestamps(device);
-            await watcher.deviceCreated(device, hasTimestamps);
+            await watcher.deviceCreated(device);
           } catch {
             // The program gets its device, recorded or not.
           }

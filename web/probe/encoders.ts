@@ -12,6 +12,7 @@ export interface Activity {
 
 export interface EncoderRecord {
   id: number;
+  device: number;
   session: Session;
   /** The program's object for the open pass. */
   pass: object | undefined;
@@ -25,6 +26,7 @@ export type Encoders = RecentMap<GPUCommandEncoder, EncoderRecord>;
 export function patchEncoders(patches: Patches, activity: Activity): Encoders {
   const encoders: Encoders = new RecentMap();
   const buffers = new RecentMap<GPUCommandBuffer, EncoderRecord>();
+  let latestDevice = 0;
 
   patches.method<GPUDevice, GPUCommandEncoder>(
     prototypeOf('GPUDevice'),
@@ -34,8 +36,9 @@ export function patchEncoders(patches: Patches, activity: Activity): Encoders {
         const encoder = forward(original, this, arguments);
         const { session } = activity;
         if (session) {
-          const id = session.c.encoderBegin(session.idOf(this));
-          if (id) encoders.set(encoder, { id, session, pass: undefined, borrowed: undefined });
+          const device = (latestDevice = session.idOf(this));
+          const id = session.c.encoderBegin(device);
+          if (id) encoders.set(encoder, { id, device, session, pass: undefined, borrowed: undefined });
         }
         return encoder;
       },
@@ -62,13 +65,13 @@ export function patchEncoders(patches: Patches, activity: Activity): Encoders {
     (original) =>
       function (submitted: Iterable<GPUCommandBuffer>) {
         const { session } = activity;
-        const device = session?.deviceIds.get(this);
-        if (!session || !device || !arguments.length) return forward(original, this, arguments);
+        if (!session || !latestDevice || !arguments.length) return forward(original, this, arguments);
         const list = listOf(submitted);
         // The GPU may begin before the call returns.
         const beganMs = session.nowMs();
         const result = original.call(this, list);
-        session.c.submitBegin(device, beganMs);
+        // The queue does not tell the device: on some runtimes it is a new object at each read.
+        session.c.submitBegin((list[0] && buffers.get(list[0])?.device) ?? latestDevice, beganMs);
         for (const buffer of list) {
           const record = buffers.take(buffer);
           session.c.submitEncoder(record ? record.id : 0);
@@ -81,28 +84,25 @@ export function patchEncoders(patches: Patches, activity: Activity): Encoders {
   return encoders;
 }
 
-/** A program that waits for the GPU has ended its burst of submits. */
-export function patchWaits(patches: Patches, activity: Activity): void {
-  const MAP_READ = 1;
-  function noteWait(): void {
-    if (activity.session?.c.programWaits()) activity.session.service();
-  }
-  patches.method(
-    prototypeOf('GPUBuffer'),
-    'mapAsync',
-    (original) =>
-      function (mode: unknown) {
-        if (mode === MAP_READ) noteWait();
-        return forward(original, this, arguments);
-      },
-  );
-  patches.method(
-    prototypeOf('GPUQueue'),
-    'onSubmittedWorkDone',
-    (original) =>
-      function () {
-        noteWait();
-        return forward(original, this, arguments);
-      },
-  );
+export const COPIES = [
+  'copyBufferToBuffer',
+  'copyBufferToTexture',
+  'copyTextureToBuffer',
+  'copyTextureToTexture',
+  'clearBuffer',
+  'resolveQuerySet',
+];
+
+export function patchCopies(patches: Patches, encoders: Encoders): void {
+  for (const key of COPIES)
+    patches.method(
+      prototypeOf('GPUCommandEncoder'),
+      key,
+      (original) =>
+        function () {
+          const record = encoders.get(this);
+          record?.session.c.encoderCopies(record.id);
+          return forward(original, this, arguments);
+        },
+    );
 }

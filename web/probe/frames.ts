@@ -1,18 +1,23 @@
 // Frame callbacks: they set the boundaries of frames, and a measurement runs them itself.
 import type { FrameWatch } from '../api/types.js';
 import type { RunFrame } from './animate.js';
+import type { CpuTime } from './cpu_time.js';
 import type { Activity } from './encoders.js';
-import { forward, prototypeOf, type Method, type Patches } from './patches.js';
+import { forward, Patches, prototypeOf, type Method } from './patches.js';
+import { SceneClock } from './scene_clock.js';
 
 type FrameCallback = Method<unknown>;
 
-const SETTLED = Promise.resolve();
-
 interface Request {
   callback: FrameCallback;
+  /** Undefined if only a wrapper's name is known, so that the call is not timed. */
+  name: string | undefined;
+  requestedMs: number | undefined;
   /** The platform's, which differs from the program's once the request has been made again. */
   nativeHandle: number;
 }
+
+const REQUEST = 'requestAnimationFrame';
 
 function nameOf(callback: FrameCallback): string {
   const name: unknown = callback.name;
@@ -21,27 +26,39 @@ function nameOf(callback: FrameCallback): string {
 }
 
 export class Frames {
+  private readonly patches = new Patches();
+  private readonly sceneClock: SceneClock;
   /** By the handle that the program has. */
   private readonly requests = new Map<number, Request>();
   /** The `animate` loops that are held. */
   private readonly loops = new Set<RunFrame>();
+  private readonly adoptedWindows = new WeakSet<object>();
   private nativeRequest: Method<unknown, number> | undefined;
   private nativeCancel: Method<unknown> | undefined;
-  private lastCallback: FrameCallback | undefined;
-  private lastName = '';
+  /** What `requestAnimationFrame` was when the probe last looked. */
+  private outermostRequest: unknown;
+  /** The name of the callback that is on its way through a program's wrapper. */
+  private unwrappedName: string | undefined;
   private isHolding = false;
-  /** Scene time less the platform's. It stays after a measurement, so that time never jumps. */
-  private offsetMs = 0;
-  private sceneMs: number | undefined;
-  private resumeMs: number | undefined;
 
-  constructor(private readonly activity: Activity) {}
+  constructor(
+    private readonly activity: Activity,
+    private readonly cpuTime: CpuTime,
+    nowMs: () => number,
+  ) {
+    this.sceneClock = new SceneClock(nowMs);
+  }
 
   /** For runtimes whose frames come from `animate`. */
   readonly watch: FrameWatch = (milliseconds, run) => {
     if (this.isHolding) this.loops.add(run as RunFrame);
-    else this.run(run, [this.sceneTime(milliseconds)]);
+    else this.cpuTime.runCallback(run, [this.sceneClock.liveFrame(milliseconds)], nameOf(run));
   };
+
+  /** Whether frames must go on through the probe even after it is destroyed. */
+  get keepsTime(): boolean {
+    return this.sceneClock.hasMoved;
+  }
 
   /** Keeps live frames from running, until `release`. */
   hold(): void {
@@ -53,16 +70,15 @@ export class Frames {
   }
 
   /** Runs one held frame, `dtMs` after the last. Throws what a callback throws. */
-  drive(dtMs: number, nowMs: number): void {
-    const sceneMs = (this.sceneMs = (this.sceneMs ?? nowMs) + dtMs);
-    this.resumeMs = sceneMs + dtMs;
+  drive(dtMs: number): void {
+    const sceneMs = this.sceneClock.measuredFrame(dtMs);
     for (const [handle, request] of Array.from(this.requests)) {
       if (!this.settle(handle)) continue;
       this.nativeCancel?.call(globalThis, request.nativeHandle);
-      this.run(request.callback, [sceneMs]);
+      this.cpuTime.runCallback(request.callback, [sceneMs], request.name ?? '');
     }
     for (const loop of Array.from(this.loops))
-      if (!this.run(loop, [sceneMs])) this.loops.delete(loop);
+      if (!this.cpuTime.runCallback(loop, [sceneMs], nameOf(loop))) this.loops.delete(loop);
   }
 
   release(): void {
@@ -72,31 +88,6 @@ export class Frames {
       if (!request.nativeHandle) this.schedule(request, handle);
     });
   }
-
-  private sceneTime(nativeMs: number): number {
-    if (this.resumeMs !== undefined) this.offsetMs = this.resumeMs - nativeMs;
-    this.resumeMs = undefined;
-    return (this.sceneMs = nativeMs + this.offsetMs);
-  }
-
-  private run(callback: FrameCallback, args: unknown[]): unknown {
-    const { session } = this.activity;
-    if (!session) return forward(callback, undefined, args);
-    if (callback !== this.lastCallback) this.lastName = nameOf((this.lastCallback = callback));
-    session.c.callbackBegin(session.nowMs(), Number(args[0]), session.names.ofText(this.lastName));
-    try {
-      return forward(callback, undefined, args);
-    } finally {
-      session.c.callbackEnd(session.nowMs());
-      void SETTLED.then(this.afterContinuations);
-    }
-  }
-
-  /** A loop that awaits its frames does its work just after the callback that wakes it. */
-  private readonly afterContinuations = (): void => {
-    const { session } = this.activity;
-    if (session?.c.callbackExtend(session.nowMs())) session.service();
-  };
 
   private settle(handle: number): boolean {
     const wasWaiting = this.requests.delete(handle);
@@ -109,8 +100,11 @@ export class Frames {
       globalThis,
       (nativeMs: number) => {
         request.nativeHandle = 0;
-        if (!this.isHolding && this.settle(handle))
-          this.run(request.callback, [this.sceneTime(nativeMs)]);
+        if (this.isHolding || !this.settle(handle)) return;
+        const { callback, name, requestedMs } = request;
+        const args = [this.sceneClock.liveFrame(nativeMs)];
+        if (name === undefined) forward(callback, undefined, args);
+        else this.cpuTime.runCallback(callback, args, name, requestedMs);
       },
     );
     const handle = knownHandle ?? request.nativeHandle;
@@ -118,23 +112,94 @@ export class Frames {
   }
 
   private wraps(callback: unknown): callback is FrameCallback {
-    return (
-      (this.activity.isRecording || this.offsetMs !== 0 || this.resumeMs !== undefined) &&
-      typeof callback === 'function'
+    return (this.activity.isRecording || this.keepsTime) && typeof callback === 'function';
+  }
+
+  /**
+   * An error reporter may wrap `requestAnimationFrame` after the probe, and hand on every callback
+   * under one name. The probe then goes around that wrapper too, only to read the names.
+   */
+  private nameRequest(callback: FrameCallback): string | undefined {
+    const outermost: unknown = globalThis[REQUEST];
+    if (outermost === this.outermostRequest || !this.activity.isRecording)
+      return this.unwrappedName ?? nameOf(callback);
+    const apply = (wrapper: FrameCallback, self: unknown, args: unknown[]): unknown => {
+      const outerName = this.unwrappedName;
+      if (typeof args[0] === 'function') this.unwrappedName ??= nameOf(args[0] as FrameCallback);
+      try {
+        return forward(wrapper, self, args);
+      } finally {
+        this.unwrappedName = outerName;
+      }
+    };
+    this.patches.method<object>(globalThis, REQUEST, (wrapper) => new Proxy(wrapper as FrameCallback, { apply }));
+    this.patches.apply();
+    this.outermostRequest = globalThis[REQUEST];
+    return this.unwrappedName;
+  }
+
+  /** Times the callbacks of another source. They are not held, and do not count as waiting. */
+  private observe(target: object | undefined, key: string, hasPageTime: boolean): void {
+    // eslint-disable-next-line @typescript-eslint/no-this-alias -- a wrapper's own `this` is the program's
+    const frames = this;
+    this.patches.method(
+      target,
+      key,
+      (original) =>
+        function (callback: unknown) {
+          if (!frames.wraps(callback)) return forward(original, this, arguments);
+          const requestedMs = frames.activity.session?.nowMs();
+          return original.call(this, (...args: [number, ...unknown[]]) => {
+            if (hasPageTime) args[0] = frames.sceneClock.shifted(args[0]);
+            if (frames.isHolding) forward(callback, undefined, args);
+            else frames.cpuTime.runCallback(callback, args, nameOf(callback), requestedMs);
+          });
+        },
     );
   }
 
-  patch(patches: Patches): void {
+  /** A frame or a popup may run the loop that draws with this realm's device. */
+  adopt(other: Window | null | undefined): void {
+    try {
+      if (!other || other === window || this.adoptedWindows.has(other[REQUEST])) return;
+      this.observe(other, REQUEST, false);
+      this.patches.apply();
+      this.adoptedWindows.add(other[REQUEST]);
+    } catch {
+      // It has another origin, and so cannot share a device.
+    }
+  }
+
+  /** Without the agent in every realm, other windows are found when the program asks for them. */
+  private patchWindowSources(): void {
+    const adopt = this.adopt.bind(this);
+    const adopting = <Result>(windowOf: (result: Result) => Window | null | undefined) =>
+      (original: Method<object, Result>) =>
+        function (this: object) {
+          const result = forward(original, this, arguments);
+          adopt(windowOf(result));
+          return result;
+        };
+    const frame = prototypeOf('HTMLIFrameElement');
+    const itself = adopting((other: Window | null) => other);
+    this.patches.getter<object, Window | null>(frame, 'contentWindow', itself);
+    this.patches.getter<object, Document | null>(frame, 'contentDocument', adopting((document) => document?.defaultView));
+    if (frame) this.patches.method<object, Window | null>(globalThis, 'open', itself);
+  }
+
+  patch(): void {
     // eslint-disable-next-line @typescript-eslint/no-this-alias -- a wrapper's own `this` is the program's
     const frames = this;
-    patches.method<object, number>(globalThis, 'requestAnimationFrame', (original) => {
+    const { patches } = this;
+    patches.method<object, number>(globalThis, REQUEST, (original) => {
       frames.nativeRequest = original as Method<unknown, number>;
       return function (callback: unknown) {
         if (!frames.wraps(callback)) return forward(original, this, arguments);
-        const request = { callback, nativeHandle: 0 };
+        const { session } = frames.activity;
+        const request = { callback, name: frames.nameRequest(callback), requestedMs: session?.nowMs(), nativeHandle: 0 };
         const handle = frames.schedule(request);
         frames.requests.set(handle, request);
-        frames.activity.session?.c.callbacksWaiting(1);
+        session?.c.callbacksWaiting(1);
         return handle;
       };
     });
@@ -145,20 +210,14 @@ export class Frames {
         frames.settle(Number(handle));
       };
     });
+    this.observe(prototypeOf('HTMLVideoElement'), 'requestVideoFrameCallback', true);
+    this.observe(prototypeOf('XRSession' as keyof typeof globalThis) as object | undefined, REQUEST, true);
+    this.patchWindowSources();
+    patches.apply();
+    this.outermostRequest = globalThis[REQUEST];
+  }
 
-    // These are not held, and do not count as waiting: a paused video keeps one for ever.
-    patches.method(
-      prototypeOf('HTMLVideoElement'),
-      'requestVideoFrameCallback',
-      (original) =>
-        function (callback: unknown) {
-          if (!frames.wraps(callback)) return forward(original, this, arguments);
-          return original.call(this, (nativeMs: number, metadata: unknown) =>
-            frames.isHolding
-              ? callback(nativeMs + frames.offsetMs, metadata)
-              : frames.run(callback, [frames.sceneTime(nativeMs), metadata]),
-          );
-        },
-    );
+  unpatch(): void {
+    if (!this.keepsTime) this.patches.remove();
   }
 }

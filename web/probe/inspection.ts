@@ -1,20 +1,12 @@
 // Tells the recorder which resources each command uses (src/probe/recorder/graph.h). These patches
 // are in place only while a capture waits for its frame.
 import { AccessBits, BindingFact, LOAD_OPS, ResourceKind } from '../core/exports.js';
-import type { Encoders } from './encoders.js';
+import { COPIES, type Encoders } from './encoders.js';
 import type { BoundResource, Metadata, Pipeline, PipelineFacts } from './metadata.js';
 import { forward, listOf, Patches, prototypeOf } from './patches.js';
 import type { Session } from './session.js';
 import { patchUsage, Usage } from './usage.js';
 
-const COPIES = [
-  'copyBufferToBuffer',
-  'copyBufferToTexture',
-  'copyTextureToBuffer',
-  'copyTextureToTexture',
-  'clearBuffer',
-  'resolveQuerySet',
-];
 const UPLOADS = ['writeBuffer', 'writeTexture', 'copyExternalImageToTexture'];
 const QUEUE = 0;
 const STORAGE_BUFFER_USAGE = 0x80;

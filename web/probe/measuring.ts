@@ -66,7 +66,7 @@ export function startMeasuring(
   }
 
   async function runFrame(dtMs: number): Promise<void> {
-    frames.drive(dtMs, clock.nowMs());
+    frames.drive(dtMs);
     // An async callback submits after it has returned.
     await nextTask(0);
     void session.whenGpuIsDone().then(() => {

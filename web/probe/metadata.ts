@@ -11,6 +11,7 @@ export interface StageFacts {
   stage: Stage;
   entryPoint: string | undefined;
   code: string | undefined;
+  shaderLabel: string | undefined;
 }
 
 export interface PipelineFacts {
@@ -82,6 +83,7 @@ export class Metadata {
             stage,
             entryPoint: state.entryPoint,
             code: this.shaderCode.get(state.module),
+ shaderLabel: state.module.label,
           });
       }
     } catch {

@@ -1,6 +1,15 @@
 // Labels and pipelines as the recorder's name ids, cached until it sweeps its names.
 import type { Core } from '../core/core.js';
+import { Stage } from '../core/exports.js';
 import type { Metadata, Pipeline, StageFacts } from './metadata.js';
+
+/** Here rather than in C, so that the code of a render pipeline need not be copied. */
+function hashOf(stages: StageFacts[]): number {
+  let hash = 0;
+  for (const { code = '' } of stages)
+    for (let i = 0; i < code.length; i++) hash = (Math.imul(hash, 31) + code.charCodeAt(i)) | 0;
+  return hash;
+}
 
 export class Names {
   private ids = new Map<string, number>();
@@ -31,11 +40,13 @@ export class Names {
   ofPipeline(pipeline: Pipeline): number {
     const facts = this.metadata.factsOf(pipeline);
     if (facts.nameCache !== this.ids) {
+      const { stages } = facts;
+      const [first = 0, second = 0] = stages.map((stage) => this.ofEntryPoint(stage));
+      const last = stages[stages.length - 1];
       const label = this.ofText(pipeline.label);
-      const [first = 0, second = 0] = label
-        ? []
-        : facts.stages.map((stage) => this.ofEntryPoint(stage));
-      facts.nameId = this.core.c.pipelineName(label, first, second);
+      const shaderLabel = this.ofText(last?.shaderLabel);
+      const codeSize = last?.stage === Stage.Compute ? this.core.putText(last.code ?? '') : 0;
+      facts.nameId = this.core.c.pipelineName(label, shaderLabel, first, second, hashOf(stages), codeSize);
       facts.nameCache = this.ids;
     }
     return facts.nameId;

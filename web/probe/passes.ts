@@ -1,6 +1,6 @@
 // Times and names passes. These patches are in place only while the probe is active, since pass
 // methods are the ones that a frame calls thousands of times.
-import { CommandKind } from '../core/exports.js';
+import { CommandKind, TargetFact } from '../core/exports.js';
 import { timedComputePass, timedRenderPass } from './descriptors.js';
 import type { EncoderRecord, Encoders } from './encoders.js';
 import type { Metadata, Pipeline } from './metadata.js';
@@ -53,6 +53,25 @@ function announcePass(
   }
   const slot = session.c.passBegin(record.id, kind, labelId);
   return slot === NO_SLOT ? undefined : session.querySets.writesOf(slot);
+}
+
+function announceTarget(
+  { session, id }: EncoderRecord,
+  metadata: Metadata,
+  { colorAttachments, depthStencilAttachment: depth }: GPURenderPassDescriptor,
+): void {
+  // Another kind of iterable has been used up.
+  const [colour] = Array.isArray(colorAttachments) ? (colorAttachments as (GPURenderPassColorAttachment | null)[]) : [];
+  const view = colour?.resolveTarget ?? colour?.view ?? depth?.view;
+  const texture = view && (metadata.viewTextures.get(view) ?? (view as Partial<GPUTexture>));
+  const isCanvas = texture && metadata.canvasTextures.has(texture);
+  const shape = texture?.format && !isCanvas ? `${String(texture.width)}×${String(texture.height)} ${texture.format}` : undefined;
+  session.c.passTarget(
+    id,
+    session.names.ofText(texture?.label),
+    session.names.ofText(shape),
+    (isCanvas ? TargetFact.IsCanvas : 0) | (depth ? TargetFact.HasDepth : 0) | (colour?.loadOp === 'load' ? TargetFact.IsLoaded : 0),
+  );
 }
 
 /** For a pass that was announced, or was about to be, and threw. */
@@ -119,6 +138,7 @@ export function patchPasses(
               writes ? timedRenderPass(descriptor, writes) : descriptor,
             );
             passes.set((record.pass = pass), record);
+            if (record.session.c.passNeedsTarget(record.id)) announceTarget(record, metadata, descriptor);
             return pass;
           } catch {
             cancelPass(record);

@@ -14,7 +14,7 @@ export const forward = Reflect.apply as <This, Result>(
 interface Patch {
   target: Record<PropertyKey, unknown>;
   key: PropertyKey;
-  part: 'value' | 'get';
+  part: 'value' | 'get' | 'set';
   wrap: (original: never) => object;
   original?: object;
   wrapper?: object;
@@ -38,6 +38,14 @@ export class Patches {
     wrap: (original: Method<This, Result>) => Method<This, Result>,
   ): void {
     if (target) this.patches.push({ target: target as Patch['target'], key, part: 'get', wrap });
+  }
+
+  setter<This extends object>(
+    target: This | undefined,
+    key: PropertyKey,
+    wrap: (original: Method<This>) => Method<This>,
+  ): void {
+    if (target) this.patches.push({ target: target as Patch['target'], key, part: 'set', wrap });
   }
 
   apply(): void {
@@ -68,29 +76,29 @@ export class Patches {
 function currentOf({ target, key, part }: Patch): unknown {
   return part === 'value'
     ? target[key]
-    : (Object.getOwnPropertyDescriptor(target, key) as { get?: unknown } | undefined)?.get;
+    : (Object.getOwnPropertyDescriptor(target, key) as Record<string, unknown> | undefined)?.[part];
 }
 
 function replace({ target, key, part }: Patch, method: object): boolean {
   return part === 'value'
     ? Reflect.set(target, key, method)
-    : Reflect.defineProperty(target, key, { get: method as () => unknown });
+    : Reflect.defineProperty(target, key, { [part]: method });
 }
 
 type Globals = typeof globalThis;
 
-let classes: object = globalThis;
+const classes: Partial<Globals> = {};
 
 /** For a WebGPU whose classes are not global, as Dawn's under Node. */
 export function useClasses(given: object): void {
-  classes = given;
+  Object.assign(classes, given);
 }
 
 /** The prototype of a global class, where this runtime has that class. */
 export function prototypeOf<Name extends keyof Globals>(
   name: Name,
 ): (Globals[Name] extends { prototype: infer Prototype } ? Prototype : never) | undefined {
-  return ((classes as Globals)[name] as { prototype?: never } | undefined)?.prototype;
+  return ((classes[name] ?? globalThis[name]) as { prototype?: never } | undefined)?.prototype;
 }
 
 /** An iterable as an array, as it may be good for one pass only. Anything else is left for WebGPU to reject. */

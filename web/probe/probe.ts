@@ -3,9 +3,11 @@ import type { Detail, InstrumentOptions, Measurement, MeasureOptions } from '../
 import { detailIndex } from '../core/exports.js';
 import { releaseWatch, watchFrames } from './animate.js';
 
-import { patchDevices } from './devices.js';
-import { patchEncoders, patchWaits, type Activity, type Encoders } from './encoders.js';
+import { CpuTime } from './cpu_time.js';
+import { hasTimestamps, patchDevices } from './devices.js';
+import { patchCopies, patchEncoders, type Activity, type Encoders } from './encoders.js';
 import { Frames } from './frames.js';
+import { awaitAdapterClass, learnClasses } from './hidden_classes.js';
 import { Inspection } from './inspection.js';
 import { startMeasuring, type Measuring } from './measuring.js';
 import { Metadata } from './metadata.js';
@@ -31,17 +33,21 @@ export interface ProbeOptions extends InstrumentOptions {
   recordsWithoutDevice?: boolean;
 }
 
+/** It outlives an installation, so that the next one knows the objects that exist. */
+const metadata = new Metadata();
+
 /** Without WebGPU it patches nothing, and records nothing. */
 export class Probe {
   readonly clock = saveClock();
   private readonly native = saveWebGpu();
-  private readonly metadata = new Metadata();
   private readonly idlePatches = new Patches();
   private readonly activePatches = new Patches();
   private readonly activity: Activity = { session: undefined, isRecording: false };
-  private readonly frames = new Frames(this.activity);
-  private readonly encoders: Encoders;
-  private readonly passes: PassPatches;
+  private readonly cpuTime = new CpuTime(this.activity);
+  private readonly frames = new Frames(this.activity, this.cpuTime, this.clock.nowMs);
+  /** This and the next are set once WebGPU's classes are known. */
+  private encoders: Encoders | undefined;
+  private passes: PassPatches | undefined;
   private madeSession: Session | undefined;
   private inspection: Inspection | undefined;
   private measuring: Measuring | undefined;
@@ -53,25 +59,48 @@ export class Probe {
     private readonly listener: ProbeListener,
     private readonly options: ProbeOptions = {},
   ) {
-    const { idlePatches, activePatches, activity, metadata } = this;
-    patchDevices(idlePatches, {
-      deviceCreated: (device, hasTimestamps) => this.addNewDevice(device, hasTimestamps),
-    });
-    metadata.patch(idlePatches);
     if (options.frames === 'animate') watchFrames(this.frames.watch);
-    else this.frames.patch(idlePatches);
-    this.encoders = patchEncoders(idlePatches, activity);
+    if (hasWebGpu()) {
+      this.patchAdapters();
+      this.patchWebGpu();
+    } else if (options.device) {
+      this.patchClassesOf(options.device as GPUDevice);
+    } else {
+      awaitAdapterClass(this.idlePatches, () => {
+        this.patchAdapters();
+      });
+      this.idlePatches.apply();
+    }
+  }
+
+  private patchAdapters(): void {
+    patchDevices(this.idlePatches, { deviceCreated: (device) => this.addNewDevice(device) });
+    this.idlePatches.apply();
+  }
+
+  private patchClassesOf(device: GPUDevice): void {
+    learnClasses(device);
+    Object.assign(this.native, saveWebGpu());
+    this.patchWebGpu();
+  }
+
+  private patchWebGpu(): void {
+    const { idlePatches, activePatches } = this;
+    metadata.patch(idlePatches);
+    if (this.options.frames !== 'animate') this.frames.patch();
+    this.encoders = patchEncoders(idlePatches, this.activity);
     this.passes = patchPasses(activePatches, this.encoders, metadata, () => {
       this.settle();
     });
-    patchWaits(activePatches, activity);
-    if (hasWebGpu()) idlePatches.apply();
+    patchCopies(activePatches, this.encoders);
+    this.cpuTime.patchWaits(activePatches);
+    idlePatches.apply();
   }
 
   /** Made on first use, so a realm that never makes a device never pays for a recorder. */
   get session(): Session {
     if (this.madeSession) return this.madeSession;
-    const session = (this.madeSession = new Session(this.clock, this.native, this.metadata, {
+    const session = (this.madeSession = new Session(this.clock, this.native, metadata, {
       takeResults: () => {
         this.listener.takeFrames(session);
         if (session.c.graphTake()) this.listener.graph(session.core.takeText());
@@ -79,10 +108,14 @@ export class Probe {
       serviced: () => {
         this.settle();
       },
-      unknownDevice: (device) => this.addDevice(device, device.features.has('timestamp-query')),
+      unknownDevice: (device) => this.addDevice(device),
     }));
     this.setDetail(this.detail);
     return session;
+  }
+
+  get activeSession(): Session | undefined {
+    return this.activity.session;
   }
 
   setDetail(detail: Detail): void {
@@ -120,8 +153,14 @@ export class Probe {
     this.isDestroyed = true;
     this.stop();
     this.settle();
-    releaseWatch(this.frames.watch);
+    if (!this.frames.keepsTime) releaseWatch(this.frames.watch);
+    this.frames.unpatch();
     this.idlePatches.remove();
+  }
+
+  /** Also times the frame callbacks of another window of the same origin. */
+  adopt(other: Window): void {
+    this.frames.adopt(other);
   }
 
   /** Ends the open frame as partial, for a pause that is not the program's doing. */
@@ -132,8 +171,8 @@ export class Probe {
   /** While recording. The result goes to the listener. */
   requestGraph(mayBeEmpty: boolean): void {
     const { session } = this;
-    if (!this.activity.isRecording || session.c.graphIsListening()) return;
-    (this.inspection ??= new Inspection(session, this.metadata, this.encoders)).apply();
+    if (!this.activity.isRecording || !this.encoders || session.c.graphIsListening()) return;
+    (this.inspection ??= new Inspection(session, metadata, this.encoders)).apply();
     session.c.graphRequest(+mayBeEmpty);
   }
 
@@ -145,7 +184,7 @@ export class Probe {
         session,
         frames,
         clock,
-        standIns: new StandIns(this.native, this.metadata),
+        standIns: new StandIns(this.native, metadata),
         ended: () => {
           this.measuring = undefined;
           this.setDetail(this.detail);
@@ -176,22 +215,23 @@ export class Probe {
       this.isDraining = false;
       this.listener.drained?.();
     }
-    if ((c?.isBusy() && !this.isDestroyed) || this.passes.hasOpenSplits()) return;
+    if ((c?.isBusy() && !this.isDestroyed) || this.passes?.hasOpenSplits()) return;
     this.activity.session = undefined;
     this.activePatches.remove();
   }
 
-  private addDevice(device: GPUDevice, hasTimestamps: boolean): number {
-    const id = this.session.addDevice(device, hasTimestamps);
+  private addDevice(device: GPUDevice): number {
+    const id = this.session.addDevice(device, hasTimestamps(device));
     this.watchLoss(id, device.lost);
-    this.listener.device?.(id, device, hasTimestamps);
+    this.listener.device?.(id, device, hasTimestamps(device));
     if (this.activity.isRecording) this.activate();
     return id;
   }
 
-  private addNewDevice(device: GPUDevice, hasTimestamps: boolean): Promise<unknown> | undefined {
+  private addNewDevice(device: GPUDevice): Promise<unknown> | undefined {
     if (this.isDestroyed) return undefined;
-    this.addDevice(device, hasTimestamps);
+    if (!this.encoders) this.patchClassesOf(device);
+    this.addDevice(device);
     // With its query sets confirmed first, even the program's first submit is timed.
     return this.session.querySets.creation;
   }

@@ -19,8 +19,7 @@ export class Session {
   readonly names: Names;
   readonly querySets: QuerySets;
   readonly nowMs: () => number;
-  /** Device ids, by device and by queue. */
-  readonly deviceIds = new WeakMap<object, number>();
+  private readonly deviceIds = new WeakMap<object, number>();
   private readonly devices = new Map<number, () => GPUDevice | undefined>();
   private cancelTimer: (() => void) | undefined;
   private isServicing = false;
@@ -46,7 +45,7 @@ export class Session {
   /** Returns the device's id. The device is not kept alive. */
   addDevice(device: GPUDevice, hasTimestamps: boolean): number {
     const id = this.c.deviceAdd(+hasTimestamps);
-    this.deviceIds.set(device, id).set(device.queue, id);
+    this.deviceIds.set(device, id);
     this.devices.set(id, weakly(device));
     return id;
   }

@@ -29,6 +29,16 @@ export class StandIns {
           return textureOf(this) ?? forward(original, this, arguments);
         },
     );
+    // React Native presents by hand, and a stand-in has nothing to present.
+    const standsIn = (context: GPUCanvasContext): boolean => !!this.byContext?.has(context);
+    this.patches.method(
+      prototypeOf('GPUCanvasContext'),
+      'present',
+      (original) =>
+        function () {
+          return standsIn(this) ? undefined : forward(original, this, arguments);
+        },
+    );
   }
 
   apply(): void {

@@ -77,15 +77,18 @@ static void judge(lap_check_result *result, double value) {
 static void check_frames(checking *work, const lap_limit *limit) {
   const lap_summary *summary = work->summary;
   const lap_frame_statistics *frames = &summary->frames;
-  if (limit->subject == LAP_LIMIT_OVERRUNS)
-    judge(add_result(work, limit, "frames over budget", LAP_STR("")),
-          lap_overrun_percent(frames) * 1e6);
+  const bool is_of_overruns = limit->subject == LAP_LIMIT_OVERRUNS;
+  lap_check_result *result =
+      add_result(work, limit, is_of_overruns ? "frames over budget" : "frame time", LAP_STR(""));
+  if (is_of_overruns)
+    judge(result, lap_overrun_percent(frames) * 1e6);
   else
-    judge(add_result(work, limit, "frame time", LAP_STR("")),
-          limit->statistic == LAP_MEAN ? frames->mean_ns
-          : limit->statistic == LAP_MAXIMUM
-              ? (double)frames->max_ns
-              : (double)lap_distribution_at_ns(&summary->frame_times, limit->statistic));
+    judge(result, limit->statistic == LAP_MEAN ? frames->mean_ns
+                  : limit->statistic == LAP_MAXIMUM
+                      ? (double)frames->max_ns
+                      : (double)lap_distribution_at_ns(&summary->frame_times, limit->statistic));
+  if (summary->latency.keeps_growing)
+    fail(result, "the GPU falls ever further behind the program (gpu_backlog)");
 }
 
 static int64_t time_in(const checking *work, const lap_table_frame *frame, lap_side side,
@@ -128,13 +131,23 @@ static bool fits(checking *work, lap_str wanted, lap_str name) {
   return lap_str_equal(wanted, lap_text_view(&work->pattern));
 }
 
+static bool fitted_formerly(checking *work, lap_str wanted, lap_string_id part) {
+  LAP_EACH (const lap_rename, rename, work->table->renames)
+    if (rename->name == part &&
+        fits(work, wanted, lap_frame_table_name(work->table, rename->former)))
+      return true;
+  return false;
+}
+
 // Returns whether the side has such a part.
 static bool check_part(checking *work, const lap_limit *limit, lap_side side, lap_str wanted) {
   bool is_found = false;
   double mean_ns = 0;
   memset(work->is_chosen, 0, work->table->names.entries.count + 1);
   LAP_EACH (const lap_part_mean, part, work->summary->sides[side].parts) {
-    if (!fits(work, wanted, part->name)) continue;
+    if (!fits(work, wanted, part->name) &&
+        (side != LAP_SIDE_GPU || !fitted_formerly(work, wanted, part->id)))
+      continue;
     is_found = work->is_chosen[part->id] = true;
     mean_ns += part->mean_ns;
   }

@@ -276,6 +276,13 @@ static bool copy_health(lap_run *run, const lap_summary *summary) {
         lap_strings_intern(&run->names, lap_frame_table_name(table, nesting->inner));
     has_memory &= LAP_APPEND(run->nestings, (lap_nesting){outer, inner}) != 0;
   }
+  LAP_EACH (const lap_rename, rename, table->renames) {
+    const lap_string_id name =
+        lap_strings_intern(&run->names, lap_frame_table_name(table, rename->name));
+    const lap_string_id former =
+        lap_strings_intern(&run->names, lap_frame_table_name(table, rename->former));
+    has_memory &= LAP_APPEND(run->renames, (lap_rename){name, former}) != 0;
+  }
   return has_memory;
 }
 

@@ -66,7 +66,8 @@ static void conclude(lap_comparison *comparison) {
 }
 
 bool lap_compare(lap_comparison *comparison) {
-  if (!lap_match_rows(comparison) || !lap_judge_rows(comparison) ||
+  if (!lap_reconcile_names(comparison->runs, comparison->run_count) ||
+      !lap_match_rows(comparison) || !lap_judge_rows(comparison) ||
       !measure_tail(comparison, LAP_BASE) || !measure_tail(comparison, LAP_NEW))
     return false;
   if (comparison->rows.count)

@@ -77,19 +77,6 @@ static family run_at(family members, uint32_t first) {
   return (family){members.items + first, end - first};
 }
 
-static void add_frames(lap_series *sum, const lap_series *more) {
-  for (uint32_t i = 0; i < sum->batches.count; i++) {
-    lap_batch *batch = &sum->batches.items[i];
-    const lap_batch *other = &more->batches.items[i];
-    if (!(batch->weight > 0))
-      *batch = *other;
-    else if (other->weight > 0)
-      batch->sum_ns += other->sum_ns * batch->weight / other->weight;
-  }
-  for (uint32_t i = 0; i < LAP_MIN(sum->examples_ns.count, more->examples_ns.count); i++)
-    sum->examples_ns.items[i] += more->examples_ns.items[i];
-}
-
 // The calls of all members, one member after the other.
 static bool join_calls(family members, lap_series *sum, bool is_per_call) {
   lap_batches all = {.scale = is_per_call};
@@ -123,7 +110,7 @@ static bool add_up(lap_comparison *comparison, family members) {
     lap_series *sum = own.items->series;
     if (per != LAP_PER_FRAME && !join_calls(own, sum, per == LAP_PER_CALL)) return false;
     for (uint32_t i = 1; i < own.count; i++) {
-      if (per == LAP_PER_FRAME) add_frames(sum, own.items[i].series);
+      if (per == LAP_PER_FRAME) lap_series_add_frames(sum, own.items[i].series);
       sum->calls += own.items[i].series->calls;
     }
     row->series[own.items->run] = sum;

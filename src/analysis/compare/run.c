@@ -24,6 +24,19 @@ double lap_batches_value(const lap_batches *batches) {
   return all.weight > 0 ? batches->scale * all.sum_ns / all.weight : NAN;
 }
 
+void lap_series_add_frames(lap_series *sum, const lap_series *more) {
+  for (uint32_t i = 0; i < sum->batches.count; i++) {
+    lap_batch *batch = &sum->batches.items[i];
+    const lap_batch *other = &more->batches.items[i];
+    if (!(batch->weight > 0))
+      *batch = *other;
+    else if (other->weight > 0)
+      batch->sum_ns += other->sum_ns * batch->weight / other->weight;
+  }
+  for (uint32_t i = 0; i < LAP_MIN(sum->examples_ns.count, more->examples_ns.count); i++)
+    sum->examples_ns.items[i] += more->examples_ns.items[i];
+}
+
 void lap_run_free(lap_run *run) {
   LAP_EACH (lap_series, series, run->series) {
     free(series->examples_ns.items);
@@ -31,6 +44,7 @@ void lap_run_free(lap_run *run) {
   }
   LAP_RELEASE(run->frame_times);
   LAP_RELEASE(run->nestings);
+  LAP_RELEASE(run->renames);
   lap_program_errors_free(&run->errors);
   LAP_RELEASE(run->series);
   lap_strings_free(&run->names);

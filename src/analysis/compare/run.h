@@ -91,6 +91,7 @@ typedef struct {
   double gpu_clock_mhz, gpu_memory_clock_mhz; // means; NAN if unknown
   lap_program_errors errors;
   lap_nestings nestings; // of ids in `names`
+  lap_renames renames;   // the same
   bool has_scope_starts;
 } lap_run;
 
@@ -124,6 +125,11 @@ lap_series *lap_run_series(lap_run *run, lap_series_places *places, lap_str name
 // the totals of the frame, the GPU and the CPU. Returns false if memory runs out.
 bool lap_find_stalls(lap_run *run, const lap_summary *summary, const lap_stretches *stretches,
                      const lap_series_places parts[LAP_SIDE_COUNT]);
+// Adds a series of the same capture to `sum`, frame by frame.
+void lap_series_add_frames(lap_series *sum, const lap_series *more);
+// Where some runs were recorded under the former naming rules, gives the GPU parts of all the same
+// names. Returns false if memory runs out.
+bool lap_reconcile_names(lap_run *runs, uint32_t run_count);
 // NAN if it has no weight.
 double lap_batches_value(const lap_batches *batches);
 

@@ -38,6 +38,7 @@ typedef struct {
 typedef struct {
   lap_strings names;
   int64_t busy_ns;                       // that samples cover, except for idle time
+  double frame_busy_ns;                  // the mean in a measured frame, on the frame's thread
   LAP_ARRAY(lap_hot_function) functions; // from the largest self time
 } lap_activity;
 

@@ -7,6 +7,8 @@
 #define HEADROOM 0.9       // work that fills more of a refresh is what sets the pace
 #define LIMITING_SHARE 0.5 // work that fills less of a frame does not explain it
 
+#define CAPPED_SHARE 0.1 // a loop that skips ticks for more of a frame sets its own pace
+
 // 0 if the frame time is no display's.
 static double display_rate_hz(int64_t frame_ns) {
   static const double RATES_HZ[] = {30, 50, 60, 72, 75, 90, 100, 120, 144, 165, 240, 360};
@@ -18,12 +20,23 @@ static double display_rate_hz(int64_t frame_ns) {
 static void put_evidence(lap_text *text, const char *what, double work_ns, double frame_ns) {
   if (isnan(work_ns))
     lap_text_printf(text, "%s is unknown", what);
+  else if (work_ns > frame_ns) // as with several devices, or means over different frames
+    lap_text_printf(text, "%s is %.2f ms (all of it)", what, work_ns / 1e6);
   else
     lap_text_printf(text, "%s is %.2f ms (%.0f%%)", what, work_ns / 1e6, 100 * work_ns / frame_ns);
 }
 
+static double mean_idle_ns(const lap_summary *summary) {
+  double idle_ns = 0;
+  LAP_EACH (const uint32_t, index, summary->measured)
+    idle_ns += (double)lap_summary_frame(summary, *index)->idle_ns;
+  return lap_ratio(idle_ns, summary->measured.count);
+}
+
 void lap_judge_bound(lap_summary *summary) {
   lap_text *text = &summary->verdict;
+  lap_text_truncate(text, 0);
+  summary->bound = LAP_BOUND_UNKNOWN;
   const double frame_ns = summary->frames.mean_ns;
   if (!(frame_ns > 0)) {
     lap_text_put(text, "What limits the frame rate is unknown: there is no whole frame.");
@@ -32,8 +45,15 @@ void lap_judge_bound(lap_summary *summary) {
   const lap_side_summary *cpu = &summary->sides[LAP_SIDE_CPU];
   // Scopes are inclusive, so with no total the largest one is all that is certain.
   const bool by_largest_scope = isnan(cpu->mean_total_ns) && cpu->parts.count;
-  const double cpu_ns = by_largest_scope ? cpu->parts.items[0].mean_ns : cpu->mean_total_ns;
+  const double timed_ns = by_largest_scope ? cpu->parts.items[0].mean_ns : cpu->mean_total_ns;
   const double gpu_ns = summary->sides[LAP_SIDE_GPU].mean_total_ns;
+  // Samples also cover timers and handlers. But a call that waits for the GPU is sampled as busy,
+  // so they do not outweigh a GPU that explains the frame.
+  const double sampled_ns = summary->activity.frame_busy_ns;
+  const bool by_samples = sampled_ns >= LIMITING_SHARE * frame_ns &&
+                          !(timed_ns >= LIMITING_SHARE * frame_ns) &&
+                          !(gpu_ns >= LIMITING_SHARE * frame_ns);
+  const double cpu_ns = by_samples ? sampled_ns : timed_ns;
   const double work_ns = fmax(fmax(cpu_ns, gpu_ns), 0);
   const double rate_hz = summary->by_bursts ? 0 : display_rate_hz(summary->frames.p50_ns);
   // 30 fps is more often a 60 Hz display whose every second refresh is missed.
@@ -41,7 +61,15 @@ void lap_judge_bound(lap_summary *summary) {
   const bool is_steady = frame_ns < 1.25 * (double)summary->frames.p50_ns;
   const bool knows_gpu = !isnan(gpu_ns);
 
-  if (rate_hz > 0 && is_steady && work_ns < HEADROOM * refresh_ns && (knows_gpu || rate_hz >= 60)) {
+  if (summary->latency.keeps_growing) {
+    summary->bound = LAP_BOUND_GPU;
+    lap_text_put(text, "GPU-bound, and falling behind");
+  } else if (mean_idle_ns(summary) >= CAPPED_SHARE * frame_ns && work_ns < HEADROOM * frame_ns &&
+             !by_samples) {
+    summary->bound = LAP_BOUND_PACED;
+    lap_text_printf(text, "Paced by the program at %.1f fps", 1e9 / frame_ns);
+  } else if (rate_hz > 0 && is_steady && work_ns < HEADROOM * refresh_ns &&
+             (knows_gpu || rate_hz >= 60)) {
     summary->bound = LAP_BOUND_PACED;
     lap_text_printf(text, "Paced by the display at %.0f Hz", rate_hz);
   } else if (by_largest_scope && gpu_ns >= LIMITING_SHARE * frame_ns && cpu_ns > gpu_ns) {
@@ -65,6 +93,10 @@ void lap_judge_bound(lap_summary *summary) {
   put_evidence(text, summary->viewports.count ? "GPU time per frame" : "GPU time", gpu_ns,
                frame_ns);
   lap_text_put(text, " and ");
-  put_evidence(text, by_largest_scope ? "the largest CPU scope" : "CPU time", cpu_ns, frame_ns);
+  put_evidence(text,
+               by_samples         ? "CPU time by samples"
+               : by_largest_scope ? "the largest CPU scope"
+                                  : "CPU time",
+               cpu_ns, frame_ns);
   lap_text_put_char(text, '.');
 }

@@ -52,9 +52,11 @@ static bool rank_functions(lap_explaining *work) {
 bool lap_explain(lap_summary *summary, const lap_trace *trace) {
   if (!summary->table->side_file_count) return true;
   lap_explaining work = {.summary = summary, .trace = trace};
-  bool has_memory = lap_find_owners(&work) && rank_functions(&work);
+  bool has_memory =
+      lap_find_owners(&work) && rank_functions(&work) && lap_find_sampled_frame_time(&work);
+  lap_judge_bound(summary);
   for (uint32_t i = 0; has_memory && i < summary->worst_count; i++)
     has_memory = lap_break_frame_down(&work, &summary->worst[i]);
   free(work.owners);
-  return has_memory && !summary->activity.names.failed;
+  return has_memory && !summary->activity.names.failed && !summary->verdict.failed;
 }

@@ -1,5 +1,5 @@
-// Adds two things to a capture's summary from its samples and spans: the hottest functions, and
-// what ran during each of the worst frames.
+// Adds to a capture's summary from its samples and spans: the hottest functions, what ran during
+// each of the worst frames, and CPU time for the verdict.
 #ifndef LAP_ANALYSIS_FRAMES_EXPLAIN_H
 #define LAP_ANALYSIS_FRAMES_EXPLAIN_H
 
@@ -21,7 +21,9 @@ bool lap_find_owners(lap_explaining *work);
 // `threads` has a flag for each that counts.
 bool lap_rank_functions(lap_explaining *work, const bool *threads);
 lap_string_id lap_function_name(lap_explaining *work, uint32_t site);
-// breakdown.c
+// sampled_time.c
+bool lap_find_sampled_frame_time(lap_explaining *work);
+// frame_breakdown.c
 bool lap_break_frame_down(lap_explaining *work, lap_worst_frame *worst);
 // explain.c: flags the threads that ran a segment, or with NULL any segment.
 void lap_flag_threads(const lap_explaining *work, const lap_segment_info *segment, bool *threads);

@@ -83,8 +83,9 @@ bool lap_summarize(lap_summary *summary, const lap_frame_table *table,
       !lap_count_frames(summary, run_of(&summary->chosen), run_of(&summary->gaps),
                         &summary->frame_times, &summary->frames) ||
       !lap_summarize_parts(summary, LAP_SIDE_GPU) || !lap_summarize_parts(summary, LAP_SIDE_CPU) ||
-      !lap_find_worst_frames(summary) || !lap_summarize_markers(summary) ||
-      !lap_summarize_counters(summary) || !lap_summarize_viewports(summary))
+      !lap_summarize_latency(summary) || !lap_find_worst_frames(summary) ||
+      !lap_summarize_markers(summary) || !lap_summarize_counters(summary) ||
+      !lap_summarize_viewports(summary))
     return false;
   lap_judge_bound(summary);
   lap_collect_warnings(summary);

@@ -109,6 +109,13 @@ typedef struct {
   uint32_t throttled_count;
 } lap_gpu_state_summary;
 
+// From a frame's last submit until the GPU had finished it.
+typedef struct {
+  int64_t p50_ns, p95_ns;
+  bool keeps_growing;        // in some segment, so the GPU is not keeping up
+  int64_t early_ns, late_ns; // the medians of that segment's first and last third
+} lap_latency_summary;
+
 // It borrows from the table.
 typedef struct {
   const lap_frame_table *table;
@@ -133,6 +140,7 @@ typedef struct {
   lap_worst_frame worst[LAP_WORST_FRAME_COUNT];
   lap_activity activity;
   lap_gpu_state_summary gpu_state;
+  lap_latency_summary latency;
   lap_bound bound;
   lap_text verdict; // one sentence, with the evidence
   lap_warnings warnings;
@@ -202,6 +210,7 @@ bool lap_summarize_parts(lap_summary *summary, lap_side side);
 bool lap_summarize_markers(lap_summary *summary);
 bool lap_summarize_counters(lap_summary *summary);
 bool lap_summarize_viewports(lap_summary *summary);
+bool lap_summarize_latency(lap_summary *summary);
 bool lap_find_worst_frames(lap_summary *summary);
 void lap_summarize_gpu_state(lap_summary *summary);
 void lap_judge_bound(lap_summary *summary);

@@ -19,9 +19,9 @@ static void warn_of_estimates(lap_summary *summary) {
       warnings, "spikes_in_gaps", estimated_overruns,
       "Some frames over this budget were not kept by --spikes, so they have no detail. They were "
       "counted from a histogram that rounds times to three digits.");
-  lap_warn(
-      warnings, "burst_frames", summary->by_bursts ? bursts : 0,
-      "The program has no frame callbacks, so a frame is a burst of submits, and has no CPU time.");
+  lap_warn(warnings, "burst_frames", summary->by_bursts ? bursts : 0,
+           "The program does not draw in frame callbacks, so a frame is a burst of submits. CPU "
+           "time in timers and event handlers is not measured.");
   lap_warn(
       warnings, "estimated_shares", estimated,
       "The times of dispatches that share a pass are estimates. They come from occasional frames "
@@ -42,6 +42,11 @@ void lap_collect_warnings(lap_summary *summary) {
   lap_frame_table_warn(
       summary->table, summary->options.has_segment ? &summary->options.segment_id : NULL, warnings);
   warn_of_estimates(summary);
+  lap_warn(
+      warnings, "gpu_backlog", summary->latency.keeps_growing,
+      "The program submits frames faster than the GPU finishes them. The wait for a frame grew "
+      "from %.0f to %.0f ms. The frame rate is that of finished frames.",
+      lap_ns_to_ms(summary->latency.early_ns), lap_ns_to_ms(summary->latency.late_ns));
   if (segments_overlap(summary))
     lap_warn(warnings, "concurrent_segments", summary->segments.count,
              "Several pages, frames or workers ran at once, and their frames are taken together. "

@@ -42,6 +42,10 @@ static void put_side(lap_json_writer *json, const lap_summary *summary, lap_side
                                                    : LAP_UNKNOWN_NS);
     lap_json_put_int(json, "alignment_ns",
                      summary->table->alignment_ns ? summary->table->alignment_ns : LAP_UNKNOWN_NS);
+    lap_json_open_object(json, "latency_ms");
+    lap_json_put_ms(json, "p50", summary->latency.p50_ns);
+    lap_json_put_ms(json, "p95", summary->latency.p95_ns);
+    lap_json_close_object(json);
   }
   put_mean_ms(json, side == LAP_SIDE_GPU ? "busy_ms" : "callbacks_ms", means->mean_total_ns);
   lap_json_open_array(json, "parts");

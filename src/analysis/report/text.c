@@ -84,6 +84,10 @@ static void put_rates(const printer *to) {
     lap_text_printf(to->out, "%g ms ", lap_ns_to_ms(frames->budget_ns));
   lap_text_printf(to->out, "budget (%.1f%%)%s\n", lap_overrun_percent(frames),
                   LAP_PLAIN(to->style));
+  const lap_latency_summary *latency = &to->summary->latency;
+  if (latency->p50_ns != LAP_UNKNOWN_NS)
+    lap_text_printf(to->out, "From submit to finished: p50 %.2f ms   p95 %.2f\n",
+                    lap_ns_to_ms(latency->p50_ns), lap_ns_to_ms(latency->p95_ns));
   lap_report_plot(to->out, to->summary, to->style);
   lap_text_put_char(to->out, '\n');
 }

@@ -17,6 +17,7 @@ typedef enum {
   LAP_PACKED_CLOCK,
   LAP_PACKED_TIMES, // of the frame before it; handled inside the unpacker
   LAP_PACKED_CLOCK_SYNC,
+  LAP_PACKED_NOTES,   // the rest of the frame before it; handled inside the unpacker
   LAP_PACKED_DAMAGED, // or out of memory; the stream cannot go on
 } lap_packed_record;
 

@@ -1,6 +1,6 @@
 #include "capture/packed/packed.h"
 
-enum { MOST_VARINT_BYTES = 10, MOST_RECORD_HEAD_BYTES = 16 * MOST_VARINT_BYTES };
+enum { MOST_VARINT_BYTES = 10, MOST_RECORD_HEAD_BYTES = 24 * MOST_VARINT_BYTES };
 
 static char *put_u32(char *out, uint32_t value) {
   for (; value >= 0x80; value >>= 7) *out++ = (char)(value | 0x80);
@@ -62,6 +62,13 @@ static bool define_strings(lap_packer *packer, const lap_frame *frame, const lap
     defined &= define_string(packer, strings, part->name);
   LAP_EACH (const lap_part, part, frame->shares)
     defined &= define_string(packer, strings, part->name);
+  LAP_EACH (const lap_part, part, frame->measures)
+    defined &= define_string(packer, strings, part->name);
+  LAP_EACH (const lap_string_id, marker, frame->markers)
+    defined &= define_string(packer, strings, *marker);
+  LAP_EACH (const lap_rename, rename, frame->renames)
+    defined &= define_string(packer, strings, rename->name) &&
+               define_string(packer, strings, rename->former);
   const bool ids_kept_their_text = packer->checked_serial == strings->last_serial;
   for (uint32_t place = 0; place < frame->commands.count; place++) {
     const lap_command *command = &frame->commands.items[place];
@@ -126,14 +133,28 @@ static char *put_times(char *out, const lap_frame *frame) {
   return out;
 }
 
+static char *put_notes(char *out, const lap_frame *frame) {
+  out = put_u32(put_u32(out, LAP_PACKED_NOTES), frame->cut_off);
+  out = put_u64(put_u64(out, (uint64_t)frame->idle_ns), (uint64_t)frame->latency_ns);
+  out = put_u32(out, frame->measures.count);
+  LAP_EACH (const lap_part, part, frame->measures) out = put_part(out, part);
+  out = put_u32(out, frame->markers.count);
+  LAP_EACH (const lap_string_id, marker, frame->markers) out = put_u32(out, *marker);
+  out = put_u32(out, frame->renames.count);
+  LAP_EACH (const lap_rename, rename, frame->renames)
+    out = put_u32(put_u32(out, rename->name), rename->former);
+  return out;
+}
+
 bool lap_pack_frame(lap_packer *packer, const lap_frame *frame, const lap_strings *strings) {
   if (!define_strings(packer, frame, strings) ||
       !LAP_RESERVE(packer->previous, frame->commands.count))
     return false;
   const size_t most_varints =
-      (size_t)frame->commands.count * 8 + ((size_t)frame->cpu_parts.count + frame->shares.count +
-                                           frame->submit_times.count + frame->spans.count) *
-                                              2;
+      (size_t)frame->commands.count * 8 +
+      ((size_t)frame->cpu_parts.count + frame->shares.count + frame->submit_times.count +
+       frame->spans.count + frame->measures.count + frame->markers.count + frame->renames.count) *
+          2;
   char *out = reserve(&packer->chunk, MOST_RECORD_HEAD_BYTES + most_varints * MOST_VARINT_BYTES);
   if (!out) return false;
 
@@ -143,7 +164,8 @@ bool lap_pack_frame(lap_packer *packer, const lap_frame *frame, const lap_string
   out = put_u64(put_signed(out, frame->start_ns), (uint64_t)(frame->end_ns - frame->start_ns));
   out = put_u32(out, frame->cpu_parts.count);
   LAP_EACH (const lap_part, part, frame->cpu_parts) out = put_part(out, part);
-  commit_up_to(&packer->chunk, put_times(put_commands(out, packer, frame), frame));
+  commit_up_to(&packer->chunk,
+               put_notes(put_times(put_commands(out, packer, frame), frame), frame));
   packer->checked_serial = strings->last_serial;
   return true;
 }

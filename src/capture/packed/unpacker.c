@@ -144,6 +144,24 @@ static void read_times(reader *in, lap_frame *frame) {
   }
 }
 
+static void read_notes(reader *in, lap_frame *frame) {
+  if (!in->rest.size || *in->rest.data != LAP_PACKED_NOTES) return;
+  read_u32(in);
+  frame->cut_off = read_below(in, 2);
+  frame->idle_ns = read_duration_ns(in);
+  frame->latency_ns = read_duration_ns(in);
+  read_parts(in, &frame->measures);
+  for (uint32_t left = read_below(in, MOST_ITEMS); left && !in->damaged; left--) {
+    const lap_string_id marker = read_u32(in);
+    in->damaged |= !LAP_APPEND(frame->markers, marker);
+  }
+  for (uint32_t left = read_below(in, MOST_ITEMS); left && !in->damaged; left--) {
+    lap_rename rename = {.name = read_u32(in)};
+    rename.former = read_u32(in);
+    in->damaged |= !LAP_APPEND(frame->renames, rename);
+  }
+}
+
 static void read_clock_sync(reader *in, lap_clock_sync *sync) {
   sync->device = read_u32(in);
   sync->from_ns = read_time_ns(in, 0);
@@ -176,6 +194,7 @@ lap_packed_record lap_unpack(lap_unpacker *unpacker, lap_str *chunk) {
     case LAP_PACKED_FRAME:
       read_frame(&in, &unpacker->frame);
       read_times(&in, &unpacker->frame);
+      read_notes(&in, &unpacker->frame);
       unpacker->frame.gpu_names = unpacker->frame.cpu_names = &unpacker->strings;
       break;
     case LAP_PACKED_CLOCK_SYNC: read_clock_sync(&in, &unpacker->sync); break;

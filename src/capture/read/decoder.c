@@ -4,9 +4,9 @@
 enum { LONGEST_ROW_MIB = 256 };
 
 static const char *const TYPE_NAMES[LAP_CAPTURE_UNKNOWN] = {
-    "run",       "segment",    "frame",         "gap",         "device",
-    "clock",     "clock_sync", "surface",       "side_file",   "error",
-    "gpu_state", "notice",     "frame_capture", "measurement", "capture_end"};
+    "run",           "segment",     "frame",     "gap",        "device",    "clock",
+    "clock_sync",    "surface",     "side_file", "error",      "gpu_state", "notice",
+    "frame_capture", "measurement", "rename",    "capture_end"};
 
 lap_capture_row_type lap_capture_type_named(lap_str name) {
   lap_capture_row_type type = 0;
@@ -120,6 +120,10 @@ static bool decode_row(lap_decoder *decoder, lap_json_value row, lap_error *erro
   case LAP_CAPTURE_NOTICE:
     out->notice.code = lap_decode_name_at(decoder, row, "code");
     out->notice.text = lap_decode_name_at(decoder, row, "text");
+    break;
+  case LAP_CAPTURE_RENAME:
+    out->rename.name = lap_decode_name_at(decoder, row, "name");
+    out->rename.former = lap_decode_name_at(decoder, row, "former");
     break;
   case LAP_CAPTURE_END: check_frames_written(decoder, row); break;
   default: break;

@@ -34,9 +34,9 @@ static void decode_command(lap_decoder *decoder, lap_json_value json) {
 }
 
 static void decode_gpu(lap_decoder *decoder, lap_json_value gpu) {
-  enum { STATUS, BUSY, COMMANDS, SUBMIT_TIMES, SUBMIT_COMMANDS, KEY_COUNT };
-  static const char *const KEYS[KEY_COUNT] = {"status", "busy_ms", "commands", "submit_ns",
-                                              "submit_commands"};
+  enum { STATUS, BUSY, LATENCY, COMMANDS, SUBMIT_TIMES, SUBMIT_COMMANDS, KEY_COUNT };
+  static const char *const KEYS[KEY_COUNT] = {"status",   "busy_ms",   "latency_ms",
+                                              "commands", "submit_ns", "submit_commands"};
   lap_json_value values[KEY_COUNT];
   lap_json_get_many(gpu, KEYS, KEY_COUNT, values);
   lap_frame *frame = &decoder->row.frame;
@@ -47,6 +47,7 @@ static void decode_gpu(lap_decoder *decoder, lap_json_value gpu) {
   decoder->row.total_ns[LAP_SIDE_GPU] = frame->gpu_status == LAP_GPU_COMPLETE
                                             ? lap_decode_duration_ns(values[BUSY], 6)
                                             : LAP_UNKNOWN_NS;
+  frame->latency_ns = LAP_MAX(lap_decode_duration_ns(values[LATENCY], 6), 0);
   LAP_JSON_EACH_ITEM (command, values[COMMANDS]) decode_command(decoder, command);
 
   // Without the counts, all that is known is that every command follows the first submit.
@@ -118,6 +119,8 @@ bool lap_decode_frame(lap_decoder *decoder, lap_json_value json) {
     LENGTH,
     PARTIAL,
     SPLIT,
+    CUT_OFF,
+    IDLE,
     SOURCE,
     BUDGET,
     MARKERS,
@@ -132,9 +135,10 @@ bool lap_decode_frame(lap_decoder *decoder, lap_json_value json) {
     KEY_COUNT
   };
   static const char *const KEYS[KEY_COUNT] = {
-      "segment", "engine_frame",  "start_usec", "end_usec",        "frame_ms", "partial", "split",
-      "source",  "budget_ms",     "markers",    LAP_STILL_COUNTER, "counters", "cpu_ms",  "cpu",
-      "spans",   "render_passes", "gpu",        "segment_id"};
+      "segment",   "engine_frame", "start_usec",      "end_usec", "frame_ms",
+      "partial",   "split",        "cut_off",         "idle_ms",  "source",
+      "budget_ms", "markers",      LAP_STILL_COUNTER, "counters", "cpu_ms",
+      "cpu",       "spans",        "render_passes",   "gpu",      "segment_id"};
   lap_json_value values[KEY_COUNT];
   lap_json_get_many(json, KEYS, KEY_COUNT, values);
   lap_capture_row *row = &decoder->row;
@@ -156,6 +160,8 @@ bool lap_decode_frame(lap_decoder *decoder, lap_json_value json) {
   frame->engine_frame = lap_json_scaled(values[NUMBER], 0, LAP_UNKNOWN_NS);
   frame->partial = lap_json_is_true(values[PARTIAL]);
   frame->split = lap_json_is_true(values[SPLIT]);
+  frame->cut_off = lap_json_is_true(values[CUT_OFF]);
+  frame->idle_ns = LAP_MAX(lap_decode_duration_ns(values[IDLE], 6), 0);
   frame->source =
       lap_decode_choice(values[SOURCE], lap_frame_source_names, LAP_FRAME_SOURCE_COUNT) %
       LAP_FRAME_SOURCE_COUNT;

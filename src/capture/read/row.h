@@ -26,6 +26,7 @@ typedef enum {
   LAP_CAPTURE_NOTICE,
   LAP_CAPTURE_FRAME_GRAPH,
   LAP_CAPTURE_MEASUREMENT,
+  LAP_CAPTURE_RENAME,
   LAP_CAPTURE_END,
   LAP_CAPTURE_UNKNOWN // a type that a later version may have added
 } lap_capture_row_type;
@@ -85,6 +86,7 @@ typedef struct {
   struct {
     lap_string_id code, text;
   } notice;
+  lap_rename rename;
 } lap_capture_row;
 
 #endif

@@ -45,10 +45,20 @@ static bool copy_frame(lap_frame *copy, const lap_frame *frame) {
   *copy = *frame;
   copy->commands = own.commands, copy->shares = own.shares, copy->submit_times = own.submit_times;
   copy->cpu_parts = own.cpu_parts, copy->spans = own.spans, copy->markers = own.markers;
+  copy->renames = own.renames, copy->measures = own.measures;
   copy->counters = own.counters, copy->observations = own.observations;
   return COPY(copy->cpu_parts, frame->cpu_parts) && COPY(copy->spans, frame->spans) &&
          COPY(copy->markers, frame->markers) && COPY(copy->counters, frame->counters) &&
          COPY(copy->observations, frame->observations);
+}
+
+static bool add_cpu_parts(lap_frame_digest *digest, const lap_frame *frame,
+                          const lap_parts *parts) {
+  LAP_EACH (const lap_part, part, *parts) {
+    begin_key(digest, LAP_KEY_CPU, lap_strings_get(frame->cpu_names, part->name));
+    if (!end_part(digest, part->calls, 0, part->duration_ns)) return false;
+  }
+  return true;
 }
 
 bool lap_digest_frame(lap_frame_digest *digest, const lap_frame *frame) {
@@ -56,10 +66,9 @@ bool lap_digest_frame(lap_frame_digest *digest, const lap_frame *frame) {
   digest->parts.count = digest->bad_stamps = digest->own_query_passes = 0;
   digest->has_estimates = false;
   digest->busy_ns = lap_frame_busy_ns(frame);
-  LAP_EACH (const lap_part, part, frame->cpu_parts) {
-    begin_key(digest, LAP_KEY_CPU, lap_strings_get(frame->cpu_names, part->name));
-    if (!end_part(digest, part->calls, 0, part->duration_ns)) return false;
-  }
+  if (!add_cpu_parts(digest, frame, &frame->cpu_parts) ||
+      !add_cpu_parts(digest, frame, &frame->measures))
+    return false;
   LAP_EACH (const lap_command, command, frame->commands) {
     digest->bad_stamps += command->timing == LAP_UNTIMED_BAD_STAMP;
     digest->own_query_passes += command->timing == LAP_UNTIMED_OWN_QUERIES;

@@ -8,10 +8,9 @@ static void put_percent(lap_json_writer *json, const char *key, int64_t part_ns,
     lap_json_put_null(json, key);
 }
 
-static void put_cpu(lap_json_writer *json, const lap_frame *frame, int64_t frame_ns) {
-  lap_json_put_ms(json, "cpu_ms", lap_frame_callbacks_ns(frame));
-  lap_json_open_object(json, "cpu");
-  LAP_EACH (const lap_part, part, frame->cpu_parts) {
+static void put_cpu_parts(lap_json_writer *json, const lap_frame *frame, const lap_parts *parts,
+                          int64_t frame_ns) {
+  LAP_EACH (const lap_part, part, *parts) {
     lap_json_put_key(json, lap_strings_get(frame->cpu_names, part->name));
     lap_json_open_object(json, NULL);
     lap_json_put_ms(json, "ms", part->duration_ns);
@@ -20,6 +19,13 @@ static void put_cpu(lap_json_writer *json, const lap_frame *frame, int64_t frame
     put_percent(json, "percent_budget", part->duration_ns, frame_ns > 0 ? frame->budget_ns : 0);
     lap_json_close_object(json);
   }
+}
+
+static void put_cpu(lap_json_writer *json, const lap_frame *frame, int64_t frame_ns) {
+  lap_json_put_ms(json, "cpu_ms", lap_frame_callbacks_ns(frame));
+  lap_json_open_object(json, "cpu");
+  put_cpu_parts(json, frame, &frame->cpu_parts, frame_ns);
+  put_cpu_parts(json, frame, &frame->measures, frame_ns);
   lap_json_close_object(json);
   if (!frame->spans.count) return;
   lap_json_open_array(json, "spans");
@@ -99,6 +105,7 @@ static void put_gpu(lap_json_writer *json, const lap_frame *frame) {
   lap_json_open_object(json, "gpu");
   lap_json_put_string(json, "status", lap_gpu_status_names[frame->gpu_status]);
   lap_json_put_ms(json, "busy_ms", lap_frame_busy_ns(frame));
+  if (frame->latency_ns) lap_json_put_ms(json, "latency_ms", frame->latency_ns);
   lap_json_put_int(json, "submits", frame->submits);
   lap_json_open_array(json, "devices");
   for (int64_t least = 0; least >= 0 && frame->gpu_status == LAP_GPU_COMPLETE;)
@@ -191,6 +198,8 @@ void lap_row_frame(lap_text *out, const lap_frame *frame) {
   lap_json_put_ms(&json, "frame_ms", frame_ns);
   lap_json_put_bool(&json, "partial", frame->partial);
   lap_json_put_bool(&json, "split", frame->split);
+  if (frame->cut_off) lap_json_put_bool(&json, "cut_off", true);
+  if (frame->idle_ns) lap_json_put_ms(&json, "idle_ms", frame->idle_ns);
   lap_json_put_string(&json, "source", lap_frame_source_names[frame->source]);
   lap_json_put_ms(&json, "budget_ms", frame->budget_ns);
   lap_json_put_ms(&json, "budget_excess_ms", is_over_budget ? frame_ns - frame->budget_ns : 0);

@@ -90,6 +90,13 @@ void lap_row_notice(lap_text *out, uint32_t segment, const char *code, const cha
   lap_row_close(&json);
 }
 
+void lap_row_rename(lap_text *out, uint32_t segment, lap_str name, lap_str former) {
+  lap_json_writer json = lap_row_open(out, "rename", segment);
+  lap_json_put_str(&json, "name", name);
+  lap_json_put_str(&json, "former", former);
+  lap_row_close(&json);
+}
+
 void lap_row_surface(lap_text *out, uint32_t segment, int64_t width, int64_t height) {
   lap_json_writer json = lap_row_open(out, "surface", segment);
   lap_json_put_int(&json, "width", width);

@@ -66,6 +66,7 @@ void lap_row_notice(lap_text *out, uint32_t segment, const char *code, const cha
 void lap_row_error(lap_text *out, const lap_program_error *error);
 void lap_row_gpu_state(lap_text *out, int64_t at_ns, const char *name,
                        const lap_gpu_reading *reading);
+void lap_row_rename(lap_text *out, uint32_t segment, lap_str name, lap_str former);
 void lap_row_surface(lap_text *out, uint32_t segment, int64_t width, int64_t height);
 // `json` is one JSON value on one line.
 void lap_row_frame_capture(lap_text *out, uint32_t segment, lap_str json);

@@ -37,6 +37,7 @@ void lap_frame_table_free(lap_frame_table *table) {
   LAP_RELEASE(table->gap_counters);
   LAP_RELEASE(table->gpu_states);
   LAP_RELEASE(table->nestings);
+  LAP_RELEASE(table->renames);
   lap_text_free(&table->frame_graphs);
   lap_program_errors_free(&table->errors);
   lap_warnings_free(&table->warnings);

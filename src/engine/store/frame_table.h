@@ -16,6 +16,7 @@ typedef struct {
   int64_t start_ns;
   int64_t frame_ns;
   int64_t budget_ns;
+  int64_t idle_ns, latency_ns;        // as in lap_frame
   int64_t total_ns[LAP_SIDE_COUNT];   // the GPU's busy time, and the time in frame callbacks
   lap_part_run parts[LAP_SIDE_COUNT]; // each name once
   lap_part_run coarser_parts[LAP_DETAIL_DISPATCH]; // the GPU's, by lap_detail
@@ -29,6 +30,7 @@ typedef struct {
   bool has_estimates;
   bool partial;
   bool split;
+  bool cut_off;
   bool is_burst;
 } lap_table_frame;
 
@@ -73,6 +75,7 @@ typedef struct {
   LAP_ARRAY(lap_gap_counter) gap_counters;
 
   LAP_ARRAY(lap_gpu_state) gpu_states;
+  lap_renames renames;
   lap_program_errors errors;
   lap_nestings nestings; // found in a sample of the frames
   bool has_scope_starts; // without start times, `nestings` is empty whatever the program did

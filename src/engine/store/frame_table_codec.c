@@ -66,7 +66,8 @@ static const column COLUMNS[] = {
   LINK(markers, RANGE, markers), LINK(counters, RANGE, counters), LINK(segment, INDEX, segments),
   COUNT(bad_stamps), COUNT(own_query_passes),
   COLUMN("gpu_status", gpu_status, BELOW, LAP_GPU_STATUS_COUNT), FLAG(has_gpu_work),
-  FLAG(has_estimates), FLAG(partial), FLAG(split), FLAG(is_burst),
+  FLAG(has_estimates), FLAG(partial), FLAG(split), FLAG(is_burst), FLAG(cut_off),
+  VALUE(idle_ns, DURATION), VALUE(latency_ns, DURATION),
 #undef ROW
 #define ROW lap_segment_info
   ARRAY(segments),
@@ -125,6 +126,9 @@ static const column COLUMNS[] = {
 #undef ROW
 #define ROW lap_nesting
   ARRAY(nestings), VALUE(outer, NAME), VALUE(inner, NAME),
+#undef ROW
+#define ROW lap_rename
+  ARRAY(renames), VALUE(name, NAME), VALUE(former, NAME),
 };
 // clang-format on
 

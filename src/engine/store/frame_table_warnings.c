@@ -40,10 +40,22 @@ static void warn_of_untimed_work(const lap_frame_table *table, const int64_t *se
            "could not read those.");
 }
 
+static void warn_of_freezes(const lap_frame_table *table, const int64_t *segment_id,
+                            lap_warnings *warnings) {
+  LAP_EACH (const lap_table_frame, frame, table->frames)
+    if (frame->cut_off && (!segment_id || table->segments.items[frame->segment].id == *segment_id))
+      lap_warn(
+          warnings, "frozen", 1,
+          "A frame had lasted %lld ms when the page went away or the recording ended. It counts "
+          "with that length, and may have been longer.",
+          (long long)(frame->frame_ns / LAP_MS_NS));
+}
+
 void lap_frame_table_warn(const lap_frame_table *table, const int64_t *segment_id,
                           lap_warnings *warnings) {
   lap_warnings_copy(warnings, &table->warnings);
   warn_of_errors(warnings, &table->errors);
+  warn_of_freezes(table, segment_id, warnings);
   warn_of_untimed_work(table, segment_id, warnings);
   if (table->clock_step_ns >= LAP_COARSE_STEP_NS)
     lap_warn(

@@ -33,16 +33,18 @@ lap_encoder_id lap_encoder_begin(lap_recorder *recorder, lap_device_id device) {
   encoder->device = device;
   encoder->detail = recorder->detail;
   encoder->graph_serial = lap_graph_is_listening(recorder) ? recorder->graph.serial : 0;
-  const bool is_turn = recorder->splitting == LAP_SPLIT_SOMETIMES
-                           ? recorder->frames_until_split == 0 || encoder->graph_serial
-                           : recorder->splitting == LAP_SPLIT_ALWAYS;
-  encoder->splits = is_turn && recorder->detail != LAP_DETAIL_PASS;
-  encoder->was_split = encoder->lost_track = encoder->pass.is_open = false;
+  encoder->splits = lap_splits_now(recorder) && recorder->detail != LAP_DETAIL_PASS;
+  encoder->was_split = encoder->has_copies = encoder->lost_track = encoder->pass.is_open = false;
   encoder->begun_frame = recorder->frames_opened;
   encoder->begun_ns = recorder->now_ns;
   encoder->group_depth = encoder->events.count = encoder->commands.count = encoder->shares.count =
       0;
   return encoder->id;
+}
+
+void lap_encoder_copies(lap_recorder *recorder, lap_encoder_id id) {
+  lap_encoder *encoder = lap_encoder_of(recorder, id);
+  if (encoder) encoder->has_copies = true;
 }
 
 static void release(lap_recorder *recorder, lap_encoder *encoder) {
@@ -85,7 +87,22 @@ void lap_submit_begin(lap_recorder *recorder, lap_device_id device, int64_t now_
   recorder->now_ns = now_ns;
   recorder->submit_device = lap_device_of(recorder, device) ? device : 0;
   recorder->borrowings.count = 0;
-  if (recorder->is_recording && recorder->submit_device) lap_boundaries_submit(recorder);
+  recorder->boundaries.submit_is_placed = false;
+  // An engine may submit empty encoders in ticks that it skips, so there the encoders decide.
+  if (recorder->is_recording && recorder->submit_device && !recorder->callbacks.tick_count)
+    lap_boundaries_submit(recorder);
+}
+
+static void place_submit(lap_recorder *recorder) {
+  if (!recorder->boundaries.submit_is_placed && recorder->submit_device)
+    lap_boundaries_submit(recorder);
+}
+
+static void note_submit_time(lap_pending_frame *pending, int64_t now_ns) {
+  if (!pending->frame.commands.count) pending->first_submit_ns = now_ns;
+  if (pending->last_submit_ns != now_ns)
+    pending->last_submit_command = pending->frame.commands.count;
+  pending->last_submit_ns = now_ns;
 }
 
 // An expired encoder came after all, and has overwritten slots that others had been given since.
@@ -124,13 +141,14 @@ void lap_submit_encoder(lap_recorder *recorder, lap_encoder_id id) {
   lap_encoder *encoder = lap_encoder_of(recorder, id);
   if (!encoder) {
     if (id) distrust_reused_slots(recorder);
+    if (recorder->is_recording) place_submit(recorder);
     if (!recorder->open_frame) return;
     recorder->open_frame->lost_track = true;
     lap_graph_submit(recorder, NULL, &recorder->open_frame->frame);
     return;
   }
   // After a stop, what was encoded before it gets a partial frame of its own.
-  if (!recorder->open_frame && recorder->submit_device) lap_boundaries_submit(recorder);
+  if (encoder->commands.count || encoder->has_copies || encoder->lost_track) place_submit(recorder);
   lap_pending_frame *pending = recorder->open_frame;
   lap_pass_end(recorder, id);
   const bool is_valid = encoder->device == recorder->submit_device &&
@@ -138,6 +156,7 @@ void lap_submit_encoder(lap_recorder *recorder, lap_encoder_id id) {
   if (pending && is_valid && make_room(&pending->frame, encoder)) {
     pending->lost_track |= encoder->lost_track;
     lap_graph_submit(recorder, encoder, &pending->frame);
+    if (encoder->commands.count) note_submit_time(pending, recorder->now_ns);
     move_commands(recorder, encoder, &pending->frame);
     release(recorder, encoder);
   } else {
@@ -149,7 +168,7 @@ void lap_submit_encoder(lap_recorder *recorder, lap_encoder_id id) {
 bool lap_submit_end(lap_recorder *recorder) {
   if (recorder->borrowings.count) lap_readback_borrow(recorder);
   if (!recorder->is_recording && recorder->open_frame) {
-    lap_boundaries_close(recorder, recorder->now_ns, true);
+    lap_boundaries_close(recorder, recorder->now_ns, LAP_END_NO_FRAME);
     recorder->needs_service = true;
   }
   return recorder->needs_service;
@@ -161,8 +180,7 @@ void lap_encoders_keep_names(lap_recorder *recorder) {
     if (!encoder->id) continue;
     for (uint32_t depth = 0; depth <= LAP_MIN(encoder->group_depth, LAP_MOST_GROUP_DEPTH); depth++)
       lap_names_keep(names, encoder->group_paths[depth]);
-    for (uint32_t i = 0; i < encoder->pass.pipeline_count; i++)
-      lap_names_keep(names, encoder->pass.pipelines[i]);
+    lap_pass_clues_keep_names(&encoder->pass.clues, names);
     lap_names_keep(names, encoder->pass.pipeline);
     lap_names_keep(names, encoder->pass.shared_group);
     LAP_EACH (const lap_encoded_command, encoded, encoder->commands)

@@ -60,9 +60,10 @@ static void time_command(lap_recorder *recorder, lap_pending_frame *pending, lap
   lap_device *device = lap_device_of(recorder, command->device);
   if (device->finishing_frame != pending->frame.index + 1) {
     device->finishing_frame = pending->frame.index + 1;
-    device->cover.count = 0;
     lap_gpu_clock_begin_frame(&device->clock,
                               (lap_cpu_window){pending->frame.start_ns, pending->read_back_ns});
+    // A tile-based GPU begins a frame while it finishes the one before.
+    lap_cover_forget(&device->cover, device->clock.floor_ns);
   }
   if (!LAP_RESERVE(device->cover, device->cover.count + 1))
     command->timing = LAP_UNTIMED_LOST;
@@ -70,6 +71,7 @@ static void time_command(lap_recorder *recorder, lap_pending_frame *pending, lap
     command->timing = LAP_UNTIMED_BAD_STAMP;
   else
     command->own_ns = lap_cover_add(&device->cover, command->begin_ns, command->end_ns);
+  if (command->timing == LAP_TIMED) lap_frame_learn_offset(device, pending, command);
 }
 
 static lap_gpu_status time_commands(lap_recorder *recorder, lap_pending_frame *pending) {
@@ -110,7 +112,7 @@ static uint32_t divide_command(lap_recorder *recorder, const lap_frame *frame, l
     command->calls = parts->calls;
     if (frame->split && is_timed) {
       const bool has_many_samples =
-          recorder->splitting != LAP_SPLIT_SOMETIMES ||
+          recorder->splits.mode != LAP_SPLIT_SOMETIMES ||
           lap_device_of(recorder, command->device)->clock.facts.step_ns >= LAP_COARSE_STEP_NS;
       lap_shares_learn(&recorder->shares, strings, command->pass,
                        (lap_part){parts->name, parts->calls, command->own_ns}, frame->index,
@@ -119,10 +121,9 @@ static uint32_t divide_command(lap_recorder *recorder, const lap_frame *frame, l
     return 0;
   }
   if (!is_timed) return 0;
-  if (lap_shares_divide(&recorder->shares, strings, command->pass, parts, count, command->own_ns))
-    return count;
-  recorder->missed_shares = true;
-  return 0;
+  return lap_shares_divide(&recorder->shares, strings, command->pass, parts, count, command->own_ns)
+             ? count
+             : 0;
 }
 
 static void divide_passes(lap_recorder *recorder, lap_frame *frame) {
@@ -141,6 +142,24 @@ static void divide_passes(lap_recorder *recorder, lap_frame *frame) {
     kept += command->share_count;
   }
   frame->shares.count = kept;
+}
+
+// Leaves the names that the user sees, and lists what they were formerly.
+static void unpair_names(lap_names *names, lap_frame *frame) {
+  LAP_EACH (lap_command, command, frame->commands) {
+    command->name = lap_names_unpair(names, command->name, &frame->renames);
+    command->pass = lap_names_unpair(names, command->pass, &frame->renames);
+  }
+  LAP_EACH (lap_part, share, frame->shares)
+    share->name = lap_names_unpair(names, share->name, &frame->renames);
+}
+
+// A frame's CPU parts are told apart by name alone.
+static void keep_measures_apart(lap_names *names, lap_frame *frame) {
+  LAP_EACH (lap_part, measure, frame->measures)
+    LAP_EACH (const lap_part, callback, frame->cpu_parts)
+      if (measure->name == callback->name)
+        measure->name = lap_names_join(names, callback->name, LAP_JOIN_PATH, measure->name);
 }
 
 static bool is_ready(const lap_recorder *recorder, const lap_pending_frame *pending) {
@@ -169,6 +188,9 @@ const lap_frame *lap_recorder_next_frame(lap_recorder *recorder) {
   pending->frame.gpu_status = time_commands(recorder, pending);
   fold_names(recorder, &pending->frame);
   divide_passes(recorder, &pending->frame);
+  unpair_names(&recorder->names, &pending->frame);
+  keep_measures_apart(&recorder->names, &pending->frame);
+  lap_frame_settle_length(recorder, pending);
   if (recorder->graph.phase == LAP_GRAPH_WAITING && recorder->graph.frame == pending->frame.index)
     lap_graph_write(recorder, &pending->frame, true);
   return &pending->frame;
@@ -181,12 +203,18 @@ void lap_command_keep_names(lap_names *names, const lap_command *command) {
   lap_names_keep(names, command->label);
 }
 
+static void keep_names_of(lap_names *names, const lap_frame *frame) {
+  LAP_EACH (const lap_command, command, frame->commands) lap_command_keep_names(names, command);
+  LAP_EACH (const lap_part, part, frame->shares) lap_names_keep(names, part->name);
+  LAP_EACH (const lap_part, part, frame->cpu_parts) lap_names_keep(names, part->name);
+  LAP_EACH (const lap_part, part, frame->measures) lap_names_keep(names, part->name);
+  LAP_EACH (const lap_cpu_span, span, frame->spans) lap_names_keep(names, span->name);
+  LAP_EACH (const lap_string_id, marker, frame->markers) lap_names_keep(names, *marker);
+}
+
 void lap_frames_keep_names(lap_recorder *recorder) {
-  lap_names *names = &recorder->names;
-  for (uint32_t index = recorder->first_pending; index != recorder->frames_opened; index++) {
-    const lap_frame *frame = &lap_pending_frame_of(recorder, index)->frame;
-    LAP_EACH (const lap_command, command, frame->commands) lap_command_keep_names(names, command);
-    LAP_EACH (const lap_part, part, frame->shares) lap_names_keep(names, part->name);
-    LAP_EACH (const lap_part, part, frame->cpu_parts) lap_names_keep(names, part->name);
-  }
+  lap_names_keep(&recorder->names, recorder->callbacks.name);
+  keep_names_of(&recorder->names, &recorder->callbacks.held);
+  for (uint32_t index = recorder->first_pending; index != recorder->frames_opened; index++)
+    keep_names_of(&recorder->names, &lap_pending_frame_of(recorder, index)->frame);
 }

@@ -1,6 +1,5 @@
-// Where frames begin and end. A frame lasts until the next one starts: at a frame callback, or in
-// a program without them at the first submit of a burst.
-#include "base/statistics.h"
+// Where frames begin and end. A frame lasts until the next one starts: at a tick of frame callbacks
+// that submits work, or else at the first submit of a burst.
 #include "probe/recorder/state.h"
 
 #define BURST_GAP_NS (5 * LAP_MS_NS)
@@ -9,39 +8,29 @@
 // A program that renders on demand does not have long frames; it has pauses between frames.
 #define CALLBACK_IDLE_NS (250 * LAP_MS_NS)
 #define BURST_IDLE_NS LAP_SECOND_NS
+// A loop that skips ticks for longer than this has paused, and is not merely capped.
+#define LONGEST_CAP_NS (1500 * LAP_MS_NS)
 
-static void note_activity(lap_recorder *recorder) {
+void lap_boundaries_note_activity(lap_recorder *recorder) {
   recorder->boundaries.last_activity_ns = recorder->now_ns;
-  recorder->boundaries.idle_ns = 0;
+  recorder->boundaries.quiet_ns = 0;
 }
 
-// Decides, once between two frames, whether the encoders begun from now on are split.
-static void plan_next_frame(lap_recorder *recorder) {
-  if (recorder->boundaries.next_is_planned) return;
-  recorder->boundaries.next_is_planned = true;
-  if (recorder->missed_split) {
-    recorder->missed_split = false;
-    return;
-  }
-  if (recorder->frames_until_split > 0) {
-    recorder->frames_until_split--;
-    return;
-  }
-  // A pass that runs on every second frame could miss every split frame, so the phase shifts.
-  recorder->frames_until_split = LAP_SPLIT_INTERVAL_FRAMES - 1 + recorder->missed_shares;
-  recorder->missed_shares = false;
-}
-
-void lap_boundaries_close(lap_recorder *recorder, int64_t end_ns, bool partial) {
+void lap_boundaries_close(lap_recorder *recorder, int64_t end_ns, lap_frame_end end) {
   lap_pending_frame *pending = recorder->open_frame;
   if (!pending) return;
   recorder->open_frame = NULL;
   pending->frame.end_ns = LAP_MAX(end_ns, pending->frame.start_ns);
-  pending->frame.partial |= partial;
+  // A program that has a device, and has not used it yet, is loading.
+  const bool is_loading = !recorder->boundaries.has_worked && recorder->devices.count;
+  const bool is_filler = recorder->boundaries.has_worked && !pending->frame.submits;
+  pending->end = pending->frame.source == LAP_FRAME_CALLBACK && (is_loading || is_filler)
+                     ? LAP_END_NO_FRAME
+                     : end;
   pending->closed_ns = recorder->now_ns;
   lap_frames_observe_names(recorder, pending);
   lap_graph_frame_closed(recorder, &pending->frame);
-  if (pending->frame.commands.count) plan_next_frame(recorder);
+  if (pending->frame.commands.count) lap_plan_next_frame(recorder);
 }
 
 void lap_boundaries_open(lap_recorder *recorder, lap_frame_source source, bool partial) {
@@ -62,127 +51,131 @@ void lap_boundaries_open(lap_recorder *recorder, lap_frame_source source, bool p
   frame->detail = recorder->detail;
   frame->partial = partial;
   recorder->open_frame = recorder->pending[frame->index % LAP_MOST_PENDING_FRAMES] = pending;
-  recorder->boundaries.burst_ended = recorder->boundaries.next_is_planned = false;
+  recorder->boundaries.burst_ended = recorder->splits.next_is_planned = false;
 }
 
 static bool open_frame_is(const lap_recorder *recorder, lap_frame_source source) {
   return recorder->open_frame && recorder->open_frame->frame.source == source;
 }
 
-void lap_callbacks_waiting(lap_recorder *recorder, bool waiting) {
-  recorder->boundaries.callbacks_waiting = waiting;
-}
-
-void lap_callback_begin(lap_recorder *recorder, int64_t now_ns, double tick, lap_string_id name) {
-  lap_boundaries *boundaries = &recorder->boundaries;
-  if (boundaries->callback_depth++) return;
-  recorder->now_ns = boundaries->callback_began_ns = now_ns;
-  boundaries->callback_name = name ? name : LAP_WORD_ANONYMOUS;
-  const bool is_new_tick = tick != boundaries->tick;
-  if (is_new_tick && boundaries->tick_count++)
-    boundaries->tick_steps[boundaries->tick_count % LAP_TICK_STEPS] = tick - boundaries->tick;
-  boundaries->tick = tick;
-  if (!recorder->is_recording) return;
-  const bool follows_callback = open_frame_is(recorder, LAP_FRAME_CALLBACK);
-  if (follows_callback && !is_new_tick) return;
+void lap_boundaries_open_at_tick(lap_recorder *recorder) {
   // A burst that ends in a callback was set-up work, not a frame of the loop.
-  lap_boundaries_close(recorder, now_ns, !follows_callback);
-  lap_boundaries_open(recorder, LAP_FRAME_CALLBACK, !is_new_tick);
+  const lap_frame_end end =
+      open_frame_is(recorder, LAP_FRAME_CALLBACK) ? LAP_END_NEXT_FRAME : LAP_END_NO_FRAME;
+  const int64_t start_ns =
+      LAP_MAX(recorder->callbacks.tick_began_ns,
+              recorder->open_frame ? recorder->open_frame->frame.start_ns : INT64_MIN);
+  lap_boundaries_close(recorder, start_ns, end);
+  lap_boundaries_open(recorder, LAP_FRAME_CALLBACK, false);
+  if (recorder->open_frame) recorder->open_frame->frame.start_ns = start_ns;
+  lap_callbacks_settle_tick(recorder);
 }
 
-static void charge_callback(lap_recorder *recorder, int64_t since_ns, int64_t now_ns,
-                            uint32_t calls) {
-  recorder->now_ns = recorder->boundaries.callback_ended_ns = now_ns;
-  note_activity(recorder);
-  if (!recorder->open_frame) return;
-  lap_frame *frame = &recorder->open_frame->frame;
-  const int64_t duration_ns = now_ns - LAP_MAX(since_ns, frame->start_ns);
-  lap_parts_add(&frame->cpu_parts,
-                (lap_part){recorder->boundaries.callback_name, calls, LAP_MAX(duration_ns, 0)});
+static bool is_in_callback(const lap_callbacks *callbacks) {
+  return callbacks->is_running && callbacks->runs_in_tick;
 }
 
-static bool wants_service(const lap_recorder *recorder) {
-  return recorder->open_frame &&
-         (recorder->needs_service ||
-          recorder->now_ns - recorder->polled_ns > 2 * lap_recorder_poll_interval_ns(recorder));
+// A loop that asks for its next callback only after its work may submit long after the callback. A
+// callback that has already asked for the next, as a spinner does, has no claim on later submits.
+static bool starts_frame_at_tick(const lap_recorder *recorder) {
+  const lap_callbacks *callbacks = &recorder->callbacks;
+  if (!callbacks->tick_is_undecided) return false;
+  return is_in_callback(callbacks) ||
+         (!callbacks->are_waiting && recorder->now_ns - callbacks->ended_ns < CALLBACK_IDLE_NS &&
+          recorder->boundaries.last_submit_ns < callbacks->tick_began_ns);
 }
 
-void lap_callback_end(lap_recorder *recorder, int64_t now_ns) {
-  lap_boundaries *boundaries = &recorder->boundaries;
-  if (boundaries->callback_depth == 0 || --boundaries->callback_depth) return;
-  charge_callback(recorder, boundaries->callback_began_ns, now_ns, 1);
+// Whether a submit is more work for a frame that a tick, a present or a mark started.
+static bool joins_open_frame(const lap_recorder *recorder) {
+  const lap_callbacks *callbacks = &recorder->callbacks;
+  if (!recorder->open_frame || open_frame_is(recorder, LAP_FRAME_BURST)) return false;
+  if (!open_frame_is(recorder, LAP_FRAME_CALLBACK) || is_in_callback(callbacks)) return true;
+  const lap_frame *frame = &recorder->open_frame->frame;
+  if (!frame->submits && callbacks->are_waiting) return false;
+  if (callbacks->tick_is_undecided) return recorder->now_ns - frame->start_ns < CALLBACK_IDLE_NS;
+  return callbacks->are_waiting || callbacks->is_running ||
+         recorder->now_ns - callbacks->ended_ns < CALLBACK_IDLE_NS;
 }
 
-bool lap_callback_extend(lap_recorder *recorder, int64_t now_ns) {
-  if (recorder->boundaries.callback_depth || !recorder->open_frame ||
-      !recorder->open_frame->frame.cpu_parts.count)
-    return false;
-  charge_callback(recorder, recorder->boundaries.callback_ended_ns, now_ns, 0);
-  return wants_service(recorder);
-}
-
-double lap_recorder_tick_interval(const lap_recorder *recorder) {
-  int64_t steps[LAP_TICK_STEPS];
-  size_t count = 0;
-  for (size_t i = 0; i < LAP_TICK_STEPS; i++)
-    if (recorder->boundaries.tick_steps[i] > 0 && recorder->boundaries.tick_steps[i] < 1e9)
-      steps[count++] = (int64_t)(recorder->boundaries.tick_steps[i] * 1e6);
-  lap_sort_ns(steps, count);
-  return count ? (double)lap_percentile_ns(steps, count, 50) / 1e6 : 0;
-}
-
-static bool callbacks_are_running(const lap_recorder *recorder) {
+static void place_in_burst(lap_recorder *recorder) {
   const lap_boundaries *boundaries = &recorder->boundaries;
-  return boundaries->callback_depth || boundaries->callbacks_waiting ||
-         recorder->now_ns - boundaries->callback_ended_ns < CALLBACK_IDLE_NS;
+  const int64_t now_ns = recorder->now_ns;
+  lap_frame_end end = LAP_END_NO_FRAME;
+  bool is_piece = false;
+  if (open_frame_is(recorder, LAP_FRAME_BURST)) {
+    if (boundaries->burst_ended || now_ns - boundaries->last_submit_ns > BURST_GAP_NS)
+      end = LAP_END_NEXT_FRAME;
+    else if (now_ns - recorder->open_frame->frame.start_ns > LONGEST_BURST_NS)
+      is_piece = true;
+    else
+      return;
+  }
+  lap_callbacks_charge(recorder);
+  lap_boundaries_close(recorder, now_ns, end);
+  lap_boundaries_open(recorder, LAP_FRAME_BURST, is_piece);
 }
 
 void lap_boundaries_submit(lap_recorder *recorder) {
   lap_boundaries *boundaries = &recorder->boundaries;
-  const int64_t now_ns = recorder->now_ns;
-  const bool by_callbacks = callbacks_are_running(recorder);
-  if (open_frame_is(recorder, LAP_FRAME_BURST)) {
-    if (boundaries->burst_ended || now_ns - boundaries->last_submit_ns > BURST_GAP_NS)
-      lap_boundaries_close(recorder, now_ns, by_callbacks);
-    else if (now_ns - recorder->open_frame->frame.start_ns > LONGEST_BURST_NS) {
-      lap_boundaries_close(recorder, now_ns, true);
-      lap_boundaries_open(recorder, LAP_FRAME_BURST, true);
-    }
-  } else if (!by_callbacks) {
-    lap_boundaries_close(recorder, now_ns, true);
-  }
-  if (!recorder->open_frame)
-    lap_boundaries_open(recorder, by_callbacks ? LAP_FRAME_CALLBACK : LAP_FRAME_BURST,
-                        by_callbacks);
+  const lap_callbacks *callbacks = &recorder->callbacks;
+  // The recording began inside a callback, or after a native program's last present.
+  const bool missed_start =
+      !recorder->open_frame &&
+      (is_in_callback(callbacks) || (callbacks->are_waiting && !callbacks->tick_count));
+  if (starts_frame_at_tick(recorder))
+    lap_boundaries_open_at_tick(recorder);
+  else if (missed_start)
+    lap_boundaries_open(recorder, LAP_FRAME_CALLBACK, true);
+  else if (!joins_open_frame(recorder))
+    place_in_burst(recorder);
   if (recorder->open_frame) recorder->open_frame->frame.submits++;
-  boundaries->last_submit_ns = now_ns;
-  note_activity(recorder);
+  boundaries->has_worked = boundaries->submit_is_placed = true;
+  boundaries->last_submit_ns = recorder->now_ns;
+  lap_boundaries_note_activity(recorder);
 }
 
 bool lap_program_waits(lap_recorder *recorder) {
   if (!open_frame_is(recorder, LAP_FRAME_BURST) || recorder->boundaries.burst_ended) return false;
   recorder->boundaries.burst_ended = true;
-  plan_next_frame(recorder);
+  lap_plan_next_frame(recorder);
   // The program may destroy its device as soon as it has its answer.
   recorder->wants_stamps_now = true;
   return true;
 }
 
+void lap_program_open_waits(lap_recorder *recorder, uint32_t count) {
+  recorder->boundaries.open_waits = count;
+}
+
 void lap_frames_interrupted(lap_recorder *recorder, int64_t now_ns) {
+  const lap_callbacks *callbacks = &recorder->callbacks;
   recorder->now_ns = now_ns;
-  lap_boundaries_close(recorder, now_ns, true);
+  const bool is_under_way =
+      callbacks->is_running || callbacks->are_waiting || recorder->boundaries.open_waits;
+  lap_callbacks_charge(recorder);
+  lap_callbacks_settle_tick(recorder);
+  if (is_under_way)
+    lap_boundaries_close(recorder, now_ns, LAP_END_INTERRUPTED);
+  else
+    lap_boundaries_close(recorder, recorder->boundaries.last_activity_ns, LAP_END_IDLE);
 }
 
 void lap_boundaries_poll(lap_recorder *recorder, int64_t elapsed_ns) {
   lap_boundaries *boundaries = &recorder->boundaries;
+  const lap_callbacks *callbacks = &recorder->callbacks;
   const lap_pending_frame *pending = recorder->open_frame;
-  if (!pending || pending->awaited_stamps || boundaries->callback_depth) return;
+  if (!pending || pending->awaited_stamps || callbacks->is_running) return;
+  if (pending->frame.idle_ns > LONGEST_CAP_NS) {
+    lap_boundaries_close(recorder, recorder->now_ns, LAP_END_IDLE);
+    return;
+  }
   const bool is_burst = pending->frame.source == LAP_FRAME_BURST;
-  if (!is_burst && boundaries->callbacks_waiting) return;
+  if (!is_burst && callbacks->are_waiting) return;
   // A poll that comes late was kept waiting by a long task, and that is no idleness.
-  boundaries->idle_ns +=
+  boundaries->quiet_ns +=
       LAP_MIN(LAP_MIN(elapsed_ns, recorder->now_ns - boundaries->last_activity_ns),
               lap_recorder_poll_interval_ns(recorder));
-  if (boundaries->idle_ns >= (is_burst ? BURST_IDLE_NS : CALLBACK_IDLE_NS))
-    lap_boundaries_close(recorder, boundaries->last_activity_ns, true);
+  if (boundaries->quiet_ns < (is_burst ? BURST_IDLE_NS : CALLBACK_IDLE_NS)) return;
+  recorder->open_frame->frame.idle_ns = 0; // it came after the last activity
+  lap_boundaries_close(recorder, boundaries->last_activity_ns, LAP_END_IDLE);
 }

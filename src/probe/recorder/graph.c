@@ -12,6 +12,7 @@ void lap_graph_request(lap_recorder *recorder, bool may_be_empty) {
   graph->may_be_empty = may_be_empty;
   graph->missed_encoder = false;
   graph->frame = recorder->frames_opened;
+  graph->requested_ns = recorder->now_ns;
   graph->frames_passed_over = graph->events.count = graph->uploads.count = 0;
 }
 
@@ -51,7 +52,8 @@ void lap_graph_use(lap_recorder *recorder, lap_encoder_id encoder, uint32_t reso
 void lap_graph_note(lap_recorder *recorder, const lap_encoder *encoder, lap_event_type type,
                     lap_string_id name) {
   add_event(events_of(recorder, encoder->id),
-            (lap_graph_event){type, 0, 0, encoder->commands.count - 1, name});
+            (lap_graph_event){type, 0, 0, encoder->commands.count - 1,
+                              lap_names_shown(&recorder->names, name)});
 }
 
 static bool is_candidate(const lap_recorder *recorder, const lap_frame *frame) {
@@ -77,20 +79,28 @@ void lap_graph_submit(lap_recorder *recorder, const lap_encoder *encoder, const 
   }
 }
 
-// Just after a start, query sets have yet to be confirmed.
+// Just after a start, query sets have yet to be confirmed, or are still being read.
 static bool came_before_its_sets(const lap_recorder *recorder, const lap_frame *frame) {
   LAP_EACH (const lap_command, command, frame->commands) {
     if (command->timing == LAP_UNTIMED_NO_SLOT &&
-        lap_device_of(recorder, command->device)->first_sets_frame > frame->index)
+        (lap_device_of(recorder, command->device)->first_sets_frame > frame->index ||
+         recorder->now_ns - recorder->graph.requested_ns < LATE_NS))
       return true;
   }
   return false;
 }
 
+void lap_graph_tick_ended(lap_recorder *recorder) {
+  if (lap_graph_is_listening(recorder)) take_uploads(&recorder->graph);
+}
+
+bool lap_graph_takes_empty_frame(const lap_recorder *recorder) {
+  return lap_graph_is_listening(recorder) && recorder->graph.may_be_empty;
+}
+
 void lap_graph_frame_closed(lap_recorder *recorder, const lap_frame *frame) {
   lap_graph *graph = &recorder->graph;
   if (!lap_graph_is_listening(recorder)) return;
-  if (frame->source == LAP_FRAME_CALLBACK) take_uploads(graph);
   if (is_candidate(recorder, frame) && !came_before_its_sets(recorder, frame)) {
     const bool is_enough = graph->frames_passed_over++ >= FRAMES_TO_PASS_OVER;
     if (graph->events.count ? !graph->missed_encoder || is_enough

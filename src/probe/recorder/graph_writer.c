@@ -10,7 +10,7 @@ typedef struct {
 typedef struct {
   lap_json_writer json;
   lap_text text;
-  const lap_strings *names;
+  lap_names *names;
   const lap_frame *frame;
   bool has_times;
   int64_t origin_ns;
@@ -21,7 +21,7 @@ typedef struct {
 
 static void put_resource(writer *to, const lap_graph_event *use, const char *verb) {
   static const char *const KINDS[] = {"buffer", "texture", "canvas", "external"};
-  const lap_str label = lap_strings_get(to->names, use->name);
+  const lap_str label = lap_strings_get(&to->names->strings, use->name);
   lap_json_open_object(&to->json, NULL);
   lap_json_open_object(&to->json, "resource");
   lap_json_put_int(&to->json, "id", use->id);
@@ -84,7 +84,7 @@ static void put_node(writer *to, const lap_graph_event *node, const lap_graph_ev
   lap_json_open_object(&to->json, NULL);
   lap_json_put_int(&to->json, "index", to->index);
   lap_json_put_string(&to->json, "kind", lap_command_kind_names[command->kind]);
-  lap_json_put_str(&to->json, "label", lap_strings_get(to->names, command->label));
+  lap_json_put_str(&to->json, "label", lap_strings_get(&to->names->strings, command->label));
   lap_json_open_array(&to->json, "pipelines");
   for (const lap_graph_event *event = node + 1; event < end; event++) {
     if (event->type == LAP_EVENT_USE) note_use(to, event);
@@ -93,12 +93,14 @@ static void put_node(writer *to, const lap_graph_event *node, const lap_graph_ev
     if (event->type != LAP_EVENT_PIPELINE) continue;
     const lap_graph_event *first = node + 1;
     while (first->type != LAP_EVENT_PIPELINE || first->name != event->name) first++;
-    if (first == event) lap_json_put_str(&to->json, NULL, lap_strings_get(to->names, event->name));
+    if (first == event)
+      lap_json_put_str(&to->json, NULL, lap_strings_get(&to->names->strings, event->name));
   }
   lap_json_close_array(&to->json);
-  lap_json_put_str(&to->json, "displayName", lap_strings_get(to->names, name));
+  name = lap_names_shown(to->names, name); // a frame that is not finished still has pairs
+  lap_json_put_str(&to->json, "displayName", lap_strings_get(&to->names->strings, name));
   lap_text_printf(&to->text, "\n#%u %s %s", to->index, lap_command_kind_names[command->kind],
-                  lap_strings_get(to->names, name).data);
+                  lap_strings_get(&to->names->strings, name).data);
   if (to->has_times && command->timing == LAP_TIMED) {
     lap_json_put_ms(&to->json, "ms", command->own_ns);
     lap_json_put_ms(&to->json, "start", command->begin_ns - to->origin_ns);
@@ -113,7 +115,7 @@ static void put_node(writer *to, const lap_graph_event *node, const lap_graph_ev
 void lap_graph_write(lap_recorder *recorder, const lap_frame *frame, bool is_finished) {
   lap_graph *graph = &recorder->graph;
   writer to = {.json = {.out = &graph->result},
-               .names = &recorder->names.strings,
+               .names = &recorder->names,
                .frame = frame,
                .has_times = is_finished,
                .origin_ns = INT64_MAX};

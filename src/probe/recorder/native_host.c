@@ -21,7 +21,7 @@ static void set_boundary(lap_pacing *pacing, lap_recorder *recorder, int64_t now
   lap_callbacks_waiting(recorder,
                         true); // the next boundary is sure to come, so no pause ends a frame
   if (!recorder->is_recording) return;
-  lap_boundaries_close(recorder, now_ns, is_takeover);
+  lap_boundaries_close(recorder, now_ns, is_takeover ? LAP_END_NO_FRAME : LAP_END_NEXT_FRAME);
   lap_boundaries_open(recorder, source, false);
 }
 
@@ -55,6 +55,7 @@ uint32_t lap_recorder_open_frame(const lap_recorder *recorder) {
 void lap_submit_resume(lap_recorder *recorder, lap_device_id device) {
   recorder->submit_device = lap_device_of(recorder, device) ? device : 0;
   recorder->borrowings.count = 0;
+  recorder->boundaries.submit_is_placed = true;
 }
 
 bool lap_recorder_fill_pools(lap_recorder *recorder) {

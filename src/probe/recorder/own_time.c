@@ -26,3 +26,10 @@ int64_t lap_cover_add(lap_cover *cover, int64_t begin_ns, int64_t end_ns) {
   cover->count = cover->count - (past - first) + 1;
   return own_ns;
 }
+
+void lap_cover_forget(lap_cover *cover, int64_t until_ns) {
+  uint32_t gone = 0;
+  while (gone < cover->count && cover->items[gone].end_ns < until_ns) gone++;
+  cover->count -= gone;
+  if (gone) memmove(cover->items, cover->items + gone, cover->count * sizeof *cover->items);
+}

@@ -17,4 +17,7 @@ typedef LAP_ARRAY(lap_interval) lap_cover;
 // reserves room for one more interval.
 int64_t lap_cover_add(lap_cover *cover, int64_t begin_ns, int64_t end_ns);
 
+// Drops the intervals that end before `until_ns`.
+void lap_cover_forget(lap_cover *cover, int64_t until_ns);
+
 #endif

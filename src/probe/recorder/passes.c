@@ -1,8 +1,5 @@
-// Passes and debug groups inside an encoder: their slots, their names, and where they are split.
+// Passes and debug groups inside an encoder: their slots, and where they are split.
 #include "probe/recorder/state.h"
-
-// A scene pass can use hundreds of pipelines. A few of them name it.
-enum { MOST_RENDER_PIPELINES = 4 };
 
 static lap_string_id group_at(const lap_encoder *encoder, uint32_t depth) {
   return encoder->group_paths[LAP_MIN(depth, LAP_MOST_GROUP_DEPTH)];
@@ -54,11 +51,12 @@ static lap_encoded_command *open_pass(lap_recorder *recorder, lap_encoder *encod
   if (encoder->graph_serial) lap_graph_note(recorder, encoder, LAP_EVENT_PASS, 0);
   lap_open_pass *pass = &encoder->pass;
   pass->is_open = true;
-  pass->may_split = pass->has_more_pipelines = false;
+  pass->may_split = false;
+  lap_pass_clues_begin(&pass->clues, &recorder->names, kind, label);
   pass->first_command = encoder->commands.count - 1;
   pass->outer_depth = encoder->group_depth;
   pass->shared_group = group_at(encoder, encoder->group_depth);
-  pass->work_count = pass->pipeline = pass->pipeline_count = 0;
+  pass->work_count = pass->pipeline = 0;
   return encoded;
 }
 
@@ -67,12 +65,13 @@ lap_slot lap_pass_begin(lap_recorder *recorder, lap_encoder_id id, lap_command_k
   lap_encoder *encoder = lap_encoder_of(recorder, id);
   lap_encoded_command *encoded = open_pass(recorder, encoder, kind, label);
   if (!encoded) return LAP_NO_SLOT;
-  const lap_device *device = lap_device_of(recorder, encoder->device);
+  lap_device *device = lap_device_of(recorder, encoder->device);
+  device->wanted_slots++;
   if (!device->has_timestamps)
     encoded->command.timing = LAP_UNTIMED_NO_TIMER;
-  else if (recorder->is_recording && !device->is_lost)
+  else if (recorder->is_recording && !device->is_lost && !device->skips_frame)
     encoded->slot = lap_slots_take(recorder, encoder->device);
-  recorder->missed_split |= encoder->splits && device->first_sets_frame == UINT32_MAX;
+  recorder->splits.missed_turn |= encoder->splits && device->first_sets_frame == UINT32_MAX;
   encoder->pass.may_split =
       encoder->splits && kind == LAP_COMMAND_COMPUTE && encoded->slot != LAP_NO_SLOT;
   return encoded->slot;
@@ -108,6 +107,17 @@ void lap_pass_cancel(lap_recorder *recorder, lap_encoder_id id) {
   encoder->pass.is_open = false;
 }
 
+bool lap_pass_needs_target(lap_recorder *recorder, lap_encoder_id id) {
+  const lap_encoder *encoder = encoder_in_pass(recorder, id);
+  return encoder && !encoder->pass.clues.given_label;
+}
+
+void lap_pass_target(lap_recorder *recorder, lap_encoder_id id, lap_string_id label,
+                     lap_string_id shape, unsigned facts) {
+  lap_encoder *encoder = encoder_in_pass(recorder, id);
+  if (encoder) lap_pass_clues_target(&encoder->pass.clues, &recorder->names, label, shape, facts);
+}
+
 bool lap_pass_may_split(lap_recorder *recorder, lap_encoder_id id) {
   const lap_encoder *encoder = encoder_in_pass(recorder, id);
   return encoder && encoder->pass.may_split;
@@ -125,25 +135,6 @@ static void note_work(lap_encoder *encoder) {
   pass->shared_group = group_at(encoder, pass->least_depth);
 }
 
-// A render pass keeps the pipelines of least hash, so that its name does not follow the draw order.
-static void note_pipeline(const lap_names *names, lap_open_pass *pass, lap_command_kind kind) {
-  for (uint32_t i = 0; i < pass->pipeline_count; i++)
-    if (pass->pipelines[i] == pass->pipeline) return;
-  if (pass->pipeline_count <
-      (kind == LAP_COMMAND_RENDER ? MOST_RENDER_PIPELINES : LAP_MOST_PASS_PIPELINES)) {
-    pass->pipelines[pass->pipeline_count++] = pass->pipeline;
-    return;
-  }
-  pass->has_more_pipelines = true;
-  if (kind != LAP_COMMAND_RENDER) return;
-  lap_string_id *greatest = pass->pipelines;
-  for (uint32_t i = 1; i < pass->pipeline_count; i++)
-    if (lap_names_hash(names, pass->pipelines[i]) > lap_names_hash(names, *greatest))
-      greatest = &pass->pipelines[i];
-  if (lap_names_hash(names, pass->pipeline) < lap_names_hash(names, *greatest))
-    *greatest = pass->pipeline;
-}
-
 void lap_pass_pipeline(lap_recorder *recorder, lap_encoder_id id, lap_string_id name) {
   lap_encoder *encoder = encoder_in_pass(recorder, id);
   if (!encoder) return;
@@ -152,24 +143,20 @@ void lap_pass_pipeline(lap_recorder *recorder, lap_encoder_id id, lap_string_id 
   if (command->kind == LAP_COMMAND_RENDER) note_work(encoder);
   if (command->kind == LAP_COMMAND_RENDER && encoder->graph_serial)
     lap_graph_note(recorder, encoder, LAP_EVENT_PIPELINE, name);
-  if (name && !command->label) note_pipeline(&recorder->names, &encoder->pass, command->kind);
+  lap_pass_clues_pipeline(&encoder->pass.clues, &recorder->names, name);
 }
 
 // The part that a dispatch belongs to. 0 stands for the pass's own name, which is not known yet.
-static lap_string_id dispatch_name(lap_names *names, const lap_encoder *encoder,
-                                   lap_string_id label) {
-  lap_string_id path = group_at(encoder, encoder->group_depth);
-  if (encoder->detail == LAP_DETAIL_GROUP) return path;
-  const lap_string_id pipeline = encoder->pass.pipeline ? encoder->pass.pipeline : LAP_WORD_UNNAMED;
-  // Such a name says nothing, and would merge the dispatches of unrelated passes.
-  if (pipeline == LAP_WORD_MAIN || pipeline == LAP_WORD_UNNAMED)
-    path = lap_names_join(names, path, LAP_JOIN_PATH, label);
-  return path ? lap_names_join(names, path, LAP_JOIN_PATH, pipeline) : pipeline;
+static lap_string_id dispatch_name(lap_names *names, const lap_encoder *encoder) {
+  const lap_string_id path = group_at(encoder, encoder->group_depth);
+  return encoder->detail == LAP_DETAIL_GROUP
+             ? path
+             : lap_name_dispatch(names, &encoder->pass.clues, path, encoder->pass.pipeline);
 }
 
 static lap_slot split_pass(lap_recorder *recorder, lap_encoder *encoder) {
-  const lap_slot slot =
-      recorder->is_recording ? lap_slots_take(recorder, encoder->device) : LAP_NO_SLOT;
+  const bool may_add = recorder->is_recording && recorder->splits.pieces++ < LAP_MOST_FRAME_PIECES;
+  const lap_slot slot = may_add ? lap_slots_take(recorder, encoder->device) : LAP_NO_SLOT;
   lap_encoded_command *piece =
       slot == LAP_NO_SLOT
           ? NULL
@@ -189,7 +176,7 @@ static lap_slot add_dispatch(lap_recorder *recorder, lap_encoder *encoder) {
   if (encoder->detail == LAP_DETAIL_PASS) return LAP_NO_SLOT;
 
   lap_command *command = &last_command(encoder)->command;
-  const lap_string_id name = dispatch_name(&recorder->names, encoder, command->label);
+  const lap_string_id name = dispatch_name(&recorder->names, encoder);
   lap_slot slot = LAP_NO_SLOT;
   if (command->share_count) {
     lap_part *run = &encoder->shares.items[encoder->shares.count - 1];
@@ -218,37 +205,12 @@ lap_slot lap_pass_dispatch(lap_recorder *recorder, lap_encoder_id id) {
   const lap_slot slot = add_dispatch(recorder, encoder);
   if (encoder->graph_serial && encoder->pass.pipeline) {
     const bool stands_alone = encoder->pass.may_split && encoder->detail == LAP_DETAIL_DISPATCH;
-    const lap_string_id name =
-        lap_names_join(&recorder->names, group_at(encoder, encoder->group_depth), LAP_JOIN_PATH,
-                       encoder->pass.pipeline);
+    const lap_string_id name = lap_name_in_groups(
+        &recorder->names, group_at(encoder, encoder->group_depth), encoder->pass.pipeline);
     lap_graph_note(recorder, encoder, LAP_EVENT_PIPELINE, encoder->pass.pipeline);
     lap_graph_note(recorder, encoder, LAP_EVENT_DISPATCH, stands_alone ? name : 0);
   }
   return slot;
-}
-
-static void sort_by_text(const lap_names *names, lap_string_id *ids, uint32_t count) {
-  for (uint32_t sorted = 1; sorted < count; sorted++) {
-    const lap_string_id id = ids[sorted];
-    uint32_t at = sorted;
-    for (; at > 0 && lap_str_compare(lap_strings_get(&names->strings, ids[at - 1]),
-                                     lap_strings_get(&names->strings, id)) > 0;
-         at--)
-      ids[at] = ids[at - 1];
-    ids[at] = id;
-  }
-}
-
-static lap_string_id name_by_pipelines(lap_names *names, lap_open_pass *pass,
-                                       lap_command_kind kind) {
-  if (pass->pipeline_count == 0)
-    return kind == LAP_COMMAND_RENDER ? LAP_WORD_RENDER_PASS : LAP_WORD_COMPUTE_PASS;
-  if (kind == LAP_COMMAND_RENDER) sort_by_text(names, pass->pipelines, pass->pipeline_count);
-  lap_string_id name = pass->pipelines[0];
-  for (uint32_t i = 1; i < pass->pipeline_count; i++)
-    name = lap_names_join(names, name, LAP_JOIN_LIST, pass->pipelines[i]);
-  return pass->has_more_pipelines ? lap_names_join(names, name, LAP_JOIN_LIST, LAP_WORD_MORE)
-                                  : name;
 }
 
 void lap_pass_end(lap_recorder *recorder, lap_encoder_id id) {
@@ -257,12 +219,12 @@ void lap_pass_end(lap_recorder *recorder, lap_encoder_id id) {
   lap_open_pass *pass = &encoder->pass;
   lap_command *first = &encoder->commands.items[pass->first_command].command;
   const lap_string_id group = pass->shared_group;
-  const lap_string_id pass_name =
-      first->label ? first->label : name_by_pipelines(&recorder->names, pass, first->kind);
+  const lap_string_id pass_name = lap_name_pass(&recorder->pass_names, &recorder->names,
+                                                &pass->clues, recorder->splits.plan_count);
   lap_string_id name = pass_name;
   if (group && encoder->detail == LAP_DETAIL_GROUP) name = group;
   if (group && encoder->detail == LAP_DETAIL_DISPATCH)
-    name = lap_names_join(&recorder->names, group, LAP_JOIN_PATH, pass_name);
+    name = lap_name_in_groups(&recorder->names, group, pass_name);
 
   // One dispatch is the whole pass, so the label that the program chose for it stands.
   if (pass->work_count == 1 && first->share_count && first->label) {

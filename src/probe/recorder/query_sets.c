@@ -123,8 +123,23 @@ static pool_census count_sets(const lap_recorder *recorder, lap_device_id device
   return census;
 }
 
+// A frame has a total only if all its passes are timed. So with thousands of passes a frame, it is
+// better to time some frames fully than every frame in part.
+void lap_sets_plan_frame(lap_recorder *recorder) {
+  for (lap_device_id id = 1; id <= recorder->devices.count; id++) {
+    lap_device *device = lap_device_of(recorder, id);
+    device->skips_frame = device->wanted_slots > LAP_SET_SLOTS / 4 &&
+                          device->wanted_slots <= LAP_MOST_SETS * LAP_SET_SLOTS &&
+                          count_sets(recorder, id).free_slots < device->wanted_slots;
+    device->wanted_slots = 0;
+    if (device->skips_frame) device->ran_out = recorder->needs_service = true;
+  }
+}
+
 static bool is_due(const lap_recorder *recorder, const lap_query_set *set) {
-  if (!recorder->is_recording || !has_room(set)) return true;
+  if (!recorder->is_recording || !has_room(set) ||
+      lap_device_of(recorder, set->device)->skips_frame)
+    return true;
   const int64_t waited_ns = recorder->now_ns - set->waiting_since_ns;
   if (!recorder->wants_stamps_now && waited_ns < lap_recorder_poll_interval_ns(recorder) / 2)
     return false;

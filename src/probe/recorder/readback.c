@@ -192,6 +192,7 @@ void lap_readback_done(lap_recorder *recorder, lap_set_id set_id, const uint64_t
     return;
   lap_query_set *set = recorder->sets.items[set_id];
   recorder->now_ns = set->last_used_ns = now_ns;
+  recorder->history.unanswered_ns = 0;
   if (stamps)
     deliver(recorder, set, stamps);
   else

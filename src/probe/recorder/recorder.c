@@ -7,7 +7,7 @@ lap_recorder *lap_recorder_create(void) {
   lap_recorder *recorder = lap_counted(calloc(1, sizeof *recorder));
   if (!recorder) return NULL;
   recorder->detail = LAP_DETAIL_DISPATCH;
-  recorder->boundaries.callback_ended_ns = INT64_MIN / 2;
+  recorder->callbacks.ended_ns = recorder->boundaries.last_submit_ns = INT64_MIN / 2;
   if (lap_names_init(&recorder->names)) return recorder;
   lap_recorder_destroy(recorder);
   return NULL;
@@ -44,6 +44,8 @@ void lap_recorder_destroy(lap_recorder *recorder) {
   LAP_RELEASE(recorder->graph.events);
   LAP_RELEASE(recorder->graph.uploads);
   lap_text_free(&recorder->graph.result);
+  lap_frame_free(&recorder->callbacks.held);
+  lap_pass_names_free(&recorder->pass_names);
   lap_counters_free(&recorder->counters);
   lap_names_free(&recorder->names);
   free(recorder);
@@ -52,12 +54,12 @@ void lap_recorder_destroy(lap_recorder *recorder) {
 void lap_recorder_set_detail(lap_recorder *recorder, lap_detail detail) {
   if (detail == recorder->detail) return;
   recorder->detail = detail;
-  recorder->frames_until_split = 0;
-  recorder->boundaries.next_is_planned = true;
+  recorder->splits.frames_until_turn = 0;
+  recorder->splits.next_is_planned = true;
 }
 
 void lap_recorder_set_splitting(lap_recorder *recorder, lap_splitting splitting) {
-  recorder->splitting = splitting;
+  recorder->splits.mode = splitting;
 }
 
 void lap_recorder_hurry(lap_recorder *recorder) {
@@ -72,7 +74,7 @@ void lap_recorder_start(lap_recorder *recorder) {
   if (recorder->is_recording) return;
   recorder->is_recording = true;
   recorder->has_given_up = false;
-  recorder->frames_until_split = 0;
+  recorder->splits.frames_until_turn = 0;
 }
 
 void lap_recorder_stop(lap_recorder *recorder, int64_t now_ns) {
@@ -105,13 +107,8 @@ lap_string_id lap_recorder_name(lap_recorder *recorder, lap_str text) {
   return lap_names_intern(&recorder->names, text);
 }
 
-lap_string_id lap_recorder_pipeline_name(lap_recorder *recorder, lap_string_id label,
-                                         lap_string_id first_entry_point,
-                                         lap_string_id second_entry_point) {
-  if (label) return label;
-  if (first_entry_point == second_entry_point)
-    return first_entry_point ? first_entry_point : LAP_WORD_UNNAMED;
-  return lap_names_join(&recorder->names, first_entry_point, LAP_JOIN_PAIR, second_entry_point);
+lap_string_id lap_recorder_pipeline_name(lap_recorder *recorder, const lap_pipeline_facts *facts) {
+  return lap_name_pipeline(&recorder->pass_names, &recorder->names, facts);
 }
 
 uint32_t lap_recorder_name_epoch(const lap_recorder *recorder) {
@@ -157,6 +154,9 @@ void lap_recorder_poll(lap_recorder *recorder, int64_t now_ns) {
   const int64_t elapsed_ns = now_ns - recorder->polled_ns;
   recorder->now_ns = recorder->polled_ns = now_ns;
   lap_boundaries_poll(recorder, elapsed_ns);
+  const lap_pending_frame *oldest = lap_pending_frame_of(recorder, recorder->first_pending);
+  if (oldest && oldest->awaited_stamps)
+    recorder->history.unanswered_ns += LAP_MIN(elapsed_ns, lap_recorder_poll_interval_ns(recorder));
   lap_encoders_expire(recorder);
   for (lap_device_id device = 1; device <= recorder->devices.count; device++)
     lap_sets_poll(recorder, device);
@@ -164,7 +164,6 @@ void lap_recorder_poll(lap_recorder *recorder, int64_t now_ns) {
 
   // A graph's events hold names too, and it is short-lived.
   if (recorder->graph.phase == LAP_GRAPH_OFF && lap_names_begin_sweep(&recorder->names)) {
-    lap_names_keep(&recorder->names, recorder->boundaries.callback_name);
     lap_encoders_keep_names(recorder);
     lap_frames_keep_names(recorder);
     lap_names_end_sweep(&recorder->names);

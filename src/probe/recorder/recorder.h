@@ -41,7 +41,7 @@ void lap_recorder_destroy(lap_recorder *recorder);
 
 // Applies from the next frame and encoder. The default is LAP_DETAIL_DISPATCH.
 void lap_recorder_set_detail(lap_recorder *recorder, lap_detail detail);
-// Which frames are split, where the detail calls for it. The default is every eighth.
+// Which frames are split, where the detail calls for it. The default is about every eighth.
 typedef enum { LAP_SPLIT_SOMETIMES, LAP_SPLIT_ALWAYS, LAP_SPLIT_NEVER } lap_splitting;
 void lap_recorder_set_splitting(lap_recorder *recorder, lap_splitting splitting);
 
@@ -67,10 +67,16 @@ uint32_t lap_recorder_pending_frames(const lap_recorder *recorder);
 // Interns a name, and cuts it if it is long. The id is valid until lap_recorder_name_epoch changes,
 // which happens only in a poll.
 lap_string_id lap_recorder_name(lap_recorder *recorder, lap_str text);
-// Any argument may be 0. A compute pipeline has only the first entry point.
-lap_string_id lap_recorder_pipeline_name(lap_recorder *recorder, lap_string_id label,
-                                         lap_string_id first_entry_point,
-                                         lap_string_id second_entry_point);
+// What a host knows of a pipeline. Any member may be zero.
+typedef struct {
+  lap_string_id label;
+  lap_string_id shader_label;    // of its last stage's module
+  lap_string_id entry_points[2]; // a compute pipeline has only the first
+  uint32_t code_hash;            // any hash of its shaders' code
+  lap_str compute_code;          // the WGSL of a compute pipeline
+} lap_pipeline_facts;
+// The result is for lap_pass_pipeline only, and is valid as long as a name is.
+lap_string_id lap_recorder_pipeline_name(lap_recorder *recorder, const lap_pipeline_facts *facts);
 uint32_t lap_recorder_name_epoch(const lap_recorder *recorder);
 const lap_strings *lap_recorder_strings(const lap_recorder *recorder);
 
@@ -86,17 +92,26 @@ void lap_device_lost(lap_recorder *recorder, lap_device_id device);
 // Says whether a frame callback has been requested and has not yet run. The recorder needs this to
 // tell a slow frame from idle time.
 void lap_callbacks_waiting(lap_recorder *recorder, bool waiting);
-// Callbacks that follow each other with the same `tick` share a frame. `name` may be 0.
-void lap_callback_begin(lap_recorder *recorder, int64_t now_ns, double tick, lap_string_id name);
-// The host then calls lap_callback_extend, which says whether service is due.
-void lap_callback_end(lap_recorder *recorder, int64_t now_ns);
-// Adds the time since the last callback's end to that callback, because it went to work that the
-// callback started. Returns whether the recorder needs service.
-bool lap_callback_extend(lap_recorder *recorder, int64_t now_ns);
+// Callbacks belong to one tick if they follow each other and have the same `tick`, or were all
+// requested before the first of them ran. A tick starts a frame only if it submits work. `name` may
+// be 0. Callbacks do not nest: a host reports only the outermost.
+void lap_callback_begin(lap_recorder *recorder, int64_t now_ns, int64_t requested_ns, double tick,
+                        lap_string_id name);
+// Code runs that had waited for the GPU. Its time is charged as a callback's is.
+void lap_continuation_begin(lap_recorder *recorder, int64_t now_ns, lap_string_id name);
+// Ends either, once the promise reactions that it set off have run. Returns whether the recorder
+// needs service.
+bool lap_callback_end(lap_recorder *recorder, int64_t now_ns);
+// The program's own marker, and a scope of its own that has just ended.
+void lap_program_marks(lap_recorder *recorder, lap_string_id name);
+void lap_program_measures(lap_recorder *recorder, lap_string_id name, int64_t start_ns,
+                          int64_t end_ns);
 // The usual step of `tick` in the latest frames; 0 before there are two.
 double lap_recorder_tick_interval(const lap_recorder *recorder);
 // The program is about to wait for the GPU, which ends a burst of submits.
 bool lap_program_waits(lap_recorder *recorder);
+// How many of the program's waits for the GPU have had no answer yet, if the host knows.
+void lap_program_open_waits(lap_recorder *recorder, uint32_t count);
 // Frames stop for a reason that is not the program's, such as a hidden page.
 void lap_frames_interrupted(lap_recorder *recorder, int64_t now_ns);
 
@@ -106,6 +121,9 @@ lap_encoder_id lap_encoder_begin(lap_recorder *recorder, lap_device_id device);
 // For an encoder that will never be submitted. Encoders that are simply forgotten release their
 // query slots after a while.
 void lap_encoder_discard(lap_recorder *recorder, lap_encoder_id encoder);
+// The encoder copies or clears something, so it is work even if it has no pass. A host without
+// frame callbacks need not say so.
+void lap_encoder_copies(lap_recorder *recorder, lap_encoder_id encoder);
 // On the encoder, or on its open pass.
 void lap_group_push(lap_recorder *recorder, lap_encoder_id encoder, lap_string_id name);
 void lap_group_pop(lap_recorder *recorder, lap_encoder_id encoder);
@@ -118,6 +136,13 @@ lap_slot lap_pass_begin(lap_recorder *recorder, lap_encoder_id encoder, lap_comm
 void lap_pass_begin_borrowing(lap_recorder *recorder, lap_encoder_id encoder, lap_command_kind kind,
                               lap_string_id label, uint32_t source, int32_t begin_index,
                               int32_t end_index);
+// Whether the open render pass has no label of a person's, so that the host should say what it
+// draws into: its first colour attachment after any resolve, else its depth attachment.
+bool lap_pass_needs_target(lap_recorder *recorder, lap_encoder_id encoder);
+enum { LAP_TARGET_IS_CANVAS = 1, LAP_TARGET_HAS_DEPTH = 2, LAP_TARGET_IS_LOADED = 4 };
+// `shape` is a text such as "640×480 rgba8unorm", or 0. `facts` are LAP_TARGET_ bits.
+void lap_pass_target(lap_recorder *recorder, lap_encoder_id encoder, lap_string_id label,
+                     lap_string_id shape, unsigned facts);
 // The pass just begun did not come to exist, so its slot will not be written.
 void lap_pass_cancel(lap_recorder *recorder, lap_encoder_id encoder);
 // Whether lap_pass_dispatch may ask to split the open pass, so that the host must keep its state.

@@ -7,14 +7,14 @@
 #include "probe/recorder/names.h"
 #include "probe/recorder/numbered_names.h"
 #include "probe/recorder/own_time.h"
+#include "probe/recorder/pass_names.h"
 #include "probe/recorder/shares.h"
 
 enum {
   LAP_MOST_PENDING_FRAMES = 4096,
   LAP_MOST_FRAME_ITEMS = 1 << 16, // commands, and shares, in one frame or encoder
   LAP_MOST_GROUP_DEPTH = 32,      // deeper groups are left out of names
-  LAP_MOST_PASS_PIPELINES = 8,    // in a pass's name
-  LAP_SPLIT_INTERVAL_FRAMES = 8,
+  LAP_MOST_FRAME_PIECES = 1024,   // that splitting adds to one frame
   LAP_TICK_STEPS = 5,
 };
 
@@ -63,6 +63,8 @@ typedef struct {
   bool has_timestamps;
   bool is_lost;
   bool ran_out;           // of slots, since the last poll
+  bool skips_frame;       // the pool cannot hold all of this frame's passes, so it times none
+  uint32_t wanted_slots;  // by this frame's passes so far
   lap_query_set *filling; // the set that slots come from
   lap_set_id filling_id;
   uint32_t first_sets_frame; // the first to open after the pool's first answer; UINT32_MAX before
@@ -72,6 +74,9 @@ typedef struct {
   lap_gpu_clock clock;
   lap_cover cover;
   uint32_t finishing_frame; // one more than the index of the frame that `cover` is for
+  bool has_offset;
+  int64_t offset_ns;    // CPU time minus GPU time is at least this
+  int64_t offset_at_ns; // the CPU time at which that held
 } lap_device;
 
 // ---- The frame graph (graph.c, graph_writer.c) ----
@@ -107,6 +112,7 @@ typedef struct {
   uint32_t serial; // of the request
   uint32_t frame;  // the first that may be picked; then the one that was
   uint32_t frames_passed_over;
+  int64_t requested_ns;
   bool may_be_empty;
   bool missed_encoder; // the open frame has one that was begun before the request
   lap_graph_events events;
@@ -132,15 +138,13 @@ typedef struct {
 typedef struct {
   bool is_open;
   bool may_split;
-  bool has_more_pipelines;
   uint32_t first_command; // a split pass has several
   uint32_t outer_depth;   // of the encoder's groups at its begin
   uint32_t least_depth;   // of groups since its first work
   uint32_t work_count;    // dispatches, or for a render pass changes of pipeline
   lap_string_id shared_group;
   lap_string_id pipeline;
-  uint32_t pipeline_count;
-  lap_string_id pipelines[LAP_MOST_PASS_PIPELINES];
+  lap_pass_clues clues;
 } lap_open_pass;
 
 typedef struct {
@@ -150,6 +154,7 @@ typedef struct {
   lap_detail detail;
   bool splits; // begun for a split frame
   bool was_split;
+  bool has_copies;
   bool lost_track; // of a pass, for lack of memory
   uint32_t begun_frame;
   int64_t begun_ns;
@@ -162,13 +167,27 @@ typedef struct {
   lap_parts shares; // runs of dispatches, with no durations yet
 } lap_encoder;
 
-// ---- Frames (boundaries.c, finishing.c) ----
+// ---- Frames (frame_boundaries.c, callbacks.c, splitting.c, finish_frame.c, frame_length.c) ----
+
+// Why a frame was closed.
+typedef enum {
+  LAP_END_NEXT_FRAME,
+  LAP_END_IDLE,        // no next frame came, and the program was not trying to make one
+  LAP_END_INTERRUPTED, // by a stop, a navigation or a hidden page
+  LAP_END_NO_FRAME,    // it was set-up work, or a piece of something else
+} lap_frame_end;
 
 typedef struct {
   lap_frame frame;
   uint32_t awaited_stamps; // commands that wait for a readback; until then they count as late
   int64_t read_back_ns;
   int64_t closed_ns;
+  int64_t first_submit_ns; // of those that had passes
+  int64_t last_submit_ns;
+  uint32_t last_submit_command; // the first of that submit
+  int64_t done_ns;              // when the GPU had finished it; set with the frame's latency
+  int64_t gpu_span_ns;          // from its first pass's begin until then
+  lap_frame_end end;
   bool lost_track;     // of a command, so its totals would be short
   bool names_in_doubt; // it waits for later frames to show its counters
 } lap_pending_frame;
@@ -179,20 +198,56 @@ typedef struct {
 } lap_borrowing;
 
 typedef struct {
-  bool callbacks_waiting;
+  bool has_worked; // the program has submitted something
   bool burst_ended;
-  bool next_is_planned;
-  uint32_t callback_depth;
-  lap_string_id callback_name;
+  bool submit_is_placed; // the submit in progress has been given to a frame
+  uint32_t open_waits;
+  int64_t last_submit_ns;
+  int64_t last_activity_ns;
+  int64_t quiet_ns; // that polls have seen since then
+} lap_boundaries;
+
+// Frame callbacks. A tick is the callbacks of one refresh.
+typedef struct {
+  bool are_waiting;
+  bool is_running;   // a callback or a continuation
+  bool runs_in_tick; // it is a callback
+  bool is_counted;   // as a call of its part
+  lap_string_id name;
+  int64_t uncharged_ns; // the start of its time that no frame has yet
+  int64_t ended_ns;     // of the last callback
+
   double tick;
   uint32_t tick_count;
   double tick_steps[LAP_TICK_STEPS]; // a ring
-  int64_t callback_began_ns;
-  int64_t callback_ended_ns;
-  int64_t last_submit_ns;
-  int64_t last_activity_ns;
-  int64_t idle_ns; // that polls have seen since then
-} lap_boundaries;
+  int64_t tick_began_ns;
+  bool tick_is_undecided; // it has started no frame so far
+  bool tick_saw_wait;     // the program was waiting for the GPU when it began
+  lap_frame held;         // the CPU time and the markers of an undecided tick
+} lap_callbacks;
+
+typedef struct {
+  lap_splitting mode;
+  bool next_is_planned;
+  bool missed_turn;    // the frame whose turn it was had no query set yet
+  uint32_t plan_count; // it rises before the first pass of each frame
+  uint32_t frames_until_turn;
+  uint32_t phase;      // a fraction of 2^32, which makes the interval irregular
+  uint32_t rare_turns; // that are still to come at a long interval
+  uint32_t pieces;     // of this frame so far
+} lap_split_plan;
+
+// What the finished frames say about the next one's length. A length of 0 is unknown.
+typedef struct {
+  int64_t delivered_ns;    // the end of the last frame
+  bool is_behind;          // the GPU finished that frame after the next had begun
+  bool is_estimated;       // that frame had no GPU times
+  int64_t gpu_span_ns;     // of the last frame that had them
+  int64_t unanswered_ns;   // that polls have seen pass with timestamps owed, and none read
+  int64_t intervals_ns[2]; // between the last frames, with any pause
+  int64_t whole_ns[2];     // the last frames that were not split
+  int64_t split_ns[2];
+} lap_frame_history;
 
 struct lap_recorder {
   bool is_recording;
@@ -209,10 +264,8 @@ struct lap_recorder {
   uint32_t name_repeats;
   lap_shares shares;
   lap_graph graph;
-  lap_splitting splitting;
-  uint32_t frames_until_split;
-  bool missed_shares;
-  bool missed_split;                // the frame whose turn it was had no query set yet
+  lap_split_plan splits;
+  lap_pass_names pass_names;
   LAP_ARRAY(uint32_t) share_places; // by name id: scratch for merging a pass's dispatches
 
   LAP_ARRAY(lap_device) devices;   // by id, less one
@@ -226,6 +279,8 @@ struct lap_recorder {
   LAP_ARRAY(lap_borrowing) borrowings; // of the submit in progress
 
   lap_boundaries boundaries;
+  lap_callbacks callbacks;
+  lap_frame_history history;
   lap_pending_frame *open_frame;
 
   uint32_t first_pending;
@@ -268,6 +323,8 @@ lap_slot lap_slots_take(lap_recorder *recorder, lap_device_id device);
 void lap_slots_give_back(lap_recorder *recorder, lap_slot slot, bool may_be_written);
 // A set that can take more timestamps, or NULL.
 lap_query_set *lap_sets_filling(lap_recorder *recorder, lap_device_id device);
+// Between two frames: decides for each device whether its pool can time the next one.
+void lap_sets_plan_frame(lap_recorder *recorder);
 void lap_sets_poll(lap_recorder *recorder, lap_device_id device);
 bool lap_actions_add(lap_recorder *recorder, lap_action action);
 
@@ -289,6 +346,10 @@ void lap_graph_note(lap_recorder *recorder, const lap_encoder *encoder, lap_even
                     lap_string_id name);
 // Before the encoder's commands join the frame. NULL is an encoder that was not recorded.
 void lap_graph_submit(lap_recorder *recorder, const lap_encoder *encoder, const lap_frame *frame);
+// The tick that started the open frame is over.
+void lap_graph_tick_ended(lap_recorder *recorder);
+// Whether a capture is wanted even of a frame that draws nothing.
+bool lap_graph_takes_empty_frame(const lap_recorder *recorder);
 void lap_graph_frame_closed(lap_recorder *recorder, const lap_frame *frame);
 
 // graph_writer.c
@@ -298,10 +359,32 @@ void lap_graph_write(lap_recorder *recorder, const lap_frame *frame, bool is_fin
 // if memory has run out.
 void lap_boundaries_submit(lap_recorder *recorder);
 void lap_boundaries_open(lap_recorder *recorder, lap_frame_source source, bool partial);
-void lap_boundaries_close(lap_recorder *recorder, int64_t end_ns, bool partial);
+void lap_boundaries_close(lap_recorder *recorder, int64_t end_ns, lap_frame_end end);
 void lap_boundaries_poll(lap_recorder *recorder, int64_t elapsed_ns);
+// Makes the latest tick the start of a frame.
+void lap_boundaries_open_at_tick(lap_recorder *recorder);
+void lap_boundaries_note_activity(lap_recorder *recorder);
 
-// finishing.c
+// callbacks.c
+// Charges the running code's time so far to its frame or tick.
+void lap_callbacks_charge(lap_recorder *recorder);
+// Gives what an undecided tick holds to the open frame, if there is one.
+void lap_callbacks_settle_tick(lap_recorder *recorder);
+
+// splitting.c
+// Decides, once between two frames, how the encoders begun from now on are timed.
+void lap_plan_next_frame(lap_recorder *recorder);
+bool lap_splits_now(const lap_recorder *recorder);
+void lap_split_rarely(lap_recorder *recorder);
+
+// frame_length.c
+// For each timed command of a frame that is being finished.
+void lap_frame_learn_offset(lap_device *device, const lap_pending_frame *pending,
+                            const lap_command *command);
+// Sets the frame's latency and its final start and end, and says whether it is measured.
+void lap_frame_settle_length(lap_recorder *recorder, lap_pending_frame *pending);
+
+// finish_frame.c
 void lap_frames_observe_names(lap_recorder *recorder, lap_pending_frame *pending);
 void lap_command_keep_names(lap_names *names, const lap_command *command);
 void lap_frames_keep_names(lap_recorder *recorder);

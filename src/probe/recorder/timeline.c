@@ -11,7 +11,6 @@ void lap_timeline_free(lap_timeline *timeline) {
   LAP_RELEASE(timeline->submits);
   LAP_RELEASE(timeline->devices);
   LAP_RELEASE(timeline->frame.submit_times);
-  LAP_RELEASE(timeline->frame.spans);
 }
 
 void lap_timeline_submit(lap_timeline *timeline, const lap_recorder *recorder, lap_device_id device,
@@ -100,8 +99,7 @@ lap_frame *lap_timeline_take_frame(lap_timeline *timeline, const lap_recorder *r
                                    const lap_frame *frame) {
   lap_frame timed = *frame;
   timed.submit_times = timeline->frame.submit_times;
-  timed.spans = timeline->frame.spans;
-  timed.submit_times.count = timed.spans.count = 0;
+  timed.submit_times.count = 0;
   timeline->frame = timed;
   for (; timeline->taken_count < timeline->submits.count; timeline->taken_count++) {
     const lap_timed_submit *submit = &timeline->submits.items[timeline->taken_count];

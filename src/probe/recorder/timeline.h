@@ -46,7 +46,7 @@ typedef struct {
   uint32_t taken_count;
   uint64_t first_serial;              // of the array's first
   LAP_ARRAY(lap_device_sync) devices; // by id
-  lap_frame frame;     // a copy of the latest taken, which owns only its `submit_times` and `spans`
+  lap_frame frame;     // a copy of the latest taken, which owns only its `submit_times`
   int64_t cpu_step_ns; // how far off a reading of the host's clock can be
 } lap_timeline;
 
@@ -61,7 +61,7 @@ static inline uint64_t lap_timeline_serial(const lap_timeline *timeline) {
 // The device's submits before `serial` were all done at `done_ns`.
 void lap_timeline_done(lap_timeline *timeline, lap_device_id device, uint64_t serial,
                        int64_t done_ns);
-// For each finished frame in order. Returns the frame with the times of its submits, and no spans.
+// For each finished frame in order. Returns the frame with the times of its submits.
 lap_frame *lap_timeline_take_frame(lap_timeline *timeline, const lap_recorder *recorder,
                                    const lap_frame *frame);
 // An estimate that has changed since it was last taken. False if there is none.

@@ -11,6 +11,10 @@ typedef enum { LAP_STAGE_VERTEX, LAP_STAGE_FRAGMENT, LAP_STAGE_COMPUTE } lap_sha
 // names none. A view into `code`; empty if there is none.
 lap_str lap_wgsl_entry_point(lap_str code, lap_shader_stage stage);
 
+// The name of the first storage buffer or texture that the code may write. A view into `code`;
+// empty if there is none.
+lap_str lap_wgsl_first_output(lap_str code);
+
 // A group or binding number that could not be worked out.
 #define LAP_UNKNOWN_BINDING UINT32_MAX
 

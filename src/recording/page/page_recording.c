@@ -92,8 +92,9 @@ static void handle_event(recording *run, const lap_cdp_message *event) {
     lap_page_setup_take_agent_message(&run->setup, message);
     // The panel's questions keep coming from a page that has stopped drawing.
     if (lap_panel_server_handle(&run->panel, session, event->params, message)) return;
-    // Frames that cannot be read bring the recording no nearer to its end.
-    if (message.type || run->realms.read_chunk_count != chunk_count)
+    // Frames that cannot be read, or that never draw, bring the recording no nearer to its end.
+    const bool is_drawing = run->writer->has_gpu_work || !run->writer->frame_count;
+    if (message.type || (run->realms.read_chunk_count != chunk_count && is_drawing))
       run->progress_ns = lap_monotonic_ns();
     return;
   }
@@ -368,8 +369,11 @@ static bool launch(recording *run) {
       !lap_side_file_prepare(&run->trace.file, run->writer, ".trace.json.gz", run->error))
     return false;
   if (!(options->peer ? join_browser(run, options->peer) : start_browser(run))) return false;
-  run->agents =
-      (lap_agents){.realms = &run->realms, .cdp = &run->browser.cdp, .pump = pump, .owner = run};
+  run->agents = (lap_agents){.realms = &run->realms,
+                             .cdp = &run->browser.cdp,
+                             .pump = pump,
+                             .owner = run,
+                             .may_end_scripts = !options->peer};
   lap_text_set(&run->writer->browser, lap_text_view(&run->browser.product));
   lap_text_set(&run->writer->user_agent, lap_text_view(&run->browser.user_agent));
   prepare_agent(run);

@@ -2,6 +2,7 @@
 
 #include "base/base64.h"
 #include "base/decimal.h"
+#include "os/clock.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -96,6 +97,20 @@ static void add_device(lap_realms *realms, lap_realm *realm, lap_json_value mess
                             realms->early_device_advice ? realms->early_device_advice : "");
 }
 
+// Deno passes on wgpu's raw timestamps, and has no way to ask for their period.
+static void warn_of_ticks(lap_realms *realms, const lap_realm *realm, lap_json_value message) {
+  lap_text texts[4] = {0};
+  const lap_adapter_facts adapter = lap_adapter_from_json(lap_json_get(message, "adapter"), texts);
+  if (lap_json_is(lap_json_get(message, "context"), "deno") && adapter.timestamp_query &&
+      !adapter.software)
+    lap_capture_writer_notice(
+        realms->writer, realm->receiver.segment, "unscaled_times",
+        "Deno gives GPU times in the GPU's own ticks, and gpulap shows a tick as a nanosecond. "
+        "Where a tick is longer, as on many AMD and Intel GPUs, all GPU times are too small by "
+        "one factor. Their shares are right.");
+  for (size_t i = 0; i < LAP_COUNT_OF(texts); i++) lap_text_free(&texts[i]);
+}
+
 static void lose_device(lap_realms *realms, lap_realm *realm, lap_json_value message) {
   lap_text cause = {0};
   realm->live_devices -= realm->live_devices > 0;
@@ -114,6 +129,26 @@ void lap_realms_write_graphs(lap_realms *realms) {
   LAP_EACH (lap_realm, realm, realms->realms) lap_receiver_end_segment(&realm->receiver);
 }
 
+void lap_realms_write_freezes(lap_realms *realms) {
+  const int64_t now_ns = lap_monotonic_ns() - realms->writer->started_monotonic_ns;
+  LAP_EACH (const lap_realm, realm, realms->realms) {
+    const int64_t offset_ns = realm->receiver.clock_offset_ns;
+    if (realm->is_finished || realm->is_stopping || !realm->next_frame_ns ||
+        realm->next_frame_ns + offset_ns >= now_ns)
+      continue;
+    lap_frame frame = {.index = realm->next_frame,
+                       .engine_frame = realm->next_frame,
+                       .start_ns = realm->next_frame_ns,
+                       .end_ns = now_ns - offset_ns,
+                       .cut_off = true,
+                       .segment = realm->receiver.segment,
+                       .clock_offset_ns = offset_ns,
+                       .recorder_ns = LAP_UNKNOWN_NS};
+    if (lap_range_has_frame(&realms->range, &frame))
+      lap_capture_writer_frame(realms->writer, &frame);
+  }
+}
+
 static void receive_chunk(lap_realms *realms, lap_realm *realm, lap_str base64) {
   lap_receiver *receiver = &realm->receiver;
   if (receiver->is_damaged) return;
@@ -124,6 +159,9 @@ static void receive_chunk(lap_realms *realms, lap_realm *realm, lap_str base64) 
     if (lap_range_has_frame(&realms->range, frame)) lap_capture_writer_frame(realms->writer, frame);
     if (realms->live)
       lap_live_add(realms->live, frame, frame->gpu_names, (double)frame->clock_offset_ns);
+    realm->next_frame_ns =
+        frame->source == LAP_FRAME_CALLBACK && !frame->partial ? frame->end_ns : 0;
+    realm->next_frame = frame->index + 1;
     if (frame->commands.count) realms->busiest = (uint32_t)(realm - realms->realms.items);
   }
   realms->read_chunk_count += !receiver->is_damaged;
@@ -233,7 +271,9 @@ lap_json_value lap_realms_receive(lap_realms *realms, const char *session, lap_j
   if (is_recorded(realms, message)) lap_receiver_take_message(&realm->receiver, message);
   if (lap_json_is(type, "measured") && realms->is_measuring) end_measuring(realms, realm, message);
   if (lap_json_is(type, "device")) add_device(realms, realm, message);
+  if (lap_json_is(type, "device")) warn_of_ticks(realms, realm, message);
   if (lap_json_is(type, "lost") && !realm->is_finished) lose_device(realms, realm, message);
+  if (lap_json_is(type, "stopping")) realm->is_stopping = true;
   if (lap_json_is(type, "drained")) realm->is_finished = true;
   return message;
 }

@@ -17,6 +17,9 @@ typedef struct {
   int64_t context_id;
   lap_receiver receiver;
   uint32_t live_devices;
+  int64_t next_frame_ns; // the end of its last frame, if a callback started that; else 0
+  uint32_t next_frame;
+  bool is_stopping; // it has answered the order to stop
   bool is_finished; // it has sent its last frame, or is gone
 } lap_realm;
 
@@ -67,6 +70,8 @@ void lap_realms_start(lap_realms *realms, int64_t at_ns);
 int64_t lap_realms_time_ns(const lap_realms *realms, lap_json_value wall_ms);
 // The first line of the exception in a protocol's `exceptionDetails`.
 void lap_describe_exception(lap_json_value details, lap_text *text);
+// Gives each page that never answered the order to stop a last frame, which lasts until now.
+void lap_realms_write_freezes(lap_realms *realms);
 // Writes the captured frames that still wait.
 void lap_realms_write_graphs(lap_realms *realms);
 // A negative `context_id` stands for all of the session's.

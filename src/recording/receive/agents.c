@@ -57,9 +57,17 @@ static bool is_drained(const lap_realms *realms) {
 
 void lap_agents_drain(lap_agents *agents) {
   lap_realms_command(agents->realms, agents->cdp, "stop", "");
-  wait_until(agents, is_drained, DRAIN_WAIT_NS);
+  const bool has_waited = wait_until(agents, is_drained, DRAIN_WAIT_NS);
+  // A page that is stuck in a script still holds its last frames, and cannot send them until that
+  // ends.
+  LAP_EACH (const lap_realm, realm, agents->realms->realms)
+    if (has_waited && agents->may_end_scripts && !is_drained(agents->realms) &&
+        !realm->is_finished && !realm->is_stopping)
+      lap_cdp_send(agents->cdp, lap_text_c_string(&realm->session), "Runtime.terminateExecution",
+                   NULL);
   lap_realms_command(agents->realms, agents->cdp, "abandon", "");
   wait_until(agents, is_drained, LAST_WORD_WAIT_NS);
+  if (has_waited && !agents->cdp->is_closed) lap_realms_write_freezes(agents->realms);
   lap_realms_write_graphs(agents->realms);
 }
 

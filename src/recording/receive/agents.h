@@ -11,6 +11,7 @@ typedef struct {
   // has asked to stop.
   int (*pump)(void *owner);
   void *owner;
+  bool may_end_scripts; // the browser is gpulap's own, and is about to be closed
   int64_t renewed_ns;
 } lap_agents;
 

@@ -37,6 +37,10 @@ lap_frame *lap_receiver_next_frame(lap_receiver *receiver, lap_str *chunk) {
       lap_capture_writer_clock_sync(receiver->writer, receiver->segment, &unpacker->sync,
                                     receiver->clock_offset_ns);
     if (record != LAP_PACKED_FRAME) continue;
+    LAP_EACH (const lap_rename, rename, unpacker->frame.renames)
+      lap_row_rename(rows_of(receiver), receiver->segment,
+                     lap_strings_get(&unpacker->strings, rename->name),
+                     lap_strings_get(&unpacker->strings, rename->former));
     unpacker->frame.segment = receiver->segment;
     unpacker->frame.clock_offset_ns = receiver->clock_offset_ns;
     return &unpacker->frame;

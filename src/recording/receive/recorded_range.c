@@ -20,7 +20,10 @@ bool lap_range_take_mark(lap_recorded_range *range, lap_str name, int64_t at_ns)
 }
 
 bool lap_range_has_frame(const lap_recorded_range *range, const lap_frame *frame) {
-  const int64_t start_ns = frame->start_ns + frame->clock_offset_ns;
+  // Where the GPU is behind, a frame starts after its submits.
+  const int64_t submit_ns =
+      frame->submit_times.count ? frame->submit_times.items->began_ns : INT64_MAX;
+  const int64_t start_ns = LAP_MIN(frame->start_ns, submit_ns) + frame->clock_offset_ns;
   if (range->awaits_start || (range->has_start && start_ns < range->start_ns)) return false;
   if (!range->has_stop) return true;
   LAP_EACH (const lap_submit_time, submit, frame->submit_times)

@@ -9,11 +9,6 @@
 // Browsers round performance.now() to this, up or down.
 #define CPU_STEP_NS (100 * LAP_US_NS)
 
-typedef struct {
-  uint32_t frame;
-  lap_cpu_span span;
-} waiting_callback;
-
 // A readback is done only when all that was submitted before it is.
 typedef struct {
   lap_device_id device;
@@ -22,26 +17,19 @@ typedef struct {
 
 static lap_packer packer;
 static lap_timeline timeline = {.cpu_step_ns = CPU_STEP_NS};
-static LAP_ARRAY(waiting_callback) callbacks; // of frames that are not finished
-static LAP_ARRAY(readback) readbacks;         // by set
+static LAP_ARRAY(readback) readbacks; // by set
 static int64_t sync_due_ns;
 
-void lap_js_saw_callback(bool is_extension) {
-  const lap_boundaries *boundaries = &lap_js_recorder->boundaries;
-  const lap_pending_frame *open = lap_js_recorder->open_frame;
-  if (boundaries->callback_depth || !open || !open->frame.cpu_parts.count) return;
-  waiting_callback *last = callbacks.count ? &callbacks.items[callbacks.count - 1] : NULL;
-  const int64_t start_ns = LAP_MAX(boundaries->callback_began_ns, open->frame.start_ns);
-  if (is_extension && last && last->frame == open->frame.index)
-    last->span.duration_ns = boundaries->callback_ended_ns - last->span.start_ns;
-  else if (!is_extension && callbacks.count < LAP_MOST_FRAME_ITEMS)
-    (void)LAP_APPEND(callbacks,
-                     (waiting_callback){open->frame.index,
-                                        {boundaries->callback_name, LAP_SCRIPT_THREAD, start_ns,
-                                         boundaries->callback_ended_ns - start_ns}});
+LAP_EXPORT(void, programMarks)(lap_string_id name) {
+  lap_program_marks(lap_js_recorder, name);
+}
+
+LAP_EXPORT(void, programMeasures)(lap_string_id name, double start_ms, double end_ms) {
+  lap_program_measures(lap_js_recorder, name, lap_js_ms_to_ns(start_ms), lap_js_ms_to_ns(end_ms));
 }
 
 void lap_js_saw_submit(void) {
+  if (!lap_js_recorder->boundaries.submit_is_placed) return;
   lap_timeline_submit(&timeline, lap_js_recorder, lap_js_recorder->submit_device,
                       lap_js_recorder->now_ns);
 }
@@ -59,12 +47,6 @@ void lap_js_saw_readback(lap_set_id set, double now_ms) {
 
 void lap_js_saw_frame(const lap_frame *frame) {
   lap_timeline_take_frame(&timeline, lap_js_recorder, frame);
-  uint32_t taken = 0;
-  for (; taken < callbacks.count && callbacks.items[taken].frame == frame->index; taken++)
-    (void)LAP_APPEND(timeline.frame.spans, callbacks.items[taken].span);
-  callbacks.count -= taken;
-  if (taken)
-    memmove(callbacks.items, callbacks.items + taken, callbacks.count * sizeof *callbacks.items);
 }
 
 // Outputs the finished frames and changed clocks, packed and in base64. False if there are none.

@@ -48,9 +48,6 @@ LAP_EXPORT(void, measureTextPart)(uint32_t unit_count, double ms, double calls) 
 }
 
 // The panel has no timeline of the CPU and the GPU together.
-void lap_js_saw_callback(bool is_extension) {
-  (void)is_extension;
-}
 void lap_js_saw_submit(void) {}
 void lap_js_saw_action(const lap_action *action) {
   (void)action;

@@ -115,6 +115,8 @@ static void add_frame(lap_table_builder *builder, const lap_capture_row *row) {
                           .start_ns = frame->start_ns,
                           .frame_ns = row->frame_ns,
                           .budget_ns = frame->budget_ns,
+                          .idle_ns = frame->idle_ns,
+                          .latency_ns = frame->latency_ns,
                           .total_ns = {row->total_ns[LAP_SIDE_GPU], row->total_ns[LAP_SIDE_CPU]},
                           .parts[LAP_SIDE_CPU] = begin_parts(builder),
                           .markers.first = table->markers.count,
@@ -124,6 +126,7 @@ static void add_frame(lap_table_builder *builder, const lap_capture_row *row) {
                           .has_gpu_work = frame->commands.count,
                           .partial = frame->partial,
                           .split = frame->split,
+                          .cut_off = frame->cut_off,
                           .is_burst = frame->source == LAP_FRAME_BURST};
   LAP_EACH (const lap_part, part, frame->cpu_parts)
     add_part(builder, &sums.parts[LAP_SIDE_CPU], *part);
@@ -238,6 +241,7 @@ void lap_table_builder_add(lap_table_builder *builder, const lap_capture_row *ro
   case LAP_CAPTURE_CLOCK_SYNC: add_clock_sync(builder, row); break;
   case LAP_CAPTURE_SURFACE: add_surface(table, row->surface.width, row->surface.height); break;
   case LAP_CAPTURE_SIDE_FILE: table->side_file_count++; break;
+  case LAP_CAPTURE_RENAME: KEEP(builder, renames, row->rename); break;
   case LAP_CAPTURE_GPU_STATE: KEEP(builder, gpu_states, row->gpu_state); break;
   case LAP_CAPTURE_FRAME_GRAPH: add_frame_graph(&table->frame_graphs, row->source); break;
   case LAP_CAPTURE_NOTICE:

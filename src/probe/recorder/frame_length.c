@@ -1,0 +1,140 @@
+// Settles how long a frame took, once its GPU times are known. A frame lasts until the GPU has
+// finished it; a pause is no part of it; and a stall counts even in a frame that was split or cut
+// short.
+#include "probe/recorder/state.h"
+
+// Two clocks drift apart by less than one part in this many.
+enum { DRIFT_DIVISOR = 4096 };
+// The GPU's times are placed no more exactly than this.
+#define PLACEMENT_NS (2 * LAP_MS_NS)
+#define LEAST_PAUSE_NS (50 * LAP_MS_NS)
+// With nothing to compare it with, a frame of this length has stalled.
+#define SURE_STALL_NS (100 * LAP_MS_NS)
+// More than any GPU needs to begin one more pass.
+#define MOST_PIECE_COST_NS (200 * LAP_US_NS)
+#define SILENT_GPU_NS (2 * LAP_SECOND_NS)
+
+// GPU work begins after its submit. The least delay so far is taken for none, which gives the
+// offset between the clocks. An old bound is loosened by as much as the clocks can have drifted.
+void lap_frame_learn_offset(lap_device *device, const lap_pending_frame *pending,
+                            const lap_command *command) {
+  const bool is_of_last = command >= pending->frame.commands.items + pending->last_submit_command;
+  const int64_t submit_ns = is_of_last ? pending->last_submit_ns : pending->first_submit_ns;
+  const int64_t bound_ns = submit_ns - command->begin_ns;
+  if (submit_ns > device->offset_at_ns) {
+    device->offset_ns -= (submit_ns - device->offset_at_ns) / DRIFT_DIVISOR;
+    device->offset_at_ns = submit_ns;
+  }
+  if (!device->has_offset || bound_ns > device->offset_ns) device->offset_ns = bound_ns;
+  device->has_offset = true;
+}
+
+static void find_latency(const lap_recorder *recorder, lap_pending_frame *pending) {
+  int64_t began_ns = INT64_MAX, done_ns = INT64_MIN;
+  LAP_EACH (const lap_command, command, pending->frame.commands) {
+    if (command->timing != LAP_TIMED) continue;
+    lap_device *device = lap_device_of(recorder, command->device);
+    // The work was done before its timestamps were read, even if its clock runs too fast.
+    device->offset_ns = LAP_MIN(device->offset_ns, pending->read_back_ns - command->end_ns);
+    began_ns = LAP_MIN(began_ns, command->begin_ns + device->offset_ns);
+    done_ns = LAP_MAX(done_ns, command->end_ns + device->offset_ns);
+  }
+  pending->done_ns = done_ns;
+  pending->gpu_span_ns = done_ns - began_ns;
+  pending->frame.latency_ns = LAP_MAX(done_ns - pending->last_submit_ns, 1);
+}
+
+// Moves the frame's end to when the GPU had finished it, if that is later.
+static void wait_for_gpu(lap_recorder *recorder, lap_pending_frame *pending) {
+  lap_frame_history *history = &recorder->history;
+  lap_frame *frame = &pending->frame;
+  const int64_t cpu_end_ns = frame->end_ns;
+  if (history->is_behind) frame->start_ns = LAP_MAX(frame->start_ns, history->delivered_ns);
+  int64_t done_ns = frame->start_ns;
+  if (frame->gpu_status == LAP_GPU_COMPLETE) {
+    done_ns = LAP_MAX(done_ns, pending->done_ns);
+    history->gpu_span_ns = pending->gpu_span_ns;
+    // It would take up the error of the estimates before it.
+    frame->partial |= history->is_estimated;
+  } else if (history->is_behind && frame->gpu_status == LAP_GPU_DROPPED) {
+    done_ns += history->gpu_span_ns;
+  } else if (history->is_behind && frame->gpu_status != LAP_GPU_NONE) {
+    frame->partial = true; // it is not known to have been finished at all
+  } else if (frame->gpu_status == LAP_GPU_LATE && history->unanswered_ns > SILENT_GPU_NS) {
+    done_ns += history->unanswered_ns;
+    pending->end = LAP_END_INTERRUPTED;
+  }
+  history->is_behind = done_ns > cpu_end_ns + (history->is_behind ? 0 : PLACEMENT_NS);
+  history->is_estimated = history->is_behind && frame->gpu_status > LAP_GPU_COMPLETE;
+  if (history->is_behind) frame->end_ns = done_ns;
+  history->delivered_ns = frame->end_ns;
+  // The program had nothing to gain from drawing while the GPU was still at work.
+  frame->idle_ns = LAP_MAX(LAP_MIN(frame->idle_ns, frame->end_ns - done_ns), 0);
+}
+
+static void remember(int64_t last_ns[2], int64_t length_ns) {
+  last_ns[1] = last_ns[0] ? last_ns[0] : length_ns;
+  last_ns[0] = length_ns;
+}
+
+// Of two frames, so that one stall does not become the norm.
+static int64_t usual_of(const int64_t last_ns[2]) {
+  return LAP_MIN(last_ns[0], last_ns[1]);
+}
+
+// A cap makes every frame wait about equally long, and a pause stands out.
+static void take_out_pause(lap_frame_history *history, lap_pending_frame *pending) {
+  lap_frame *frame = &pending->frame;
+  const int64_t length_ns = frame->end_ns - frame->start_ns;
+  const bool is_pause = frame->idle_ns >= LEAST_PAUSE_NS &&
+                        length_ns > 2 * LAP_MAX(history->intervals_ns[0], history->intervals_ns[1]);
+  remember(history->intervals_ns, length_ns);
+  if (is_pause && pending->end == LAP_END_NEXT_FRAME) pending->end = LAP_END_IDLE;
+  if (pending->end == LAP_END_NEXT_FRAME) return;
+  frame->end_ns -= LAP_MIN(frame->idle_ns, length_ns);
+  frame->idle_ns = 0;
+}
+
+static bool is_stall(int64_t length_ns, int64_t usual_ns) {
+  return length_ns > LAP_DEFAULT_BUDGET_NS && length_ns > usual_ns + usual_ns / 2;
+}
+
+// Splitting slows a frame, so a split frame is held against the split frames before it.
+static void judge_split_frame(lap_recorder *recorder, lap_frame *frame) {
+  lap_frame_history *history = &recorder->history;
+  const int64_t length_ns = frame->end_ns - frame->start_ns;
+  const int64_t most_cost_ns = frame->commands.count * MOST_PIECE_COST_NS;
+  const int64_t whole_ns = usual_of(history->whole_ns), split_ns = usual_of(history->split_ns);
+  const int64_t cost_ns =
+      split_ns && whole_ns ? LAP_MIN(LAP_MAX(split_ns - whole_ns, 0), most_cost_ns) : 0;
+  remember(history->split_ns, length_ns);
+  if (whole_ns ? !is_stall(length_ns - (split_ns ? cost_ns : most_cost_ns), whole_ns)
+               : length_ns - most_cost_ns < SURE_STALL_NS)
+    return;
+  frame->split = false;
+  frame->end_ns -= cost_ns;
+  if (whole_ns) lap_split_rarely(recorder);
+}
+
+void lap_frame_settle_length(lap_recorder *recorder, lap_pending_frame *pending) {
+  lap_frame_history *history = &recorder->history;
+  lap_frame *frame = &pending->frame;
+  if (frame->gpu_status == LAP_GPU_COMPLETE) find_latency(recorder, pending);
+  // The SDK's frames are the program's own, and the GPU's work is joined to them.
+  if (frame->source != LAP_FRAME_MARK) wait_for_gpu(recorder, pending);
+  take_out_pause(history, pending);
+
+  const int64_t length_ns = frame->end_ns - frame->start_ns;
+  if (pending->end != LAP_END_NEXT_FRAME) {
+    // A native program's last frame lasts while the program shuts down.
+    const bool may_stall = pending->end != LAP_END_NO_FRAME && frame->source <= LAP_FRAME_BURST;
+    const int64_t usual_ns = LAP_MAX(history->whole_ns[0], history->whole_ns[1]);
+    frame->partial |= !may_stall || length_ns < SURE_STALL_NS + 2 * usual_ns;
+    frame->cut_off = !frame->partial && pending->end == LAP_END_INTERRUPTED;
+  }
+  if (frame->partial) return;
+  if (frame->split)
+    judge_split_frame(recorder, frame);
+  else
+    remember(history->whole_ns, length_ns);
+}

@@ -1,0 +1,78 @@
+#include "probe/recorder/labels.h"
+
+#include "base/array.h"
+
+// In a pattern, "#" is a number, "?" is any text, and "*" is the text to keep. What is kept is
+// matched again, since engines wrap one label in another.
+static const char *const BOILERPLATE[] = {
+    // three.js
+    "renderPipeline_*_#", "computePipeline_compute_*", "computePipeline_compute", "computeGroup_?",
+    "NodeBuffer_#",
+    // Babylon.js
+    "[#|#] - RTT - RenderPass", "[#|#] - * - RenderPass", "[#|#] - *", "BabylonWebGPUDevice#_*",
+    "Texture#D_#x#x#_?", "Texture#D_*_#x#x#_?", "RenderPipeline_?_samples#?",
+    // PlayCanvas
+    "RenderPipeline-#", "RenderPipelineDescr-#", "ComputePipeline-#", "ComputePipelineDescr-#",
+    "ComputePass-*", "Vertex:Shader Id # (?) *", "Fragment:Shader Id # (?) *",
+    "Compute:Shader Id # (?) *",
+    // PixiJS
+    "PIXI Pipeline (*)", "PIXI Pipeline",
+    // TypeGPU
+    "<unnamed>", "<unnamed> - ?"};
+
+static const char *const STAGE_WORDS[] = {"main", "vertex",  "vert", "vs", "fragment", "frag",
+                                          "fs",   "compute", "comp", "cs", "shader",   "unnamed"};
+
+// A pattern has at most two wildcards, which bounds the recursion.
+// NOLINTNEXTLINE(misc-no-recursion)
+static bool matches(const char *pattern, const char *at, const char *end, lap_str *kept) {
+  for (; *pattern; pattern++) {
+    if (*pattern == '*' || *pattern == '?') {
+      for (const char *rest = end; rest >= at; rest--) {
+        if (!matches(pattern + 1, rest, end, kept)) continue;
+        if (*pattern == '*') *kept = (lap_str){at, (size_t)(rest - at)};
+        return true;
+      }
+      return false;
+    }
+    if (at == end || (*pattern == '#' ? !lap_is_digit(*at) : *at != *pattern)) return false;
+    at++;
+    while (*pattern == '#' && at < end && lap_is_digit(*at)) at++;
+  }
+  return at == end;
+}
+
+lap_str lap_label_meaning(lap_str label) {
+  for (size_t i = 0; i < LAP_COUNT_OF(BOILERPLATE) && label.size; i++) {
+    lap_str kept = LAP_STR("");
+    if (matches(BOILERPLATE[i], label.data, label.data + label.size, &kept)) label = kept;
+  }
+  return label;
+}
+
+// The length of the stage word that the text starts with, in either case, or 0.
+static size_t stage_word_size(const char *at, const char *end) {
+  for (size_t i = 0; i < LAP_COUNT_OF(STAGE_WORDS); i++) {
+    const char *word = STAGE_WORDS[i];
+    size_t size = 0;
+    while (word[size] && at + size < end && (at[size] | 0x20) == word[size]) size++;
+    if (!word[size]) return size;
+  }
+  return 0;
+}
+
+lap_label_worth lap_shader_name_worth(lap_str name) {
+  const char *end = name.data + name.size;
+  for (const char *at = name.data; at < end;) {
+    const bool is_letter = ((*at | 0x20) >= 'a' && (*at | 0x20) <= 'z') || (*at & 0x80);
+    const size_t size = is_letter ? stage_word_size(at, end) : 1;
+    lap_str unused;
+    if (!size)
+      return matches("?NodeMaterial?", name.data, end, &unused) ||
+                     matches("Mesh?Material?", name.data, end, &unused)
+                 ? LAP_LABEL_GENERIC
+                 : LAP_LABEL_GIVEN;
+    at += size;
+  }
+  return LAP_LABEL_EMPTY;
+}

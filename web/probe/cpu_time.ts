@@ -1,0 +1,113 @@
+// Tells the recorder when the program's code runs: in frame callbacks, in the promise reactions that
+// they set off, and after a wait for the GPU.
+import type { Activity } from './encoders.js';
+import { forward, prototypeOf, type Method, type Patches } from './patches.js';
+
+const SETTLED = Promise.resolve();
+const MAP_READ = 1;
+/**
+ * Nothing tells when a task's promise reactions are over. So the probe queues reactions of its own,
+ * which take turns with the program's, until a round of them passes in no time.
+ */
+const ROUND_TURNS = 48;
+const QUIET_ROUND_MS = 0.15;
+
+export class CpuTime {
+  private depth = 0;
+  /** Of the code that runs, or whose reactions do. */
+  private runningName = '';
+  private turnsLeft = 0;
+  private roundBeganMs = 0;
+  private waitCount = 0;
+
+  constructor(private readonly activity: Activity) {}
+
+  /** Runs a frame callback, whose first argument is its timestamp. */
+  runCallback(callback: Method<unknown>, args: unknown[], name: string, requestedMs?: number): unknown {
+    const { session } = this.activity;
+    if (!session || this.depth) return forward(callback, undefined, args);
+    const nowMs = session.nowMs();
+    this.runningName = name;
+    session.c.callbackBegin(nowMs, requestedMs ?? nowMs, Number(args[0]), session.names.ofText(name));
+    this.depth++;
+    try {
+      return forward(callback, undefined, args);
+    } finally {
+      this.depth--;
+      this.beginRound(session.nowMs());
+    }
+  }
+
+  private beginRound(nowMs: number): void {
+    if (!this.turnsLeft) void SETTLED.then(this.takeTurn);
+    this.turnsLeft = ROUND_TURNS;
+    this.roundBeganMs = nowMs;
+  }
+
+  private readonly takeTurn = (): void => {
+    if (--this.turnsLeft) {
+      void SETTLED.then(this.takeTurn);
+      return;
+    }
+    const { session } = this.activity;
+    const nowMs = session?.nowMs() ?? 0;
+    if (nowMs - this.roundBeganMs > QUIET_ROUND_MS) {
+      this.beginRound(nowMs);
+      return;
+    }
+    this.runningName = '';
+    if (session?.c.callbackEnd(nowMs)) session.service();
+  };
+
+  /** The program gets a promise that settles as the given one does, so a rejection stays unhandled. */
+  private follow<Result>(wait: Promise<Result>): Promise<Result> {
+    const { session } = this.activity;
+    if (!session) return wait;
+    const name = this.runningName;
+    const resume = (): void => {
+      session.c.openWaits(--this.waitCount);
+      if (!this.activity.session) return;
+      const nowMs = session.nowMs();
+      session.c.continuationBegin(nowMs, session.names.ofText((this.runningName = name)));
+      this.beginRound(nowMs);
+    };
+    session.c.openWaits(++this.waitCount);
+    return wait.then(
+      (result) => {
+        resume();
+        return result;
+      },
+      (error: unknown) => {
+        resume();
+        throw error;
+      },
+    );
+  }
+
+  patchWaits(patches: Patches): void {
+    const { activity } = this;
+    const follow = this.follow.bind(this);
+    function noteWait(): void {
+      if (activity.session?.c.programWaits()) activity.session.service();
+    }
+    patches.method<GPUBuffer, Promise<undefined>>(
+      prototypeOf('GPUBuffer'),
+      'mapAsync',
+      (original) =>
+        function (mode: unknown) {
+          if (mode !== MAP_READ) return forward(original, this, arguments);
+          noteWait();
+          return follow(forward(original, this, arguments));
+        },
+    );
+    patches.method<GPUQueue, Promise<undefined>>(
+      prototypeOf('GPUQueue'),
+      'onSubmittedWorkDone',
+      (original) =>
+        function () {
+          noteWait();
+          return follow(forward(original, this, arguments));
+        },
+    );
+  }
+}
