@@ -67,8 +67,14 @@ export function runInBrowser(connection: Connection): void {
     connection.listen('visibilitychange', () => {
       probe.interrupt();
     });
+    // Once a navigation commits, the page's messages may no longer reach the command.
+    connection.listen('beforeunload', () => {
+      probe.activeSession?.c.expectEnd(probe.clock.nowMs());
+      probe.activeSession?.service();
+    });
     connection.listen('pagehide', () => {
-      probe.abandon();
+      // A popup's first document is empty, and hands its window on to the page that it loads.
+      if (probe.activeSession) probe.abandon();
     });
   }
   Object.assign(connection.control, { adopt: probe.adopt.bind(probe) });

@@ -102,6 +102,7 @@ interface MeasureExports {
 /** src/wasm/agent: only in the agent's build. */
 interface AgentExports {
   takeChunk(): Bool;
+  expectEnd(nowMs: number): void;
   programMarks(name: number): void;
   programMeasures(name: number, startMs: number, endMs: number): void;
 }

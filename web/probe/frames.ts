@@ -18,6 +18,8 @@ interface Request {
 }
 
 const REQUEST = 'requestAnimationFrame';
+/** The name of a callback that a window's own probe is timing. */
+const TIMED = 'gpulap frame';
 
 function nameOf(callback: FrameCallback): string {
   const name: unknown = callback.name;
@@ -96,9 +98,8 @@ export class Frames {
   }
 
   private schedule(request: Request, knownHandle?: number): number {
-    request.nativeHandle = (this.nativeRequest as Method<unknown, number>).call(
-      globalThis,
-      (nativeMs: number) => {
+    const { [TIMED]: run } = {
+      [TIMED]: (nativeMs: number): void => {
         request.nativeHandle = 0;
         if (this.isHolding || !this.settle(handle)) return;
         const { callback, name, requestedMs } = request;
@@ -106,13 +107,15 @@ export class Frames {
         if (name === undefined) forward(callback, undefined, args);
         else this.cpuTime.runCallback(callback, args, name, requestedMs);
       },
-    );
+    };
+    request.nativeHandle = (this.nativeRequest as Method<unknown, number>).call(globalThis, run);
     const handle = knownHandle ?? request.nativeHandle;
     return handle;
   }
 
   private wraps(callback: unknown): callback is FrameCallback {
-    return (this.activity.isRecording || this.keepsTime) && typeof callback === 'function';
+    const { isRecording, session } = this.activity;
+ return ((isRecording && !!session) || this.keepsTime) && typeof callback === 'function';
   }
 
   /**
@@ -147,13 +150,15 @@ export class Frames {
       key,
       (original) =>
         function (callback: unknown) {
-          if (!frames.wraps(callback)) return forward(original, this, arguments);
+          if (!frames.wraps(callback) || callback.name === TIMED) return forward(original, this, arguments);
           const requestedMs = frames.activity.session?.nowMs();
-          return original.call(this, (...args: [number, ...unknown[]]) => {
+          const name = nameOf(callback);
+ const run = (...args: [number, ...unknown[]]): void => {
             if (hasPageTime) args[0] = frames.sceneClock.shifted(args[0]);
             if (frames.isHolding) forward(callback, undefined, args);
-            else frames.cpuTime.runCallback(callback, args, nameOf(callback), requestedMs);
-          });
+            else frames.cpuTime.runCallback(callback, args, name, requestedMs);
+          };
+          return original.call(this, run);
         },
     );
   }

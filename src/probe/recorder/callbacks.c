@@ -142,6 +142,10 @@ bool lap_callback_end(lap_recorder *recorder, int64_t now_ns) {
   if (callbacks->runs_in_tick) callbacks->ended_ns = now_ns;
   if (!callbacks->runs_in_tick || !callbacks->tick_is_undecided)
     lap_boundaries_note_activity(recorder);
+  if (now_ns < recorder->may_end_until_ns) {
+    lap_boundaries_close(recorder, now_ns, LAP_END_IDLE);
+    return true;
+  }
   return recorder->open_frame &&
          (recorder->needs_service ||
           now_ns - recorder->polled_ns > 2 * lap_recorder_poll_interval_ns(recorder));

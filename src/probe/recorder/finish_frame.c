@@ -164,7 +164,8 @@ static void keep_measures_apart(lap_names *names, lap_frame *frame) {
 
 static bool is_ready(const lap_recorder *recorder, const lap_pending_frame *pending) {
   if (pending == recorder->open_frame) return false;
-  if (recorder->has_given_up || lap_recorder_pending_frames(recorder) > LAP_MOST_PENDING_FRAMES / 2)
+  if (recorder->has_given_up || recorder->now_ns < recorder->may_end_until_ns ||
+      lap_recorder_pending_frames(recorder) > LAP_MOST_PENDING_FRAMES / 2)
     return true;
   const int64_t waited_ns = recorder->now_ns - pending->closed_ns;
   if (pending->awaited_stamps) return waited_ns > LONGEST_READBACK_NS;

@@ -44,26 +44,38 @@ static void find_latency(const lap_recorder *recorder, lap_pending_frame *pendin
   pending->frame.latency_ns = LAP_MAX(done_ns - pending->last_submit_ns, 1);
 }
 
+// When the GPU had finished the frame, or its start if that is not known.
+static int64_t find_done_time(lap_recorder *recorder, lap_pending_frame *pending) {
+  lap_frame_history *history = &recorder->history;
+  lap_frame *frame = &pending->frame;
+  if (frame->gpu_status == LAP_GPU_COMPLETE) {
+    history->gpu_span_ns = pending->gpu_span_ns;
+    // It would take up the error of the estimates before it.
+    frame->partial |= history->is_estimated || history->has_lost_sight;
+    history->has_lost_sight = false;
+    return LAP_MAX(frame->start_ns, pending->done_ns);
+  }
+  if (frame->gpu_status == LAP_GPU_NONE) return frame->start_ns;
+  const bool is_silent = pending->awaited_stamps && history->unanswered_ns > SILENT_GPU_NS;
+  if (!history->has_lost_sight && !history->is_behind) {
+    history->has_lost_sight = is_silent;
+    if (is_silent) pending->end = LAP_END_INTERRUPTED;
+    return frame->start_ns + (is_silent ? history->unanswered_ns : 0);
+  }
+  const int64_t estimate_ns = frame->start_ns + history->gpu_span_ns;
+  if (!history->has_lost_sight && !pending->awaited_stamps && estimate_ns < recorder->now_ns)
+    return estimate_ns;
+  frame->partial = history->has_lost_sight = true;
+  return frame->start_ns;
+}
+
 // Moves the frame's end to when the GPU had finished it, if that is later.
 static void wait_for_gpu(lap_recorder *recorder, lap_pending_frame *pending) {
   lap_frame_history *history = &recorder->history;
   lap_frame *frame = &pending->frame;
   const int64_t cpu_end_ns = frame->end_ns;
   if (history->is_behind) frame->start_ns = LAP_MAX(frame->start_ns, history->delivered_ns);
-  int64_t done_ns = frame->start_ns;
-  if (frame->gpu_status == LAP_GPU_COMPLETE) {
-    done_ns = LAP_MAX(done_ns, pending->done_ns);
-    history->gpu_span_ns = pending->gpu_span_ns;
-    // It would take up the error of the estimates before it.
-    frame->partial |= history->is_estimated;
-  } else if (history->is_behind && frame->gpu_status == LAP_GPU_DROPPED) {
-    done_ns += history->gpu_span_ns;
-  } else if (history->is_behind && frame->gpu_status != LAP_GPU_NONE) {
-    frame->partial = true; // it is not known to have been finished at all
-  } else if (frame->gpu_status == LAP_GPU_LATE && history->unanswered_ns > SILENT_GPU_NS) {
-    done_ns += history->unanswered_ns;
-    pending->end = LAP_END_INTERRUPTED;
-  }
+  const int64_t done_ns = find_done_time(recorder, pending);
   history->is_behind = done_ns > cpu_end_ns + (history->is_behind ? 0 : PLACEMENT_NS);
   history->is_estimated = history->is_behind && frame->gpu_status > LAP_GPU_COMPLETE;
   if (history->is_behind) frame->end_ns = done_ns;

@@ -76,3 +76,10 @@ lap_label_worth lap_shader_name_worth(lap_str name) {
   }
   return LAP_LABEL_EMPTY;
 }
+
+bool lap_label_is_layer(lap_str name) {
+  lap_str unused;
+  // TensorFlow.js labels a pipeline with the class that wrote its shader, as "Conv2DMMProgram".
+  return name.size && name.data[0] >= 'A' && name.data[0] <= 'Z' && !lap_str_contains(name, " ") &&
+         matches("?Program", name.data, name.data + name.size, &unused);
+}

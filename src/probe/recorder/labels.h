@@ -15,5 +15,7 @@ typedef enum {
 lap_str lap_label_meaning(lap_str label);
 // For the name of a pipeline, a shader or an entry point, after lap_label_meaning.
 lap_label_worth lap_shader_name_worth(lap_str name);
+// Whether a kernel is an operator of a neural network, so that each of its calls is another layer.
+bool lap_label_is_layer(lap_str name);
 
 #endif

@@ -25,6 +25,7 @@ typedef enum {
   LAP_WORD_RENDER_TO,
   LAP_WORD_CANVAS,
   LAP_WORD_TEXTURE,
+  LAP_WORD_WITH_DEPTH,
   LAP_WORD_END
 } lap_word;
 
@@ -40,8 +41,9 @@ typedef struct {
 typedef struct {
   lap_string_id shown, former; // the halves of a pair; for another name, both are that name
   bool is_listed;              // as a rename
-  bool has_meaning;            // the next two are set
-  uint8_t worth;               // a lap_label_worth
+  bool has_meaning;            // the next three are set
+  bool is_layer;
+  uint8_t worth; // a lap_label_worth
   lap_string_id meaning;
 } lap_name_notes;
 

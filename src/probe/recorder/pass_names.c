@@ -5,7 +5,8 @@
 
 enum {
   MOST_RENDER_PIPELINES = 4, // in a former name; a scene pass can use hundreds
-  MOST_ORDINAL = 99,
+  MOST_NAMESAKES = 64,
+  MOST_ORDINAL = 999,
   MOST_KNOWN = 1 << 14 // past this the names are not stable ones, and the tables start afresh
 };
 
@@ -23,6 +24,7 @@ static const lap_name_notes *study(lap_names *names, lap_string_id label) {
   const lap_str meaning = lap_label_meaning(lap_strings_get(&names->strings, label));
   notes->has_meaning = true;
   notes->meaning = lap_names_intern(names, meaning);
+  notes->is_layer = lap_label_is_layer(meaning);
   notes->worth = (uint8_t)lap_shader_name_worth(meaning);
   return notes;
 }
@@ -43,6 +45,15 @@ static uint32_t *number_at(lap_pass_names *known, uint64_t key) {
   return &known->numbers.items[place];
 }
 
+static lap_string_id with_ordinal(lap_names *names, lap_string_id name, uint32_t ordinal) {
+  if (ordinal < 2) return name;
+  char text[sizeof "(999)"], *end = text + sizeof text, *at = end;
+  for (*--at = ')'; ordinal; ordinal /= 10) *--at = (char)('0' + ordinal % 10);
+  *--at = '(';
+  return lap_names_join(names, name, LAP_JOIN_WORDS,
+                        lap_names_intern(names, (lap_str){at, (size_t)(end - at)}));
+}
+
 // The first thing keeps the name. Those with another `identity` become "name (2)" and so on.
 static lap_string_id distinct_name(lap_pass_names *known, lap_names *names, lap_string_id name,
                                    uint32_t identity) {
@@ -51,14 +62,21 @@ static lap_string_id distinct_name(lap_pass_names *known, lap_names *names, lap_
   uint32_t *ordinal = number_at(known, key_of(names, name, identity << 1 | 1));
   if (ordinal && !*ordinal) {
     uint32_t *count = number_at(known, key_of(names, name, 0));
-    if (count) *ordinal = *count += *count < MOST_ORDINAL;
+    if (count) *ordinal = *count += *count < MOST_NAMESAKES;
   }
-  if (!ordinal || *ordinal < 2) return name;
-  char text[] = {'(', (char)('0' + *ordinal / 10), (char)('0' + *ordinal % 10), ')'};
-  const size_t skipped = *ordinal < 10;
-  text[skipped] = '(';
-  return lap_names_join(names, name, LAP_JOIN_WORDS,
-                        lap_names_intern(names, (lap_str){text + skipped, sizeof text - skipped}));
+  return with_ordinal(names, name, ordinal ? *ordinal : 0);
+}
+
+// The first call in a frame keeps the name, the second becomes "name (2)", and so on.
+static lap_string_id name_by_turn(lap_pass_names *known, lap_names *names, lap_string_id name,
+                                  uint32_t frame) {
+  enum { TURN_BITS = 10, TURN_KEY = 2 };
+  uint32_t *turn = number_at(known, key_of(names, name, TURN_KEY));
+  if (!turn) return name;
+  const uint32_t first = frame << TURN_BITS;
+  if (*turn - first > MOST_ORDINAL) *turn = first;
+  *turn += *turn - first < MOST_ORDINAL;
+  return with_ordinal(names, name, *turn - first);
 }
 
 // ---- Pipelines ----
@@ -108,6 +126,8 @@ void lap_pass_clues_target(lap_pass_clues *clues, lap_names *names, lap_string_i
                                    is_canvas ? LAP_WORD_CANVAS
                                    : shape   ? shape
                                              : LAP_WORD_TEXTURE);
+  if (!clues->target_is_labelled && !is_canvas && (facts & LAP_TARGET_HAS_DEPTH))
+    clues->target = lap_names_join(names, clues->target, LAP_JOIN_WORDS, LAP_WORD_WITH_DEPTH);
 }
 
 // A render pass keeps the pipelines of least hash, so that its list does not follow the draw order.
@@ -199,7 +219,11 @@ static lap_string_id name_render_pass(lap_pass_names *known, lap_names *names,
     const lap_string_id pipeline = clues->shown.items[0];
     const lap_label_worth worth = study(names, pipeline)->worth;
     const bool has_depth = clues->target_facts & LAP_TARGET_HAS_DEPTH;
-    if (worth == LAP_LABEL_GIVEN ||
+    // An engine's material with a depth buffer is in a scene, where others will come into view.
+    const lap_string_id label = lap_names_former(names, clues->last_pipeline);
+    const bool is_in_scene = has_depth && !(clues->target_facts & LAP_TARGET_IS_CANVAS) &&
+                             study(names, label)->meaning != label;
+    if ((worth == LAP_LABEL_GIVEN && !is_in_scene) ||
         (worth == LAP_LABEL_GENERIC && !clues->target_is_labelled && !has_depth))
       return pipeline;
     if (!has_depth) identity += lap_names_hash(names, pipeline);
@@ -223,10 +247,13 @@ lap_string_id lap_name_in_groups(lap_names *names, lap_string_id path, lap_strin
                         lap_names_join(names, path, LAP_JOIN_PATH, lap_names_former(names, pair)));
 }
 
-lap_string_id lap_name_dispatch(lap_names *names, const lap_pass_clues *clues, lap_string_id path,
-                                lap_string_id pipeline) {
+lap_string_id lap_name_dispatch(lap_pass_names *known, lap_names *names,
+                                const lap_pass_clues *clues, lap_string_id path,
+                                lap_string_id pipeline, uint32_t frame) {
   if (!pipeline) pipeline = LAP_WORD_UNNAMED;
   const lap_string_id former = lap_names_former(names, pipeline);
+  if (study(names, former)->is_layer)
+    pipeline = lap_names_pair(names, name_by_turn(known, names, former, frame), former);
   // Such a name says little without the label of its pass.
   if (clues->label && (former == LAP_WORD_MAIN || former == LAP_WORD_UNNAMED))
     pipeline = lap_names_pair(

@@ -58,8 +58,9 @@ void lap_pass_clues_keep_names(const lap_pass_clues *clues, lap_names *names);
 lap_string_id lap_name_pass(lap_pass_names *known, lap_names *names, lap_pass_clues *clues,
                             uint32_t frame);
 // A dispatch of `pipeline` inside the debug groups `path`.
-lap_string_id lap_name_dispatch(lap_names *names, const lap_pass_clues *clues, lap_string_id path,
-                                lap_string_id pipeline);
+lap_string_id lap_name_dispatch(lap_pass_names *known, lap_names *names,
+                                const lap_pass_clues *clues, lap_string_id path,
+                                lap_string_id pipeline, uint32_t frame);
 // Puts debug groups before both names of a pair.
 lap_string_id lap_name_in_groups(lap_names *names, lap_string_id path, lap_string_id pair);
 

@@ -147,11 +147,12 @@ void lap_pass_pipeline(lap_recorder *recorder, lap_encoder_id id, lap_string_id 
 }
 
 // The part that a dispatch belongs to. 0 stands for the pass's own name, which is not known yet.
-static lap_string_id dispatch_name(lap_names *names, const lap_encoder *encoder) {
+static lap_string_id dispatch_name(lap_recorder *recorder, const lap_encoder *encoder) {
   const lap_string_id path = group_at(encoder, encoder->group_depth);
   return encoder->detail == LAP_DETAIL_GROUP
              ? path
-             : lap_name_dispatch(names, &encoder->pass.clues, path, encoder->pass.pipeline);
+             : lap_name_dispatch(&recorder->pass_names, &recorder->names, &encoder->pass.clues,
+                                 path, encoder->pass.pipeline, recorder->splits.plan_count);
 }
 
 static lap_slot split_pass(lap_recorder *recorder, lap_encoder *encoder) {
@@ -176,7 +177,7 @@ static lap_slot add_dispatch(lap_recorder *recorder, lap_encoder *encoder) {
   if (encoder->detail == LAP_DETAIL_PASS) return LAP_NO_SLOT;
 
   lap_command *command = &last_command(encoder)->command;
-  const lap_string_id name = dispatch_name(&recorder->names, encoder);
+  const lap_string_id name = dispatch_name(recorder, encoder);
   lap_slot slot = LAP_NO_SLOT;
   if (command->share_count) {
     lap_part *run = &encoder->shares.items[encoder->shares.count - 1];

@@ -87,6 +87,11 @@ void lap_recorder_give_up(lap_recorder *recorder) {
   recorder->has_given_up = true;
 }
 
+void lap_recorder_expect_end(lap_recorder *recorder, int64_t now_ns) {
+  recorder->may_end_until_ns = now_ns + LAP_SECOND_NS;
+  lap_frames_interrupted(recorder, now_ns);
+}
+
 uint32_t lap_recorder_pending_frames(const lap_recorder *recorder) {
   return recorder->frames_opened - recorder->first_pending;
 }

@@ -52,6 +52,9 @@ void lap_recorder_start(lap_recorder *recorder);
 void lap_recorder_stop(lap_recorder *recorder, int64_t now_ns);
 // Stops waiting for readbacks, so that every frame can be taken at once, as when a page unloads.
 void lap_recorder_give_up(lap_recorder *recorder);
+// The program may end at any moment, as a page that has begun to navigate. For a second, frames are
+// finished as soon as their callbacks return, without their GPU times.
+void lap_recorder_expect_end(lap_recorder *recorder, int64_t now_ns);
 // The interval is short at first, so that a brief program loses little when it ends. It then grows,
 // since the fixed cost of a readback is larger than the cost of its timestamps.
 int64_t lap_recorder_poll_interval_ns(const lap_recorder *recorder);

@@ -5,6 +5,7 @@
 // The interval is 8 or 9 frames, and 8.618 on average. As that is irrational, the split frames
 // visit every phase of every period evenly.
 #define GOLDEN_FRACTION UINT32_C(0x9E3779B9)
+#define BACKLOG_NS (300 * LAP_MS_NS)
 enum { LEAST_INTERVAL_FRAMES = 8, RARE_INTERVAL_FRAMES = 61, RARE_TURNS = 16 };
 
 void lap_plan_next_frame(lap_recorder *recorder) {
@@ -19,7 +20,9 @@ void lap_plan_next_frame(lap_recorder *recorder) {
     return;
   }
   if (plan->frames_until_turn > 0) {
-    plan->frames_until_turn--;
+    // While the GPU is far behind, the queries that are left are needed for whole passes.
+    plan->frames_until_turn -=
+        plan->frames_until_turn > 1 || recorder->history.unanswered_ns < BACKLOG_NS;
     return;
   }
   const bool carries = plan->phase > UINT32_MAX - GOLDEN_FRACTION;

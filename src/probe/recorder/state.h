@@ -242,6 +242,7 @@ typedef struct {
   int64_t delivered_ns;    // the end of the last frame
   bool is_behind;          // the GPU finished that frame after the next had begun
   bool is_estimated;       // that frame had no GPU times
+  bool has_lost_sight;     // frames since the last timed one are not known to have been finished
   int64_t gpu_span_ns;     // of the last frame that had them
   int64_t unanswered_ns;   // that polls have seen pass with timestamps owed, and none read
   int64_t intervals_ns[2]; // between the last frames, with any pause
@@ -252,6 +253,7 @@ typedef struct {
 struct lap_recorder {
   bool is_recording;
   bool has_given_up;
+  int64_t may_end_until_ns;
 
   bool wants_stamps_now;
   bool needs_service;

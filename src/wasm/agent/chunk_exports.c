@@ -20,6 +20,10 @@ static lap_timeline timeline = {.cpu_step_ns = CPU_STEP_NS};
 static LAP_ARRAY(readback) readbacks; // by set
 static int64_t sync_due_ns;
 
+LAP_EXPORT(void, expectEnd)(double now_ms) {
+  lap_recorder_expect_end(lap_js_recorder, lap_js_ms_to_ns(now_ms));
+}
+
 LAP_EXPORT(void, programMarks)(lap_string_id name) {
   lap_program_marks(lap_js_recorder, name);
 }
