@@ -19,6 +19,7 @@ void fake_destroy(fake_gpu *gpu) {
   lap_packer_free(&gpu->packer);
   lap_unpacker_free(&gpu->unpacker);
   lap_text_free(&gpu->rows);
+  lap_text_free(&gpu->rename_rows);
   LAP_RELEASE(gpu->row_starts);
   free(gpu);
 }
@@ -83,6 +84,9 @@ static void take_frames(fake_gpu *gpu) {
   for (lap_packed_record record; (record = lap_unpack(&gpu->unpacker, &chunk)) != LAP_PACKED_END;) {
     assert_int_not_equal(record, LAP_PACKED_DAMAGED);
     if (record != LAP_PACKED_FRAME) continue;
+    LAP_EACH (const lap_rename, rename, gpu->unpacker.frame.renames)
+      lap_row_rename(&gpu->rename_rows, 1, lap_strings_get(&gpu->unpacker.strings, rename->name),
+                     lap_strings_get(&gpu->unpacker.strings, rename->former));
     if (gpu->keeps_only_last_row) lap_text_truncate(&gpu->rows, gpu->row_starts.count = 0);
     assert_true(LAP_APPEND(gpu->row_starts, gpu->rows.size));
     gpu->unpacker.frame.segment = 1;
@@ -125,8 +129,15 @@ void fake_next_frame(fake_gpu *gpu) {
   gpu->in_callback = true;
 }
 
+void fake_submit_copy(fake_gpu *gpu) {
+  fake_encoder encoder = fake_begin(gpu, 1);
+  lap_encoder_copies(gpu->recorder, encoder.id);
+  fake_submit(gpu, &encoder);
+}
+
 void fake_finish(fake_gpu *gpu) {
   fake_next_frame(gpu);
+  fake_submit_copy(gpu);
   fake_end_callback(gpu);
   lap_recorder_stop(gpu->recorder, gpu->now_ns);
   for (int polls = 0; lap_recorder_is_busy(gpu->recorder); polls++) {

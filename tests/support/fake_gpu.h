@@ -52,7 +52,7 @@ typedef struct {
   bool keeps_only_last_row;
   lap_packer packer;
   lap_unpacker unpacker;
-  lap_text rows;
+  lap_text rows, rename_rows;
   LAP_ARRAY(size_t) row_starts;
 } fake_gpu;
 
@@ -67,7 +67,7 @@ void fake_wait(fake_gpu *gpu, int64_t duration_ns);
 // Ends the callback that runs, if any, and begins the next frame's.
 void fake_next_frame(fake_gpu *gpu);
 void fake_end_callback(fake_gpu *gpu);
-// Stops, and waits until all is finished and released.
+// Starts one more frame, stops, and waits until all is finished and released.
 void fake_finish(fake_gpu *gpu);
 
 fake_encoder fake_begin(fake_gpu *gpu, lap_device_id device);
@@ -83,6 +83,8 @@ void fake_dispatch(fake_gpu *gpu, fake_encoder *encoder, const char *pipeline, u
 void fake_submit(fake_gpu *gpu, fake_encoder *encoder);
 // The program loses the encoder. The recorder is not told.
 void fake_drop(fake_gpu *gpu, fake_encoder *encoder);
+// An encoder with a copy and no pass.
+void fake_submit_copy(fake_gpu *gpu);
 // A whole encoder of one pass.
 void fake_submit_pass(fake_gpu *gpu, const char *label, uint64_t ticks);
 

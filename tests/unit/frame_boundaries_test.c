@@ -3,6 +3,7 @@
 
 static void run_callback(fake_gpu *gpu, double tick, const char *name, int64_t duration_ns) {
   lap_callback_begin(gpu->recorder, gpu->now_ns, gpu->now_ns, tick, fake_name(gpu, name));
+  fake_submit_copy(gpu);
   lap_callback_end(gpu->recorder, gpu->now_ns += duration_ns);
 }
 

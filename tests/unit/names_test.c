@@ -1,4 +1,5 @@
 // What passes and dispatches are called.
+#include "probe/recorder/labels.h"
 #include "probe/recorder/wgsl.h"
 #include "support/fake_gpu.h"
 #include "support/reports.h"
@@ -119,10 +120,99 @@ TEST(labels_made_anew_in_every_frame_do_not_fill_memory) {
     submit_numbered(gpu, "frame ", frame, "", 1000);
   }
   fake_next_frame(gpu);
+  fake_submit_copy(gpu);
   fake_wait(gpu, LAP_SECOND_NS);
   assert_in_range(lap_recorder_strings(gpu->recorder)->entries.count, 1, 4096);
   assert_json(fake_row(gpu, 0), "gpu.commands.0.name", "\"frame #\"");
   assert_json(fake_row(gpu, 0), "gpu.commands.0.label", "\"frame 29999\"");
+  fake_destroy(gpu);
+}
+
+TEST(engines_boilerplate_and_ids_are_dropped) {
+  static const char *const CASES[][2] = {
+      {"renderPipeline_Bloom_separable_23", "Bloom_separable"},
+      {"computePipeline_compute_forces", "forces"},
+      {"computeGroup_676", ""},
+      {"[812|4] - sun_shadowMap - RenderPass", "sun_shadowMap"},
+      {"[812|4] - MainRenderPass", "MainRenderPass"},
+      {"BabylonWebGPUDevice0_Texture2D_glow_64x64x1_womips_rgba8unorm_samples1", "glow"},
+      {"RenderPipeline_bgra8unorm_nodepth_samples1_textureState0", ""},
+      {"PIXI Pipeline (batch)", "batch"},
+      {"shadow_2", "shadow_2"}};
+  for (size_t i = 0; i < LAP_COUNT_OF(CASES); i++)
+    assert_text_equal(lap_label_meaning(lap_str_of(CASES[i][0])), CASES[i][1]);
+  assert_int_equal(lap_shader_name_worth(LAP_STR("vertexMain + fs_main (2)")), LAP_LABEL_EMPTY);
+  assert_int_equal(lap_shader_name_worth(LAP_STR("MeshBasicNodeMaterial")), LAP_LABEL_GENERIC);
+  assert_int_equal(lap_shader_name_worth(LAP_STR("composite")), LAP_LABEL_GIVEN);
+}
+
+static void use_pipeline(fake_gpu *gpu, const fake_encoder *encoder, const char *label,
+                         const char *code) {
+  const lap_pipeline_facts facts = {.label = fake_name(gpu, label),
+                                    .entry_points = {fake_name(gpu, "main")},
+                                    .code_hash = (uint32_t)strlen(code),
+                                    .compute_code = lap_str_of(code)};
+  lap_pass_pipeline(gpu->recorder, encoder->id, lap_recorder_pipeline_name(gpu->recorder, &facts));
+}
+
+static void draw_into(fake_gpu *gpu, fake_encoder *encoder, const char *target, unsigned facts) {
+  fake_open_pass(gpu, encoder, LAP_COMMAND_RENDER, NULL, 1000);
+  lap_pass_target(gpu->recorder, encoder->id, fake_name(gpu, target), 0, facts);
+}
+
+TEST(a_pass_keeps_one_name_of_its_own_while_its_materials_change) {
+  static const char *const NAMES[] = {"output",           "blur",   "blur (2)",
+                                      "render to canvas", "forces", "main → cells"};
+  fake_gpu *gpu = fake_create(LAP_DETAIL_DISPATCH, 1);
+  for (int frame = 0; frame < 6; frame++) {
+    fake_next_frame(gpu);
+    fake_encoder encoder = fake_begin(gpu, 1);
+    draw_into(gpu, &encoder, "output", LAP_TARGET_HAS_DEPTH);
+    if (frame % 3 != 1) use_pipeline(gpu, &encoder, "renderPipeline_wood_7", "");
+    if (frame % 3 != 0) use_pipeline(gpu, &encoder, "renderPipeline_zinc_8", "");
+    draw_into(gpu, &encoder, "ping", 0);
+    use_pipeline(gpu, &encoder, "renderPipeline_blur_9", "narrow");
+    draw_into(gpu, &encoder, "ping", 0);
+    use_pipeline(gpu, &encoder, "renderPipeline_blur_10", "wide");
+    draw_into(gpu, &encoder, NULL, LAP_TARGET_IS_CANVAS);
+    use_pipeline(gpu, &encoder, NULL, "");
+    fake_open_pass(gpu, &encoder, LAP_COMMAND_COMPUTE, "computeGroup_676", 1000);
+    use_pipeline(gpu, &encoder, "computePipeline_compute_forces", "");
+    lap_pass_dispatch(gpu->recorder, encoder.id);
+    fake_open_pass(gpu, &encoder, LAP_COMMAND_COMPUTE, NULL, 1000);
+    use_pipeline(gpu, &encoder, NULL,
+                 "var<storage, read> old: u32; var<storage, read_write> cells: u32;");
+    lap_pass_dispatch(gpu->recorder, encoder.id);
+    fake_submit(gpu, &encoder);
+  }
+  fake_finish(gpu);
+  for (uint32_t frame = 0; frame < 6; frame++) {
+    size_t i = 0;
+    LAP_JSON_EACH_ITEM (command, json_at(fake_row(gpu, frame), "gpu.commands"))
+      assert_text_equal(lap_json_str(json_at(command, "name"), &(lap_text){0}), NAMES[i++]);
+    assert_int_equal(i, LAP_COUNT_OF(NAMES));
+  }
+  assert_json(fake_row(gpu, 0), "gpu.commands.4.label", "\"computeGroup_676\"");
+  assert_true(
+      lap_str_contains(lap_text_view(&gpu->rename_rows),
+                       "\"output\",\"former\":\"renderPipeline_wood_7, renderPipeline_zinc_8\""));
+  fake_destroy(gpu);
+}
+
+TEST(the_layers_of_a_network_stay_apart_though_they_share_a_pipeline) {
+  fake_gpu *gpu = fake_create(LAP_DETAIL_DISPATCH, 1);
+  for (int frame = 0; frame < 4; frame++) {
+    fake_next_frame(gpu);
+    fake_encoder encoder = fake_begin(gpu, 1);
+    fake_open_pass(gpu, &encoder, LAP_COMMAND_COMPUTE, NULL, 0);
+    fake_dispatch(gpu, &encoder, "Conv2DMMProgram", 1000000);
+    fake_dispatch(gpu, &encoder, "Conv2DMMProgram", 3000000);
+    fake_submit(gpu, &encoder);
+  }
+  fake_finish(gpu);
+  assert_json(fake_row(gpu, 0), "gpu.commands.1.name", "\"Conv2DMMProgram (2)\"");
+  assert_json(fake_row(gpu, 3), "gpu.commands.0.shares.0.name", "\"Conv2DMMProgram\"");
+  assert_json(fake_row(gpu, 3), "gpu.commands.0.shares.1.name", "\"Conv2DMMProgram (2)\"");
   fake_destroy(gpu);
 }
 
@@ -141,6 +231,9 @@ int main(void) {
       cmocka_unit_test(each_detail_divides_the_same_busy_time),
       cmocka_unit_test(frame_counters_fold_and_indices_stay_apart),
       cmocka_unit_test(labels_made_anew_in_every_frame_do_not_fill_memory),
+      cmocka_unit_test(engines_boilerplate_and_ids_are_dropped),
+      cmocka_unit_test(a_pass_keeps_one_name_of_its_own_while_its_materials_change),
+      cmocka_unit_test(the_layers_of_a_network_stay_apart_though_they_share_a_pipeline),
       cmocka_unit_test(an_entry_point_is_found_past_comments_and_attributes),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -109,6 +109,7 @@ TEST(a_readback_that_never_comes_makes_frames_late) {
   gpu->holds_readbacks = true;
   run_frames(gpu, 3, 1);
   fake_next_frame(gpu);
+  fake_submit_copy(gpu);
   fake_end_callback(gpu);
   fake_wait(gpu, 30 * LAP_SECOND_NS);
   assert_int_equal(count_status(gpu, "\"late\""), 3);

@@ -231,3 +231,20 @@ test('a timer loop can be captured too', async () => {
     'present',
   ]);
 });
+
+test('a capture is complete after a restart, and after an install by a reloaded module', async () => {
+  const page = await open();
+  const [first, ...later] = await page.evaluate(async () => {
+    const { debug } = await window.startProfiled();
+    const outline = ({ timings, commands }) => [timings, commands.map(({ displayName, uses }) => [displayName, uses.length])];
+    const outlines = [outline(await debug.capture())];
+    debug.stop();
+    debug.start();
+    outlines.push(outline(await debug.capture()));
+    const again = (await window.reloadLibrary()).gpuDebug.install();
+    again.start();
+    return [...outlines, outline(await again.capture())];
+  });
+  expect(first[0]).toBe('complete');
+  expect(later).toEqual([first, first]);
+});

@@ -97,7 +97,7 @@ test('three.js with post-processing draws the same pixels', async () => {
   expect(namesOf(await reportOf(file))).toEqual(
     expect.arrayContaining([
       expect.stringMatching(/Bloom/),
-      expect.stringMatching(/MeshNormalMaterial/),
+      'output',
     ]),
   );
 });

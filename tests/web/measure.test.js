@@ -138,3 +138,24 @@ test('it rejects when a frame throws, at a stop, without frames, and for wrong o
     expect.stringContaining('No frame ran within two seconds'),
   ]);
 });
+
+test("the page's clocks agree and never run back, through a measurement, a new install and destroy", async () => {
+  const readings = await inPage(async () => {
+    const { debug, scene } = await startProfiled();
+    const all = [];
+    scene.onFrame = () => all.push([scene.times.at(-1), performance.now(), new Event('tick').timeStamp]);
+    await debug.measure({ seconds: 0.2, dt: 30 });
+    await waitFrames(3);
+    const again = gpuDebug.install();
+    again.start();
+    await waitFrames(3);
+    again.destroy();
+    await waitFrames(3);
+    return all;
+  });
+  expect(readings.at(-1)[0] - readings[0][0]).toBeGreaterThan(60_000);
+  readings.forEach(([frameMs, nowMs, eventMs], index) => {
+    expect(Math.max(Math.abs(nowMs - frameMs), Math.abs(nowMs - eventMs))).toBeLessThan(10_000);
+    if (index) expect([frameMs > readings[index - 1][0], nowMs >= readings[index - 1][1]]).toEqual([true, true]);
+  });
+});

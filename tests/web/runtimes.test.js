@@ -38,7 +38,9 @@ describe('the packed package', () => {
     const script = `
       const before = Reflect.ownKeys(globalThis).length;
       const [main, recording] = [await import('gpulap'), await import('gpulap/recording')];
-      console.log(Reflect.ownKeys(globalThis).length - before, main.instrument === recording.instrument);
+      console.log(Reflect.ownKeys(globalThis).length - before, main.instrument === recording.instrument &&
+        main.gpuDebug === (await import('gpulap/debug')).gpuDebug &&
+        main.instrument === (await import('gpulap/debug/recording')).instrument);
       const debug = main.gpuDebug.install();
       debug.start();
       console.log(debug.running);`;
@@ -54,6 +56,9 @@ describe('the packed package', () => {
       import { gpuDebug } from 'gpulap';
       import { createRecorder, instrument, type Access, type Bar, type FrameWatch } from 'gpulap/recording';
       import { localProfile, type GpuDebugPanelProps } from 'gpulap/react-native';
+      import { gpuDebug as byDebugPath } from 'gpulap/debug';
+      import { watchFrames } from 'gpulap/debug/recording';
+      import { GpuDebugPanel } from 'gpulap/debug/gpuDebugPanel';
       using debug: gpuDebug.GpuDebug = gpuDebug.install();
       const result: gpuDebug.Measurement = await debug.measure({ dt: 1 / 120, detail: 'group' });
       const access: Access | undefined = (await debug.capture()).commands[0]?.uses[0]?.access;

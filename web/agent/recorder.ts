@@ -6,6 +6,7 @@ import { forward, Patches, prototypeOf } from '../probe/patches.js';
 import { Probe } from '../probe/probe.js';
 import { listenForErrors, patchErrors } from './errors.js';
 import { patchUserTiming } from './marks.js';
+import { tellOfShortNames } from './short_names.js';
 import type { Connection } from './connection.js';
 
 /** The first frame is often set-up work, so a later one is captured too. */
@@ -115,6 +116,7 @@ export function startRecorder(
       listenForErrors(connection, device);
       if (id === 1 && !connection.options.awaitsStart) probe.requestGraph(false);
     },
+    callback: tellOfShortNames(connection),
     deviceLost(id, { reason, message }) {
       connection.tell('lost', { id, reason, message });
     },

@@ -1,5 +1,6 @@
 // A frame loop for any runtime, and the watch through which a profiler sees its frames.
 import type { FrameWatch } from '../api/types.js';
+import { saveClock, type Clock } from './native.js';
 
 const FRAME_MS = 1000 / 60;
 
@@ -10,6 +11,8 @@ const loops = new Set<RunFrame>();
 let watch: FrameWatch | undefined;
 let isScheduled = false;
 let dueMs = 0;
+/** Saved, because a measurement moves `performance.now()`, and the watch moves timestamps itself. */
+let clock: Clock | undefined;
 
 /** Wraps every frame that `animate` runs on this runtime. A later call replaces the watch. */
 export function watchFrames(next: FrameWatch | undefined): void {
@@ -40,7 +43,7 @@ function schedule(): void {
     requestAnimationFrame(tick);
     return;
   }
-  const nowMs = (): number => (globalThis.performance ?? Date).now();
+  const { nowMs } = (clock ??= saveClock());
   dueMs = Math.max(dueMs + FRAME_MS, nowMs());
   setTimeout(() => {
     tick(Math.max(dueMs, nowMs()));

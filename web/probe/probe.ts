@@ -23,6 +23,8 @@ export interface ProbeListener {
   /** The JSON text that src/probe/recorder/graph.h describes. */
   graph(json: string): void;
   device?(id: number, device: GPUDevice, hasTimestamps: boolean): void;
+  /** Before each frame callback that is timed. */
+  callback?(name: string, callback: object): void;
   deviceLost?(id: number, info: GPUDeviceLostInfo): void;
   /** After a stop, the last frame has been passed on. */
   drained?(): void;
@@ -43,7 +45,7 @@ export class Probe {
   private readonly idlePatches = new Patches();
   private readonly activePatches = new Patches();
   private readonly activity: Activity = { session: undefined, isRecording: false };
-  private readonly cpuTime = new CpuTime(this.activity);
+  private readonly cpuTime = new CpuTime(this.activity, (name, callback) => this.listener.callback?.(name, callback));
   private readonly frames = new Frames(this.activity, this.cpuTime, this.clock.nowMs);
   /** This and the next are set once WebGPU's classes are known. */
   private encoders: Encoders | undefined;

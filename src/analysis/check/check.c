@@ -145,9 +145,7 @@ static bool check_part(checking *work, const lap_limit *limit, lap_side side, la
   double mean_ns = 0;
   memset(work->is_chosen, 0, work->table->names.entries.count + 1);
   LAP_EACH (const lap_part_mean, part, work->summary->sides[side].parts) {
-    if (!fits(work, wanted, part->name) &&
-        (side != LAP_SIDE_GPU || !fitted_formerly(work, wanted, part->id)))
-      continue;
+    if (!fits(work, wanted, part->name) && !fitted_formerly(work, wanted, part->id)) continue;
     is_found = work->is_chosen[part->id] = true;
     mean_ns += part->mean_ns;
   }

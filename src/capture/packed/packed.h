@@ -55,6 +55,8 @@ typedef struct {
 } lap_unpacker;
 
 void lap_unpacker_free(lap_unpacker *unpacker);
+// Gives an id another text, until the stream next defines it. Returns false if memory runs out.
+bool lap_unpacker_set_string(lap_unpacker *unpacker, lap_string_id id, lap_str text);
 // Takes the next record off `chunk`.
 lap_packed_record lap_unpack(lap_unpacker *unpacker, lap_str *chunk);
 

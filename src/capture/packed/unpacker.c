@@ -44,23 +44,25 @@ static int64_t read_time_ns(reader *in, int64_t base_ns) {
   return in->damaged ? 0 : time_ns;
 }
 
-static void read_string(reader *in, lap_strings *strings) {
-  const lap_string_id id = read_below(in, MOST_STRING_IDS);
-  const uint32_t size = read_u32(in);
-  const bool fits =
-      !in->damaged && id && size <= in->rest.size && LAP_RESERVE(strings->entries, id + 1);
-  char *text = fits ? malloc((size_t)size + 1) : NULL;
-  if (!text) {
-    in->damaged = true;
-    return;
-  }
-  memcpy(text, in->rest.data, size);
-  text[size] = '\0';
-  in->rest = (lap_str){in->rest.data + size, in->rest.size - size};
+bool lap_unpacker_set_string(lap_unpacker *unpacker, lap_string_id id, lap_str text) {
+  lap_strings *strings = &unpacker->strings;
+  char *copy = id && LAP_RESERVE(strings->entries, id + 1) ? malloc(text.size + 1) : NULL;
+  if (!copy) return false;
+  memcpy(copy, text.data, text.size);
+  copy[text.size] = '\0';
   strings->entries.count = LAP_MAX(strings->entries.count, id + 1);
   free(strings->entries.items[id].text);
-  strings->entries.items[id] =
-      (lap_string_entry){.text = text, .size = size, .serial = ++strings->last_serial};
+  strings->entries.items[id] = (lap_string_entry){
+      .text = copy, .size = (uint32_t)text.size, .serial = ++strings->last_serial};
+  return true;
+}
+
+static void read_string(reader *in, lap_unpacker *unpacker) {
+  const lap_string_id id = read_below(in, MOST_STRING_IDS);
+  const uint32_t size = read_u32(in);
+  in->damaged = in->damaged || size > in->rest.size ||
+                !lap_unpacker_set_string(unpacker, id, (lap_str){in->rest.data, size});
+  if (!in->damaged) in->rest = (lap_str){in->rest.data + size, in->rest.size - size};
 }
 
 // Returns how many parts it added.
@@ -190,7 +192,7 @@ lap_packed_record lap_unpack(lap_unpacker *unpacker, lap_str *chunk) {
     }
     record = (lap_packed_record)read_below(&in, LAP_PACKED_DAMAGED);
     switch (record) {
-    case LAP_PACKED_STRING: read_string(&in, &unpacker->strings); break;
+    case LAP_PACKED_STRING: read_string(&in, unpacker); break;
     case LAP_PACKED_FRAME:
       read_frame(&in, &unpacker->frame);
       read_times(&in, &unpacker->frame);

@@ -117,7 +117,7 @@ static void write_events(lap_tracing *tracing, lap_json_value events) {
   for (lap_json_value event; lap_json_next_item(&items, &event);) {
     if (tracing->drops_network && is_about_network(event)) continue;
     lap_text_put(text, tracing->has_events ? ",\n" : OPENING);
-    lap_text_append(text, event.source);
+    lap_put_with_source_names(text, tracing->scripts, event.source);
     tracing->has_events = true;
   }
   if (text->failed)

@@ -6,6 +6,7 @@
 #ifndef LAP_RECORDING_CDP_TRACING_H
 #define LAP_RECORDING_CDP_TRACING_H
 
+#include "recording/cdp/built_scripts.h"
 #include "recording/cdp/connection.h"
 
 // Frames, tasks and JavaScript samples. Network categories would put URLs and keys into the file.
@@ -25,6 +26,7 @@ typedef enum {
 // Zeroed is off.
 typedef struct {
   lap_cdp *cdp;
+  lap_built_scripts *scripts; // may be set after the start, to translate the profile's functions
   lap_tracing_phase phase;
   uint32_t awaited_id;
   int fd;              // borrowed

@@ -301,6 +301,7 @@ static void check_limits(recording *run) {
 }
 
 static void save_trace(recording *run) {
+  run->trace.tracing.scripts = &run->realms.scripts;
   lap_page_trace_begin_saving(&run->trace);
   while (lap_page_trace_is_saving(&run->trace)) {
     pump(run);
@@ -430,11 +431,12 @@ static void record(recording *run) {
 
 bool lap_record_page(const lap_page_options *options, lap_capture_writer *writer,
                      const char **reason, lap_error *error) {
-  recording run = {.options = options,
-                   .writer = writer,
-                   .error = error,
-                   .realms = {.writer = writer},
-                   .faults = {.url = options->url}};
+  recording run = {
+      .options = options,
+      .writer = writer,
+      .error = error,
+      .realms = {.writer = writer, .scripts.page_url = options->peer ? NULL : options->url},
+      .faults = {.url = options->url}};
   if (launch(&run)) record(&run);
   *reason = run.reason ? run.reason : "failed";
   if (!lap_capture_writer_finish(writer, *reason, !lap_error_is_set(error)))

@@ -17,6 +17,7 @@ void lap_realms_free(lap_realms *realms) {
   LAP_RELEASE(realms->guests);
   lap_text_free(&realms->measurement);
   lap_text_free(&realms->measuring_fault);
+  lap_built_scripts_free(&realms->scripts);
   lap_text_free(&realms->payload);
   lap_text_free(&realms->chunk);
 }
@@ -239,6 +240,23 @@ static void receive_mark(lap_realms *realms, lap_json_value message) {
   lap_text_free(&name);
 }
 
+static void look_up_callback(lap_realms *realms, lap_realm *realm, lap_json_value message) {
+  lap_text name = {0}, code = {0}, url = {0}, source_name = {0};
+  lap_json_copy_str(lap_json_get(message, "name"), &name);
+  lap_json_copy_str(lap_json_get(message, "code"), &code);
+  LAP_JSON_EACH_ITEM (script, lap_json_get(message, "scripts"))
+    if (lap_find_source_name(&realms->scripts, lap_json_str(script, &url), lap_text_view(&name),
+                             lap_text_view(&code), &source_name))
+      break;
+  if (source_name.size && !lap_str_equal(lap_text_view(&source_name), lap_text_view(&name)))
+    lap_receiver_rename_callback(&realm->receiver, lap_text_view(&name),
+                                 lap_text_view(&source_name));
+  lap_text_free(&name);
+  lap_text_free(&code);
+  lap_text_free(&url);
+  lap_text_free(&source_name);
+}
+
 static void add_guest(lap_realms *realms, const char *session, int64_t context_id) {
   lap_guest guest = {.context_id = context_id};
   lap_text_put(&guest.session, session);
@@ -273,6 +291,7 @@ lap_json_value lap_realms_receive(lap_realms *realms, const char *session, lap_j
   if (lap_json_is(type, "device")) add_device(realms, realm, message);
   if (lap_json_is(type, "device")) warn_of_ticks(realms, realm, message);
   if (lap_json_is(type, "lost") && !realm->is_finished) lose_device(realms, realm, message);
+  if (lap_json_is(type, "callback")) look_up_callback(realms, realm, message);
   if (lap_json_is(type, "stopping")) realm->is_stopping = true;
   if (lap_json_is(type, "drained")) realm->is_finished = true;
   return message;

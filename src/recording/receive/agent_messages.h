@@ -5,6 +5,7 @@
 #define LAP_RECORDING_RECEIVE_AGENT_MESSAGES_H
 
 #include "probe/panel/panel_data.h"
+#include "recording/cdp/built_scripts.h"
 #include "recording/cdp/connection.h"
 #include "recording/receive/receiver.h"
 #include "recording/receive/recorded_range.h"
@@ -54,6 +55,7 @@ typedef struct {
   lap_text measurement; // as JSON
   lap_text measuring_fault;
   const char *early_device_advice; // a sentence
+  lap_built_scripts scripts;
   lap_text payload;
   lap_text chunk;
 } lap_realms;

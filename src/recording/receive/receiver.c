@@ -7,6 +7,8 @@ void lap_receiver_free(lap_receiver *receiver) {
   LAP_EACH (lap_text, device, receiver->devices) lap_text_free(device);
   LAP_RELEASE(receiver->devices);
   lap_text_free(&receiver->measurement);
+  lap_strings_free(&receiver->source_names);
+  LAP_RELEASE(receiver->callback_renames);
   lap_text_free(&receiver->early_rows);
   lap_program_errors_free(&receiver->early_errors);
   lap_text_free(&receiver->graph);
@@ -26,6 +28,24 @@ void lap_receiver_attach(lap_receiver *receiver, lap_capture_writer *writer) {
   }
 }
 
+void lap_receiver_rename_callback(lap_receiver *receiver, lap_str built_name, lap_str name) {
+  const lap_string_id former = lap_strings_intern(&receiver->source_names, built_name);
+  (void)LAP_APPEND(receiver->callback_renames,
+                   (lap_rename){lap_strings_intern(&receiver->source_names, name), former});
+}
+
+static void rename_callbacks(lap_receiver *receiver) {
+  lap_unpacker *unpacker = &receiver->unpacker;
+  LAP_EACH (const lap_rename, rename, receiver->callback_renames) {
+    const lap_str former = lap_strings_get(&receiver->source_names, rename->former);
+    const lap_str name = lap_strings_get(&receiver->source_names, rename->name);
+    LAP_EACH (const lap_part, part, unpacker->frame.cpu_parts)
+      if (lap_str_equal(lap_strings_get(&unpacker->strings, part->name), former) &&
+          lap_unpacker_set_string(unpacker, part->name, name))
+        lap_row_rename(rows_of(receiver), receiver->segment, name, former);
+  }
+}
+
 lap_frame *lap_receiver_next_frame(lap_receiver *receiver, lap_str *chunk) {
   lap_unpacker *unpacker = &receiver->unpacker;
   for (lap_packed_record record;
@@ -41,6 +61,7 @@ lap_frame *lap_receiver_next_frame(lap_receiver *receiver, lap_str *chunk) {
       lap_row_rename(rows_of(receiver), receiver->segment,
                      lap_strings_get(&unpacker->strings, rename->name),
                      lap_strings_get(&unpacker->strings, rename->former));
+    rename_callbacks(receiver);
     unpacker->frame.segment = receiver->segment;
     unpacker->frame.clock_offset_ns = receiver->clock_offset_ns;
     return &unpacker->frame;

@@ -18,7 +18,9 @@ typedef struct {
   bool is_damaged;            // a chunk could not be read, so no later one can
 
   lap_unpacker unpacker;
-  LAP_ARRAY(lap_text) devices; // their messages, as each segment repeats their rows
+  LAP_ARRAY(lap_text) devices;  // their messages, as each segment repeats their rows
+  lap_strings source_names;     // of callbacks
+  lap_renames callback_renames; // in those
   lap_text early_rows;
   lap_program_errors early_errors;
   lap_text graph; // the segment's captured frame so far
@@ -32,6 +34,9 @@ void lap_receiver_attach(lap_receiver *receiver, lap_capture_writer *writer);
 void lap_receiver_begin_segment(lap_receiver *receiver, uint32_t segment);
 // Writes the captured frame, if that still waits.
 void lap_receiver_end_segment(lap_receiver *receiver);
+
+// From now on, the callback that the program calls `built_name` is written as `name`.
+void lap_receiver_rename_callback(lap_receiver *receiver, lap_str built_name, lap_str name);
 
 // Takes records off `chunk` up to its next frame, which the caller passes on to the writer or
 // drops. NULL at the end of the chunk, or at damage.

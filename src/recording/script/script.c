@@ -76,11 +76,15 @@ static void save_profile(lap_script *script, lap_script_thread *thread, lap_json
       "cpu_profile", script->profile_offset_ns,
       lap_realms_segment_of(&script->realms, lap_text_c_string(&thread->session)),
       lap_text_c_string(&name)};
+  lap_text translated = {0};
+  lap_put_with_source_names(&translated, &script->realms.scripts, profile.source);
+  if (!translated.failed) profile.source = lap_text_view(&translated);
   if (!lap_side_file_prepare(&file, writer, lap_text_c_string(&ending), &fault) ||
       !lap_side_file_create(&file, &fault) || !lap_side_file_write(&file, profile.source, &fault) ||
       !lap_side_file_keep(&file, writer, &facts, &fault))
     tell_of_loss(script, thread, fault.message);
   lap_side_file_free(&file);
+  lap_text_free(&translated);
   lap_text_free(&name);
   lap_text_free(&ending);
 }
@@ -182,6 +186,7 @@ bool lap_script_connect(lap_script *script, const lap_script_options *options,
   *script = (lap_script){
       .options = *options,
       .realms = {.writer = writer,
+                 .scripts.reads_files = !options->is_guest,
                  .early_device_advice =
                      "For all of it, start the program under gpulap: gpulap record -- node app.js"},
       .agents = {.realms = &script->realms, .cdp = &script->cdp, .pump = pump, .owner = script},

@@ -1,9 +1,10 @@
 // Runs on the Hermes command line, which has no WebAssembly, TextDecoder, WeakRef or DOM.
+// As on a worklet runtime, WebGPU has no global classes.
 import { animate, createRecorder, gpuDebug, instrument } from '../../../build/web/gpulap.js';
 import { createFakeScene, installFakeWebGpu } from '../support/fake_webgpu.js';
 
 async function main() {
-  installFakeWebGpu(globalThis);
+  installFakeWebGpu(globalThis, { isWorklet: true });
   const instrumentation = instrument();
   const recorder = createRecorder();
   instrumentation.start(recorder);

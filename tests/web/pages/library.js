@@ -72,4 +72,5 @@ Object.assign(window, gpulap, common, {
   waitFrames,
   waitUntil,
   failureOf,
+  reloadLibrary: (query = "?reloaded") => import(new URL(`gpulap.js${query}`, location.origin).href),
 });

@@ -1,9 +1,16 @@
 // Just enough WebGPU for runtimes that have none, with a scene on it. Each dispatch takes as many
-// milliseconds as its pipeline's `costMs`.
-export function installFakeWebGpu(scope) {
+// milliseconds as its pipeline's `costMs`. It has react-native-webgpu's object model: `device.queue`
+// is a new object at each read, and on a worklet runtime only `navigator.gpu` is global.
+export function installFakeWebGpu(runtime, { isWorklet = false } = {}) {
+  const scope = {};
   let clockNs = 1e9;
   const later = (value) => new Promise((resolve) => setTimeout(() => resolve(value), 1));
   const classes = {
+    GPU: class {
+      requestAdapter() {
+        return later(new scope.GPUAdapter());
+      }
+    },
     GPUAdapter: class {
       features = new Set(['timestamp-query']);
       requestDevice({ requiredFeatures = [] } = {}) {
@@ -11,7 +18,9 @@ export function installFakeWebGpu(scope) {
       }
     },
     GPUDevice: class {
-      queue = new scope.GPUQueue();
+      get queue() {
+ return new scope.GPUQueue();
+ }
       lost = new Promise(() => {});
       pushErrorScope() {}
       popErrorScope() {
@@ -22,6 +31,12 @@ export function installFakeWebGpu(scope) {
       }
       createBuffer({ size }) {
         return Object.assign(new scope.GPUBuffer(), { words: new Uint32Array(size / 4) });
+      }
+      createTexture() {
+        return new scope.GPUTexture();
+      }
+      createRenderBundleEncoder() {
+        return new scope.GPURenderBundleEncoder();
       }
       createCommandEncoder() {
         return Object.assign(new scope.GPUCommandEncoder(), { steps: [] });
@@ -34,6 +49,18 @@ export function installFakeWebGpu(scope) {
       onSubmittedWorkDone() {
         return later();
       }
+    },
+    GPUTexture: class {
+      createView() {
+        return {};
+      }
+      destroy() {}
+    },
+    GPURenderBundleEncoder: class {
+      finish() {}
+    },
+    GPURenderPassEncoder: class {
+      end() {}
     },
     GPUQuerySet: class {
       destroy() {}
@@ -55,6 +82,9 @@ export function installFakeWebGpu(scope) {
         stamp('beginningOfPassWriteIndex');
         return Object.assign(new scope.GPUComputePassEncoder(), { steps: this.steps, stamp });
       }
+      beginRenderPass() {
+ return new scope.GPURenderPassEncoder();
+ }
       resolveQuerySet({ stamps }, first, count, { words }, offset) {
         this.steps.push(() =>
           stamps
@@ -88,11 +118,14 @@ export function installFakeWebGpu(scope) {
     },
   };
   Object.assign(scope, classes);
+  if (!isWorklet) Object.assign(runtime, classes);
+  runtime.navigator ??= {};
+  runtime.navigator.gpu = new scope.GPU();
 }
 
 /** Returns the frame callback of a scene with a 1 ms and a 3 ms dispatch in one pass. */
 export async function createFakeScene(scope, requiredFeatures) {
-  const device = await new scope.GPUAdapter().requestDevice({ requiredFeatures });
+  const device = await (await scope.navigator.gpu.requestAdapter()).requestDevice({ requiredFeatures });
   const pipelines = [
     { label: 'fällen', costMs: 1 },
     { label: 'clear rows', costMs: 3 },
