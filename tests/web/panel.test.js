@@ -1,10 +1,15 @@
 // The panel, by pointer, keyboard and touch, under a strict content security policy.
 /* global startProfiled, gpuDebug, debug, scene */
 import { readFileSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
+import { hasCondaPackages } from '../native/support.js';
+import { launchBrowser, launchFirefox } from './support/browser.js';
 import { eventually, usePages } from './support/library.js';
 
-const open = usePages();
+const BROWSERS = [['Chromium', launchBrowser], ...(hasCondaPackages ? [['Firefox', launchFirefox]] : [])];
+
+describe.each(BROWSERS)('in %s', (_, launch) => {
+const open = usePages(launch);
 
 async function openPanel(options) {
   const page = await open('library', options);
@@ -141,4 +146,5 @@ test('it moves, resizes, stays on the screen, remembers its place, and keeps its
   await eventually(box).toSatisfy(
     ({ x, y, width, height }) => x + width <= 320 && y + height <= 300,
   );
+});
 });

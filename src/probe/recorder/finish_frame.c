@@ -148,6 +148,7 @@ static void divide_passes(lap_recorder *recorder, lap_frame *frame) {
 static void unpair_names(lap_names *names, lap_frame *frame) {
   LAP_EACH (lap_command, command, frame->commands) {
     command->name = lap_names_unpair(names, command->name, &frame->renames);
+    command->group = lap_names_unpair(names, command->group, &frame->renames);
     command->pass = lap_names_unpair(names, command->pass, &frame->renames);
   }
   LAP_EACH (lap_part, share, frame->shares)

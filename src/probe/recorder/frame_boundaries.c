@@ -120,8 +120,7 @@ void lap_boundaries_submit(lap_recorder *recorder) {
   const lap_callbacks *callbacks = &recorder->callbacks;
   // The recording began inside a callback, or after a native program's last present.
   const bool missed_start =
-      !recorder->open_frame &&
-      (is_in_callback(callbacks) || (callbacks->are_waiting && !callbacks->tick_count));
+      !recorder->open_frame && (is_in_callback(callbacks) || boundaries->is_paced_natively);
   if (starts_frame_at_tick(recorder))
     lap_boundaries_open_at_tick(recorder);
   else if (missed_start)

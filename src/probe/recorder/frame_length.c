@@ -145,8 +145,14 @@ void lap_frame_settle_length(lap_recorder *recorder, lap_pending_frame *pending)
     frame->cut_off = !frame->partial && pending->end == LAP_END_INTERRUPTED;
   }
   if (frame->partial) return;
-  if (frame->split)
+  if (frame->split) {
     judge_split_frame(recorder, frame);
-  else
-    remember(history->whole_ns, length_ns);
+    return;
+  }
+  // A heavy pass that runs only now and then is going to fall on a split frame too.
+  if (history->whole_commands && frame->commands.count > history->whole_commands &&
+      is_stall(length_ns, usual_of(history->whole_ns)))
+    lap_split_rarely(recorder);
+  history->whole_commands = frame->commands.count;
+  remember(history->whole_ns, length_ns);
 }

@@ -13,8 +13,8 @@ static const char *const BOILERPLATE[] = {
     "Texture#D_#x#x#_?", "Texture#D_*_#x#x#_?", "RenderPipeline_?_samples#?",
     // PlayCanvas
     "RenderPipeline-#", "RenderPipelineDescr-#", "ComputePipeline-#", "ComputePipelineDescr-#",
-    "ComputePass-*", "Vertex:Shader Id # (?) *", "Fragment:Shader Id # (?) *",
-    "Compute:Shader Id # (?) *",
+    "ComputePass-*", "Pass:RenderPass*", "Pass:_RenderPass*", "RenderPass?:?Shader?", "QuadRender", "Camera: ?, Layer: ?", "Vertex:Shader Id # (?) *", "Fragment:Shader Id # (?) *",
+    "Compute:Shader Id # (?) *", "*-proc",
     // PixiJS
     "PIXI Pipeline (*)", "PIXI Pipeline",
     // TypeGPU
@@ -23,7 +23,7 @@ static const char *const BOILERPLATE[] = {
 static const char *const STAGE_WORDS[] = {"main", "vertex",  "vert", "vs", "fragment", "frag",
                                           "fs",   "compute", "comp", "cs", "shader",   "unnamed"};
 
-// A pattern has at most two wildcards, which bounds the recursion.
+// A pattern has at most three wildcards, which bounds the recursion.
 // NOLINTNEXTLINE(misc-no-recursion)
 static bool matches(const char *pattern, const char *at, const char *end, lap_str *kept) {
   for (; *pattern; pattern++) {

@@ -61,6 +61,8 @@ lap_string_id lap_name_pass(lap_pass_names *known, lap_names *names, lap_pass_cl
 lap_string_id lap_name_dispatch(lap_pass_names *known, lap_names *names,
                                 const lap_pass_clues *clues, lap_string_id path,
                                 lap_string_id pipeline, uint32_t frame);
+// The path of a debug group inside the groups `path`.
+lap_string_id lap_name_group(lap_names *names, lap_string_id path, lap_string_id label);
 // Puts debug groups before both names of a pair.
 lap_string_id lap_name_in_groups(lap_names *names, lap_string_id path, lap_string_id pair);
 

@@ -198,7 +198,8 @@ typedef struct {
 } lap_borrowing;
 
 typedef struct {
-  bool has_worked; // the program has submitted something
+  bool has_worked;        // the program has submitted something
+  bool is_paced_natively; // by presents or marks
   bool burst_ended;
   bool submit_is_placed; // the submit in progress has been given to a frame
   uint32_t open_waits;
@@ -248,6 +249,7 @@ typedef struct {
   int64_t intervals_ns[2]; // between the last frames, with any pause
   int64_t whole_ns[2];     // the last frames that were not split
   int64_t split_ns[2];
+  uint32_t whole_commands; // of the last frame that was not split
 } lap_frame_history;
 
 struct lap_recorder {

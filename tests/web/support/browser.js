@@ -1,10 +1,31 @@
 // The system's Chromium through Playwright, with software WebGPU and no way off loopback.
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { chromium } from 'playwright-core';
+import { chromium, firefox } from 'playwright-core';
+import { lavapipe, root } from '../../native/support.js';
 import { LOOPBACK_ONLY, SOFTWARE_WEBGPU } from './browser_flags.js';
 
 export { LOOPBACK_ONLY };
+
+export const FIREFOX = join(root, '.deps/firefox/bin/FirefoxApp/firefox');
+
+/** With WebGPU on lavapipe. All but loopback goes to a proxy that is not there. */
+export const launchFirefox = () =>
+  firefox.launch({
+    channel: 'moz-firefox',
+    executablePath: process.env.FF_ ?? FIREFOX,
+    env: { ...process.env, ...lavapipe },
+    firefoxUserPrefs: {
+      'dom.webgpu.enabled': true,
+      'gfx.webgpu.ignore-blocklist': true,
+      'network.dns.disabled': true,
+      'network.proxy.type': 1,
+      'network.proxy.socks': '127.0.0.1',
+      'network.proxy.socks_port': 9,
+      'network.proxy.socks_remote_dns': true,
+      'network.proxy.failover_direct': false,
+    },
+  });
 
 /** With no WebGPU, so that a software GPU does not draw the page. @param {string[]} moreArguments */
 export function launchPlainBrowser(moreArguments = ['--disable-gpu']) {
