@@ -111,7 +111,7 @@ describe.each(CAPTURES)('%s', (name) => {
     for (const budget of [[], ['--budget', '9']]) {
       const { frames } = await jsonOf('report', file, ...budget);
       const view = await viewOf(['-', ...budget], readFileSync(file));
-      expect(view.report.frames).toEqual(frames);
+      expect(view.report?.frames).toEqual(frames.total ? frames : undefined);
       if (!report.spikes) expect(view.overBudget).toBe(frames.over_budget);
     }
   });

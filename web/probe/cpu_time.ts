@@ -7,10 +7,12 @@ const SETTLED = Promise.resolve();
 const MAP_READ = 1;
 /**
  * Nothing tells when a task's promise reactions are over. So the probe queues reactions of its own,
- * which take turns with the program's, until a round of them passes in no time.
+ * which take turns with the program's, until a round of them takes hardly longer than the
+ * shortest so far. The limit on rounds makes sure that the page's event loop gets its turn.
  */
 const ROUND_TURNS = 48;
 const QUIET_ROUND_MS = 0.15;
+const MOST_ROUNDS = 32;
 
 export class CpuTime {
   private depth = 0;
@@ -18,6 +20,8 @@ export class CpuTime {
   private runningName = '';
   private turnsLeft = 0;
   private roundBeganMs = 0;
+  private roundsLeft = 0;
+  private shortestRoundMs = Infinity;
   private waitCount = 0;
 
   constructor(private readonly activity: Activity, private readonly sawCallback?: (name: string, callback: object) => void) {}
@@ -39,7 +43,8 @@ export class CpuTime {
     }
   }
 
-  private beginRound(nowMs: number): void {
+  private beginRound(nowMs: number, roundsLeft = MOST_ROUNDS): void {
+    this.roundsLeft = roundsLeft;
     if (!this.turnsLeft) void SETTLED.then(this.takeTurn);
     this.turnsLeft = ROUND_TURNS;
     this.roundBeganMs = nowMs;
@@ -52,8 +57,10 @@ export class CpuTime {
     }
     const { session } = this.activity;
     const nowMs = session?.nowMs() ?? 0;
-    if (nowMs - this.roundBeganMs > QUIET_ROUND_MS) {
-      this.beginRound(nowMs);
+    const roundMs = Math.max(nowMs - this.roundBeganMs, 0);
+    this.shortestRoundMs = Math.min(this.shortestRoundMs, roundMs);
+    if (this.roundsLeft && roundMs > QUIET_ROUND_MS + 2 * this.shortestRoundMs) {
+      this.beginRound(nowMs, this.roundsLeft - 1);
       return;
     }
     this.runningName = '';

@@ -16,6 +16,7 @@ export const launchFirefox = () =>
     executablePath: process.env.FF_ ?? FIREFOX,
     env: { ...process.env, ...lavapipe },
     firefoxUserPrefs: {
+      'browser.chrome.site_icons': false,
       'dom.webgpu.enabled': true,
       'gfx.webgpu.ignore-blocklist': true,
       'network.dns.disabled': true,
