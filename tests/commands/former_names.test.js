@@ -30,7 +30,8 @@ const RENAMES = [
   ['render to canvas', 'main'],
   ['shadow map', 'main'],
 ];
-const today = (forces) => capture(() => ({ output: 4, forces, 'render to canvas': 1, 'shadow map': 2 }), RENAMES);
+const today = (forces) =>
+  capture(() => ({ output: 4, forces, 'render to canvas': 1, 'shadow map': 2 }), RENAMES);
 
 test('a limit on a former name holds all that had that name, in a .lap file too', async () => {
   const file = today(2);
@@ -38,7 +39,10 @@ test('a limit on a former name holds all that had that name, in a .lap file too'
   for (const each of [file, `${file}.lap`]) {
     const limits = ['--part', 'main=2.5', '--part', 'computeGroup_#=2.5'];
     const { checks } = JSON.parse((await gpulap(['check', each, ...limits, '--json'])).stdout);
-    expect(checks.slice(-2).map(({ value, passed }) => [value, passed])).toEqual([[3, false], [2, true]]);
+    expect(checks.slice(-2).map(({ value, passed }) => [value, passed])).toEqual([
+      [3, false],
+      [2, true],
+    ]);
   }
 });
 

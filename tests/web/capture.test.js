@@ -237,7 +237,10 @@ test('a capture is complete after a restart, and after an install by a reloaded 
   const page = await open();
   const [first, ...later] = await page.evaluate(async () => {
     const { debug } = await window.startProfiled();
-    const outline = ({ timings, commands }) => [timings, commands.map(({ displayName, uses }) => [displayName, uses.length])];
+    const outline = ({ timings, commands }) => [
+      timings,
+      commands.map(({ displayName, uses }) => [displayName, uses.length]),
+    ];
     const outlines = [outline(await debug.capture())];
     debug.stop();
     debug.start();

@@ -95,10 +95,7 @@ test('three.js with post-processing draws the same pixels', async () => {
   expect(bare.errors).toEqual([]);
   expect(told[0]).toEqual(bare);
   expect(namesOf(await reportOf(file))).toEqual(
-    expect.arrayContaining([
-      expect.stringMatching(/Bloom/),
-      'output',
-    ]),
+    expect.arrayContaining([expect.stringMatching(/Bloom/), 'output']),
   );
 });
 

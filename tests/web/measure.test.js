@@ -143,7 +143,8 @@ test("the page's clocks agree and never run back, through a measurement, a new i
   const readings = await inPage(async () => {
     const { debug, scene } = await startProfiled();
     const all = [];
-    scene.onFrame = () => all.push([scene.times.at(-1), performance.now(), new Event('tick').timeStamp]);
+    scene.onFrame = () =>
+      all.push([scene.times.at(-1), performance.now(), new Event('tick').timeStamp]);
     await debug.measure({ seconds: 0.2, dt: 30 });
     await waitFrames(3);
     const again = gpuDebug.install();
@@ -156,6 +157,10 @@ test("the page's clocks agree and never run back, through a measurement, a new i
   expect(readings.at(-1)[0] - readings[0][0]).toBeGreaterThan(60_000);
   readings.forEach(([frameMs, nowMs, eventMs], index) => {
     expect(Math.max(Math.abs(nowMs - frameMs), Math.abs(nowMs - eventMs))).toBeLessThan(10_000);
-    if (index) expect([frameMs > readings[index - 1][0], nowMs >= readings[index - 1][1]]).toEqual([true, true]);
+    if (index)
+      expect([frameMs > readings[index - 1][0], nowMs >= readings[index - 1][1]]).toEqual([
+        true,
+        true,
+      ]);
   });
 });

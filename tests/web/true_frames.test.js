@@ -7,7 +7,8 @@ import { framesOf, gpulap, reportOf, rowsOfType, useWorkbench } from './support/
 import { root } from './support/site.js';
 
 const bench = useWorkbench();
-const reportOn = async (kind, frames) => reportOf(await bench.record(`loops?kind=${kind}`, '--frames', String(frames)));
+const reportOn = async (kind, frames) =>
+  reportOf(await bench.record(`loops?kind=${kind}`, '--frames', String(frames)));
 const cpuOf = (report) => Object.fromEntries(report.cpu.parts.map(({ name, ms }) => [name, ms]));
 const drawn = (file) => framesOf(file).filter(({ gpu }) => gpu?.commands.length);
 
@@ -55,9 +56,15 @@ test('a page keeps its last frames and its stall when it navigates', async () =>
 });
 
 test("a popup's frames are recorded", async () => {
-  const { file } = await bench.recordUntilTold('loops?kind=popup', 1, '--browser-arg=--disable-popup-blocking');
+  const { file } = await bench.recordUntilTold(
+    'loops?kind=popup',
+    1,
+    '--browser-arg=--disable-popup-blocking',
+  );
   expect(drawn(file).length).toBeGreaterThanOrEqual(10);
-  expect(rowsOfType(file, 'segment').map(({ url }) => url)).toEqual([bench.site.url('loops?kind=told')]);
+  expect(rowsOfType(file, 'segment').map(({ url }) => url)).toEqual([
+    bench.site.url('loops?kind=told'),
+  ]);
 });
 
 test('a minified page is reported under the names and places of its sources', async () => {
@@ -78,5 +85,8 @@ test('a minified page is reported under the names and places of its sources', as
   expect(status, stderr).toBe(0);
   const report = await reportOf(recording.file);
   expect(Object.keys(cpuOf(report))).toContain('frame');
-  expect(report.functions[0]).toMatchObject({ name: 'spin', url: expect.stringMatching(/pages\/loops\.js$/) });
+  expect(report.functions[0]).toMatchObject({
+    name: 'spin',
+    url: expect.stringMatching(/pages\/loops\.js$/),
+  });
 });

@@ -5,13 +5,13 @@ import type { Connection } from './connection.js';
 const LONGEST_SHORT_NAME = 3;
 const CODE_CHARACTERS = 400;
 
-// eslint-disable-next-line @typescript-eslint/unbound-method -- it is called with a function as `this`
 const { toString } = Function.prototype;
 
 export function tellOfShortNames(connection: Connection): (name: string, callback: object) => void {
   const told = new Set<string>();
   return (name, callback) => {
-    if (!name || name.length > LONGEST_SHORT_NAME || told.has(name) || typeof location !== 'object') return;
+    if (!name || name.length > LONGEST_SHORT_NAME || told.has(name) || typeof location !== 'object')
+      return;
     told.add(name);
     const loaded = performance.getEntriesByType('resource').map((entry) => entry.name);
     connection.tell('callback', {

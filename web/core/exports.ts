@@ -25,7 +25,14 @@ interface RecorderExports {
   pendingFrames(): number;
   name(unitCount: number): number;
   entryPoint(unitCount: number, stage: number): number;
-  pipelineName(label: number, shaderLabel: number, firstEntryPoint: number, secondEntryPoint: number, codeHash: number, unitCount: number): number;
+  pipelineName(
+    label: number,
+    shaderLabel: number,
+    firstEntryPoint: number,
+    secondEntryPoint: number,
+    codeHash: number,
+    unitCount: number,
+  ): number;
   nameEpoch(): number;
   deviceAdd(hasTimestamps: Bool): number;
   deviceLost(device: number): void;

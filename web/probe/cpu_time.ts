@@ -24,16 +24,29 @@ export class CpuTime {
   private shortestRoundMs = Infinity;
   private waitCount = 0;
 
-  constructor(private readonly activity: Activity, private readonly sawCallback?: (name: string, callback: object) => void) {}
+  constructor(
+    private readonly activity: Activity,
+    private readonly sawCallback?: (name: string, callback: object) => void,
+  ) {}
 
   /** Runs a frame callback, whose first argument is its timestamp. */
-  runCallback(callback: Method<unknown>, args: unknown[], name: string, requestedMs?: number): unknown {
+  runCallback(
+    callback: Method<unknown>,
+    args: unknown[],
+    name: string,
+    requestedMs?: number,
+  ): unknown {
     const { session } = this.activity;
     if (!session || this.depth) return forward(callback, undefined, args);
     this.sawCallback?.(name, callback);
     const nowMs = session.nowMs();
     this.runningName = name;
-    session.c.callbackBegin(nowMs, requestedMs ?? nowMs, Number(args[0]), session.names.ofText(name));
+    session.c.callbackBegin(
+      nowMs,
+      requestedMs ?? nowMs,
+      Number(args[0]),
+      session.names.ofText(name),
+    );
     this.depth++;
     try {
       return forward(callback, undefined, args);

@@ -38,7 +38,8 @@ export function patchEncoders(patches: Patches, activity: Activity): Encoders {
         if (session) {
           const device = (latestDevice = session.idOf(this));
           const id = session.c.encoderBegin(device);
-          if (id) encoders.set(encoder, { id, device, session, pass: undefined, borrowed: undefined });
+          if (id)
+            encoders.set(encoder, { id, device, session, pass: undefined, borrowed: undefined });
         }
         return encoder;
       },
@@ -65,7 +66,8 @@ export function patchEncoders(patches: Patches, activity: Activity): Encoders {
     (original) =>
       function (submitted: Iterable<GPUCommandBuffer>) {
         const { session } = activity;
-        if (!session || !latestDevice || !arguments.length) return forward(original, this, arguments);
+        if (!session || !latestDevice || !arguments.length)
+          return forward(original, this, arguments);
         const list = listOf(submitted);
         // The GPU may begin before the call returns.
         const beganMs = session.nowMs();

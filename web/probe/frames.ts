@@ -115,7 +115,7 @@ export class Frames {
 
   private wraps(callback: unknown): callback is FrameCallback {
     const { isRecording, session } = this.activity;
- return ((isRecording && !!session) || this.keepsTime) && typeof callback === 'function';
+    return ((isRecording && !!session) || this.keepsTime) && typeof callback === 'function';
   }
 
   /**
@@ -135,7 +135,11 @@ export class Frames {
         this.unwrappedName = outerName;
       }
     };
-    this.patches.method<object>(globalThis, REQUEST, (wrapper) => new Proxy(wrapper as FrameCallback, { apply }));
+    this.patches.method<object>(
+      globalThis,
+      REQUEST,
+      (wrapper) => new Proxy(wrapper as FrameCallback, { apply }),
+    );
     this.patches.apply();
     this.outermostRequest = globalThis[REQUEST];
     return this.unwrappedName;
@@ -150,10 +154,11 @@ export class Frames {
       key,
       (original) =>
         function (callback: unknown) {
-          if (!frames.wraps(callback) || callback.name === TIMED) return forward(original, this, arguments);
+          if (!frames.wraps(callback) || callback.name === TIMED)
+            return forward(original, this, arguments);
           const requestedMs = frames.activity.session?.nowMs();
           const name = nameOf(callback);
- const run = (...args: [number, ...unknown[]]): void => {
+          const run = (...args: [number, ...unknown[]]): void => {
             if (hasPageTime) args[0] = frames.sceneClock.shifted(args[0]);
             if (frames.isHolding) forward(callback, undefined, args);
             else frames.cpuTime.runCallback(callback, args, name, requestedMs);
@@ -178,7 +183,8 @@ export class Frames {
   /** Without the agent in every realm, other windows are found when the program asks for them. */
   private patchWindowSources(): void {
     const adopt = this.adopt.bind(this);
-    const adopting = <Result>(windowOf: (result: Result) => Window | null | undefined) =>
+    const adopting =
+      <Result>(windowOf: (result: Result) => Window | null | undefined) =>
       (original: Method<object, Result>) =>
         function (this: object) {
           const result = forward(original, this, arguments);
@@ -188,7 +194,11 @@ export class Frames {
     const frame = prototypeOf('HTMLIFrameElement');
     const itself = adopting((other: Window | null) => other);
     this.patches.getter<object, Window | null>(frame, 'contentWindow', itself);
-    this.patches.getter<object, Document | null>(frame, 'contentDocument', adopting((document) => document?.defaultView));
+    this.patches.getter<object, Document | null>(
+      frame,
+      'contentDocument',
+      adopting((document) => document?.defaultView),
+    );
     if (frame) this.patches.method<object, Window | null>(globalThis, 'open', itself);
   }
 
@@ -201,7 +211,12 @@ export class Frames {
       return function (callback: unknown) {
         if (!frames.wraps(callback)) return forward(original, this, arguments);
         const { session } = frames.activity;
-        const request = { callback, name: frames.nameRequest(callback), requestedMs: session?.nowMs(), nativeHandle: 0 };
+        const request = {
+          callback,
+          name: frames.nameRequest(callback),
+          requestedMs: session?.nowMs(),
+          nativeHandle: 0,
+        };
         const handle = frames.schedule(request);
         frames.requests.set(handle, request);
         session?.c.callbacksWaiting(1);
@@ -216,7 +231,11 @@ export class Frames {
       };
     });
     this.observe(prototypeOf('HTMLVideoElement'), 'requestVideoFrameCallback', true);
-    this.observe(prototypeOf('XRSession' as keyof typeof globalThis) as object | undefined, REQUEST, true);
+    this.observe(
+      prototypeOf('XRSession' as keyof typeof globalThis) as object | undefined,
+      REQUEST,
+      true,
+    );
     this.patchWindowSources();
     patches.apply();
     this.outermostRequest = globalThis[REQUEST];

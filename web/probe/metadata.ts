@@ -83,7 +83,7 @@ export class Metadata {
             stage,
             entryPoint: state.entryPoint,
             code: this.shaderCode.get(state.module),
- shaderLabel: state.module.label,
+            shaderLabel: state.module.label,
           });
       }
     } catch {

@@ -46,7 +46,14 @@ export class Names {
       const label = this.ofText(pipeline.label);
       const shaderLabel = this.ofText(last?.shaderLabel);
       const codeSize = last?.stage === Stage.Compute ? this.core.putText(last.code ?? '') : 0;
-      facts.nameId = this.core.c.pipelineName(label, shaderLabel, first, second, hashOf(stages), codeSize);
+      facts.nameId = this.core.c.pipelineName(
+        label,
+        shaderLabel,
+        first,
+        second,
+        hashOf(stages),
+        codeSize,
+      );
       facts.nameCache = this.ids;
     }
     return facts.nameId;

@@ -61,16 +61,23 @@ function announceTarget(
   { colorAttachments, depthStencilAttachment: depth }: GPURenderPassDescriptor,
 ): void {
   // Another kind of iterable has been used up.
-  const [colour] = Array.isArray(colorAttachments) ? (colorAttachments as (GPURenderPassColorAttachment | null)[]) : [];
+  const [colour] = Array.isArray(colorAttachments)
+    ? (colorAttachments as (GPURenderPassColorAttachment | null)[])
+    : [];
   const view = colour?.resolveTarget ?? colour?.view ?? depth?.view;
   const texture = view && (metadata.viewTextures.get(view) ?? (view as Partial<GPUTexture>));
   const isCanvas = texture && metadata.canvasTextures.has(texture);
-  const shape = texture?.format && !isCanvas ? `${String(texture.width)}×${String(texture.height)} ${texture.format}` : undefined;
+  const shape =
+    texture?.format && !isCanvas
+      ? `${String(texture.width)}×${String(texture.height)} ${texture.format}`
+      : undefined;
   session.c.passTarget(
     id,
     session.names.ofText(texture?.label),
     session.names.ofText(shape),
-    (isCanvas ? TargetFact.IsCanvas : 0) | (depth ? TargetFact.HasDepth : 0) | (colour?.loadOp === 'load' ? TargetFact.IsLoaded : 0),
+    (isCanvas ? TargetFact.IsCanvas : 0) |
+      (depth ? TargetFact.HasDepth : 0) |
+      (colour?.loadOp === 'load' ? TargetFact.IsLoaded : 0),
   );
 }
 
@@ -138,7 +145,8 @@ export function patchPasses(
               writes ? timedRenderPass(descriptor, writes) : descriptor,
             );
             passes.set((record.pass = pass), record);
-            if (record.session.c.passNeedsTarget(record.id)) announceTarget(record, metadata, descriptor);
+            if (record.session.c.passNeedsTarget(record.id))
+              announceTarget(record, metadata, descriptor);
             return pass;
           } catch {
             cancelPass(record);

@@ -45,7 +45,9 @@ export class Probe {
   private readonly idlePatches = new Patches();
   private readonly activePatches = new Patches();
   private readonly activity: Activity = { session: undefined, isRecording: false };
-  private readonly cpuTime = new CpuTime(this.activity, (name, callback) => this.listener.callback?.(name, callback));
+  private readonly cpuTime = new CpuTime(this.activity, (name, callback) =>
+    this.listener.callback?.(name, callback),
+  );
   private readonly frames = new Frames(this.activity, this.cpuTime, this.clock.nowMs);
   /** This and the next are set once WebGPU's classes are known. */
   private encoders: Encoders | undefined;

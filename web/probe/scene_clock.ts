@@ -47,7 +47,8 @@ export class SceneClock {
     this.latestMs = nowMs;
     const { patches } = this;
     const { performance } = globalThis as Partial<typeof globalThis>;
-    const read = (nativeMs: number): number => (this.latestMs = Math.max(this.latestMs, this.shifted(nativeMs)));
+    const read = (nativeMs: number): number =>
+      (this.latestMs = Math.max(this.latestMs, this.shifted(nativeMs)));
     const isOwn = !performance || Object.keys(performance).includes('now');
     const owner = isOwn ? performance : (Object.getPrototypeOf(performance) as Performance);
     patches.method<Performance, number>(

@@ -13,7 +13,8 @@ static const char *const BOILERPLATE[] = {
     "Texture#D_#x#x#_?", "Texture#D_*_#x#x#_?", "RenderPipeline_?_samples#?",
     // PlayCanvas
     "RenderPipeline-#", "RenderPipelineDescr-#", "ComputePipeline-#", "ComputePipelineDescr-#",
-    "ComputePass-*", "Pass:RenderPass*", "Pass:_RenderPass*", "RenderPass?:?Shader?", "QuadRender", "Camera: ?, Layer: ?", "Vertex:Shader Id # (?) *", "Fragment:Shader Id # (?) *",
+    "ComputePass-*", "Pass:RenderPass*", "Pass:_RenderPass*", "RenderPass?:?Shader?", "QuadRender",
+    "Camera: ?, Layer: ?", "Vertex:Shader Id # (?) *", "Fragment:Shader Id # (?) *",
     "Compute:Shader Id # (?) *", "*-proc",
     // PixiJS
     "PIXI Pipeline (*)", "PIXI Pipeline",

@@ -243,12 +243,16 @@ lap_string_id lap_name_pass(lap_pass_names *known, lap_names *names, lap_pass_cl
 lap_string_id lap_name_in_groups(lap_names *names, lap_string_id path, lap_string_id pair) {
   if (!path) return pair;
   return lap_names_pair(names,
-                        lap_names_join(names, lap_names_shown(names, path), LAP_JOIN_PATH, lap_names_shown(names, pair)),
-                        lap_names_join(names, lap_names_former(names, path), LAP_JOIN_PATH, lap_names_former(names, pair)));
+                        lap_names_join(names, lap_names_shown(names, path), LAP_JOIN_PATH,
+                                       lap_names_shown(names, pair)),
+                        lap_names_join(names, lap_names_former(names, path), LAP_JOIN_PATH,
+                                       lap_names_former(names, pair)));
 }
 
 lap_string_id lap_name_group(lap_names *names, lap_string_id path, lap_string_id label) {
-  return lap_names_pair(names, lap_names_join(names, lap_names_shown(names, path), LAP_JOIN_PATH, study(names, label)->meaning),
+  return lap_names_pair(names,
+                        lap_names_join(names, lap_names_shown(names, path), LAP_JOIN_PATH,
+                                       study(names, label)->meaning),
                         lap_names_join(names, lap_names_former(names, path), LAP_JOIN_PATH, label));
 }
 

@@ -8,7 +8,8 @@ static lap_string_id group_at(const lap_encoder *encoder, uint32_t depth) {
 void lap_group_push(lap_recorder *recorder, lap_encoder_id id, lap_string_id name) {
   lap_encoder *encoder = lap_encoder_of(recorder, id);
   if (!encoder || ++encoder->group_depth > LAP_MOST_GROUP_DEPTH) return;
-  encoder->group_paths[encoder->group_depth] = lap_name_group(&recorder->names, encoder->group_paths[encoder->group_depth - 1], name);
+  encoder->group_paths[encoder->group_depth] =
+      lap_name_group(&recorder->names, encoder->group_paths[encoder->group_depth - 1], name);
 }
 
 void lap_group_pop(lap_recorder *recorder, lap_encoder_id id) {

@@ -72,5 +72,6 @@ Object.assign(window, gpulap, common, {
   waitFrames,
   waitUntil,
   failureOf,
-  reloadLibrary: (query = "?reloaded") => import(new URL(`gpulap.js${query}`, location.origin).href),
+  reloadLibrary: (query = '?reloaded') =>
+    import(new URL(`gpulap.js${query}`, location.origin).href),
 });

@@ -1,12 +1,22 @@
 // Programs whose frames are not simply their animation callbacks. ?kind picks one.
-import { computePass, kernel, loop, newDevice, options, read, storage, submit, tell } from './common.js';
+import {
+  computePass,
+  kernel,
+  loop,
+  newDevice,
+  options,
+  read,
+  storage,
+  submit,
+  tell,
+} from './common.js';
 
 const device = options.kind === 'popup' || options.kind === 'leave' ? undefined : await newDevice();
 const work = device && kernel(device, 'work', 100);
 const draw = () => submit(device, (encoder) => computePass(encoder, { label: 'scene' }, work));
 /** @param {number} ms */
 function spin(ms) {
-  for (const end = performance.now() + ms; performance.now() < end; );
+  for (const end = performance.now() + ms; performance.now() < end;);
 }
 /** @param {FrameRequestCallback} callback @param {Window} view */
 function everyFrame(callback, view = window) {

@@ -19,8 +19,8 @@ export function installFakeWebGpu(runtime, { isWorklet = false } = {}) {
     },
     GPUDevice: class {
       get queue() {
- return new scope.GPUQueue();
- }
+        return new scope.GPUQueue();
+      }
       lost = new Promise(() => {});
       pushErrorScope() {}
       popErrorScope() {
@@ -83,8 +83,8 @@ export function installFakeWebGpu(runtime, { isWorklet = false } = {}) {
         return Object.assign(new scope.GPUComputePassEncoder(), { steps: this.steps, stamp });
       }
       beginRenderPass() {
- return new scope.GPURenderPassEncoder();
- }
+        return new scope.GPURenderPassEncoder();
+      }
       resolveQuerySet({ stamps }, first, count, { words }, offset) {
         this.steps.push(() =>
           stamps
@@ -125,7 +125,9 @@ export function installFakeWebGpu(runtime, { isWorklet = false } = {}) {
 
 /** Returns the frame callback of a scene with a 1 ms and a 3 ms dispatch in one pass. */
 export async function createFakeScene(scope, requiredFeatures) {
-  const device = await (await scope.navigator.gpu.requestAdapter()).requestDevice({ requiredFeatures });
+  const device = await (
+    await scope.navigator.gpu.requestAdapter()
+  ).requestDevice({ requiredFeatures });
   const pipelines = [
     { label: 'fällen', costMs: 1 },
     { label: 'clear rows', costMs: 3 },
