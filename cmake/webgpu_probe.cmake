@@ -4,7 +4,7 @@ if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
 endif()
 
 file(GLOB probe_sources CONFIGURE_DEPENDS probes/webgpu/*.c src/probe/recorder/*.c)
-foreach(name base/statistics capture/packed/packer probe/panel/measure probe/panel/part_sums)
+foreach(name base/hash base/statistics capture/packed/packer probe/panel/measure probe/panel/part_sums)
   list(APPEND probe_sources src/${name}.c)
 endforeach()
 add_library(lap_probe_objects OBJECT ${probe_sources})

@@ -7,15 +7,15 @@ import { launchBrowser, launchFirefox } from './support/browser.js';
 import { eventually, usePages } from './support/library.js';
 
 const BROWSERS = [
-  ['Chromium', launchBrowser],
-  ...(hasCondaPackages ? [['Firefox', launchFirefox]] : []),
+  ['Chromium', launchBrowser, 'library'],
+  ...(hasCondaPackages ? [['Firefox', launchFirefox, 'library?offscreen']] : []),
 ];
 
-describe.each(BROWSERS)('in %s', (_, launch) => {
+describe.each(BROWSERS)('in %s', (_, launch, path) => {
   const open = usePages(launch);
 
   async function openPanel(options) {
-    const page = await open('library', options);
+    const page = await open(path, options);
     await page.evaluate(async () => void (await startProfiled()));
     await page.getByText('sim › advect ×2').waitFor();
     const logs = [];

@@ -4,13 +4,21 @@ import * as common from './common.js';
 
 const { computePass, kernel, newDevice, nextFrame, submit } = common;
 
+/** For headless Firefox, which crashes when it presents a WebGPU canvas from a software GPU. @param {GPUDevice} device */
+function textureAsContext(device) {
+  const usage = GPUTextureUsage.RENDER_ATTACHMENT;
+  const texture = device.createTexture({ size: [24, 16], format: 'rgba8unorm', usage });
+  return { configure() {}, getCurrentTexture: () => texture };
+}
+
 /** Draws to a canvas after a compute pass of two kernels, until `scene.stopped`. */
 async function startScene(given) {
   const device = given ?? (await newDevice());
   const kernels = [kernel(device, 'advect', 3000), kernel(device, 'project', 9000)];
   const canvas = Object.assign(document.createElement('canvas'), { width: 24, height: 16 });
   document.body.append(canvas);
-  const context = canvas.getContext('webgpu');
+  const context =
+    'offscreen' in common.options ? textureAsContext(device) : canvas.getContext('webgpu');
   context.configure({ device, format: 'rgba8unorm' });
   const scene = { device, context, times: [], textures: [], label: 'present', onFrame() {} };
   scene.draw = function drawScene(milliseconds) {
