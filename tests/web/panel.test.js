@@ -11,8 +11,10 @@ const BROWSERS = [
   ...(hasCondaPackages ? [['Firefox', launchFirefox, 'library?offscreen']] : []),
 ];
 
-describe.each(BROWSERS)('in %s', (_, launch, path) => {
+describe.each(BROWSERS)('in %s', (browser, launch, path) => {
   const open = usePages(launch);
+  // Through Playwright, a stock Firefox gets no taps and reports no downloads.
+  const isChromium = browser === 'Chromium';
 
   async function openPanel(options) {
     const page = await open(path, options);
@@ -64,7 +66,7 @@ describe.each(BROWSERS)('in %s', (_, launch, path) => {
     }
   });
 
-  test('a tap freezes, and another lets go', async () => {
+  test.runIf(isChromium)('a tap freezes, and another lets go', async () => {
     const { page } = await openPanel({ hasTouch: true });
     await page.locator('.gpu canvas').tap();
     await page.getByText('frozen').waitFor();
@@ -110,6 +112,7 @@ describe.each(BROWSERS)('in %s', (_, launch, path) => {
     await page.getByRole('button', { name: 'Measure' }).press('Enter');
     await page.getByText(/^measured \d+ frames back to back/).waitFor();
     expect(logs[1].text()).toContain('a frame every');
+    if (!isChromium) return;
     await page.waitForTimeout(500);
     const [download] = await Promise.all([page.waitForEvent('download'), press('Save trace')]);
     expect(

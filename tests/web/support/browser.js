@@ -7,13 +7,13 @@ import { LOOPBACK_ONLY, SOFTWARE_WEBGPU } from './browser_flags.js';
 
 export { LOOPBACK_ONLY };
 
-export const FIREFOX = join(root, '.deps/firefox/bin/FirefoxApp/firefox');
+const FIREFOX = join(root, '.deps/firefox/bin/FirefoxApp/firefox');
 
 /** With WebGPU on lavapipe. All but loopback goes to a proxy that is not there. */
 export const launchFirefox = () =>
   firefox.launch({
     channel: 'moz-firefox',
-    executablePath: process.env.FF_ ?? FIREFOX,
+    executablePath: FIREFOX,
     env: { ...process.env, ...lavapipe },
     firefoxUserPrefs: {
       'browser.chrome.site_icons': false,
