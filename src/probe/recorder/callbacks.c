@@ -87,7 +87,7 @@ static void begin_tick(lap_recorder *recorder, double tick) {
   if (callbacks->tick_is_undecided) {
     note_idle_time(recorder);
     lap_callbacks_settle_tick(recorder);
-  } else if (recorder->open_frame && recorder->open_frame->frame.source == LAP_FRAME_CALLBACK) {
+  } else if (recorder->open_frame) {
     lap_graph_tick_ended(recorder);
     if (recorder->open_frame->frame.commands.count) lap_plan_next_frame(recorder);
   }

@@ -13,8 +13,8 @@ enum {
 void lap_pass_names_free(lap_pass_names *known) {
   lap_index_free(&known->places);
   lap_index_free(&known->target_places);
-  free(known->numbers.items);
-  free(known->targets.items);
+  LAP_RELEASE(known->numbers);
+  LAP_RELEASE(known->targets);
   *known = (lap_pass_names){0};
 }
 
