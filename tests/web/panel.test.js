@@ -3,7 +3,8 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { hasCondaPackages } from '../native/support.js';
-import { launchBrowser, launchFirefox } from './support/browser.js';
+import { launchBrowser } from './support/browser.js';
+import { launchFirefox } from './support/firefox.js';
 import { eventually, usePages } from './support/library.js';
 
 const BROWSERS = [

@@ -10,12 +10,17 @@ enum {
   MOST_KNOWN = 1 << 14 // past this the names are not stable ones, and the tables start afresh
 };
 
-void lap_pass_names_free(lap_pass_names *known) {
+static void forget_all(lap_pass_names *known) {
   lap_index_free(&known->places);
   lap_index_free(&known->target_places);
+  known->places = known->target_places = (lap_index){0};
+  known->numbers.count = known->targets.count = 0;
+}
+
+void lap_pass_names_free(lap_pass_names *known) {
+  forget_all(known);
   LAP_RELEASE(known->numbers);
   LAP_RELEASE(known->targets);
-  *known = (lap_pass_names){0};
 }
 
 static const lap_name_notes *study(lap_names *names, lap_string_id label) {
@@ -57,7 +62,7 @@ static lap_string_id with_ordinal(lap_names *names, lap_string_id name, uint32_t
 // The first thing keeps the name. Those with another `identity` become "name (2)" and so on.
 static lap_string_id distinct_name(lap_pass_names *known, lap_names *names, lap_string_id name,
                                    uint32_t identity) {
-  if (known->numbers.count + known->targets.count > MOST_KNOWN) lap_pass_names_free(known);
+  if (known->numbers.count + known->targets.count > MOST_KNOWN) forget_all(known);
   if (!LAP_RESERVE(known->numbers, known->numbers.count + 2)) return name;
   uint32_t *ordinal = number_at(known, key_of(names, name, identity << 1 | 1));
   if (ordinal && !*ordinal) {
