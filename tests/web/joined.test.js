@@ -16,7 +16,12 @@ test('a slow function, a slow pass and a slow layout are each named for their fr
 
   const events = await expectOneTimeline(file);
   const spans = (name) => events.filter((event) => event.ph === 'X' && event.name === name);
-  for (const { ts } of spans('onFrame'))
+  // A frame's first span is its callback. Its second is what follows the wait for the GPU.
+  const callbacks = spans('onFrame')
+    .sort((a, b) => a.ts - b.ts)
+    .filter((_, index) => index % 2 === 0);
+  expect(callbacks.length).toBeGreaterThanOrEqual(55);
+  for (const { ts } of callbacks)
     expect(
       spans('FireAnimationFrame').some(
         (outer) => outer.ts - 300 < ts && ts < outer.ts + outer.dur + 300,
