@@ -64,7 +64,7 @@ bool lap_find_program(const char *name, lap_text *path);
 
 // Appends the name of each entry that is not hidden, and a NUL after it.
 void lap_list_folder(const char *path, lap_text *names);
-bool lap_rename(const char *from, const char *to);
+bool lap_rename_file(const char *from, const char *to);
 bool lap_remove_file(const char *path);
 bool lap_make_folder(const char *path);
 bool lap_make_link(const char *target, const char *path);

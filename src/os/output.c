@@ -30,7 +30,7 @@ bool lap_output_open(lap_output *file, const char *path) {
 }
 
 bool lap_replace_file(int fd, const char *draft_path, const char *path) {
-  return lap_file_sync(fd) && lap_rename(draft_path, path);
+  return lap_file_sync(fd) && lap_rename_file(draft_path, path);
 }
 
 bool lap_output_publish(lap_output *file) {

@@ -1,4 +1,5 @@
 // A capture of spikes must give the figures that the whole capture gives.
+#include "capture/machine/machine_rows.h"
 #include "capture/spikes/filter.h"
 #include "gpulap/sdk.h"
 #include "support/reports.h"

@@ -1,5 +1,6 @@
 // Recording without the panel.
 import { detailIndex } from '../core/exports.js';
+import { describeAdapter, type DeviceFacts } from '../probe/devices.js';
 import { Probe } from '../probe/probe.js';
 import { ProbeRecording } from './live_recording.js';
 import type {
@@ -28,6 +29,7 @@ export function disposable<Target extends { destroy(): void }>(
 /** Patches WebGPU, and stays idle until `start`. Throws while another installation exists. */
 export function instrument({
   frames = typeof window === 'undefined' ? 'animate' : 'animation-frame',
+  device,
 }: InstrumentOptions = {}): Instrumentation {
   if (installed)
     throw new Error('WebGPU is already instrumented. Dispose of that installation first.');
@@ -36,6 +38,7 @@ export function instrument({
   let hooks: InstrumentHooks = {};
   let recording: ProbeRecording | undefined;
   let isRecording = false;
+  const devices: DeviceFacts[] = [];
 
   const probe = (installed = new Probe(
     {
@@ -46,10 +49,13 @@ export function instrument({
           // This may be inside one of the program's calls, which a hook must not break.
           void Promise.resolve().then(() => owner.frame?.(frame));
         }
+        recording?.log.takeBlock();
       },
       graph: (json) => recording?.receiveGraph(json),
+      device: (id, made, hasTimestamps) => devices.push({ id, label: made.label, adapter: describeAdapter(made, hasTimestamps) }),
+      deviceLost: (id) => devices.forEach((each) => (each.lost ||= each.id === id)),
     },
-    { frames, recordsWithoutDevice: true },
+    { frames, device, recordsWithoutDevice: true },
   ));
 
   function stop(): void {
@@ -64,7 +70,7 @@ export function instrument({
       stop();
       hooks = nextHooks;
       isRecording = true;
-      const own: ProbeRecording = new ProbeRecording(probe, () => isRecording && recording === own);
+      const own: ProbeRecording = new ProbeRecording(probe, devices, () => isRecording && recording === own);
       recording = own;
       probe.start();
       hooks.connect?.(own);
@@ -101,6 +107,7 @@ export function createRecorder(): Recorder {
       if (recording) recording.detail = next;
     },
     capture: () => started().capture(),
+    saveCapture: () => started().saveCapture(),
     trace: () => started().trace(),
     summary: () => started().summary(),
     measure: (options) => started().measure(options),

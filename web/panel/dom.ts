@@ -44,3 +44,15 @@ export function arrowOf({ key }: KeyboardEvent): [x: number, y: number] | undefi
     >
   )[key];
 }
+
+export function button(text: string, title: string, onclick: () => unknown): HTMLButtonElement {
+  return Object.assign(html('button', { type: 'button', title }, text), { onclick });
+}
+
+export function download(text: string, name: string): void {
+  const href = URL.createObjectURL(new Blob([text], { type: 'application/octet-stream' }));
+  html('a', { href, download: name }).click();
+  setTimeout(() => {
+    URL.revokeObjectURL(href);
+  }, 10_000);
+}

@@ -1,7 +1,7 @@
 // The panel on a page. It draws with the DOM and a 2D canvas, on a timer, so a profile has nothing
 // of it: no WebGPU call and no frame callback.
 import type { FrameCapture } from '../api/types.js';
-import { html, setText } from './dom.js';
+import { button, download, html, setText } from './dom.js';
 import { createGraph } from './graph.js';
 import { SIDES, type PanelModel } from './model.js';
 import styles from './panel.css';
@@ -20,11 +20,7 @@ const OWN_EVENTS = [
   'keydown',
 ];
 
-function button(text: string, title: string, onclick: () => unknown): HTMLButtonElement {
-  return Object.assign(html('button', { type: 'button', title }, text), { onclick });
-}
-
-function createActions(model: PanelModel): HTMLElement {
+function createActions(model: PanelModel, more: HTMLElement[]): HTMLElement {
   async function runAndLog(ask: 'capture' | 'measure' | 'summary'): Promise<void> {
     const { text, capture } = (await model.run(ask)) ?? {};
     // Labels are not a format string: with no further argument the console takes them as they are.
@@ -33,12 +29,7 @@ function createActions(model: PanelModel): HTMLElement {
   }
   async function saveTrace(): Promise<void> {
     const { text } = (await model.ask({ ask: 'trace' })) ?? {};
-    if (!text) return;
-    const href = URL.createObjectURL(new Blob([text], { type: 'application/json' }));
-    html('a', { href, download: 'gpulap-trace.json' }).click();
-    setTimeout(() => {
-      URL.revokeObjectURL(href);
-    }, 10_000);
+    if (text) download(text, 'gpulap-trace.json');
   }
   return html(
     'nav',
@@ -49,6 +40,7 @@ function createActions(model: PanelModel): HTMLElement {
     button('Save trace', 'Download the last two seconds, for Perfetto', saveTrace),
     button('Log', "Print the last second's means to the console", () => runAndLog('summary')),
     button('Measure', 'Run frames back to back for a second', () => runAndLog('measure')),
+    ...more,
   );
 }
 
@@ -86,7 +78,7 @@ function createResult(model: PanelModel): [HTMLElement, (widthPx: number) => voi
 /** Returns a function that removes the panel. */
 export function mountPanel(
   model: PanelModel,
-  { remembersPlace }: { remembersPlace: boolean },
+  { remembersPlace, createMoreButtons }: { remembersPlace: boolean; createMoreButtons?: (model: PanelModel) => HTMLElement[] },
 ): () => void {
   const status = html('output', { 'aria-live': 'off' });
   const detail = button('', 'What GPU time is divided into', () => {
@@ -106,7 +98,7 @@ export function mountPanel(
     status,
     detail,
     spans,
-    createActions(model),
+    createActions(model, createMoreButtons?.(model) ?? []),
   );
   const corner = html('div', {
     class: 'corner',

@@ -1,18 +1,25 @@
 // Frame callbacks: they set the boundaries of frames, and a measurement runs them itself.
 import type { FrameWatch } from '../api/types.js';
 import type { RunFrame } from './animate.js';
+import type { CpuTime } from './cpu_time.js';
 import type { Activity } from './encoders.js';
-import { forward, prototypeOf, type Method, type Patches } from './patches.js';
+import { forward, Patches, prototypeOf, type Method } from './patches.js';
+import { SceneClock } from './scene_clock.js';
 
 type FrameCallback = Method<unknown>;
 
-const SETTLED = Promise.resolve();
-
 interface Request {
   callback: FrameCallback;
+  /** Undefined if only a wrapper's name is known, so that the call is not timed. */
+  name: string | undefined;
+  requestedMs: number | undefined;
   /** The platform's, which differs from the program's once the request has been made again. */
   nativeHandle: number;
 }
+
+const REQUEST = 'requestAnimationFrame';
+/** The name of a callback that a window's own probe is timing. */
+const TIMED = 'gpulap frame';
 
 function nameOf(callback: FrameCallback): string {
   const name: unknown = callback.name;
@@ -21,27 +28,39 @@ function nameOf(callback: FrameCallback): string {
 }
 
 export class Frames {
+  private readonly patches = new Patches();
+  private readonly sceneClock: SceneClock;
   /** By the handle that the program has. */
   private readonly requests = new Map<number, Request>();
   /** The `animate` loops that are held. */
   private readonly loops = new Set<RunFrame>();
+  private readonly adoptedWindows = new WeakSet<object>();
   private nativeRequest: Method<unknown, number> | undefined;
   private nativeCancel: Method<unknown> | undefined;
-  private lastCallback: FrameCallback | undefined;
-  private lastName = '';
+  /** What `requestAnimationFrame` was when the probe last looked. */
+  private outermostRequest: unknown;
+  /** The name of the callback that is on its way through a program's wrapper. */
+  private unwrappedName: string | undefined;
   private isHolding = false;
-  /** Scene time less the platform's. It stays after a measurement, so that time never jumps. */
-  private offsetMs = 0;
-  private sceneMs: number | undefined;
-  private resumeMs: number | undefined;
 
-  constructor(private readonly activity: Activity) {}
+  constructor(
+    private readonly activity: Activity,
+    private readonly cpuTime: CpuTime,
+    nowMs: () => number,
+  ) {
+    this.sceneClock = new SceneClock(nowMs);
+  }
 
   /** For runtimes whose frames come from `animate`. */
   readonly watch: FrameWatch = (milliseconds, run) => {
     if (this.isHolding) this.loops.add(run as RunFrame);
-    else this.run(run, [this.sceneTime(milliseconds)]);
+    else this.cpuTime.runCallback(run, [this.sceneClock.liveFrame(milliseconds)], nameOf(run));
   };
+
+  /** Whether frames must go on through the probe even after it is destroyed. */
+  get keepsTime(): boolean {
+    return this.sceneClock.hasMoved;
+  }
 
   /** Keeps live frames from running, until `release`. */
   hold(): void {
@@ -53,16 +72,15 @@ export class Frames {
   }
 
   /** Runs one held frame, `dtMs` after the last. Throws what a callback throws. */
-  drive(dtMs: number, nowMs: number): void {
-    const sceneMs = (this.sceneMs = (this.sceneMs ?? nowMs) + dtMs);
-    this.resumeMs = sceneMs + dtMs;
+  drive(dtMs: number): void {
+    const sceneMs = this.sceneClock.measuredFrame(dtMs);
     for (const [handle, request] of Array.from(this.requests)) {
       if (!this.settle(handle)) continue;
       this.nativeCancel?.call(globalThis, request.nativeHandle);
-      this.run(request.callback, [sceneMs]);
+      this.cpuTime.runCallback(request.callback, [sceneMs], request.name ?? '');
     }
     for (const loop of Array.from(this.loops))
-      if (!this.run(loop, [sceneMs])) this.loops.delete(loop);
+      if (!this.cpuTime.runCallback(loop, [sceneMs], nameOf(loop))) this.loops.delete(loop);
   }
 
   release(): void {
@@ -73,31 +91,6 @@ export class Frames {
     });
   }
 
-  private sceneTime(nativeMs: number): number {
-    if (this.resumeMs !== undefined) this.offsetMs = this.resumeMs - nativeMs;
-    this.resumeMs = undefined;
-    return (this.sceneMs = nativeMs + this.offsetMs);
-  }
-
-  private run(callback: FrameCallback, args: unknown[]): unknown {
-    const { session } = this.activity;
-    if (!session) return forward(callback, undefined, args);
-    if (callback !== this.lastCallback) this.lastName = nameOf((this.lastCallback = callback));
-    session.c.callbackBegin(session.nowMs(), Number(args[0]), session.names.ofText(this.lastName));
-    try {
-      return forward(callback, undefined, args);
-    } finally {
-      session.c.callbackEnd(session.nowMs());
-      void SETTLED.then(this.afterContinuations);
-    }
-  }
-
-  /** A loop that awaits its frames does its work just after the callback that wakes it. */
-  private readonly afterContinuations = (): void => {
-    const { session } = this.activity;
-    if (session?.c.callbackExtend(session.nowMs())) session.service();
-  };
-
   private settle(handle: number): boolean {
     const wasWaiting = this.requests.delete(handle);
     if (wasWaiting) this.activity.session?.c.callbacksWaiting(+(this.requests.size > 0));
@@ -105,36 +98,128 @@ export class Frames {
   }
 
   private schedule(request: Request, knownHandle?: number): number {
-    request.nativeHandle = (this.nativeRequest as Method<unknown, number>).call(
-      globalThis,
-      (nativeMs: number) => {
+    const { [TIMED]: run } = {
+      [TIMED]: (nativeMs: number): void => {
         request.nativeHandle = 0;
-        if (!this.isHolding && this.settle(handle))
-          this.run(request.callback, [this.sceneTime(nativeMs)]);
+        if (this.isHolding || !this.settle(handle)) return;
+        const { callback, name, requestedMs } = request;
+        const args = [this.sceneClock.liveFrame(nativeMs)];
+        if (name === undefined) forward(callback, undefined, args);
+        else this.cpuTime.runCallback(callback, args, name, requestedMs);
       },
-    );
+    };
+    request.nativeHandle = (this.nativeRequest as Method<unknown, number>).call(globalThis, run);
     const handle = knownHandle ?? request.nativeHandle;
     return handle;
   }
 
   private wraps(callback: unknown): callback is FrameCallback {
-    return (
-      (this.activity.isRecording || this.offsetMs !== 0 || this.resumeMs !== undefined) &&
-      typeof callback === 'function'
+    const { isRecording, session } = this.activity;
+    return ((isRecording && !!session) || this.keepsTime) && typeof callback === 'function';
+  }
+
+  /**
+   * An error reporter may wrap `requestAnimationFrame` after the probe, and hand on every callback
+   * under one name. The probe then goes around that wrapper too, only to read the names.
+   */
+  private nameRequest(callback: FrameCallback): string | undefined {
+    const outermost: unknown = globalThis[REQUEST];
+    if (outermost === this.outermostRequest || !this.activity.isRecording)
+      return this.unwrappedName ?? nameOf(callback);
+    const apply = (wrapper: FrameCallback, self: unknown, args: unknown[]): unknown => {
+      const outerName = this.unwrappedName;
+      if (typeof args[0] === 'function') this.unwrappedName ??= nameOf(args[0] as FrameCallback);
+      try {
+        return forward(wrapper, self, args);
+      } finally {
+        this.unwrappedName = outerName;
+      }
+    };
+    this.patches.method<object>(
+      globalThis,
+      REQUEST,
+      (wrapper) => new Proxy(wrapper as FrameCallback, { apply }),
+    );
+    this.patches.apply();
+    this.outermostRequest = globalThis[REQUEST];
+    return this.unwrappedName;
+  }
+
+  /** Times the callbacks of another source. They are not held, and do not count as waiting. */
+  private observe(target: object | undefined, key: string, hasPageTime: boolean): void {
+    // eslint-disable-next-line @typescript-eslint/no-this-alias -- a wrapper's own `this` is the program's
+    const frames = this;
+    this.patches.method(
+      target,
+      key,
+      (original) =>
+        function (callback: unknown) {
+          if (!frames.wraps(callback) || callback.name === TIMED)
+            return forward(original, this, arguments);
+          const requestedMs = frames.activity.session?.nowMs();
+          const name = nameOf(callback);
+          const run = (...args: [number, ...unknown[]]): void => {
+            if (hasPageTime) args[0] = frames.sceneClock.shifted(args[0]);
+            if (frames.isHolding) forward(callback, undefined, args);
+            else frames.cpuTime.runCallback(callback, args, name, requestedMs);
+          };
+          return original.call(this, run);
+        },
     );
   }
 
-  patch(patches: Patches): void {
+  /** A frame or a popup may run the loop that draws with this realm's device. */
+  adopt(other: Window | null | undefined): void {
+    try {
+      if (!other || other === window || this.adoptedWindows.has(other[REQUEST])) return;
+      this.observe(other, REQUEST, false);
+      this.patches.apply();
+      this.adoptedWindows.add(other[REQUEST]);
+    } catch {
+      // It has another origin, and so cannot share a device.
+    }
+  }
+
+  /** Without the agent in every realm, other windows are found when the program asks for them. */
+  private patchWindowSources(): void {
+    const adopt = this.adopt.bind(this);
+    const adopting =
+      <Result>(windowOf: (result: Result) => Window | null | undefined) =>
+      (original: Method<object, Result>) =>
+        function (this: object) {
+          const result = forward(original, this, arguments);
+          adopt(windowOf(result));
+          return result;
+        };
+    const frame = prototypeOf('HTMLIFrameElement');
+    const itself = adopting((other: Window | null) => other);
+    this.patches.getter<object, Window | null>(frame, 'contentWindow', itself);
+    this.patches.getter<object, Document | null>(
+      frame,
+      'contentDocument',
+      adopting((document) => document?.defaultView),
+    );
+    if (frame) this.patches.method<object, Window | null>(globalThis, 'open', itself);
+  }
+
+  patch(): void {
     // eslint-disable-next-line @typescript-eslint/no-this-alias -- a wrapper's own `this` is the program's
     const frames = this;
-    patches.method<object, number>(globalThis, 'requestAnimationFrame', (original) => {
+    const { patches } = this;
+    patches.method<object, number>(globalThis, REQUEST, (original) => {
       frames.nativeRequest = original as Method<unknown, number>;
       return function (callback: unknown) {
         if (!frames.wraps(callback)) return forward(original, this, arguments);
-        const request = { callback, nativeHandle: 0 };
+        const { session } = frames.activity;
+        const request = {
+          callback,
+          name: frames.nameRequest(callback),
+          requestedMs: session?.nowMs(),
+          nativeHandle: 0,
+        };
         const handle = frames.schedule(request);
         frames.requests.set(handle, request);
-        frames.activity.session?.c.callbacksWaiting(1);
+        session?.c.callbacksWaiting(1);
         return handle;
       };
     });
@@ -145,20 +230,18 @@ export class Frames {
         frames.settle(Number(handle));
       };
     });
-
-    // These are not held, and do not count as waiting: a paused video keeps one for ever.
-    patches.method(
-      prototypeOf('HTMLVideoElement'),
-      'requestVideoFrameCallback',
-      (original) =>
-        function (callback: unknown) {
-          if (!frames.wraps(callback)) return forward(original, this, arguments);
-          return original.call(this, (nativeMs: number, metadata: unknown) =>
-            frames.isHolding
-              ? callback(nativeMs + frames.offsetMs, metadata)
-              : frames.run(callback, [frames.sceneTime(nativeMs), metadata]),
-          );
-        },
+    this.observe(prototypeOf('HTMLVideoElement'), 'requestVideoFrameCallback', true);
+    this.observe(
+      prototypeOf('XRSession' as keyof typeof globalThis) as object | undefined,
+      REQUEST,
+      true,
     );
+    this.patchWindowSources();
+    patches.apply();
+    this.outermostRequest = globalThis[REQUEST];
+  }
+
+  unpatch(): void {
+    if (!this.keepsTime) this.patches.remove();
   }
 }

@@ -17,6 +17,7 @@ typedef enum {
   LAP_PACKED_CLOCK,
   LAP_PACKED_TIMES, // of the frame before it; handled inside the unpacker
   LAP_PACKED_CLOCK_SYNC,
+  LAP_PACKED_NOTES,   // the rest of the frame before it; handled inside the unpacker
   LAP_PACKED_DAMAGED, // or out of memory; the stream cannot go on
 } lap_packed_record;
 
@@ -54,6 +55,8 @@ typedef struct {
 } lap_unpacker;
 
 void lap_unpacker_free(lap_unpacker *unpacker);
+// Gives an id another text, until the stream next defines it. Returns false if memory runs out.
+bool lap_unpacker_set_string(lap_unpacker *unpacker, lap_string_id id, lap_str text);
 // Takes the next record off `chunk`.
 lap_packed_record lap_unpack(lap_unpacker *unpacker, lap_str *chunk);
 

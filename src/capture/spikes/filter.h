@@ -18,9 +18,10 @@ typedef struct {
 // To start, zero it and set `context_frames`. Each function appends whole rows to `out`, and sets
 // `out->failed` if the filter runs out of memory.
 typedef struct {
-  uint32_t context_frames; // to keep before a spike, and after it; at least 1
+  uint32_t context_frames; // to keep before a spike, and after it
   bool keeps_none;         // while set, even spikes go into gaps
 
+  uint32_t gap_doublings; // each makes gaps twice as long as the usual ten seconds
   uint64_t spike_count;
   uint64_t kept_count; // of frame rows
 

@@ -3,13 +3,16 @@
 #ifndef LAP_CAPTURE_WRITE_ROWS_H
 #define LAP_CAPTURE_WRITE_ROWS_H
 
+#include "base/json_value.h"
 #include "base/json_writer.h"
 #include "capture/clock_sync.h"
 #include "capture/format.h"
 #include "capture/frame.h"
 #include "capture/program_errors.h"
 #include "capture/segment.h"
-#include "os/gpu_sensors.h"
+
+#define LAP_NO_TIMESTAMPS_TEXT                                                                     \
+  "The device has no timestamp-query feature, so there are CPU times only."
 
 typedef struct {
   const char *vendor;
@@ -50,8 +53,17 @@ typedef struct {
   int signal;         // or 0
 } lap_end_facts;
 
-// It asks the system about the machine.
-void lap_row_run(lap_text *out, const lap_run_facts *run);
+// Any text may be NULL.
+typedef struct {
+  const char *started_utc, *os, *cpu;
+  int cpu_count;
+} lap_machine_facts;
+
+// Reads the adapter that a probe describes. The result points into `texts`, which has room for
+// four.
+lap_adapter_facts lap_adapter_from_json(lap_json_value adapter, lap_text *texts);
+
+void lap_row_run_on(lap_text *out, const lap_run_facts *run, const lap_machine_facts *machine);
 // `context` is "page", "frame", "worker" or the like.
 void lap_row_script_segment(lap_text *out, uint32_t segment, const char *context, const char *url);
 void lap_row_process_segment(lap_text *out, const lap_segment *segment, const lap_strings *names);
@@ -64,17 +76,13 @@ void lap_row_clock_sync(lap_text *out, uint32_t segment, const lap_clock_sync *s
 // Something that the reader of a report should know, such as that a device was lost.
 void lap_row_notice(lap_text *out, uint32_t segment, const char *code, const char *text);
 void lap_row_error(lap_text *out, const lap_program_error *error);
-void lap_row_gpu_state(lap_text *out, int64_t at_ns, const char *name,
-                       const lap_gpu_reading *reading);
+void lap_row_rename(lap_text *out, uint32_t segment, lap_str name, lap_str former);
 void lap_row_surface(lap_text *out, uint32_t segment, int64_t width, int64_t height);
 // `json` is one JSON value on one line.
 void lap_row_frame_capture(lap_text *out, uint32_t segment, lap_str json);
 void lap_row_measurement(lap_text *out, uint32_t segment, lap_str json);
 void lap_row_side_file(lap_text *out, const char *name, const lap_side_file_facts *facts);
 void lap_row_capture_end(lap_text *out, const lap_end_facts *end);
-
-// The number of frame rows in a text of whole rows.
-uint64_t lap_count_frame_rows(const char *rows);
 
 // ---- For the writer's own files, and for gap rows ----
 

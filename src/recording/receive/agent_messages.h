@@ -5,6 +5,7 @@
 #define LAP_RECORDING_RECEIVE_AGENT_MESSAGES_H
 
 #include "probe/panel/panel_data.h"
+#include "recording/cdp/built_scripts.h"
 #include "recording/cdp/connection.h"
 #include "recording/receive/receiver.h"
 #include "recording/receive/recorded_range.h"
@@ -17,6 +18,9 @@ typedef struct {
   int64_t context_id;
   lap_receiver receiver;
   uint32_t live_devices;
+  int64_t next_frame_ns; // the end of its last frame, if a callback started that; else 0
+  uint32_t next_frame;
+  bool is_stopping; // it has answered the order to stop
   bool is_finished; // it has sent its last frame, or is gone
 } lap_realm;
 
@@ -51,6 +55,7 @@ typedef struct {
   lap_text measurement; // as JSON
   lap_text measuring_fault;
   const char *early_device_advice; // a sentence
+  lap_built_scripts scripts;
   lap_text payload;
   lap_text chunk;
 } lap_realms;
@@ -67,6 +72,8 @@ void lap_realms_start(lap_realms *realms, int64_t at_ns);
 int64_t lap_realms_time_ns(const lap_realms *realms, lap_json_value wall_ms);
 // The first line of the exception in a protocol's `exceptionDetails`.
 void lap_describe_exception(lap_json_value details, lap_text *text);
+// Gives each page that never answered the order to stop a last frame, which lasts until now.
+void lap_realms_write_freezes(lap_realms *realms);
 // Writes the captured frames that still wait.
 void lap_realms_write_graphs(lap_realms *realms);
 // A negative `context_id` stands for all of the session's.

@@ -7,6 +7,8 @@ void lap_receiver_free(lap_receiver *receiver) {
   LAP_EACH (lap_text, device, receiver->devices) lap_text_free(device);
   LAP_RELEASE(receiver->devices);
   lap_text_free(&receiver->measurement);
+  lap_strings_free(&receiver->source_names);
+  LAP_RELEASE(receiver->callback_renames);
   lap_text_free(&receiver->early_rows);
   lap_program_errors_free(&receiver->early_errors);
   lap_text_free(&receiver->graph);
@@ -26,6 +28,24 @@ void lap_receiver_attach(lap_receiver *receiver, lap_capture_writer *writer) {
   }
 }
 
+void lap_receiver_rename_callback(lap_receiver *receiver, lap_str built_name, lap_str name) {
+  const lap_string_id former = lap_strings_intern(&receiver->source_names, built_name);
+  (void)LAP_APPEND(receiver->callback_renames,
+                   (lap_rename){lap_strings_intern(&receiver->source_names, name), former});
+}
+
+static void rename_callbacks(lap_receiver *receiver) {
+  lap_unpacker *unpacker = &receiver->unpacker;
+  LAP_EACH (const lap_rename, rename, receiver->callback_renames) {
+    const lap_str former = lap_strings_get(&receiver->source_names, rename->former);
+    const lap_str name = lap_strings_get(&receiver->source_names, rename->name);
+    LAP_EACH (const lap_part, part, unpacker->frame.cpu_parts)
+      if (lap_str_equal(lap_strings_get(&unpacker->strings, part->name), former) &&
+          lap_unpacker_set_string(unpacker, part->name, name))
+        lap_row_rename(rows_of(receiver), receiver->segment, name, former);
+  }
+}
+
 lap_frame *lap_receiver_next_frame(lap_receiver *receiver, lap_str *chunk) {
   lap_unpacker *unpacker = &receiver->unpacker;
   for (lap_packed_record record;
@@ -37,6 +57,11 @@ lap_frame *lap_receiver_next_frame(lap_receiver *receiver, lap_str *chunk) {
       lap_capture_writer_clock_sync(receiver->writer, receiver->segment, &unpacker->sync,
                                     receiver->clock_offset_ns);
     if (record != LAP_PACKED_FRAME) continue;
+    LAP_EACH (const lap_rename, rename, unpacker->frame.renames)
+      lap_row_rename(rows_of(receiver), receiver->segment,
+                     lap_strings_get(&unpacker->strings, rename->name),
+                     lap_strings_get(&unpacker->strings, rename->former));
+    rename_callbacks(receiver);
     unpacker->frame.segment = receiver->segment;
     unpacker->frame.clock_offset_ns = receiver->clock_offset_ns;
     return &unpacker->frame;
@@ -47,21 +72,6 @@ lap_frame *lap_receiver_next_frame(lap_receiver *receiver, lap_str *chunk) {
 static const char *string_of(lap_json_value object, const char *key, lap_text *text) {
   lap_json_copy_str(lap_json_get(object, key), text);
   return lap_text_c_string(text);
-}
-
-lap_adapter_facts lap_adapter_from_json(lap_json_value adapter, lap_text *texts) {
-  lap_adapter_facts facts = {
-      .vendor = string_of(adapter, "vendor", &texts[0]),
-      .architecture = string_of(adapter, "architecture", &texts[1]),
-      .device = string_of(adapter, "device", &texts[2]),
-      .description = string_of(adapter, "description", &texts[3]),
-      .timestamp_query = lap_json_is_true(lap_json_get(adapter, "timestamp_query")),
-  };
-  facts.software = lap_json_is_true(lap_json_get(adapter, "fallback")) ||
-                   strcmp(facts.architecture, "swiftshader") == 0 ||
-                   strcmp(facts.architecture, "software") == 0 ||
-                   strstr(facts.description, "llvmpipe");
-  return facts;
 }
 
 static lap_json_value parsed(const lap_text *message) {

@@ -54,3 +54,11 @@ int vsnprintf(char *out, size_t size, const char *format, va_list arguments) {
   if (size) out[to.size < size ? to.size : size - 1] = '\0';
   return (int)to.size;
 }
+
+int snprintf(char *out, size_t size, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  const int length = vsnprintf(out, size, format, arguments);
+  va_end(arguments);
+  return length;
+}

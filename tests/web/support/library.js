@@ -3,10 +3,10 @@ import { launchBrowser } from './browser.js';
 import { startSite } from './site.js';
 
 /** Returns a function that opens a page for one test. The page must end with no errors. */
-export function usePages() {
+export function usePages(launch = launchBrowser) {
   let site, browser, page, problems;
   beforeAll(async () => {
-    [site, browser] = await Promise.all([startSite(), launchBrowser()]);
+    [site, browser] = await Promise.all([startSite(), launch()]);
   });
   afterEach(async () => {
     const errors = await page?.evaluate(() => window.errors ?? []);

@@ -7,5 +7,6 @@
 
 // Knows %%, %s, %.*s, %u and %.Nf, with no widths or flags.
 int vsnprintf(char *out, size_t size, const char *format, va_list arguments);
+int snprintf(char *out, size_t size, const char *format, ...);
 
 #endif
