@@ -26,7 +26,7 @@ static void put_gpu_part(lap_json_writer *json, lap_str key, const lap_gap_sum *
   const char *name = key.data, *pass = name + strlen(name) + 1, *group = pass + strlen(pass) + 1;
   put_cpu_part(json, lap_str_of(name), sum);
   put_count(json, "passes", sum->part.passes);
-  if (strcmp(name, pass) != 0) lap_json_put_string(json, "pass", pass);
+  if (!lap_str_is(lap_str_of(name), pass)) lap_json_put_string(json, "pass", pass);
   if (*group) lap_json_put_string(json, "group", group);
 }
 
