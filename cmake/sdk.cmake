@@ -15,7 +15,8 @@ else()
 endif()
 set(guest_sources)
 foreach(name base/array base/decimal base/error base/json_writer base/string_table base/text base/utf8
-    base/name_pattern capture/frame capture/program_errors capture/write/definition_rows capture/write/frame_row
+    base/name_pattern capture/causes capture/frame capture/program_errors capture/write/cause_rows
+    capture/write/definition_rows capture/write/frame_row
     capture/write/rows capture/machine/machine_rows probe/wire/sender probe/wire/spool os/files os/clock ${system_sources})
   list(APPEND guest_sources src/${name}.c)
 endforeach()

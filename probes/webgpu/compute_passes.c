@@ -154,6 +154,7 @@ static wg_handle prepare_dispatch(wg_handle handle, wg_handle indirect) {
     lap_pass_keep_whole(lap_probe.recorder, call.pass->encoder);
   const wg_timestamp_writes writes =
       lap_writes_of_slot(lap_pass_dispatch(lap_probe.recorder, call.pass->encoder));
+  call.pass->counts.of[LAP_COUNT_INDIRECT_DISPATCHES] += indirect != NULL;
   call.pass->has_new_bindings = true; // each dispatch is a command of its own
   if (call.pass->is_watched) lap_use_bindings(call.pass, indirect);
   leave(&call);

@@ -35,14 +35,15 @@ wg_handle lap_hook_DeviceCreateCommandEncoder(wg_handle device_handle, const wg_
 }
 
 wg_handle lap_hook_CommandEncoderFinish(wg_handle encoder_handle, const wg_head *descriptor) {
+  lap_copies_end(encoder_handle);
   wg_handle handle = wgpu.CommandEncoderFinish(encoder_handle, descriptor);
   if (!lap_probe_is_encoding()) return handle;
   lap_probe_lock();
   lap_probed_encoder *encoder = lap_object_find(encoder_handle, LAP_OBJECT_ENCODER);
   lap_probed_encoder *commands = encoder ? add_encoder(handle) : NULL;
   if (commands) {
-    *commands =
-        (lap_probed_encoder){commands->object, encoder->device, encoder->id, encoder->borrowed};
+    *commands = (lap_probed_encoder){
+        commands->object, encoder->device, encoder->id, encoder->borrowed, {0}};
     *encoder = (lap_probed_encoder){.object = encoder->object};
   }
   lap_probe_unlock();

@@ -9,6 +9,7 @@ enum { MOST_MESSAGE_BYTES = 2000 };
 
 static pthread_mutex_t waiting_mutex = PTHREAD_MUTEX_INITIALIZER;
 static lap_spool waiting;
+static uint32_t waiting_count; // with those that the spool had no room for
 
 static void note_error(uint32_t type, wg_text message) {
   lap_str text = lap_str_of_wg(message);
@@ -22,6 +23,7 @@ static void note_error(uint32_t type, wg_text message) {
   lap_json_put_str(&json, "message", text);
   lap_json_close_object(&json);
   pthread_mutex_lock(&waiting_mutex);
+  waiting_count++;
   // A program that makes errors and no frames must not fill its memory with them.
   if (waiting.first == waiting.last && !sent.failed)
     lap_spool_add(&waiting, LAP_PROBE_MESSAGE, sent.data, sent.size);
@@ -31,6 +33,8 @@ static void note_error(uint32_t type, wg_text message) {
 
 void lap_probe_send_errors(void) {
   pthread_mutex_lock(&waiting_mutex);
+  if (lap_probe.recorder) lap_count(lap_probe.recorder, LAP_COUNT_ERRORS, waiting_count);
+  waiting_count = 0;
   for (lap_str bytes; (bytes = lap_spool_peek(&waiting)).size;) {
     const size_t size = bytes.size;
     for (lap_spooled record; lap_spooled_next(&bytes, &record);)

@@ -59,7 +59,10 @@ static void free_if_unused(void *record) {
   const lap_object *object = record;
   if (object->references || object->holders) return;
   switch (object->kind) {
-  case LAP_OBJECT_RESOURCE: lap_text_free(&((lap_probed_resource *)record)->label); break;
+  case LAP_OBJECT_RESOURCE:
+    lap_resource_end_life(record);
+    lap_text_free(&((lap_probed_resource *)record)->label);
+    break;
   case LAP_OBJECT_VIEW: lap_object_let_go(((lap_probed_view *)record)->texture); break;
   case LAP_OBJECT_MODULE:
     lap_text_free(&((lap_probed_module *)record)->label);

@@ -63,6 +63,9 @@ typedef struct {
   lap_probed_device *device;
   lap_resource_kind kind;
   bool is_storage;
+  bool is_counted; // as live memory, in `memory_group`
+  uint32_t memory_group;
+  double bytes, texel_bytes;
   lap_text label;
   uint32_t graph_serial; // of the request in which it has `graph_id`
   uint32_t graph_id;
@@ -92,6 +95,8 @@ typedef struct {
   lap_object object;
   lap_text label;
   bool is_compute;
+  bool was_used;
+  uint32_t topology;
   uint32_t stage_count;
   lap_probed_module *modules[2]; // NULL for one that is not WGSL
   lap_text entry_points[2];
@@ -108,10 +113,16 @@ typedef struct {
   lap_access access; // in a bundle
 } lap_bound_resource;
 
+// Of a pass or a bundle, by lap_count_kind.
+typedef struct {
+  double of[LAP_COUNT_PIPELINE_SWITCHES + 1];
+} lap_draw_counts;
+
 // A layout, a bind group, or all that a bundle uses.
 typedef struct {
   lap_object object;
   LAP_ARRAY(lap_bound_resource) entries;
+  lap_draw_counts counts; // of a bundle
 } lap_probed_bindings;
 
 // Also the command buffer that it becomes.
@@ -120,6 +131,7 @@ typedef struct {
   lap_probed_device *device;
   lap_encoder_id id;                          // 0 once it has been finished or submitted
   LAP_ARRAY(lap_probed_query_set *) borrowed; // each with a reference of the probe's own
+  wg_timestamp_writes copy_end;               // of the open run of copies, if it has a set
 } lap_probed_encoder;
 
 // A pass, or a bundle's encoder.
@@ -132,6 +144,9 @@ typedef struct {
   lap_probed_bindings *groups[LAP_MOST_BIND_GROUPS];
   lap_probed_bindings *bundle; // being made
   uint64_t bundle_serial;
+  wg_handle counted_pipeline; // only to compare with the next
+  uint32_t topology;
+  lap_draw_counts counts;
   struct lap_split_state *split; // NULL unless the pass may be split
 } lap_probed_pass;
 

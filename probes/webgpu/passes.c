@@ -1,4 +1,5 @@
 // The begin and end of passes, and what names a render pass.
+#include "os/clock.h"
 #include "webgpu/probe.h"
 
 wg_timestamp_writes lap_writes_of_slot(lap_slot slot) {
@@ -32,6 +33,7 @@ typedef struct {
 static begun_pass begin_pass(wg_handle encoder_handle, lap_command_kind kind, wg_text label,
                              const wg_timestamp_writes *own) {
   begun_pass begun = {0};
+  lap_copies_end(encoder_handle);
   lap_probe_lock();
   lap_probed_encoder *encoder = lap_object_find(encoder_handle, LAP_OBJECT_ENCODER);
   if (encoder && encoder->id) {
@@ -123,6 +125,8 @@ lap_probed_pass *lap_open_pass_of(wg_handle handle) {
 
 void lap_pass_close(lap_probed_pass *pass) {
   if (!pass) return;
+  for (lap_count_kind kind = 0; kind < LAP_COUNT_OF(pass->counts.of); kind++)
+    lap_encoder_count(lap_probe.recorder, pass->encoder, kind, pass->counts.of[kind]);
   lap_pass_end(lap_probe.recorder, pass->encoder);
   pass->encoder = 0;
 }
@@ -145,6 +149,17 @@ void lap_pass_set_pipeline(lap_probed_pass *pass, wg_handle handle) {
   lap_probed_pipeline *pipeline = lap_object_find(handle, LAP_OBJECT_PIPELINE);
   if (pass->encoder)
     lap_pass_pipeline(lap_probe.recorder, pass->encoder, lap_pipeline_name(pipeline));
+  pass->counts.of[LAP_COUNT_PIPELINE_SWITCHES] += handle != pass->counted_pipeline;
+  pass->counted_pipeline = handle;
+  pass->topology = pipeline ? pipeline->topology : 0;
+  if (pipeline && !pipeline->was_used && pass->encoder) {
+    const int64_t now_ns = lap_monotonic_ns();
+    pipeline->was_used = true;
+    lap_note_cause(lap_probe.recorder,
+                   (lap_cause){LAP_CAUSE_COMPILE, LAP_IN_PASS, lap_pipeline_title(pipeline),
+                               .start_ns = now_ns},
+                   now_ns);
+  }
   if (!pass->is_watched || pipeline == pass->pipeline) return;
   lap_object_let_go(pass->pipeline);
   pass->pipeline = lap_object_hold(pipeline);

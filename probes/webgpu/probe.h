@@ -11,6 +11,7 @@
 #include "base/json_writer.h"
 #include "capture/packed/packed.h"
 #include "probe/panel/measure.h"
+#include "probe/recorder/evidence.h"
 #include "probe/recorder/native_host.h"
 #include "probe/recorder/timeline.h"
 #include "probe/wire/probe_link.h"
@@ -55,6 +56,8 @@ typedef struct {
   LAP_ARRAY(lap_probed_query_set *) borrowed; // by the current submit
   uint32_t query_set_count;
   uint64_t bundle_count;
+  wg_handle mapped; // for reading, since the program last waited; only to look up
+  double mapped_bytes;
 
   lap_recorder *recorder; // from the first device on
   lap_pacing pacing;
@@ -86,6 +89,7 @@ typedef struct {
   _Atomic uint32_t encoding_count; // records of encoders, command buffers and passes
   _Atomic uint32_t watched_count;  // passes whose bindings are followed
   atomic_bool is_listening;        // to uses, for a frame capture
+  atomic_bool has_timed_copies;    // at any time so far
 
 } lap_probe_state;
 
@@ -185,6 +189,19 @@ void lap_split_free(struct lap_split_state *split);
 // ---- resources.c ----
 
 lap_string_id lap_pipeline_name(lap_probed_pipeline *pipeline);
+// What a cause calls it.
+lap_string_id lap_pipeline_title(const lap_probed_pipeline *pipeline);
+
+// ---- memory.c, transfers.c ----
+
+// Takes NULL, and may be called again.
+void lap_resource_end_life(lap_probed_resource *resource);
+lap_string_id lap_probe_resource_name(const lap_probed_resource *resource);
+// A compile, an allocation or an upload.
+void lap_probe_note_call(lap_cause_kind kind, lap_string_id name, double bytes, int64_t start_ns,
+                         int64_t end_ns);
+// Call it before a pass begins on the encoder, and before it finishes. Needs no lock.
+void lap_copies_end(wg_handle encoder);
 
 // ---- uses.c ----
 

@@ -1,38 +1,7 @@
 // Keeps what the API does not give back later: labels, shader source and what is bound to what.
 #include "base/hash.h"
+#include "os/clock.h"
 #include "webgpu/probe.h"
-
-static void add_resource(wg_handle device, wg_handle handle, lap_resource_kind kind, lap_str label,
-                         bool is_storage) {
-  lap_probe_lock();
-  lap_probed_resource *resource = LAP_OBJECT_NEW(lap_probed_resource, handle, LAP_OBJECT_RESOURCE);
-  if (resource) {
-    resource->device = lap_object_find(device, LAP_OBJECT_DEVICE);
-    resource->kind = kind;
-    resource->is_storage = is_storage;
-    if (label.size) lap_text_set(&resource->label, label);
-  }
-  lap_probe_unlock();
-}
-
-wg_handle lap_hook_DeviceCreateBuffer(wg_handle device, const wg_buffer_descriptor *descriptor) {
-  wg_handle handle = wgpu.DeviceCreateBuffer(device, descriptor);
-  add_resource(device, handle, LAP_RESOURCE_BUFFER, lap_str_of_wg(descriptor->head.label),
-               descriptor->usage & WG_BUFFER_STORAGE);
-  return handle;
-}
-
-wg_handle lap_hook_DeviceCreateTexture(wg_handle device, const wg_texture_descriptor *descriptor) {
-  wg_handle handle = wgpu.DeviceCreateTexture(device, descriptor);
-  add_resource(device, handle, LAP_RESOURCE_TEXTURE, lap_str_of_wg(descriptor->head.label),
-               descriptor->usage & WG_TEXTURE_STORAGE);
-  return handle;
-}
-
-void lap_hook_SurfaceGetCurrentTexture(wg_handle surface, wg_surface_texture *result) {
-  wgpu.SurfaceGetCurrentTexture(surface, result);
-  add_resource(NULL, result->texture, LAP_RESOURCE_CANVAS, LAP_STR(""), false);
-}
 
 wg_handle lap_hook_TextureCreateView(wg_handle texture, const wg_head *descriptor) {
   wg_handle handle = wgpu.TextureCreateView(texture, descriptor);
@@ -46,6 +15,7 @@ wg_handle lap_hook_TextureCreateView(wg_handle texture, const wg_head *descripto
 // ---- Shaders and pipelines ----
 
 wg_handle lap_hook_DeviceCreateShaderModule(wg_handle device, const wg_head *descriptor) {
+  const int64_t start_ns = lap_monotonic_ns();
   wg_handle handle = wgpu.DeviceCreateShaderModule(device, descriptor);
   const wg_chain *source = descriptor->chain;
   while (source && source->type != WG_SOURCE_WGSL) source = source->next;
@@ -54,6 +24,10 @@ wg_handle lap_hook_DeviceCreateShaderModule(wg_handle device, const wg_head *des
       source ? LAP_OBJECT_NEW(lap_probed_module, handle, LAP_OBJECT_MODULE) : NULL;
   if (module) lap_text_set(&module->label, lap_str_of_wg(descriptor->label));
   if (module) lap_text_set(&module->code, lap_str_of_wg(((const wg_wgsl_source *)source)->code));
+  const lap_str label = lap_str_of_wg(descriptor->label);
+  if (lap_probe.segment)
+    lap_probe_note_call(LAP_CAUSE_COMPILE, lap_probe_name(label.size ? label : LAP_STR("shader")),
+                        0, start_ns, lap_monotonic_ns());
   lap_probe_unlock();
   return handle;
 }
@@ -70,13 +44,24 @@ static void add_stage(lap_probed_pipeline *pipeline, const wg_stage *stage, lap_
 }
 
 static wg_handle add_pipeline(wg_handle handle, wg_text label, const wg_stage *first,
-                              lap_shader_stage first_kind, const wg_stage *fragment) {
+                              lap_shader_stage first_kind, const wg_stage *fragment,
+                              uint32_t topology, int64_t start_ns) {
+  const int64_t end_ns = lap_monotonic_ns();
   lap_probe_lock();
   lap_probed_pipeline *pipeline = LAP_OBJECT_NEW(lap_probed_pipeline, handle, LAP_OBJECT_PIPELINE);
   if (pipeline) {
     lap_text_set(&pipeline->label, lap_str_of_wg(label));
+    pipeline->topology = topology ? topology : WG_TRIANGLE_LIST;
     add_stage(pipeline, first, first_kind);
     add_stage(pipeline, fragment, LAP_STAGE_FRAGMENT);
+  }
+  if (pipeline && lap_probe.segment) {
+    double code_bytes = 1;
+    for (uint32_t i = 0; i < pipeline->stage_count; i++)
+      code_bytes += pipeline->modules[i] ? (double)pipeline->modules[i]->code.size : 0;
+    lap_count(lap_probe.recorder, LAP_COUNT_PIPELINES_CREATED, 1);
+    lap_probe_note_call(LAP_CAUSE_COMPILE, lap_pipeline_title(pipeline), code_bytes, start_ns,
+                        end_ns);
   }
   lap_probe_unlock();
   return handle;
@@ -84,24 +69,23 @@ static wg_handle add_pipeline(wg_handle handle, wg_text label, const wg_stage *f
 
 wg_handle lap_hook_DeviceCreateComputePipeline(wg_handle device,
                                                const wg_compute_pipeline_descriptor *descriptor) {
+  const int64_t start_ns = lap_monotonic_ns();
   wg_handle handle = wgpu.DeviceCreateComputePipeline(device, descriptor);
-  return add_pipeline(handle, descriptor->head.label, &descriptor->compute, LAP_STAGE_COMPUTE,
-                      NULL);
+  return add_pipeline(handle, descriptor->head.label, &descriptor->compute, LAP_STAGE_COMPUTE, NULL,
+                      0, start_ns);
 }
 
 wg_handle lap_hook_DeviceCreateRenderPipeline(wg_handle device,
                                               const wg_render_pipeline_descriptor *descriptor) {
+  const int64_t start_ns = lap_monotonic_ns();
   wg_handle handle = wgpu.DeviceCreateRenderPipeline(device, descriptor);
   return add_pipeline(handle, descriptor->head.label, &descriptor->vertex, LAP_STAGE_VERTEX,
-                      descriptor->fragment);
+                      descriptor->fragment, descriptor->topology, start_ns);
 }
 
-lap_string_id lap_pipeline_name(lap_probed_pipeline *pipeline) {
-  if (!pipeline) return 0;
-  const uint32_t epoch = lap_recorder_name_epoch(lap_probe.recorder);
-  if (pipeline->name && pipeline->name_epoch == epoch) return pipeline->name;
-  pipeline->name_epoch = epoch;
-  lap_pipeline_facts facts = {.label = lap_probe_name(lap_text_view(&pipeline->label))};
+static lap_string_id find_name(const lap_probed_pipeline *pipeline, bool is_title) {
+  lap_pipeline_facts facts = {.label = lap_probe_name(lap_text_view(&pipeline->label)),
+                              .is_title = is_title};
   for (uint32_t stage = 0; stage < pipeline->stage_count; stage++) {
     const lap_probed_module *module = pipeline->modules[stage];
     facts.entry_points[stage] = lap_probe_name(lap_text_view(&pipeline->entry_points[stage]));
@@ -111,7 +95,19 @@ lap_string_id lap_pipeline_name(lap_probed_pipeline *pipeline) {
     facts.code_hash = facts.code_hash * 31 + (uint32_t)lap_hash_bytes(code.data, code.size);
     if (pipeline->is_compute) facts.compute_code = code;
   }
-  return pipeline->name = lap_recorder_pipeline_name(lap_probe.recorder, &facts);
+  return lap_recorder_pipeline_name(lap_probe.recorder, &facts);
+}
+
+lap_string_id lap_pipeline_name(lap_probed_pipeline *pipeline) {
+  if (!pipeline) return 0;
+  const uint32_t epoch = lap_recorder_name_epoch(lap_probe.recorder);
+  if (pipeline->name && pipeline->name_epoch == epoch) return pipeline->name;
+  pipeline->name_epoch = epoch;
+  return pipeline->name = find_name(pipeline, false);
+}
+
+lap_string_id lap_pipeline_title(const lap_probed_pipeline *pipeline) {
+  return find_name(pipeline, true);
 }
 
 // ---- Bind groups ----
@@ -157,6 +153,7 @@ static void bind(lap_probed_bindings *group, const lap_probed_bindings *layout,
 wg_handle lap_hook_DeviceCreateBindGroup(wg_handle device, const wg_group_descriptor *descriptor) {
   wg_handle handle = wgpu.DeviceCreateBindGroup(device, descriptor);
   lap_probe_lock();
+  if (lap_probe.segment) lap_count(lap_probe.recorder, LAP_COUNT_BIND_GROUPS_CREATED, 1);
   lap_probed_bindings *group = LAP_OBJECT_NEW(lap_probed_bindings, handle, LAP_OBJECT_GROUP);
   const lap_probed_bindings *layout = lap_object_find(descriptor->layout, LAP_OBJECT_LAYOUT);
   for (size_t i = 0; group && i < descriptor->count; i++)

@@ -1,4 +1,4 @@
-// Tells a frame capture what passes, bundles, copies and uploads read and write.
+// Counts the draws of passes and bundles, and tells a frame capture what they read and write.
 #include "webgpu/probe.h"
 
 void lap_use_resource(lap_encoder_id encoder, lap_probed_resource *resource, lap_access access) {
@@ -85,7 +85,7 @@ void lap_use_bindings(lap_probed_pass *pass, wg_handle indirect) {
 
 // ---- Drawing, in passes and in bundles ----
 
-typedef enum { BINDS_GROUP, READS_BUFFER, DRAWS } drawing_step;
+typedef enum { BINDS_GROUP, READS_BUFFER } drawing_step;
 
 static void note_step(wg_handle handle, drawing_step step, wg_handle object, uint32_t index) {
   lap_probe_lock();
@@ -94,7 +94,22 @@ static void note_step(wg_handle handle, drawing_step step, wg_handle object, uin
     if (step == BINDS_GROUP) lap_use_bind_group(pass, index, object);
     if (step == READS_BUFFER)
       use(pass, lap_object_find(object, LAP_OBJECT_RESOURCE), LAP_ACCESS_READ);
-    if (step == DRAWS) lap_use_bindings(pass, object);
+  }
+  lap_probe_unlock();
+}
+
+// `indirect` is the buffer with the draw's arguments, or NULL.
+static void note_draw(wg_handle handle, wg_handle indirect, uint32_t vertices, uint32_t instances) {
+  lap_probe_lock();
+  lap_probed_pass *pass = lap_open_pass_of(handle);
+  if (pass) {
+    const uint32_t triangles = pass->topology == WG_TRIANGLE_LIST                    ? vertices / 3
+                               : pass->topology == WG_TRIANGLE_STRIP && vertices > 2 ? vertices - 2
+                                                                                     : 0;
+    pass->counts.of[LAP_COUNT_DRAWS]++;
+    pass->counts.of[LAP_COUNT_INDIRECT_DRAWS] += indirect != NULL;
+    pass->counts.of[LAP_COUNT_TRIANGLES] += (double)triangles * instances;
+    if (pass->is_watched) lap_use_bindings(pass, indirect);
   }
   lap_probe_unlock();
 }
@@ -105,30 +120,35 @@ static void note_step(wg_handle handle, drawing_step step, wg_handle object, uin
     if (is_wanted) note_step(pass, step, object, index); \
     wgpu.name arguments; \
   }
+#define DRAW_HOOK(name, is_wanted, indirect, vertices, instances, parameters, arguments) \
+  void lap_hook_##name parameters { \
+    if (is_wanted) note_draw(pass, indirect, vertices, instances); \
+    wgpu.name arguments; \
+  }
 #define INDIRECT_HOOK(name, is_wanted) \
-  DRAWING_HOOK(name, is_wanted, DRAWS, buffer, 0, (wg_handle pass, wg_handle buffer, uint64_t offset), (pass, buffer, offset))
-#define DRAWING_HOOKS(type, is_wanted) \
+  DRAW_HOOK(name, is_wanted, buffer, 0, 0, (wg_handle pass, wg_handle buffer, uint64_t offset), (pass, buffer, offset))
+#define DRAWING_HOOKS(type, is_wanted, is_counted) \
   DRAWING_HOOK(type##SetBindGroup, is_wanted, BINDS_GROUP, group, index, \
     (wg_handle pass, uint32_t index, wg_handle group, size_t count, const uint32_t *offsets), (pass, index, group, count, offsets)) \
   DRAWING_HOOK(type##SetVertexBuffer, is_wanted, READS_BUFFER, buffer, 0, \
     (wg_handle pass, uint32_t slot, wg_handle buffer, uint64_t offset, uint64_t size), (pass, slot, buffer, offset, size)) \
   DRAWING_HOOK(type##SetIndexBuffer, is_wanted, READS_BUFFER, buffer, 0, \
     (wg_handle pass, wg_handle buffer, uint32_t format, uint64_t offset, uint64_t size), (pass, buffer, format, offset, size)) \
-  DRAWING_HOOK(type##Draw, is_wanted, DRAWS, NULL, 0, \
+  DRAW_HOOK(type##Draw, is_counted, NULL, count, instances, \
     (wg_handle pass, uint32_t count, uint32_t instances, uint32_t first, uint32_t first_instance), (pass, count, instances, first, first_instance)) \
-  DRAWING_HOOK(type##DrawIndexed, is_wanted, DRAWS, NULL, 0, \
+  DRAW_HOOK(type##DrawIndexed, is_counted, NULL, count, instances, \
     (wg_handle pass, uint32_t count, uint32_t instances, uint32_t first, int32_t base, uint32_t first_instance), (pass, count, instances, first, base, first_instance)) \
-  INDIRECT_HOOK(type##DrawIndirect, is_wanted) \
-  INDIRECT_HOOK(type##DrawIndexedIndirect, is_wanted)
+  INDIRECT_HOOK(type##DrawIndirect, is_counted) \
+  INDIRECT_HOOK(type##DrawIndexedIndirect, is_counted)
 #define MULTI_DRAW_HOOKS(name) \
-  DRAWING_HOOK(name, lap_probe_is_watching(), DRAWS, buffer, 0, (wg_handle pass, wg_handle buffer, uint64_t offset, uint32_t count), (pass, buffer, offset, count)) \
+  DRAW_HOOK(name, lap_probe_is_encoding(), buffer, 0, 0, (wg_handle pass, wg_handle buffer, uint64_t offset, uint32_t count), (pass, buffer, offset, count)) \
   void lap_hook_##name##Count(wg_handle pass, wg_handle buffer, uint64_t offset, wg_handle counts, uint64_t counts_offset, uint32_t most) { \
-    if (lap_probe_is_watching()) note_step(pass, DRAWS, buffer, 0), note_step(pass, READS_BUFFER, counts, 0); \
+    if (lap_probe_is_encoding()) note_draw(pass, buffer, 0, 0), note_step(pass, READS_BUFFER, counts, 0); \
     wgpu.name##Count(pass, buffer, offset, counts, counts_offset, most); \
   }
 
-DRAWING_HOOKS(RenderPassEncoder, lap_probe_is_watching())
-DRAWING_HOOKS(RenderBundleEncoder, true)
+DRAWING_HOOKS(RenderPassEncoder, lap_probe_is_watching(), lap_probe_is_encoding())
+DRAWING_HOOKS(RenderBundleEncoder, true, true)
 MULTI_DRAW_HOOKS(RenderPassEncoderMultiDrawIndirect)
 MULTI_DRAW_HOOKS(RenderPassEncoderMultiDrawIndexedIndirect)
 // clang-format on
@@ -164,6 +184,7 @@ wg_handle lap_hook_RenderBundleEncoderFinish(wg_handle encoder_handle, const wg_
                                     : NULL;
   if (bundle) {
     bundle->entries = encoder->bundle->entries;
+    bundle->counts = encoder->counts;
     *encoder->bundle = (lap_probed_bindings){.object = encoder->bundle->object};
   }
   lap_probe_unlock();
@@ -173,87 +194,23 @@ wg_handle lap_hook_RenderBundleEncoderFinish(wg_handle encoder_handle, const wg_
 static void use_bundles(lap_probed_pass *pass, size_t count, const wg_handle *handles) {
   for (size_t i = 0; i < count; i++) {
     const lap_probed_bindings *bundle = lap_object_find(handles[i], LAP_OBJECT_BUNDLE);
-    for (uint32_t at = 0; bundle && at < bundle->entries.count; at++)
+    for (size_t kind = 0; bundle && kind < LAP_COUNT_OF(pass->counts.of); kind++)
+      pass->counts.of[kind] += bundle->counts.of[kind];
+    for (uint32_t at = 0; bundle && pass->is_watched && at < bundle->entries.count; at++)
       use(pass, bundle->entries.items[at].resource, bundle->entries.items[at].access);
   }
-  for (uint32_t group = 0; group < LAP_MOST_BIND_GROUPS; group++)
+  pass->counted_pipeline = NULL;
+  for (uint32_t group = 0; pass->is_watched && group < LAP_MOST_BIND_GROUPS; group++)
     lap_use_bind_group(pass, group, NULL);
 }
 
 void lap_hook_RenderPassEncoderExecuteBundles(wg_handle handle, size_t count,
                                               const wg_handle *bundles) {
-  if (lap_probe_is_watching()) {
+  if (lap_probe_is_encoding()) {
     lap_probe_lock();
     lap_probed_pass *pass = lap_open_pass_of(handle);
-    if (pass && pass->is_watched) use_bundles(pass, count, bundles);
+    if (pass) use_bundles(pass, count, bundles);
     lap_probe_unlock();
   }
   wgpu.RenderPassEncoderExecuteBundles(handle, count, bundles);
-}
-
-// ---- Copies and uploads, named as on the web ----
-
-// `encoder_handle` is NULL for an upload.
-static void note_transfer(wg_handle encoder_handle, const char *name, wg_handle source,
-                          wg_handle target) {
-  if (!atomic_load_explicit(&lap_probe.is_listening, memory_order_relaxed)) return;
-  lap_probe_lock();
-  const lap_probed_encoder *encoder = lap_object_find(encoder_handle, LAP_OBJECT_ENCODER);
-  const lap_encoder_id id = encoder ? encoder->id : 0;
-  if (id || !encoder_handle) {
-    lap_graph_transfer(lap_probe.recorder, id, lap_probe_name(lap_str_of(name)));
-    lap_use_resource(id, lap_object_find(source, LAP_OBJECT_RESOURCE), LAP_ACCESS_READ);
-    lap_use_resource(id, lap_object_find(target, LAP_OBJECT_RESOURCE), LAP_ACCESS_WRITE);
-  }
-  lap_probe_unlock();
-}
-
-void lap_hook_CommandEncoderClearBuffer(wg_handle encoder, wg_handle buffer, uint64_t offset,
-                                        uint64_t size) {
-  wgpu.CommandEncoderClearBuffer(encoder, buffer, offset, size);
-  note_transfer(encoder, "clearBuffer", NULL, buffer);
-}
-
-void lap_hook_CommandEncoderCopyBufferToBuffer(wg_handle encoder, wg_handle source,
-                                               uint64_t source_offset, wg_handle target,
-                                               uint64_t target_offset, uint64_t size) {
-  wgpu.CommandEncoderCopyBufferToBuffer(encoder, source, source_offset, target, target_offset,
-                                        size);
-  note_transfer(encoder, "copyBufferToBuffer", source, target);
-}
-
-void lap_hook_CommandEncoderCopyBufferToTexture(wg_handle encoder, const wg_buffer_copy *source,
-                                                const wg_texture_copy *target, const void *size) {
-  wgpu.CommandEncoderCopyBufferToTexture(encoder, source, target, size);
-  note_transfer(encoder, "copyBufferToTexture", source->buffer, target->texture);
-}
-
-void lap_hook_CommandEncoderCopyTextureToBuffer(wg_handle encoder, const wg_texture_copy *source,
-                                                const wg_buffer_copy *target, const void *size) {
-  wgpu.CommandEncoderCopyTextureToBuffer(encoder, source, target, size);
-  note_transfer(encoder, "copyTextureToBuffer", source->texture, target->buffer);
-}
-
-void lap_hook_CommandEncoderCopyTextureToTexture(wg_handle encoder, const wg_texture_copy *source,
-                                                 const wg_texture_copy *target, const void *size) {
-  wgpu.CommandEncoderCopyTextureToTexture(encoder, source, target, size);
-  note_transfer(encoder, "copyTextureToTexture", source->texture, target->texture);
-}
-
-void lap_hook_CommandEncoderResolveQuerySet(wg_handle encoder, wg_handle set, uint32_t first,
-                                            uint32_t count, wg_handle target, uint64_t offset) {
-  wgpu.CommandEncoderResolveQuerySet(encoder, set, first, count, target, offset);
-  note_transfer(encoder, "resolveQuerySet", NULL, target);
-}
-
-void lap_hook_QueueWriteBuffer(wg_handle queue, wg_handle buffer, uint64_t offset, const void *data,
-                               size_t size) {
-  wgpu.QueueWriteBuffer(queue, buffer, offset, data, size);
-  note_transfer(NULL, "writeBuffer", NULL, buffer);
-}
-
-void lap_hook_QueueWriteTexture(wg_handle queue, const wg_texture_copy *target, const void *data,
-                                size_t data_bytes, const void *layout, const void *size) {
-  wgpu.QueueWriteTexture(queue, target, data, data_bytes, layout, size);
-  note_transfer(NULL, "writeTexture", NULL, target->texture);
 }

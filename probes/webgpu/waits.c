@@ -57,6 +57,13 @@ uint64_t lap_hook_BufferMapAsync(wg_handle handle, uint64_t mode, size_t offset,
                                  wg_callback callback) {
   lap_probe_lock();
   const lap_probed_resource *buffer = lap_object_find(handle, LAP_OBJECT_RESOURCE);
+  if (buffer && lap_probe.segment) {
+    // A size may be "the rest of the buffer".
+    const double bytes = LAP_MAX(LAP_MIN((double)size, buffer->bytes - (double)offset), 0);
+    lap_count(lap_probe.recorder,
+              mode & WG_MAP_READ ? LAP_COUNT_READBACK_BYTES : LAP_COUNT_UPLOAD_BYTES, bytes);
+    if (mode & WG_MAP_READ) lap_probe.mapped = handle, lap_probe.mapped_bytes = bytes;
+  }
   callback = await(buffer ? buffer->device : NULL, callback, (wg_callback){.on_map = on_map},
                    mode & WG_MAP_READ);
   lap_probe_unlock();
@@ -71,6 +78,14 @@ uint64_t lap_hook_QueueOnSubmittedWorkDone(wg_handle handle, wg_callback callbac
   return wgpu.QueueOnSubmittedWorkDone(handle, callback);
 }
 
+// Needs the lock. The wait is for the buffer that was last mapped for reading, if any.
+static void note_wait(int64_t start_ns, int64_t end_ns) {
+  const lap_probed_resource *buffer = lap_object_find(lap_probe.mapped, LAP_OBJECT_RESOURCE);
+  lap_note_wait(lap_probe.recorder, buffer ? lap_probe_resource_name(buffer) : 0,
+                buffer ? lap_probe.mapped_bytes : 0, start_ns, end_ns);
+  lap_probe.mapped = NULL;
+}
+
 uint32_t lap_hook_DevicePoll(wg_handle handle, uint32_t waits, const uint64_t *submit_index) {
   lap_probe_lock();
   lap_probed_device *device = lap_object_find(handle, LAP_OBJECT_DEVICE);
@@ -78,10 +93,12 @@ uint32_t lap_hook_DevicePoll(wg_handle handle, uint32_t waits, const uint64_t *s
   const uint64_t serial = lap_timeline_serial(&lap_probe.timeline);
   if (is_followed && waits) lap_program_waits(lap_probe.recorder);
   lap_probe_unlock();
+  const int64_t start_ns = waits ? lap_monotonic_ns() : 0;
   const uint32_t is_idle = wgpu.DevicePoll(handle, waits, submit_index);
   if (!is_followed) return is_idle;
   lap_probe_lock();
   device->used_ns = lap_monotonic_ns();
+  if (waits) note_wait(start_ns, device->used_ns);
   if (is_idle || (waits && !submit_index))
     lap_timeline_done(&lap_probe.timeline, device->id, serial, device->used_ns);
   lap_probe_service(device, device->used_ns, false);

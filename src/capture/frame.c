@@ -12,6 +12,8 @@ void lap_frame_clear(lap_frame *frame) {
                        .shares = frame->shares,
                        .submit_times = frame->submit_times,
                        .renames = frame->renames,
+                       .causes = frame->causes,
+                       .resources = frame->resources,
                        .cpu_parts = frame->cpu_parts,
                        .measures = frame->measures,
                        .spans = frame->spans,
@@ -20,7 +22,7 @@ void lap_frame_clear(lap_frame *frame) {
                        .observations = frame->observations};
   frame->commands.count = frame->shares.count = frame->submit_times.count = frame->cpu_parts.count =
       0;
-  frame->renames.count = frame->measures.count = 0;
+  frame->renames.count = frame->measures.count = frame->causes.count = frame->resources.count = 0;
   frame->spans.count = frame->markers.count = frame->counters.count = frame->observations.count = 0;
 }
 
@@ -29,6 +31,8 @@ void lap_frame_free(lap_frame *frame) {
   free(frame->shares.items);
   free(frame->submit_times.items);
   free(frame->renames.items);
+  free(frame->causes.items);
+  free(frame->resources.items);
   free(frame->cpu_parts.items);
   free(frame->measures.items);
   free(frame->spans.items);

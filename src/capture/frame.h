@@ -5,11 +5,14 @@
 
 #include "base/string_table.h"
 #include "base/units.h"
+#include "capture/causes.h"
 
 // A frame that only jitters around 60 Hz is within this, and one that misses a refresh is not.
 #define LAP_DEFAULT_BUDGET_NS (25 * LAP_MS_NS)
 // From this step on, a GPU clock is too coarse to time one short pass.
 #define LAP_COARSE_STEP_NS (10 * LAP_US_NS)
+
+enum { LAP_MOST_FRAME_CAUSES = 64 };
 
 // What GPU time is divided into.
 typedef enum {
@@ -150,6 +153,12 @@ typedef struct {
   LAP_ARRAY(lap_submit_time) submit_times;
   int64_t latency_ns;  // from its last submit until the GPU had finished it; 0 if unknown
   lap_renames renames; // those that no earlier frame had
+
+  // What else the GPU probe saw. Its names are in `gpu_names`.
+  lap_causes causes;    // evidence of what held the frame up; no two overlap
+  uint32_t count_kinds; // how many of `counts` are known. A decoded frame has them in `counters`
+  double counts[LAP_COUNT_KINDS];
+  lap_resource_groups resources; // the largest, in a frame now and then
 
   // The CPU's work, and what the program said about the frame.
   const lap_strings *cpu_names;

@@ -1,4 +1,5 @@
 #include "analysis/check/check.h"
+#include "base/decimal.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/input.h"
@@ -10,17 +11,17 @@
 
 typedef struct {
   lap_report_settings report;
-  lap_words times[LAP_LIMIT_PART + 1];        // by subject
+  lap_words times[LAP_LIMIT_COUNTER + 1];     // by subject
   int64_t overrun_millionths, warm_up_frames; // negative unless given
   const char *budget_file, *junit;
   bool is_forced;
 } settings;
 
-static const char *const TIME_OPTIONS[] = {"--frame", "--gpu", "--cpu", "--part"};
+static const char *const TIME_OPTIONS[] = {"--frame", "--gpu", "--cpu", "--part", "--counter"};
 
-// [STATISTIC:]MS, after NAME= for a part.
+// [STATISTIC:]MS, after NAME= for a part or a counter.
 static bool parse_limit(const char *text, lap_limits *limits, lap_limit *limit) {
-  if (limit->subject == LAP_LIMIT_PART) {
+  if (limit->subject >= LAP_LIMIT_PART) {
     const char *sign = strrchr(text, '=');
     if (!sign || sign == text) return false;
     limit->part = lap_strings_intern(&limits->names, (lap_str){text, (size_t)(sign - text)});
@@ -32,6 +33,8 @@ static bool parse_limit(const char *text, lap_limits *limits, lap_limit *limit) 
     if (!lap_parse_statistic(statistic, &limit->statistic)) return false;
     text += statistic.size + 1;
   }
+  if (limit->subject == LAP_LIMIT_COUNTER)
+    return lap_decimal_parse(lap_str_of(text), 6, &limit->most) && limit->most >= 0;
   return lap_parse_time_ns(text, 6, &limit->most) && limit->most >= 0;
 }
 
@@ -52,11 +55,17 @@ static bool gather_limits(const settings *wanted, lap_limits *limits, lap_error 
   bool has_memory = wanted->overrun_millionths < 0 ||
                     lap_limits_add(limits, (lap_limit){.subject = LAP_LIMIT_OVERRUNS,
                                                        .most = wanted->overrun_millionths});
-  for (lap_limit_subject subject = 0; subject <= LAP_LIMIT_PART; subject++)
+  for (lap_limit_subject subject = 0; subject <= LAP_LIMIT_COUNTER; subject++)
     LAP_EACH (const char *, text, wanted->times[subject]) {
       lap_limit limit = {.subject = subject};
       const char *name = subject == LAP_LIMIT_PART ? "NAME=" : "";
-      if (!parse_limit(*text, limits, &limit))
+      const bool is_valid = parse_limit(*text, limits, &limit);
+      if (!is_valid && subject == LAP_LIMIT_COUNTER)
+        return LAP_FAIL(
+            error,
+            "--counter takes a limit such as draws=500 or upload_bytes=max:1000000, not '%s'",
+            *text);
+      if (!is_valid)
         return LAP_FAIL(
             error, "%s takes a limit such as %s4, %smean:4, %sp99:8.5 or %smax:500us, not '%s'",
             TIME_OPTIONS[subject], name, name, name, name, *text);
@@ -105,9 +114,9 @@ static int check_file(const char *path, const settings *wanted) {
   if (status == LAP_GO_ON && analysis.trace) {
     lap_frame_table *table = analysis.trace->frames;
     status = lap_skip_warm_up(table, limits.warm_up_frames) &&
-                     lap_summarize(
-                         &summary, table,
-                         &(lap_summary_options){limits.budget_ns, segment_id >= 0, segment_id}) &&
+                     lap_summarize(&summary, table,
+                                   &(lap_summary_options){limits.budget_ns, segment_id >= 0,
+                                                          segment_id, 0}) &&
                      lap_check_run(&check, &summary, &limits)
                  ? print_check(&check, path, wanted)
                  : lap_print_error("out of memory");
@@ -135,6 +144,8 @@ int lap_check_command(char **words) {
        "Limit the time in frame callbacks (mean)"},
       {"--part", "NAME=[STAT:]MS", LAP_OPTION_LIST, &wanted.times[LAP_LIMIT_PART],
        "Limit a pass, scope or viewport (mean); # in NAME is any id"},
+      {"--counter", "NAME=[STAT:]N", LAP_OPTION_LIST, &wanted.times[LAP_LIMIT_COUNTER],
+       "Limit a counter, such as draws, in a frame (mean)"},
       {"--limits", "FILE", LAP_OPTION_TEXT, &wanted.budget_file, "Take limits from a budget file"},
       {"--warm-up", "N", LAP_OPTION_INTEGER, &wanted.warm_up_frames,
        "Leave out the first N frames of each segment (0)"},

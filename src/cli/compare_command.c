@@ -25,7 +25,7 @@ static int read_frames(lap_run *run, lap_frame_table *table, const settings *wan
   const int64_t segment_id = wanted->report.segment_id;
   lap_frame_table_coarsen(table, (lap_detail)wanted->report.detail);
   const bool has_memory =
-      lap_summarize(&summary, table, &(lap_summary_options){0, segment_id >= 0, segment_id}) &&
+      lap_summarize(&summary, table, &(lap_summary_options){0, segment_id >= 0, segment_id, 0}) &&
       lap_run_of_capture(run, &summary, wanted->warm_up_frames);
   // A run that is divided more coarsely than it was recorded has that coarser detail.
   for (int detail = wanted->report.detail + 1; detail < LAP_DETAIL_COUNT; detail++)

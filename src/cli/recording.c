@@ -160,6 +160,7 @@ int lap_recording_run_page(lap_recording *recording, const lap_recording_setting
                               .trace_categories = settings->trace_categories || !settings->traces
                                                       ? settings->trace_categories
                                                       : LAP_DEFAULT_TRACE_CATEGORIES,
+                              .has_no_samples = settings->has_no_samples,
                               .on_trace_progress = show_trace_progress,
                               .on_progress = show_progress};
   lap_capture_writer *writer = &recording->writer;

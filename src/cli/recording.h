@@ -13,6 +13,7 @@ typedef struct {
   bool json;
   bool measures;
   bool traces;
+  bool has_no_samples;
   bool keeps_only_spikes;
   int64_t spike_context_frames; // 0 unless given
   const char *trace_categories;
@@ -57,6 +58,7 @@ typedef struct {
   {"--budget", "MS", LAP_OPTION_MILLISECONDS, &(settings).budget_ns, "Mark frames that are longer (25)"}, \
   {"--detail", "pass|group|dispatch", LAP_OPTION_CHOICE, &(settings).detail, "What GPU time is divided into (dispatch)"}, \
   {"--measure", NULL, LAP_OPTION_FLAG, &(settings).measures, "At the end, run frames back to back and time them"}, \
+  {"--no-samples", NULL, LAP_OPTION_FLAG, &(settings).has_no_samples, "Do not sample a page's stack, which names functions and garbage collection in long frames"}, \
   {"--trace", NULL, LAP_OPTION_FLAG, &(settings).traces, "Also store a Chrome trace of the page beside the capture"}, \
   {"--categories", "LIST", LAP_OPTION_TEXT, &(settings).trace_categories, "Trace these categories, separated by commas"}, \
   {"--spikes", NULL, LAP_OPTION_FLAG, &(settings).keeps_only_spikes, "Keep only the frames around those over budget, and totals of the rest"}, \

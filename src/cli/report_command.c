@@ -12,6 +12,8 @@ int lap_report_command(char **words) {
        "Divide GPU time more coarsely than it was recorded"},
       {"--top", "N", LAP_OPTION_COUNT, &settings.most_parts,
        "Parts to list on each side (8); JSON lists all"},
+      {"--worst", "N", LAP_OPTION_COUNT, &settings.most_worst,
+       "Long frames to list with their causes (8; in JSON 1000)"},
       {"--json", NULL, LAP_OPTION_FLAG, &settings.json, "Print the report as JSON"},
   };
   const lap_syntax syntax = {

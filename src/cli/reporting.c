@@ -48,7 +48,8 @@ int lap_print_report(const char *path, const lap_report_settings *settings) {
   lap_analysis analysis = {0};
   lap_summary summary = {0};
   const lap_summary_options options = {settings->budget_ns, settings->segment_id >= 0,
-                                       settings->segment_id};
+                                       settings->segment_id,
+                                       (uint32_t)LAP_MIN(settings->most_worst, INT32_MAX)};
   int status = lap_load_frames(&analysis, path, (lap_detail)settings->detail);
   if (status == LAP_GO_ON) {
     if (!lap_summarize(&summary, analysis.trace->frames, &options) ||

@@ -9,6 +9,7 @@ typedef struct {
   int64_t budget_ns;  // 0 for the capture's own
   int64_t segment_id; // negative for all
   int64_t most_parts;
+  int64_t most_worst; // 0 for the default
   int detail;
   lap_str measurement; // as JSON, to go with the report; or empty
 } lap_report_settings;

@@ -46,11 +46,14 @@ LAP_EXPORT(lap_string_id, entryPoint)(uint32_t unit_count, lap_shader_stage stag
 // A compute pipeline's code is in the input.
 LAP_EXPORT(lap_string_id, pipelineName)
 (lap_string_id label, lap_string_id shader_label, lap_string_id first, lap_string_id second,
- uint32_t code_hash, uint32_t unit_count) {
-  return lap_recorder_pipeline_name(
-      lap_js_recorder,
-      &(lap_pipeline_facts){
-          label, shader_label, {first, second}, code_hash, lap_js_input_text(unit_count)});
+ uint32_t code_hash, uint32_t unit_count, bool is_title) {
+  return lap_recorder_pipeline_name(lap_js_recorder,
+                                    &(lap_pipeline_facts){label,
+                                                          shader_label,
+                                                          {first, second},
+                                                          code_hash,
+                                                          lap_js_input_text(unit_count),
+                                                          is_title});
 }
 LAP_EXPORT(uint32_t, nameEpoch)(void) {
   return lap_recorder_name_epoch(lap_js_recorder);

@@ -138,10 +138,18 @@ typedef struct {
   uint64_t size;
   uint32_t is_mapped;
 } wg_buffer_descriptor;
+enum { WG_TEXTURE_3D = 3, WG_TRIANGLE_LIST = 4, WG_TRIANGLE_STRIP = 5 };
+#define WG_NO_QUERY UINT32_MAX
+typedef struct {
+  uint32_t width, height, depth;
+} wg_extent;
 // Some of the next few end where the probe stops reading.
 typedef struct {
   wg_head head;
   uint64_t usage;
+  uint32_t dimension;
+  wg_extent size;
+  uint32_t format, level_count, sample_count;
 } wg_texture_descriptor;
 typedef struct {
   wg_head head;
@@ -167,7 +175,9 @@ typedef struct {
   wg_head head;
   wg_handle layout;
   wg_stage vertex;
-  const void *between[12];
+  const void *before[5];
+  uint32_t topology; // 0 stands for a list of triangles
+  const void *after[6];
   const wg_stage *fragment;
 } wg_render_pipeline_descriptor;
 
@@ -324,6 +334,8 @@ typedef struct {
   X(DeviceCreateRenderPipeline, wg_handle, wg_handle, const wg_render_pipeline_descriptor *) \
   X(DeviceCreateShaderModule, wg_handle, wg_handle, const wg_head *) \
   X(DeviceCreateTexture, wg_handle, wg_handle, const wg_texture_descriptor *) \
+  X(BufferDestroy, void, wg_handle) \
+  X(TextureDestroy, void, wg_handle) \
   X(DeviceDestroy, void, wg_handle) \
   X(DeviceGetFeatures, void, wg_handle, wg_features *) \
   X(DeviceGetQueue, wg_handle, wg_handle) \
@@ -365,7 +377,6 @@ typedef struct {
 // What only the GPU back end calls.
 #define WG_FOR_AGGREGATION(X) \
   X(AdapterGetLimits, uint32_t, wg_handle, wg_limits *) \
-  X(BufferDestroy, void, wg_handle) \
   X(BufferGetMappedRange, void *, wg_handle, size_t, size_t) \
   X(BufferGetSize, uint64_t, wg_handle) \
   X(BufferGetUsage, uint64_t, wg_handle) \

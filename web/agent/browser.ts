@@ -71,6 +71,7 @@ export function runInBrowser(connection: Connection): void {
     connection.listen('beforeunload', () => {
       probe.activeSession?.c.expectEnd(probe.clock.nowMs());
       probe.activeSession?.service();
+      connection.control.endSampling?.('');
     });
     connection.listen('pagehide', () => {
       // A popup's first document is empty, and hands its window on to the page that it loads.

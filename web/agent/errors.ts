@@ -5,20 +5,23 @@ import type { Connection } from './connection.js';
 
 const MOST_MESSAGE_LENGTH = 2000;
 
+/** Tells the command of an error. */
+export type TellError = (facts: { name: string | undefined; message: string }) => void;
+
 function report(
-  connection: Connection,
+  tell: TellError,
   error: unknown,
   name = (error as object | null)?.constructor.name,
 ): void {
   const { message } = (error ?? {}) as { message?: unknown };
   if (typeof message === 'string')
-    connection.tell('gpu_error', { name, message: message.slice(0, MOST_MESSAGE_LENGTH) });
+    tell({ name, message: message.slice(0, MOST_MESSAGE_LENGTH) });
 }
 
 /** For the errors that no scope of the program catches. */
-export function listenForErrors(connection: Connection, device: Partial<EventTarget>): void {
+export function listenForErrors(connection: Connection, device: Partial<EventTarget>, tell: TellError): void {
   const listener = (event: Event): void => {
-    report(connection, (event as GPUUncapturedErrorEvent).error);
+    report(tell, (event as GPUUncapturedErrorEvent).error);
   };
   device.addEventListener?.('uncapturederror', listener);
   if (!connection.options.guest) return;
@@ -27,14 +30,14 @@ export function listenForErrors(connection: Connection, device: Partial<EventTar
 }
 
 /** For those that it catches itself, as engines do in order to log them. */
-export function patchErrors(patches: Patches, connection: Connection): void {
+export function patchErrors(patches: Patches, tell: TellError): void {
   patches.method<GPUDevice, Promise<GPUError | null>>(
     prototypeOf('GPUDevice'),
     'popErrorScope',
     (original) =>
       function () {
         return forward(original, this, arguments).then((error) => {
-          report(connection, error);
+          report(tell, error);
           return error;
         });
       },
@@ -46,7 +49,7 @@ export function patchErrors(patches: Patches, connection: Connection): void {
       (original) =>
         function () {
           return forward(original, this, arguments).catch((error: unknown) => {
-            report(connection, error, 'GPUPipelineError');
+            report(tell, error, 'GPUPipelineError');
             throw error;
           });
         },

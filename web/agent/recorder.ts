@@ -1,12 +1,14 @@
 // Runs the probe for the command.
 import { messageOf } from '../api/remote_profile.js';
 import type { Detail } from '../api/types.js';
+import { CountKind } from '../core/exports.js';
 import { describeAdapter } from '../probe/devices.js';
 import { NoFrameError } from '../probe/measuring.js';
 import { forward, Patches, prototypeOf } from '../probe/patches.js';
 import { Probe } from '../probe/probe.js';
-import { listenForErrors, patchErrors } from './errors.js';
+import { listenForErrors, patchErrors, type TellError } from './errors.js';
 import { patchUserTiming } from './marks.js';
+import { startSampling } from './sampling.js';
 import { tellOfShortNames } from './short_names.js';
 import type { Connection } from './connection.js';
 
@@ -80,6 +82,11 @@ export function startRecorder(
   let graphCount = 0;
   let isAdopting = false;
   const tellSize = watchCanvases(morePatches, connection);
+  let endSampling: (() => void) | undefined;
+  const tellError: TellError = (facts) => {
+    probe.activeSession?.c.countWork(CountKind.Errors, 1);
+    connection.tell('gpu_error', facts);
+  };
   const probe: Probe = new Probe({
     takeFrames({ c, core }) {
       if (c.takeChunk()) connection.send(core.takeText());
@@ -101,7 +108,9 @@ export function startRecorder(
         time_origin_ms: performance.timeOrigin,
         is_early: isAdopting,
       });
-      listenForErrors(connection, device);
+      listenForErrors(connection, device, tellError);
+      probe.session.c.countWork(CountKind.Errors, 0);
+      if (!connection.options.guest) endSampling ??= startSampling(connection, probe.clock.nowMs);
       if (id === 1 && !connection.options.awaitsStart) probe.requestGraph(false);
     },
     callback: tellOfShortNames(connection),
@@ -109,6 +118,7 @@ export function startRecorder(
       connection.tell('lost', { id, reason, message });
     },
     drained() {
+      endSampling?.();
       connection.tell('drained');
     },
   });
@@ -116,7 +126,7 @@ export function startRecorder(
   probe.start();
 
   tellOfAdapters(morePatches, connection);
-  patchErrors(morePatches, connection);
+  patchErrors(morePatches, tellError);
   patchUserTiming(morePatches, probe);
   // A device that was made before the agent came shows itself when it is used.
   // Deno's workers do not wait for it.
@@ -160,10 +170,13 @@ export function startRecorder(
     capture: () => {
       probe.requestGraph(true);
     },
-    measure: () =>
+    endSampling: () => endSampling?.(),
+    measure: () => {
+      endSampling?.();
       void measure(probe).then((outcome) => {
         connection.tell('measured', outcome);
-      }),
+      });
+    },
   });
   return probe;
 }

@@ -32,6 +32,7 @@ interface RecorderExports {
     secondEntryPoint: number,
     codeHash: number,
     unitCount: number,
+    isTitle: Bool,
   ): number;
   nameEpoch(): number;
   deviceAdd(hasTimestamps: Bool): number;
@@ -71,6 +72,21 @@ interface RecorderExports {
   nextAction(): number;
   setCreated(set: number, isValid: Bool): void;
   readbackDone(set: number, worked: Bool, nowMs: number): void;
+}
+
+/** src/wasm/evidence_exports.c, for src/probe/recorder/evidence.h */
+interface EvidenceExports {
+  countWork(kind: CountKind, amount: number): void;
+  encoderCount(encoder: number, kind: CountKind, amount: number): void;
+  noteCause(kind: CauseKind, site: CauseSite, name: number, place: number, bytes: number, startMs: number, endMs: number): void;
+  noteWait(name: number, bytes: number, startMs: number, endMs: number): void;
+  expectLateCauses(): void;
+  copyBegin(encoder: number, target: number, bytes: number): number;
+  resourceName(unitCount: number, isTexture: Bool): number;
+  resourceAdd(unitCount: number, isTexture: Bool, bytes: number): number;
+  resourceRemove(group: number, bytes: number): void;
+  texelBytes(unitCount: number): number;
+  texelCount(width: number, height: number, depth: number, levels: number): number;
 }
 
 /** src/wasm/graph_exports.c, for src/probe/recorder/graph.h */
@@ -136,6 +152,7 @@ interface LibraryExports {
 
 export type CoreExports = BridgeExports &
   RecorderExports &
+  EvidenceExports &
   GraphExports &
   MeasureExports &
   AgentExports &
@@ -148,6 +165,44 @@ export const enum CommandKind {
   Compute,
   Copy,
   Upload,
+}
+export const enum CauseKind {
+  Compile,
+  Upload,
+  Allocation,
+  Readback,
+  Copy,
+  Script,
+  Gc,
+  Layout,
+}
+export const enum CauseSite {
+  OfCall = -1,
+  Callback,
+  Task,
+  Queue,
+  Pass,
+}
+export const enum CountKind {
+  Draws,
+  Triangles,
+  IndirectDraws,
+  Dispatches,
+  IndirectDispatches,
+  PipelineSwitches,
+  Passes,
+  Submits,
+  UploadBytes,
+  ReadbackBytes,
+  PipelinesCreated,
+  BindGroupsCreated,
+  GpuWaits,
+  GpuMemoryBytes,
+  Errors,
+}
+export const enum Least {
+  TimedBytes = 0x10000,
+  QueuedBytes = 0x400000,
 }
 export const enum Stage {
   Vertex,

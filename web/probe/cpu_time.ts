@@ -1,5 +1,6 @@
 // Tells the recorder when the program's code runs: in frame callbacks, in the promise reactions that
 // they set off, and after a wait for the GPU.
+import { CountKind } from '../core/exports.js';
 import type { Activity } from './encoders.js';
 import { forward, prototypeOf, type Method, type Patches } from './patches.js';
 
@@ -81,14 +82,16 @@ export class CpuTime {
   };
 
   /** The program gets a promise that settles as the given one does, so a rejection stays unhandled. */
-  private follow<Result>(wait: Promise<Result>): Promise<Result> {
+  private follow<Result>(wait: Promise<Result>, buffer?: GPUBuffer, bytes = 0): Promise<Result> {
     const { session } = this.activity;
     if (!session) return wait;
     const name = this.runningName;
+    const startMs = session.nowMs();
     const resume = (): void => {
       session.c.openWaits(--this.waitCount);
       if (!this.activity.session) return;
       const nowMs = session.nowMs();
+      session.c.noteWait(buffer && bytes ? session.resources.nameOf(buffer) : 0, bytes, startMs, nowMs);
       session.c.continuationBegin(nowMs, session.names.ofText((this.runningName = name)));
       this.beginRound(nowMs);
     };
@@ -115,10 +118,18 @@ export class CpuTime {
       prototypeOf('GPUBuffer'),
       'mapAsync',
       (original) =>
-        function (mode: unknown) {
-          if (mode !== MAP_READ) return forward(original, this, arguments);
+        function (mode: unknown, offset: unknown = 0, size?: unknown) {
+          const isRead = mode === MAP_READ;
+          let bytes = 0;
+          try {
+            bytes = Number(size ?? this.size - Number(offset)) || 0;
+          } catch {
+            // WebGPU rejects such a call itself.
+          }
+          activity.session?.c.countWork(isRead ? CountKind.ReadbackBytes : CountKind.UploadBytes, bytes);
+          if (!isRead) return forward(original, this, arguments);
           noteWait();
-          return follow(forward(original, this, arguments));
+          return follow(forward(original, this, arguments), this, bytes);
         },
     );
     patches.method<GPUQueue, Promise<undefined>>(

@@ -1,4 +1,7 @@
 // Follows command encoders from their creation to their submit.
+import { CountKind } from '../core/exports.js';
+import { endCopies } from './copies.js';
+import { DrawCounts } from './draws.js';
 import { forward, listOf, prototypeOf, type Patches } from './patches.js';
 import { RecentMap } from './recent_map.js';
 import type { Session } from './session.js';
@@ -18,9 +21,20 @@ export interface EncoderRecord {
   pass: object | undefined;
   /** The program's own query sets that its passes write to, by their ids. */
   borrowed: Map<number, GPUQuerySet> | undefined;
+  counts: DrawCounts;
+  /** Where the open run of copies writes its end. */
+  copyEnd: GPUComputePassTimestampWrites | undefined;
 }
 
 export type Encoders = RecentMap<GPUCommandEncoder, EncoderRecord>;
+
+function sendCounts({ session: { c }, id, counts }: EncoderRecord): void {
+  c.encoderCount(id, CountKind.Draws, counts.draws);
+  c.encoderCount(id, CountKind.Triangles, counts.triangles);
+  c.encoderCount(id, CountKind.IndirectDraws, counts.indirectDraws);
+  c.encoderCount(id, CountKind.IndirectDispatches, counts.indirectDispatches);
+  c.encoderCount(id, CountKind.PipelineSwitches, counts.pipelineSwitches);
+}
 
 /** These stay patched while idle, as programs keep bound copies of them. */
 export function patchEncoders(patches: Patches, activity: Activity): Encoders {
@@ -39,7 +53,7 @@ export function patchEncoders(patches: Patches, activity: Activity): Encoders {
           const device = (latestDevice = session.idOf(this));
           const id = session.c.encoderBegin(device);
           if (id)
-            encoders.set(encoder, { id, device, session, pass: undefined, borrowed: undefined });
+            encoders.set(encoder, { id, device, session, pass: undefined, borrowed: undefined, counts: new DrawCounts(), copyEnd: undefined });
         }
         return encoder;
       },
@@ -50,9 +64,12 @@ export function patchEncoders(patches: Patches, activity: Activity): Encoders {
     'finish',
     (original) =>
       function () {
+        const record = activity.session && encoders.get(this);
+        if (record) endCopies(record, this);
         const buffer = forward(original, this, arguments);
-        const record = activity.session && encoders.take(this);
         if (record) {
+          encoders.take(this);
+          sendCounts(record);
           record.pass = undefined;
           buffers.set(buffer, record);
         }
@@ -84,27 +101,4 @@ export function patchEncoders(patches: Patches, activity: Activity): Encoders {
       },
   );
   return encoders;
-}
-
-export const COPIES = [
-  'copyBufferToBuffer',
-  'copyBufferToTexture',
-  'copyTextureToBuffer',
-  'copyTextureToTexture',
-  'clearBuffer',
-  'resolveQuerySet',
-];
-
-export function patchCopies(patches: Patches, encoders: Encoders): void {
-  for (const key of COPIES)
-    patches.method(
-      prototypeOf('GPUCommandEncoder'),
-      key,
-      (original) =>
-        function () {
-          const record = encoders.get(this);
-          record?.session.c.encoderCopies(record.id);
-          return forward(original, this, arguments);
-        },
-    );
 }

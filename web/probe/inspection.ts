@@ -1,7 +1,8 @@
 // Tells the recorder which resources each command uses (src/probe/recorder/graph.h). These patches
 // are in place only while a capture waits for its frame.
 import { AccessBits, BindingFact, LOAD_OPS, ResourceKind } from '../core/exports.js';
-import { COPIES, type Encoders } from './encoders.js';
+import { COPIES } from './copies.js';
+import type { Encoders } from './encoders.js';
 import type { BoundResource, Metadata, Pipeline, PipelineFacts } from './metadata.js';
 import { forward, listOf, Patches, prototypeOf } from './patches.js';
 import type { Session } from './session.js';

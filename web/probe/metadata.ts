@@ -1,5 +1,6 @@
 // What only the creation of an object tells. It is kept even while idle, and dies with the object.
 import { BindingFact, Stage } from '../core/exports.js';
+import { patchDraws } from './draws.js';
 import { forward, prototypeOf, type Patches } from './patches.js';
 import { patchUsage, Usage } from './usage.js';
 
@@ -17,6 +18,8 @@ export interface StageFacts {
 export interface PipelineFacts {
   /** None for a pipeline that was made before the probe was installed. */
   stages: StageFacts[];
+  topology: GPUPrimitiveTopology;
+  wasUsed: boolean;
   /** The recorder's reading of its WGSL, once a capture has asked for it. */
   shaderAccesses: Uint32Array<ArrayBuffer> | undefined;
   /** Its name in a recorder. It holds while `nameCache` is that recorder's current cache. */
@@ -39,6 +42,8 @@ function factsOfEntry({ buffer, storageTexture }: GPUBindGroupLayoutEntry): numb
 function newFacts(): PipelineFacts {
   return {
     stages: [],
+    topology: 'triangle-list',
+    wasUsed: false,
     shaderAccesses: undefined,
     nameId: 0,
     nameCache: undefined,
@@ -58,7 +63,7 @@ export class Metadata {
 
   factsOf(pipeline: Pipeline): PipelineFacts {
     let facts = this.pipelines.get(pipeline);
-    if (!facts) this.pipelines.set(pipeline, (facts = newFacts()));
+    if (!facts) this.pipelines.set(pipeline, (facts = { ...newFacts(), wasUsed: true }));
     return facts;
   }
 
@@ -72,6 +77,7 @@ export class Metadata {
   private describe(descriptor: PipelineDescriptor): PipelineFacts {
     const facts = newFacts();
     try {
+      facts.topology = descriptor.primitive?.topology ?? facts.topology;
       const described = [
         [Stage.Vertex, descriptor.vertex],
         [Stage.Fragment, descriptor.fragment],
@@ -98,20 +104,7 @@ export class Metadata {
       key: string,
       note: (result: Result, descriptor: Descriptor, self: This) => unknown,
     ): void {
-      patches.method<This, Result>(
-        prototype,
-        key,
-        (original) =>
-          function (descriptor: Descriptor) {
-            const result = forward(original, this, arguments);
-            try {
-              note(result, descriptor, this);
-            } catch {
-              // The object goes without metadata.
-            }
-            return result;
-          },
-      );
+      patches.after(prototype, key, (result: Result, self, descriptor: Descriptor) => note(result, descriptor, self));
     }
 
     const device = prototypeOf('GPUDevice');
@@ -188,6 +181,10 @@ export class Metadata {
       this.bundles.set(encoder, new Usage()),
     );
     patchUsage(patches, bundleEncoder, (encoder) => this.bundles.get(encoder));
+    patchDraws(patches, bundleEncoder, (encoder) => this.bundles.get(encoder)?.counts);
+    follow(bundleEncoder, 'setPipeline', (_, pipeline: Pipeline, encoder) =>
+      this.bundles.get(encoder)?.counts.usePipeline(pipeline, this.factsOf(pipeline)),
+    );
     follow(bundleEncoder, 'finish', (bundle: object, _, encoder) =>
       this.bundles.set(bundle, this.bundles.get(encoder) ?? new Usage()),
     );

@@ -1,7 +1,7 @@
 // Labels and pipelines as the recorder's name ids, cached until it sweeps its names.
 import type { Core } from '../core/core.js';
 import { Stage } from '../core/exports.js';
-import type { Metadata, Pipeline, StageFacts } from './metadata.js';
+import type { Metadata, Pipeline, PipelineFacts, StageFacts } from './metadata.js';
 
 /** Here rather than in C, so that the code of a render pipeline need not be copied. */
 function hashOf(stages: StageFacts[]): number {
@@ -37,26 +37,27 @@ export class Names {
     return id;
   }
 
-  ofPipeline(pipeline: Pipeline): number {
-    const facts = this.metadata.factsOf(pipeline);
+  ofPipeline(pipeline: Pipeline, facts: PipelineFacts): number {
     if (facts.nameCache !== this.ids) {
-      const { stages } = facts;
-      const [first = 0, second = 0] = stages.map((stage) => this.ofEntryPoint(stage));
-      const last = stages[stages.length - 1];
-      const label = this.ofText(pipeline.label);
-      const shaderLabel = this.ofText(last?.shaderLabel);
-      const codeSize = last?.stage === Stage.Compute ? this.core.putText(last.code ?? '') : 0;
-      facts.nameId = this.core.c.pipelineName(
-        label,
-        shaderLabel,
-        first,
-        second,
-        hashOf(stages),
-        codeSize,
-      );
+      facts.nameId = this.findName(pipeline, facts.stages, false);
       facts.nameCache = this.ids;
     }
     return facts.nameId;
+  }
+
+  /** What a cause calls a pipeline. */
+  titleOf(pipeline: Pipeline): number {
+    return this.findName(pipeline, this.metadata.factsOf(pipeline).stages, true);
+  }
+
+  private findName(pipeline: Pipeline, stages: StageFacts[], isTitle: boolean): number {
+    const [first = 0, second = 0] = stages.map((stage) => this.ofEntryPoint(stage));
+    const last = stages[stages.length - 1];
+    const label = this.ofText(pipeline.label);
+    const shaderLabel = this.ofText(last?.shaderLabel);
+    const codeSize = last?.stage === Stage.Compute ? this.core.putText(last.code ?? '') : 0;
+    const hash = isTitle ? 0 : hashOf(stages);
+    return this.core.c.pipelineName(label, shaderLabel, first, second, hash, codeSize, +isTitle);
   }
 
   ofEntryPoint({ stage, entryPoint, code }: StageFacts): number {

@@ -35,6 +35,7 @@ export function saveWebGpu() {
     texture: methodsOf(prototypeOf('GPUTexture')),
     querySet: methodsOf(prototypeOf('GPUQuerySet')),
     encoder: methodsOf(prototypeOf('GPUCommandEncoder')),
+    computePass: methodsOf(prototypeOf('GPUComputePassEncoder')),
   };
 }
 

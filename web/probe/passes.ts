@@ -1,7 +1,9 @@
 // Times and names passes. These patches are in place only while the probe is active, since pass
 // methods are the ones that a frame calls thousands of times.
-import { CommandKind, TargetFact } from '../core/exports.js';
+import { CauseKind, CauseSite, CommandKind, TargetFact } from '../core/exports.js';
+import { endCopies } from './copies.js';
 import { timedComputePass, timedRenderPass } from './descriptors.js';
+import { patchDraws } from './draws.js';
 import type { EncoderRecord, Encoders } from './encoders.js';
 import type { Metadata, Pipeline } from './metadata.js';
 import { forward, listOf, prototypeOf, type Method, type Patches } from './patches.js';
@@ -41,11 +43,14 @@ function beginBorrowing(
 /** Tells the recorder of a pass. Returns where it is to write timestamps, if anywhere. */
 function announcePass(
   record: EncoderRecord,
+  encoder: GPUCommandEncoder,
   kind: CommandKind,
   label: unknown,
   ownWrites: GPUComputePassTimestampWrites | undefined,
 ): GPUComputePassTimestampWrites | undefined {
   const { session } = record;
+  endCopies(record, encoder);
+  record.counts.pipeline = undefined;
   const labelId = session.names.ofText(label);
   if (ownWrites !== undefined) {
     beginBorrowing(record, kind, labelId, ownWrites);
@@ -103,9 +108,17 @@ export function patchPasses(
     return record?.pass === pass ? record : undefined;
   }
 
-  function notePipeline(pass: Pass, pipeline: Pipeline): void {
+  function notePipeline(pass: Pass, pipeline: Pipeline, isInBundle = false): void {
     const record = recordOf(pass);
-    record?.session.c.passPipeline(record.id, record.session.names.ofPipeline(pipeline));
+    if (!record) return;
+    const { c, names, nowMs } = record.session;
+    const facts = metadata.factsOf(pipeline);
+    c.passPipeline(record.id, names.ofPipeline(pipeline, facts));
+    if (!isInBundle) record.counts.usePipeline(pipeline, facts);
+    if (facts.wasUsed) return;
+    facts.wasUsed = true;
+    const atMs = nowMs();
+    c.noteCause(CauseKind.Compile, CauseSite.Pass, names.titleOf(pipeline), 0, 0, atMs, atMs);
   }
 
   function pushGroup(record: EncoderRecord | undefined, label: unknown): void {
@@ -136,6 +149,7 @@ export function patchPasses(
           try {
             const writes = announcePass(
               record,
+ this,
               CommandKind.Render,
               descriptor.label,
               descriptor.timestampWrites,
@@ -166,6 +180,7 @@ export function patchPasses(
           try {
             const writes = announcePass(
               record,
+ this,
               CommandKind.Compute,
               descriptor.label,
               descriptor.timestampWrites,
@@ -205,6 +220,7 @@ export function patchPasses(
   );
 
   const render = prototypeOf('GPURenderPassEncoder');
+  patchDraws(patches, render, (pass) => passes.get(pass)?.counts);
   patches.method(
     render,
     'setPipeline',
@@ -221,10 +237,13 @@ export function patchPasses(
       function (given: Iterable<GPURenderBundle>) {
         const bundles = listOf(given);
         forward(original, this, arguments.length ? [bundles] : []);
-        for (const bundle of bundles)
-          metadata.bundles.get(bundle)?.groupsByPipeline.forEach((_, pipeline) => {
-            notePipeline(this, pipeline);
+        for (const bundle of bundles) {
+          const usage = metadata.bundles.get(bundle);
+          if (usage) recordOf(this)?.counts.addBundle(usage.counts);
+          usage?.groupsByPipeline.forEach((_, pipeline) => {
+            notePipeline(this, pipeline, true);
           });
+        }
       },
   );
   patches.method(
@@ -308,6 +327,8 @@ export function patchPasses(
     (original) =>
       function () {
         forward(original, beginDispatch(this), arguments);
+        const record = recordOf(this);
+        if (record) record.counts.indirectDispatches++;
       },
   );
   patchCompute(

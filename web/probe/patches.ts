@@ -32,6 +32,28 @@ export class Patches {
     if (target) this.patches.push({ target: target as Patch['target'], key, part: 'value', wrap });
   }
 
+  /** Calls `note` after each call that returns. A fault in it never reaches the program. */
+  after<This extends object, Result = never, First = never>(
+    target: This | undefined,
+    key: PropertyKey,
+    note: (result: Result, self: This, first: First) => unknown,
+  ): void {
+    this.method<This, Result>(
+      target,
+      key,
+      (original) =>
+        function (first: First) {
+          const result = forward(original, this, arguments);
+          try {
+            note(result, this, first);
+          } catch {
+            // The call goes unrecorded.
+          }
+          return result;
+        },
+    );
+  }
+
   getter<This extends object, Result>(
     target: This | undefined,
     key: PropertyKey,

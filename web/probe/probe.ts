@@ -2,18 +2,21 @@
 import type { Detail, InstrumentOptions, Measurement, MeasureOptions } from '../api/types.js';
 import { detailIndex } from '../core/exports.js';
 import { releaseWatch, watchFrames } from './animate.js';
-
+import { patchCopies } from './copies.js';
+import { CostlyCalls } from './costly_calls.js';
 import { CpuTime } from './cpu_time.js';
 import { hasTimestamps, patchDevices } from './devices.js';
-import { patchCopies, patchEncoders, type Activity, type Encoders } from './encoders.js';
+import { patchEncoders, type Activity, type Encoders } from './encoders.js';
 import { Frames } from './frames.js';
 import { awaitAdapterClass, learnClasses } from './hidden_classes.js';
 import { Inspection } from './inspection.js';
+import { observeLongTasks } from './long_tasks.js';
 import { startMeasuring, type Measuring } from './measuring.js';
 import { Metadata } from './metadata.js';
 import { hasWebGpu, saveClock, saveWebGpu } from './native.js';
 import { patchPasses, type PassPatches } from './passes.js';
 import { Patches } from './patches.js';
+import { patchDestroys } from './resources.js';
 import { Session } from './session.js';
 import { StandIns } from './stand_ins.js';
 
@@ -54,6 +57,7 @@ export class Probe {
   private passes: PassPatches | undefined;
   private madeSession: Session | undefined;
   private inspection: Inspection | undefined;
+  private longTasks: PerformanceObserver | undefined;
   private measuring: Measuring | undefined;
   private detail: Detail = 'dispatch';
   private isDraining = false;
@@ -97,6 +101,10 @@ export class Probe {
       this.settle();
     });
     patchCopies(activePatches, this.encoders);
+    const calls = new CostlyCalls(this.activity, this.native, this.clock.nowMs);
+    calls.patchCreation(idlePatches, metadata, () => this.madeSession);
+    calls.patchTransfers(activePatches);
+    patchDestroys(idlePatches, () => this.madeSession);
     this.cpuTime.patchWaits(activePatches);
     idlePatches.apply();
   }
@@ -207,6 +215,7 @@ export class Probe {
   private activate(): void {
     const session = (this.activity.session = this.session);
     if (hasWebGpu()) this.activePatches.apply();
+    this.longTasks ??= observeLongTasks(session);
     session.c.start();
     session.service();
   }
@@ -222,6 +231,8 @@ export class Probe {
     if ((c?.isBusy() && !this.isDestroyed) || this.passes?.hasOpenSplits()) return;
     this.activity.session = undefined;
     this.activePatches.remove();
+    this.longTasks?.disconnect();
+    this.longTasks = undefined;
   }
 
   private addDevice(device: GPUDevice): number {

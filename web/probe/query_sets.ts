@@ -61,6 +61,12 @@ export class QuerySets {
     };
   }
 
+  /** Adds an empty pass to the program's encoder. */
+  writeTimestamp(encoder: GPUCommandEncoder, timestampWrites: GPUComputePassTimestampWrites): void {
+    const { computePass, encoder: encode } = this.native;
+    computePass.end.call(encode.beginComputePass.call(encoder, { label, timestampWrites }));
+  }
+
   runActions(): void {
     for (let address; (address = this.core.c.nextAction());) {
       const [kind, device = 0, set = 0, source = 0, firstQuery = 0, queryCount = 0, bytes = 0] =

@@ -4,6 +4,7 @@ import type { Metadata } from './metadata.js';
 import { Names } from './names.js';
 import type { Clock, NativeWebGpu } from './native.js';
 import { QuerySets } from './query_sets.js';
+import { Resources } from './resources.js';
 
 export interface SessionWatcher {
   takeResults(): void;
@@ -18,6 +19,7 @@ export class Session {
   readonly c = this.core.c;
   readonly names: Names;
   readonly querySets: QuerySets;
+  readonly resources = new Resources(this);
   readonly nowMs: () => number;
   private readonly deviceIds = new WeakMap<object, number>();
   private readonly devices = new Map<number, () => GPUDevice | undefined>();

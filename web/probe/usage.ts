@@ -1,4 +1,5 @@
 // What the draws and dispatches of a pass or a bundle have had bound.
+import { DrawCounts } from './draws.js';
 import type { Pipeline } from './metadata.js';
 import { forward, type Patches } from './patches.js';
 
@@ -12,6 +13,8 @@ export class Usage {
   readonly groupsByPipeline = new Map<Pipeline, Set<GPUBindGroup>[]>();
   /** Vertex, index and indirect buffers. */
   readonly buffers = new Set<GPUBuffer>();
+  /** Filled only for a bundle. */
+  readonly counts = new DrawCounts();
   pipeline: Pipeline | undefined = undefined;
   groups: (GPUBindGroup | null | undefined)[] = [];
 

@@ -37,7 +37,9 @@ void lap_check_put_value(lap_text *out, const lap_limit *limit, double value) {
   // More digits where fewer would hide which side of the limit it is on.
   const double step = fabs(value - (double)limit->most) < 1000 || value < 10000 ? 1 : 1000;
   lap_decimal_append(out, (int64_t)fmin(round(value / step) * step, 9e18), 6);
-  lap_text_put(out, limit->subject == LAP_LIMIT_OVERRUNS ? "%" : " ms");
+  lap_text_put(out, limit->subject == LAP_LIMIT_OVERRUNS  ? "%"
+                    : limit->subject == LAP_LIMIT_COUNTER ? ""
+                                                          : " ms");
 }
 
 // Returns NULL if memory runs out.
@@ -204,6 +206,41 @@ static void check_named(checking *work, const lap_limit *limit, lap_str name) {
   if (!is_found) explain_absence(work, add_result(work, limit, "", name));
 }
 
+// Splitting changes no count, so split frames count too.
+static void check_counter(checking *work, const lap_limit *limit, lap_str name) {
+  const lap_summary *summary = work->summary;
+  const lap_counter_summary *counter = lap_summary_counter(summary, name);
+  lap_check_result *result = add_result(work, limit, "", name);
+  if (!result) return;
+  if (!counter) {
+    fail(result, "the capture has no counter of that name; gpulap report --json lists them");
+    return;
+  }
+  double sum = 0;
+  work->times.count = 0;
+  LAP_EACH (const uint32_t, index, summary->chosen) {
+    const lap_table_frame *frame = lap_summary_frame(summary, *index);
+    const double value = lap_frame_counter(work->table, frame, counter->id);
+    if (frame->partial || isnan(value)) continue;
+    sum += value;
+    work->has_memory &=
+        LAP_APPEND(work->times,
+                   (lap_frame_bin){(int64_t)fmax(fmin(round(value * 1e6), 9e18), -9e18), 1}) != 0;
+  }
+  lap_distribution_sort(&work->times);
+  if (summary->gaps.count && limit->statistic % LAP_MAXIMUM)
+    fail(result,
+         "the capture keeps only spikes, so only the mean and the max of a counter are known");
+  else if (summary->gaps.count)
+    judge(result,
+          1e6 * (limit->statistic ? counter->max : lap_ratio(counter->total, counter->frames)));
+  else if (!work->times.count)
+    fail(result, "no whole frame has that counter");
+  else
+    judge(result, limit->statistic ? (double)lap_distribution_at_ns(&work->times, limit->statistic)
+                                   : 1e6 * sum / work->times.count);
+}
+
 static void check_budget(checking *work, const lap_limits *limits) {
   LAP_EACH (const lap_limit, limit, limits->all)
     if (!limits->budget_ns || limit->subject == LAP_LIMIT_FRAME ||
@@ -245,6 +282,9 @@ static void check_limit(checking *work, const lap_limits *limits, const lap_limi
   case LAP_LIMIT_OVERRUNS: check_frames(work, limit); break;
   case LAP_LIMIT_PART:
     check_named(work, limit, lap_strings_get(&limits->names, limit->part));
+    break;
+  case LAP_LIMIT_COUNTER:
+    check_counter(work, limit, lap_strings_get(&limits->names, limit->part));
     break;
   case LAP_LIMIT_INVALID_SUBMITS: check_submits(work, limit); break;
   case LAP_LIMIT_GPU:

@@ -50,6 +50,7 @@ void lap_check_json(lap_text *out, const lap_check *check) {
     lap_json_put_string(&json, "unit",
                         result->limit.subject == LAP_LIMIT_OVERRUNS          ? "percent"
                         : result->limit.subject == LAP_LIMIT_INVALID_SUBMITS ? "submits"
+                        : result->limit.subject == LAP_LIMIT_COUNTER         ? "count"
                                                                              : "ms");
     lap_json_put_string(&json, "reason", result->reason.size ? result->reason.data : NULL);
     lap_json_close_object(&json);

@@ -76,15 +76,15 @@ static bool read_times(reading *work, lap_json_value key, lap_json_value value, 
   return has_any || refuse(work, key, "holds no limit");
 }
 
-static bool read_parts(reading *work, lap_json_value key, lap_json_value parts) {
+static bool read_parts(reading *work, lap_json_value key, lap_json_value parts,
+                       lap_limit_subject subject) {
   if (parts.type != LAP_JSON_OBJECT)
     return refuse(work, key, "must be an object of limits by name");
   lap_json_iterator members = lap_json_members(parts);
   for (lap_json_value name, value; lap_json_next_member(&members, &name, &value);) {
     const lap_string_id part =
         lap_strings_intern(&work->limits->names, lap_json_str(name, &work->scratch));
-    if (!read_times(work, name, value, (lap_limit){.subject = LAP_LIMIT_PART, .part = part}))
-      return false;
+    if (!read_times(work, name, value, (lap_limit){.subject = subject, .part = part})) return false;
   }
   return true;
 }
@@ -94,7 +94,8 @@ static bool read_member(reading *work, lap_json_value key, lap_json_value value)
   for (lap_limit_subject subject = 0; subject < LAP_COUNT_OF(TIMES); subject++)
     if (lap_json_is(key, TIMES[subject]))
       return read_times(work, key, value, (lap_limit){.subject = subject});
-  if (lap_json_is(key, "parts")) return read_parts(work, key, value);
+  if (lap_json_is(key, "parts")) return read_parts(work, key, value, LAP_LIMIT_PART);
+  if (lap_json_is(key, "counters")) return read_parts(work, key, value, LAP_LIMIT_COUNTER);
   if (lap_json_is(key, "overrun_percent"))
     return read_limit(work, key, value, (lap_limit){.subject = LAP_LIMIT_OVERRUNS});
   if (lap_json_is(key, "warm_up_frames"))
@@ -105,7 +106,7 @@ static bool read_member(reading *work, lap_json_value key, lap_json_value value)
   return lap_json_is(key, "comment") ||
          refuse(work, key,
                 "is none of budget_ms, warm_up_frames, frame_ms, overrun_percent, gpu_ms, cpu_ms, "
-                "parts and comment");
+                "parts, counters and comment");
 }
 
 static bool read_text(reading *work, lap_str text) {

@@ -10,6 +10,7 @@ typedef enum {
   LAP_LIMIT_GPU,
   LAP_LIMIT_CPU,
   LAP_LIMIT_PART,
+  LAP_LIMIT_COUNTER,
   LAP_LIMIT_OVERRUNS,
   LAP_LIMIT_INVALID_SUBMITS // always 0, and listed only when it is exceeded
 } lap_limit_subject;
@@ -19,9 +20,9 @@ enum { LAP_MEAN = 0, LAP_P95 = 950000, LAP_MAXIMUM = 1000000 };
 
 typedef struct {
   lap_limit_subject subject;
-  lap_string_id part;
+  lap_string_id part; // or counter
   uint32_t statistic;
-  int64_t most; // in millionths: of a millisecond, or for overruns of a percent
+  int64_t most; // in millionths: of a millisecond, of a counter's unit, or of a percent
 } lap_limit;
 
 // Zeroed is empty.

@@ -1,5 +1,6 @@
 // A capture's measured frames after the warm-up, and its gaps, as batches.
 #include "analysis/compare/estimate.h"
+#include "analysis/report/report.h"
 
 #include <math.h>
 
@@ -286,6 +287,25 @@ static bool copy_health(lap_run *run, const lap_summary *summary) {
   return has_memory;
 }
 
+static bool copy_hitches(lap_run *run, const lap_summary *summary) {
+  lap_text words = {0};
+  bool has_memory = true;
+  LAP_EACH (const lap_hitch, hitch, summary->hitches) {
+    if (hitch->frames == hitch->startup_frames) continue;
+    lap_cause mean = hitch->sum;
+    mean.bytes /= hitch->frames;
+    lap_text_clear(&words);
+    lap_report_cause(&words, summary->table, &mean);
+    has_memory &= !words.failed &&
+                  LAP_APPEND(run->hitches,
+                             (lap_run_hitch){lap_strings_intern(&run->names, lap_text_view(&words)),
+                                             hitch->frames - hitch->startup_frames,
+                                             hitch->sum.duration_ns - hitch->startup_ns});
+  }
+  lap_text_free(&words);
+  return has_memory;
+}
+
 bool lap_run_of_capture(lap_run *run, const lap_summary *summary, int64_t warm_up_frames) {
   static const char *const TOTAL_NAMES[] = {"frame time", "GPU busy", "CPU callbacks"};
   reading work = {.run = run, .summary = summary, .table = summary->table, .has_memory = true};
@@ -293,7 +313,7 @@ bool lap_run_of_capture(lap_run *run, const lap_summary *summary, int64_t warm_u
   run->is_software = summary->table->is_software;
   run->partial_or_split_count = summary->frames.total - lap_measured_count(&summary->frames);
   copy_facts(run, summary);
-  work.has_memory = copy_health(run, summary);
+  work.has_memory = copy_health(run, summary) && copy_hitches(run, summary);
   for (int total = 0; total < TOTAL_COUNT; total++)
     work.has_memory &=
         lap_run_series(run, &work.totals, lap_str_of(TOTAL_NAMES[total]), LAP_SERIES_TOTAL,
@@ -305,7 +325,9 @@ bool lap_run_of_capture(lap_run *run, const lap_summary *summary, int64_t warm_u
     if (work.table->gaps.count) describe_spiky_run(&work);
     LAP_EACH (lap_series, series, run->series)
       if (work.has_memory) finish_series(&work, series);
-    work.has_memory = work.has_memory && lap_find_stalls(run, summary, &work.stretches, work.parts);
+    work.has_memory = work.has_memory &&
+                      lap_find_stalls(run, summary, &work.stretches, work.parts) &&
+                      lap_run_add_counters(run, summary, &work.stretches);
     run->timed_share = timed_share_of(&work);
     run->whole_ns = lap_batches_value(&run->series.items[FRAME_TOTAL].batches);
     const double of_gpu = unsteadiness_of(&work, GPU_TOTAL);

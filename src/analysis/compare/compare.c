@@ -11,6 +11,7 @@ void lap_comparison_free(lap_comparison *comparison) {
     free(row->series);
   }
   LAP_RELEASE(comparison->rows);
+  LAP_RELEASE(comparison->counters);
   lap_text_free(&comparison->headline);
   lap_warnings_free(&comparison->warnings);
   lap_warnings_free(&comparison->failures);
@@ -58,6 +59,10 @@ static void conclude(lap_comparison *comparison) {
     comparison->total_count += row->kind == LAP_SERIES_TOTAL;
     comparison->is_judged |= row->verdict <= LAP_VERDICT_IMPROVED;
   }
+  for (lap_verdict verdict = LAP_VERDICT_REGRESSED; verdict <= LAP_VERDICT_IMPROVED; verdict++) {
+    counts[verdict] += lap_counters_with_verdict(comparison, verdict);
+    comparison->is_judged |= counts[verdict] > 0;
+  }
   comparison->is_judged |= comparison->failures.count > 0;
   comparison->verdict = counts[LAP_VERDICT_REGRESSED] || comparison->failures.count
                             ? LAP_VERDICT_REGRESSED
@@ -68,7 +73,8 @@ static void conclude(lap_comparison *comparison) {
 bool lap_compare(lap_comparison *comparison) {
   if (!lap_reconcile_names(comparison->runs, comparison->run_count) ||
       !lap_match_rows(comparison) || !lap_judge_rows(comparison) ||
-      !measure_tail(comparison, LAP_BASE) || !measure_tail(comparison, LAP_NEW))
+      !lap_judge_counters(comparison) || !measure_tail(comparison, LAP_BASE) ||
+      !measure_tail(comparison, LAP_NEW))
     return false;
   if (comparison->rows.count)
     qsort(comparison->rows.items, comparison->rows.count, sizeof(lap_comparison_row), by_interest);

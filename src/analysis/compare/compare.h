@@ -62,6 +62,13 @@ typedef struct {
   bool is_peer; // it tells the machine's speed
 } lap_comparison_row;
 
+typedef struct {
+  lap_str name;
+  lap_count_kind kind;
+  double means[2]; // in a frame, by side; NAN where it is absent
+  lap_verdict verdict;
+} lap_counter_row;
+
 // The change that all GPU parts, all CPU parts or all of a trace's spans have in common.
 typedef struct {
   double ratio; // NAN unless two or more parts tell it
@@ -83,6 +90,7 @@ typedef struct {
   bool is_judged;                     // false if there was too little for any verdict
   LAP_ARRAY(lap_comparison_row) rows; // totals; then parts, from the most regressed
   uint32_t total_count;
+  LAP_ARRAY(lap_counter_row) counters;
   lap_common_shift shifts[LAP_SIDE_COUNT + 1];
   double least_change_ns[LAP_SIDE_COUNT + 1]; // that matters, by the side of a row
   lap_tail tails[2];
@@ -99,6 +107,8 @@ void lap_comparison_free(lap_comparison *comparison);
 // Steps of lap_compare, each in its own file.
 bool lap_match_rows(lap_comparison *comparison);
 bool lap_judge_rows(lap_comparison *comparison);
+bool lap_judge_counters(lap_comparison *comparison);
+uint32_t lap_counters_with_verdict(const lap_comparison *comparison, lap_verdict verdict);
 void lap_find_failures(lap_comparison *comparison);
 void lap_write_headline(lap_comparison *comparison);
 void lap_warn_of_differences(lap_comparison *comparison);

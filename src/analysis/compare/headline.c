@@ -37,7 +37,9 @@ static void tell_of_changes(lap_comparison *comparison) {
   const char *way = is_slower ? "slower" : "faster";
   const lap_comparison_row *stalling = stalling_row(comparison);
   lap_text *out = &comparison->headline;
-  uint32_t part_count = 0;
+  uint32_t part_count = 0, row_count = 0;
+  LAP_EACH (const lap_comparison_row, row, comparison->rows)
+    row_count += row->verdict == comparison->verdict;
   LAP_EACH (const lap_comparison_row, row, comparison->rows)
     part_count += row->kind != LAP_SERIES_TOTAL && row->verdict == comparison->verdict;
   lap_text_put(out, is_slower ? "Regressed: " : "Improved: ");
@@ -45,8 +47,13 @@ static void tell_of_changes(lap_comparison *comparison) {
   if (part_count)
     lap_text_printf(out, "%s%u %s %s", stalling ? ", and " : "", part_count,
                     part_count == 1 ? "part is" : "parts are", way);
-  else if (!stalling)
+  else if (!stalling && row_count)
     lap_text_printf(out, "the total is %s, but no single part explains that", way);
+  const uint32_t counter_count = lap_counters_with_verdict(comparison, comparison->verdict);
+  if (counter_count)
+    lap_text_printf(out, "%s%u %s %s", row_count ? ", and " : "", counter_count,
+                    counter_count == 1 ? "counter is" : "counters are",
+                    is_slower ? "higher" : "lower");
   lap_text_put_char(out, '.');
 }
 

@@ -42,4 +42,11 @@ uint32_t lap_listed_row_count(const lap_comparison *comparison, size_t most_part
 // A sentence on the rows from `listed_count` on; nothing if there are none.
 void lap_put_unlisted(lap_text *out, const lap_comparison *comparison, uint32_t listed_count);
 
+// output_counters.c: the counters that changed, or in JSON all. Markdown also has causes.
+void lap_counters_text(lap_text *out, const lap_comparison *comparison,
+                       const lap_report_style *style);
+void lap_counters_markdown(lap_text *out, const lap_comparison *comparison);
+void lap_counters_page(lap_text *out, const lap_comparison *comparison);
+void lap_counters_json(lap_json_writer *json, const lap_comparison *comparison);
+
 #endif

@@ -93,6 +93,7 @@ void lap_comparison_json(lap_text *out, const lap_comparison *comparison) {
   lap_json_close_object(&json);
   put_rows(&json, "totals", comparison, 0, comparison->total_count);
   put_rows(&json, "parts", comparison, comparison->total_count, comparison->rows.count);
+  lap_counters_json(&json, comparison);
   for (int side = LAP_BASE; side <= LAP_NEW; side++) put_runs(&json, comparison, side);
   if (comparison->runs->per == LAP_PER_FRAME) put_tails(&json, comparison);
   lap_warnings_put_json_as(&json, "failures", &comparison->failures);

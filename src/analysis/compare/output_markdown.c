@@ -41,6 +41,7 @@ void lap_comparison_markdown(lap_text *out, const lap_comparison *comparison, si
   if (count < comparison->rows.count) lap_text_put(out, "\n\n");
   lap_put_legend(out, comparison);
   lap_text_put(out, "\n\n");
+  lap_counters_markdown(out, comparison);
   for (int side = LAP_BASE; side <= LAP_NEW; side++) {
     lap_text_printf(out, "- The %s side: ", lap_run_side_names[side]);
     lap_put_side_counts(out, comparison, side);

@@ -177,7 +177,9 @@ void lap_comparison_page(lap_text *out, const lap_comparison *comparison, size_t
   lap_text_put(out, "<th><span class=\"of-base\">▲ base</span> <span class=\"of-new\">▼ new</span> "
                     "<small>│ median</small><tbody>\n");
   for (uint32_t i = 0; i < count; i++) put_row(out, comparison, &comparison->rows.items[i]);
-  lap_text_put(out, "</table></main>\n<footer>");
+  lap_text_put(out, "</table>");
+  lap_counters_page(out, comparison);
+  lap_text_put(out, "</main>\n<footer>");
   lap_put_unlisted(out, comparison, count);
   lap_text_put_char(out, ' ');
   lap_put_legend(out, comparison);

@@ -91,7 +91,9 @@ void lap_comparison_text(lap_text *out, const lap_comparison *comparison,
   lap_text_truncate(&work.cell, 0);
   lap_put_legend(&work.cell, comparison);
   put_wrapped(out, lap_text_c_string(&work.cell), style->columns);
-  lap_text_printf(out, "%s\n\n%s", LAP_PLAIN(style), LAP_BOLD(style));
+  lap_text_printf(out, "%s\n\n", LAP_PLAIN(style));
+  lap_counters_text(out, comparison, style);
+  lap_text_put(out, LAP_BOLD(style));
   put_wrapped(out, lap_text_c_string(&comparison->headline), style->columns);
   lap_text_printf(out, "%s\n", LAP_PLAIN(style));
   LAP_EACH (const lap_warning, failure, comparison->failures) {

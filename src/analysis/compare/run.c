@@ -45,6 +45,8 @@ void lap_run_free(lap_run *run) {
   LAP_RELEASE(run->frame_times);
   LAP_RELEASE(run->nestings);
   LAP_RELEASE(run->renames);
+  LAP_RELEASE(run->counters);
+  LAP_RELEASE(run->hitches);
   lap_program_errors_free(&run->errors);
   LAP_RELEASE(run->series);
   lap_strings_free(&run->names);

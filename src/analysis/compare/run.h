@@ -67,6 +67,20 @@ typedef enum {
   LAP_FACT_COUNT
 } lap_fact;
 
+// A counter's mean in a frame, and the lowest and highest of its means over quarters of the run.
+typedef struct {
+  lap_string_id name;
+  lap_count_kind kind; // LAP_COUNT_KINDS for one of the program's own
+  double mean, low, high;
+} lap_run_counter;
+
+// A cause of the long frames after the start-up.
+typedef struct {
+  lap_string_id words;
+  uint32_t frames;
+  int64_t duration_ns;
+} lap_run_hitch;
+
 // Zero it and set `file_name` before it is filled.
 typedef struct {
   const char *file_name;
@@ -93,6 +107,8 @@ typedef struct {
   lap_program_errors errors;
   lap_nestings nestings; // of ids in `names`
   lap_renames renames;   // the same
+  LAP_ARRAY(lap_run_counter) counters;
+  LAP_ARRAY(lap_run_hitch) hitches; // from the largest
 } lap_run;
 
 // Each returns false if memory runs out. The run does not borrow from its source. A negative
@@ -125,6 +141,8 @@ lap_series *lap_run_series(lap_run *run, lap_series_places *places, lap_str name
 // the totals of the frame, the GPU and the CPU. Returns false if memory runs out.
 bool lap_find_stalls(lap_run *run, const lap_summary *summary, const lap_stretches *stretches,
                      const lap_series_places parts[LAP_SIDE_COUNT]);
+// Returns false if memory runs out.
+bool lap_run_add_counters(lap_run *run, const lap_summary *summary, const lap_stretches *stretches);
 // Adds a series of the same capture to `sum`, frame by frame.
 void lap_series_add_frames(lap_series *sum, const lap_series *more);
 // Where some runs were recorded under the former naming rules, gives the GPU parts of all the same

@@ -55,8 +55,14 @@ bool lap_explain(lap_summary *summary, const lap_trace *trace) {
   bool has_memory =
       lap_find_owners(&work) && rank_functions(&work) && lap_find_sampled_frame_time(&work);
   lap_judge_bound(summary);
-  for (uint32_t i = 0; has_memory && i < summary->worst_count; i++)
-    has_memory = lap_break_frame_down(&work, &summary->worst[i]);
+  // Each walks the trace.
+  enum { MOST_EXPLAINED_FRAMES = 100 };
+  for (uint32_t i = 0; has_memory && i < LAP_MIN(summary->worst.count, MOST_EXPLAINED_FRAMES);
+       i++) {
+    has_memory = lap_break_frame_down(&work, summary->worst.items[i].worst);
+    lap_explain_by_gpu_process(&work, summary->worst.items[i].worst);
+  }
+  has_memory = has_memory && lap_group_hitches(summary);
   free(work.owners);
   return has_memory && !summary->activity.names.failed && !summary->verdict.failed;
 }

@@ -25,6 +25,8 @@ lap_string_id lap_function_name(lap_explaining *work, uint32_t site);
 bool lap_find_sampled_frame_time(lap_explaining *work);
 // frame_breakdown.c
 bool lap_break_frame_down(lap_explaining *work, lap_worst_frame *worst);
+// gpu_process.c
+void lap_explain_by_gpu_process(const lap_explaining *work, lap_worst_frame *worst);
 // explain.c: flags the threads that ran a segment, or with NULL any segment.
 void lap_flag_threads(const lap_explaining *work, const lap_segment_info *segment, bool *threads);
 

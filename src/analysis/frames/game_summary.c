@@ -1,4 +1,4 @@
-// Markers against overruns, counters, and viewport readings.
+// Markers against overruns, and viewport readings.
 #include "analysis/frames/summary.h"
 
 static int compare_markers(const void *left, const void *right) {
@@ -43,40 +43,6 @@ bool lap_summarize_markers(lap_summary *summary) {
   for (uint32_t id = 0; id < table->names.entries.count; id++)
     if (markers[id].frames) markers[summary->markers.count++] = markers[id];
   qsort(markers, summary->markers.count, sizeof *markers, compare_markers);
-  return true;
-}
-
-static int compare_counters(const void *left, const void *right) {
-  return lap_str_compare(((const lap_counter_summary *)left)->name,
-                         ((const lap_counter_summary *)right)->name);
-}
-
-bool lap_summarize_counters(lap_summary *summary) {
-  const lap_frame_table *table = summary->table;
-  if (!table->counters.count && !table->gap_counters.count) return true;
-  const uint32_t name_count = table->names.entries.count + 1;
-  if (!LAP_RESERVE(summary->counters, name_count)) return false;
-  lap_counter_summary *counters = summary->counters.items;
-  LAP_EACH (const uint32_t, index, summary->chosen) {
-    const lap_part_run run = lap_summary_frame(summary, *index)->counters;
-    for (uint32_t i = run.first; i < run.first + run.count; i++) {
-      const lap_counter *logged = &table->counters.items[i];
-      lap_counter_summary *counter = &counters[logged->name];
-      counter->name = lap_frame_table_name(table, logged->name);
-      counter->max = counter->frames++ ? LAP_MAX(counter->max, logged->value) : logged->value;
-      counter->total += logged->value;
-    }
-  }
-  LAP_EACH (const lap_gap_counter, sum, table->gap_counters) {
-    if (!lap_summary_has_segment(summary, sum->segment)) continue;
-    lap_counter_summary *counter = &counters[sum->name];
-    *counter = (lap_counter_summary){lap_frame_table_name(table, sum->name),
-                                     counter->frames + sum->frames, counter->total + sum->total,
-                                     counter->frames ? LAP_MAX(counter->max, sum->max) : sum->max};
-  }
-  for (uint32_t id = 0; id < name_count; id++)
-    if (counters[id].frames) counters[summary->counters.count++] = counters[id];
-  qsort(counters, summary->counters.count, sizeof *counters, compare_counters);
   return true;
 }
 

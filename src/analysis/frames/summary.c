@@ -5,7 +5,12 @@ void lap_summary_free(lap_summary *summary) {
   LAP_RELEASE(summary->measured);
   LAP_RELEASE(summary->gaps);
   LAP_RELEASE(summary->frame_times);
-  LAP_RELEASE(summary->spikes);
+  LAP_RELEASE(summary->long_frames);
+  LAP_RELEASE(summary->worst);
+  LAP_RELEASE(summary->hitches);
+  LAP_RELEASE(summary->memory.resources);
+  LAP_EACH (lap_finding, finding, summary->findings) lap_text_free(&finding->text);
+  LAP_RELEASE(summary->findings);
   for (lap_side side = 0; side < LAP_SIDE_COUNT; side++) {
     LAP_RELEASE(summary->sides[side].frames);
     LAP_RELEASE(summary->sides[side].parts);
@@ -85,7 +90,8 @@ bool lap_summarize(lap_summary *summary, const lap_frame_table *table,
       !lap_summarize_parts(summary, LAP_SIDE_GPU) || !lap_summarize_parts(summary, LAP_SIDE_CPU) ||
       !lap_summarize_latency(summary) || !lap_find_worst_frames(summary) ||
       !lap_summarize_markers(summary) || !lap_summarize_counters(summary) ||
-      !lap_summarize_viewports(summary))
+      !lap_summarize_viewports(summary) || !lap_summarize_memory(summary) ||
+      !lap_collect_findings(summary))
     return false;
   lap_judge_bound(summary);
   lap_collect_warnings(summary);

@@ -4,16 +4,14 @@
 #ifndef LAP_ANALYSIS_FRAMES_SUMMARY_H
 #define LAP_ANALYSIS_FRAMES_SUMMARY_H
 
-#include "analysis/frames/activity.h"
-#include "engine/store/frame_table.h"
-
-enum { LAP_WORST_FRAME_COUNT = 3, LAP_MOST_GROWTHS = 3 };
+#include "analysis/frames/stutter.h"
 
 // Zeroed means all segments, and the budgets that the frames were recorded with.
 typedef struct {
   int64_t budget_ns;
   bool has_segment;
   int64_t segment_id;
+  uint32_t most_worst; // frames for a report to list; 0 for its default
 } lap_summary_options;
 
 // Indices into the table's frames, in its order.
@@ -59,19 +57,10 @@ typedef struct {
   LAP_ARRAY(lap_part_mean) parts; // from the largest
 } lap_side_summary;
 
-// How much longer a part took than in the median frame.
 typedef struct {
-  lap_side side;
-  lap_string_id name;
-  int64_t growth_ns;
-} lap_growth;
-
-typedef struct {
-  uint32_t frame;
-  uint32_t growth_count;
-  lap_growth growths[LAP_MOST_GROWTHS]; // from the largest
-  lap_frame_breakdown breakdown;
-} lap_worst_frame;
+  int64_t frame_ns;
+  lap_worst_frame *worst;
+} lap_ranked_frame;
 
 typedef enum { LAP_BOUND_UNKNOWN, LAP_BOUND_CPU, LAP_BOUND_GPU, LAP_BOUND_PACED } lap_bound;
 
@@ -94,9 +83,13 @@ typedef struct {
 
 typedef struct {
   lap_str name;
+  lap_string_id id;
   uint64_t frames; // that have it, partial ones too
-  double total;
-  double max;
+  double total, max;
+  double first, last;     // NAN if only gaps have it
+  uint64_t steady_frames; // without partial frames, and a segment's first few
+  uint64_t active_frames; // those of them in which it is not 0
+  double steady_total;
 } lap_counter_summary;
 
 // A figure of the GPU's sensors over the readings that have it; NAN if none has.
@@ -128,10 +121,11 @@ typedef struct {
   lap_frame_selection gaps;     // indices into the table's gaps
   lap_frame_statistics frames;
   lap_distribution frame_times; // of all measured frames, sorted
-  // Filled only if the table keeps only spikes: every frame that is longer than the budget, split
-  // or not, in the table's order.
-  LAP_ARRAY(lap_worst_frame) spikes;
-  bool by_bursts; // most frames are bursts of submits
+  // In the table's order. If the table keeps only spikes, split frames are among them.
+  LAP_ARRAY(lap_worst_frame) long_frames;
+  LAP_ARRAY(lap_ranked_frame) worst; // the same, from the longest
+  LAP_ARRAY(lap_hitch) hitches;      // from the largest sum
+  bool by_bursts;                    // most frames are bursts of submits
   lap_side_summary sides[LAP_SIDE_COUNT];
   LAP_ARRAY(lap_segment_summary) segments; // that have frames
   LAP_ARRAY(lap_marker_summary) markers;   // from the most overruns
@@ -139,8 +133,8 @@ typedef struct {
   // The largest mean reading comes first. A viewport is merged across segments only if its run, id
   // and name are the same.
   LAP_ARRAY(lap_viewport_totals) viewports;
-  uint32_t worst_count;
-  lap_worst_frame worst[LAP_WORST_FRAME_COUNT];
+  lap_memory_summary memory;
+  LAP_ARRAY(lap_finding) findings;
   lap_activity activity;
   lap_gpu_state_summary gpu_state;
   lap_latency_summary latency;
@@ -201,6 +195,18 @@ static inline double lap_overrun_percent_without(const lap_summary *summary,
                    lap_measured_count(&summary->frames) - marker->measured);
 }
 
+// Each returns NULL if the summary has no such counter. The second finds only a probe's.
+const lap_counter_summary *lap_summary_counter(const lap_summary *summary, lap_str name);
+const lap_counter_summary *lap_summary_count(const lap_summary *summary, lap_count_kind kind);
+// LAP_COUNT_KINDS for a counter of the program's own.
+lap_count_kind lap_count_kind_of(const lap_summary *summary, const lap_counter_summary *counter);
+// NAN if the frame has no such counter.
+double lap_frame_counter(const lap_frame_table *table, const lap_table_frame *frame,
+                         lap_string_id name);
+// Such as: 240 buffers "particles".
+void lap_put_resource_group(lap_text *out, const lap_frame_table *table,
+                            const lap_resource_group *group);
+
 typedef struct {
   const uint32_t *items;
   uint32_t count;
@@ -215,6 +221,10 @@ bool lap_summarize_counters(lap_summary *summary);
 bool lap_summarize_viewports(lap_summary *summary);
 bool lap_summarize_latency(lap_summary *summary);
 bool lap_find_worst_frames(lap_summary *summary);
+void lap_worst_frame_add_cause(lap_worst_frame *worst, lap_cause cause);
+bool lap_group_hitches(lap_summary *summary);
+bool lap_summarize_memory(lap_summary *summary);
+bool lap_collect_findings(lap_summary *summary);
 void lap_summarize_gpu_state(lap_summary *summary);
 void lap_judge_bound(lap_summary *summary);
 void lap_collect_warnings(lap_summary *summary);

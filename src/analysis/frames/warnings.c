@@ -47,6 +47,9 @@ void lap_collect_warnings(lap_summary *summary) {
       "The program submits frames faster than the GPU finishes them. The wait for a frame grew "
       "from %.0f to %.0f ms. The frame rate is that of finished frames.",
       lap_ns_to_ms(summary->latency.early_ns), lap_ns_to_ms(summary->latency.late_ns));
+  LAP_EACH (const lap_finding, finding, summary->findings)
+    lap_warn(warnings, "memory_grows", strcmp(finding->code, "memory_grows") == 0, "%s",
+             lap_text_c_string(&finding->text));
   if (segments_overlap(summary))
     lap_warn(
         warnings, "concurrent_segments", summary->segments.count,

@@ -100,16 +100,22 @@ static void put_markers(lap_text *out, const lap_summary *summary, const lap_rep
   lap_text_put_char(out, '\n');
 }
 
+// The program's own. The probe's counts have a shorter form.
 static void put_counters(lap_text *out, const lap_summary *summary, const lap_report_style *style) {
-  if (summary->counters.count == 0) return;
+  size_t count = 0, shown = 0;
+  LAP_EACH (const lap_counter_summary, counter, summary->counters)
+    count += lap_count_kind_of(summary, counter) == LAP_COUNT_KINDS;
+  if (count == 0) return;
   put_heading(out, style, "Counters", "    frames       total        mean         max");
-  for (size_t i = 0; i < shown_count_of(style, summary->counters.count); i++) {
-    const lap_counter_summary *counter = &summary->counters.items[i];
+  LAP_EACH (const lap_counter_summary, counter, summary->counters) {
+    if (lap_count_kind_of(summary, counter) < LAP_COUNT_KINDS ||
+        shown++ >= shown_count_of(style, count))
+      continue;
     put_name(out, style, counter->name);
     lap_text_printf(out, " %9llu %11.6g %11.4g %11.6g\n", (unsigned long long)counter->frames,
                     counter->total, lap_ratio(counter->total, counter->frames), counter->max);
   }
-  put_rest(out, style, summary->counters.count);
+  put_rest(out, style, count);
   lap_text_put_char(out, '\n');
 }
 
@@ -144,6 +150,8 @@ static void put_counter_json(lap_json_writer *json, const lap_counter_summary *c
   lap_json_put_double(json, "total", counter->total, 6);
   lap_json_put_double(json, "mean", lap_ratio(counter->total, counter->frames), 6);
   lap_json_put_double(json, "max", counter->max, 6);
+  lap_json_put_double(json, "first", counter->first, 6);
+  lap_json_put_double(json, "last", counter->last, 6);
   lap_json_close_object(json);
 }
 

@@ -1,6 +1,8 @@
 #include "analysis/report/report.h"
 #include "capture/format.h"
 
+enum { DEFAULT_WORST_FRAMES = 1000 };
+
 static const char *const BOUND_NAMES[] = {"unknown", "cpu", "gpu", "paced"};
 
 static void put_mean_ms(lap_json_writer *json, const char *key, double mean_ns) {
@@ -84,6 +86,7 @@ static void put_worst_frame(lap_json_writer *json, const lap_summary *summary,
     lap_json_close_object(json);
   }
   lap_json_close_array(json);
+  lap_report_causes_json(json, summary, worst);
   lap_report_breakdown_json(json, summary, worst);
   lap_json_open_array(json, "grew");
   for (const lap_growth *growth = worst->growths; growth < worst->growths + worst->growth_count;
@@ -117,7 +120,8 @@ static void put_spikes(lap_json_writer *json, const lap_summary *summary) {
   lap_json_put_int(json, "kept_frames", summary->chosen.count);
   lap_json_put_int(json, "omitted_frames", (int64_t)summary->frames.omitted);
   lap_json_open_array(json, "frames");
-  LAP_EACH (const lap_worst_frame, spike, summary->spikes) put_worst_frame(json, summary, spike);
+  LAP_EACH (const lap_worst_frame, spike, summary->long_frames)
+    put_worst_frame(json, summary, spike);
   lap_json_close_array(json);
   lap_json_open_array(json, "gaps");
   LAP_EACH (const uint32_t, index, summary->gaps)
@@ -151,9 +155,15 @@ void lap_report_put_members(lap_json_writer *json, const lap_summary *summary) {
   lap_json_put_string(json, "bound", BOUND_NAMES[summary->bound]);
   lap_json_put_str(json, "verdict", lap_text_view(&summary->verdict));
   lap_json_open_array(json, "worst_frames");
-  for (uint32_t i = 0; i < summary->worst_count; i++)
-    put_worst_frame(json, summary, &summary->worst[i]);
+  uint32_t left = summary->options.most_worst ? summary->options.most_worst : DEFAULT_WORST_FRAMES;
+  LAP_EACH (const lap_ranked_frame, ranked, summary->worst)
+    if (left && !lap_summary_frame(summary, ranked->worst->frame)->split) {
+      put_worst_frame(json, summary, ranked->worst);
+      left--;
+    }
   lap_json_close_array(json);
+  lap_report_hitches_json(json, summary);
+  lap_report_frame_work_json(json, summary);
   lap_json_open_array(json, "segments");
   LAP_EACH (const lap_segment_summary, segment, summary->segments)
     put_segment(json, summary->table, segment);

@@ -33,6 +33,30 @@ void lap_report_errors(lap_text *out, const lap_summary *summary, const lap_repo
 // The members "gpu_errors" and "gpu_state".
 void lap_report_health_json(lap_json_writer *json, const lap_summary *summary);
 
+// The long frames with their causes.
+void lap_report_stutters(lap_text *out, const lap_summary *summary, const lap_report_style *style);
+// Such as "compiled water". The result holds users' text.
+void lap_report_cause(lap_text *out, const lap_frame_table *table, const lap_cause *cause);
+// A sentence on how to find out about the frame's unexplained time.
+const char *lap_report_next_step(const lap_summary *summary, const lap_worst_frame *worst);
+// The members "startup" and "causes" of a frame, and "hitches" of a report.
+void lap_report_causes_json(lap_json_writer *json, const lap_summary *summary,
+                            const lap_worst_frame *worst);
+void lap_report_hitches_json(lap_json_writer *json, const lap_summary *summary);
+
+// The probe's counts and the GPU's memory, and the findings. Each text may be empty.
+void lap_report_frame_work(lap_text *out, const lap_summary *summary,
+                           const lap_report_style *style);
+void lap_report_findings(lap_text *out, const lap_summary *summary, const lap_report_style *style);
+// The members "gpu_memory" and "findings".
+void lap_report_frame_work_json(lap_json_writer *json, const lap_summary *summary);
+// With a unit if it is bytes.
+void lap_report_count(lap_text *out, lap_count_kind kind, double value);
+// Wraps any text into lines that are safe to print.
+void lap_report_paragraph(lap_text *out, lap_str text, const char *indent, size_t columns);
+// With its run first, if the file has several.
+void lap_report_segment_id(lap_text *out, const lap_frame_table *table, uint32_t index);
+
 // Parts that only a game's log has. Each text is empty where the table has nothing for it.
 void lap_report_viewports(lap_text *out, const lap_summary *summary, const lap_report_style *style);
 void lap_report_events(lap_text *out, const lap_summary *summary, const lap_report_style *style);

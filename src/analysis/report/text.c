@@ -4,13 +4,7 @@
 
 #include <math.h>
 
-enum {
-  BAR_COLUMNS = 10,
-  NUMBER_COLUMNS = 38,
-  LEAST_NAME_COLUMNS = 36,
-  MOST_SEGMENTS_SHOWN = 4,
-  WORST_FRAME_COLUMNS = 24
-};
+enum { BAR_COLUMNS = 10, NUMBER_COLUMNS = 38, LEAST_NAME_COLUMNS = 36, MOST_SEGMENTS_SHOWN = 4 };
 
 typedef struct {
   lap_text *out;
@@ -167,131 +161,9 @@ static void put_side(const printer *to, lap_side side) {
   lap_text_put_char(to->out, '\n');
 }
 
-static void put_growths(const printer *to, const lap_worst_frame *worst, size_t free_columns) {
-  enum { FIXED_COLUMNS = 17, LEAST_COLUMNS = 10 };
-  if (worst->growth_count == 0)
-    lap_text_printf(to->out, "%scause unknown: no timed part was longer than usual%s",
-                    LAP_DIM(to->style), LAP_PLAIN(to->style));
-  for (uint32_t i = 0; i < worst->growth_count; i++) {
-    const lap_growth *growth = &worst->growths[i];
-    const lap_str name = lap_frame_table_name(to->summary->table, growth->name);
-    if (i &&
-        free_columns < FIXED_COLUMNS + LAP_MIN(lap_utf8_columns(name), (size_t)2 * LEAST_COLUMNS))
-      break;
-    lap_text_printf(to->out, "%s%s ", i ? ", " : "", growth->side == LAP_SIDE_GPU ? "GPU" : "CPU");
-    const size_t used =
-        FIXED_COLUMNS +
-        lap_utf8_append_shown(to->out, name,
-                              LAP_MAX(free_columns, FIXED_COLUMNS + LEAST_COLUMNS) - FIXED_COLUMNS);
-    lap_text_printf(to->out, " +%.1f ms", lap_ns_to_ms(growth->growth_ns));
-    free_columns -= LAP_MIN(used, free_columns);
-  }
-}
-
-// With its run first, if the file has several.
-static void put_segment_id(lap_text *out, const lap_frame_table *table, uint32_t index) {
+void lap_report_segment_id(lap_text *out, const lap_frame_table *table, uint32_t index) {
   if (table->run_count > 1) lap_text_printf(out, "%u.", table->segments.items[index].run);
   lap_text_printf(out, "%lld", (long long)table->segments.items[index].id);
-}
-
-static void put_markers_of(const printer *to, const lap_table_frame *frame) {
-  if (frame->markers.count == 0) return;
-  const lap_frame_table *table = to->summary->table;
-  lap_text names = {0};
-  for (uint32_t i = 0; i < frame->markers.count; i++) {
-    lap_text_put(&names, i ? ", " : "marked ");
-    lap_text_append(&names,
-                    lap_frame_table_name(table, table->markers.items[frame->markers.first + i]));
-  }
-  lap_text_repeat(to->out, " ", WORST_FRAME_COLUMNS);
-  lap_utf8_append_shown(to->out, lap_text_view(&names), to->style->columns - WORST_FRAME_COLUMNS);
-  lap_text_put_char(to->out, '\n');
-  lap_text_free(&names);
-}
-
-// As hours, minutes and seconds since the trace's first event.
-static void put_moment(const printer *to, const lap_table_frame *frame) {
-  const int64_t time_ns = lap_frame_table_time_ns(to->summary->table, frame->start_ns);
-  if (time_ns != LAP_UNKNOWN_NS) {
-    const long long seconds = LAP_MAX(time_ns, 0) / LAP_SECOND_NS;
-    lap_text_printf(to->out, "%lld:%02lld:%02lld  ", seconds / 3600, seconds / 60 % 60,
-                    seconds % 60);
-  }
-  if (frame->split) lap_text_put(to->out, "(split) ");
-}
-
-static void put_long_frame(const printer *to, const lap_worst_frame *worst) {
-  const lap_summary *summary = to->summary;
-  const lap_table_frame *frame = lap_summary_frame(summary, worst->frame);
-  lap_text name = {0};
-  if (summary->segments.count > 1) {
-    put_segment_id(&name, summary->table, frame->segment);
-    lap_text_put_char(&name, ':');
-  }
-  lap_text_printf(
-      &name, "#%lld",
-      (long long)(frame->engine_frame == LAP_UNKNOWN_NS ? worst->frame : frame->engine_frame));
-  lap_text_printf(to->out, "  %-8s %8.2f ms  ", lap_text_c_string(&name),
-                  lap_ns_to_ms(frame->frame_ns));
-  lap_text_free(&name);
-  const size_t start = to->out->size;
-  if (summary->table->keeps_only_spikes) put_moment(to, frame);
-  put_growths(to, worst, to->style->columns - WORST_FRAME_COLUMNS - (to->out->size - start));
-  lap_text_put_char(to->out, '\n');
-  if (worst->breakdown.count) {
-    lap_text_repeat(to->out, " ", WORST_FRAME_COLUMNS);
-    lap_report_breakdown(to->out, summary, worst, to->style->columns - WORST_FRAME_COLUMNS);
-    lap_text_put_char(to->out, '\n');
-  }
-  put_markers_of(to, frame);
-}
-
-// Whether `a` is listed before `b`.
-static bool is_worse(const lap_summary *summary, const lap_worst_frame *a,
-                     const lap_worst_frame *b) {
-  const int64_t a_ns = lap_summary_frame(summary, a->frame)->frame_ns,
-                b_ns = lap_summary_frame(summary, b->frame)->frame_ns;
-  return a_ns != b_ns ? a_ns > b_ns : a < b;
-}
-
-static void put_spikes(const printer *to) {
-  const lap_summary *summary = to->summary;
-  lap_text_printf(to->out, "%sSpikes%s%s\n", LAP_BOLD(to->style), LAP_PLAIN(to->style),
-                  summary->spikes.count ? ", and what grew against the usual frame" : "  none");
-  const size_t shown_count = LAP_MIN(summary->spikes.count, to->style->most_parts);
-  const lap_worst_frame *last = NULL;
-  for (size_t i = 0; i < shown_count; i++) {
-    const lap_worst_frame *next = NULL;
-    LAP_EACH (const lap_worst_frame, spike, summary->spikes)
-      if ((!last || is_worse(summary, last, spike)) && (!next || is_worse(summary, spike, next)))
-        next = spike;
-    if (!next) break;
-    last = next;
-    // The worst frames also know what filled them.
-    for (uint32_t j = 0; j < summary->worst_count; j++)
-      if (summary->worst[j].frame == next->frame) next = &summary->worst[j];
-    put_long_frame(to, next);
-  }
-  if (shown_count < summary->spikes.count)
-    lap_text_printf(to->out, "  and %zu more (--top N shows them)\n",
-                    summary->spikes.count - shown_count);
-}
-
-static void put_worst_frames(const printer *to) {
-  const lap_summary *summary = to->summary;
-  if (summary->table->keeps_only_spikes) {
-    put_spikes(to);
-  } else {
-    if (summary->worst_count == 0) return;
-    lap_text_printf(to->out, "%sWorst frames%s, and the parts that took longer than usual\n",
-                    LAP_BOLD(to->style), LAP_PLAIN(to->style));
-    for (uint32_t i = 0; i < summary->worst_count; i++) put_long_frame(to, &summary->worst[i]);
-  }
-  if (summary->table->side_file_count && summary->table->alignment_ns)
-    lap_text_printf(to->out, "  %sGPU passes are placed on the CPU's clock to within %.2f ms.%s\n",
-                    LAP_DIM(to->style), lap_ns_to_ms(summary->table->alignment_ns),
-                    LAP_PLAIN(to->style));
-  lap_text_put_char(to->out, '\n');
 }
 
 static void put_segments(const printer *to) {
@@ -306,7 +178,7 @@ static void put_segments(const printer *to) {
     const lap_segment_info *segment = &summary->table->segments.items[own->segment];
     const size_t line_start = to->out->size;
     lap_text id = {0};
-    put_segment_id(&id, summary->table, own->segment);
+    lap_report_segment_id(&id, summary->table, own->segment);
     lap_text_printf(to->out, "  %-2s %6llu frames ", lap_text_c_string(&id),
                     (unsigned long long)own->frames.total);
     lap_text_free(&id);
@@ -336,19 +208,6 @@ static void put_segments(const printer *to) {
   lap_text_put_char(to->out, '\n');
 }
 
-static void put_verdict(const printer *to) {
-  size_t used = 0;
-  for (const char *word = lap_text_c_string(&to->summary->verdict); *word;) {
-    const size_t size = strcspn(word, " ");
-    const bool fits = used + 1 + size <= to->style->columns;
-    if (used) lap_text_put_char(to->out, fits ? ' ' : '\n');
-    used = (used && fits ? used + 1 : 0) + size;
-    lap_text_append(to->out, (lap_str){word, size});
-    word += size + (word[size] == ' ');
-  }
-  lap_text_put_char(to->out, '\n');
-}
-
 void lap_report_text(lap_text *out, const lap_summary *summary, const lap_report_style *style) {
   printer to = {out, summary, style, LEAST_NAME_COLUMNS};
   for (lap_side side = 0; side < LAP_SIDE_COUNT; side++)
@@ -371,7 +230,9 @@ void lap_report_text(lap_text *out, const lap_summary *summary, const lap_report
   lap_report_viewports(out, summary, style);
   lap_report_events(out, summary, style);
   lap_report_functions(out, summary, style);
-  put_worst_frames(&to);
+  lap_report_frame_work(out, summary, style);
+  lap_report_stutters(out, summary, style);
+  lap_report_findings(out, summary, style);
   put_segments(&to);
-  put_verdict(&to);
+  lap_report_paragraph(out, lap_text_view(&summary->verdict), "", style->columns);
 }

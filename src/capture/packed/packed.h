@@ -17,8 +17,9 @@ typedef enum {
   LAP_PACKED_CLOCK,
   LAP_PACKED_TIMES, // of the frame before it; handled inside the unpacker
   LAP_PACKED_CLOCK_SYNC,
-  LAP_PACKED_NOTES,   // the rest of the frame before it; handled inside the unpacker
-  LAP_PACKED_DAMAGED, // or out of memory; the stream cannot go on
+  LAP_PACKED_NOTES,    // the rest of the frame before it; handled inside the unpacker
+  LAP_PACKED_EVIDENCE, // the same, for its counts, causes and resources
+  LAP_PACKED_DAMAGED,  // or out of memory; the stream cannot go on
 } lap_packed_record;
 
 // The bits of a packed command's first byte. The low three hold its lap_timing.

@@ -69,6 +69,11 @@ static bool define_strings(lap_packer *packer, const lap_frame *frame, const lap
   LAP_EACH (const lap_rename, rename, frame->renames)
     defined &= define_string(packer, strings, rename->name) &&
                define_string(packer, strings, rename->former);
+  LAP_EACH (const lap_cause, cause, frame->causes)
+    defined &=
+        define_string(packer, strings, cause->name) && define_string(packer, strings, cause->place);
+  LAP_EACH (const lap_resource_group, group, frame->resources)
+    defined &= define_string(packer, strings, group->label);
   const bool ids_kept_their_text = packer->checked_serial == strings->last_serial;
   for (uint32_t place = 0; place < frame->commands.count; place++) {
     const lap_command *command = &frame->commands.items[place];
@@ -146,12 +151,36 @@ static char *put_notes(char *out, const lap_frame *frame) {
   return out;
 }
 
+static char *put_amount(char *out, double amount) {
+  return put_u64(out, amount > 0 && amount < 1e18 ? (uint64_t)(int64_t)amount : 0);
+}
+
+static char *put_evidence(char *out, const lap_frame *frame) {
+  out = put_u32(put_u32(out, LAP_PACKED_EVIDENCE), frame->count_kinds);
+  for (uint32_t kind = 0; kind < frame->count_kinds; kind++)
+    out = put_amount(out, frame->counts[kind]);
+  out = put_u32(out, frame->causes.count);
+  LAP_EACH (const lap_cause, cause, frame->causes) {
+    const uint32_t fields[] = {cause->kind, cause->site, cause->name, cause->place, cause->others};
+    for (size_t i = 0; i < LAP_COUNT_OF(fields); i++) out = put_u32(out, fields[i]);
+    out = put_signed(out, cause->start_ns - frame->start_ns);
+    out = put_amount(put_u64(out, (uint64_t)cause->duration_ns), cause->bytes);
+  }
+  out = put_u32(out, frame->resources.count);
+  LAP_EACH (const lap_resource_group, group, frame->resources) {
+    out = put_u32(put_u32(put_u32(out, group->label), group->is_texture), group->count);
+    out = put_amount(out, group->bytes);
+  }
+  return out;
+}
+
 bool lap_pack_frame(lap_packer *packer, const lap_frame *frame, const lap_strings *strings) {
   if (!define_strings(packer, frame, strings) ||
       !LAP_RESERVE(packer->previous, frame->commands.count))
     return false;
   const size_t most_varints =
-      (size_t)frame->commands.count * 8 +
+      ((size_t)frame->commands.count + frame->causes.count + frame->resources.count) * 8 +
+      LAP_COUNT_KINDS +
       ((size_t)frame->cpu_parts.count + frame->shares.count + frame->submit_times.count +
        frame->spans.count + frame->measures.count + frame->markers.count + frame->renames.count) *
           2;
@@ -164,8 +193,8 @@ bool lap_pack_frame(lap_packer *packer, const lap_frame *frame, const lap_string
   out = put_u64(put_signed(out, frame->start_ns), (uint64_t)(frame->end_ns - frame->start_ns));
   out = put_u32(out, frame->cpu_parts.count);
   LAP_EACH (const lap_part, part, frame->cpu_parts) out = put_part(out, part);
-  commit_up_to(&packer->chunk,
-               put_notes(put_times(put_commands(out, packer, frame), frame), frame));
+  out = put_notes(put_times(put_commands(out, packer, frame), frame), frame);
+  commit_up_to(&packer->chunk, put_evidence(out, frame));
   packer->checked_serial = strings->last_serial;
   return true;
 }

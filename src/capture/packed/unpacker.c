@@ -164,6 +164,35 @@ static void read_notes(reader *in, lap_frame *frame) {
   }
 }
 
+static double read_amount(reader *in) {
+  return (double)(int64_t)read_up_to(in, MOST_TIME_NS);
+}
+
+static void read_evidence(reader *in, lap_frame *frame) {
+  if (!in->rest.size || *in->rest.data != LAP_PACKED_EVIDENCE) return;
+  read_u32(in);
+  frame->count_kinds = read_below(in, LAP_COUNT_KINDS + 1);
+  for (uint32_t kind = 0; kind < frame->count_kinds; kind++) frame->counts[kind] = read_amount(in);
+  for (uint32_t left = read_below(in, LAP_MOST_FRAME_CAUSES + 1); left && !in->damaged; left--) {
+    lap_cause cause = {.kind = (lap_cause_kind)read_below(in, LAP_CAUSE_KIND_COUNT)};
+    cause.site = (lap_cause_site)read_below(in, LAP_CAUSE_SITE_COUNT);
+    cause.name = read_u32(in);
+    cause.place = read_u32(in);
+    cause.others = read_u32(in);
+    cause.start_ns = read_time_ns(in, frame->start_ns);
+    cause.duration_ns = read_duration_ns(in);
+    cause.bytes = read_amount(in);
+    in->damaged |= !LAP_APPEND(frame->causes, cause);
+  }
+  for (uint32_t left = read_below(in, MOST_ITEMS); left && !in->damaged; left--) {
+    lap_resource_group group = {.label = read_u32(in)};
+    group.is_texture = read_below(in, 2);
+    group.count = read_u32(in);
+    group.bytes = read_amount(in);
+    in->damaged |= !LAP_APPEND(frame->resources, group);
+  }
+}
+
 static void read_clock_sync(reader *in, lap_clock_sync *sync) {
   sync->device = read_u32(in);
   sync->from_ns = read_time_ns(in, 0);
@@ -197,6 +226,7 @@ lap_packed_record lap_unpack(lap_unpacker *unpacker, lap_str *chunk) {
       read_frame(&in, &unpacker->frame);
       read_times(&in, &unpacker->frame);
       read_notes(&in, &unpacker->frame);
+      read_evidence(&in, &unpacker->frame);
       unpacker->frame.gpu_names = unpacker->frame.cpu_names = &unpacker->strings;
       break;
     case LAP_PACKED_CLOCK_SYNC: read_clock_sync(&in, &unpacker->sync); break;

@@ -131,6 +131,7 @@ bool lap_decode_frame(lap_decoder *decoder, lap_json_value json) {
     SPANS,
     READINGS,
     GPU,
+    EVIDENCE,
     SEGMENT_ID,
     KEY_COUNT
   };
@@ -138,7 +139,8 @@ bool lap_decode_frame(lap_decoder *decoder, lap_json_value json) {
       "segment",   "engine_frame", "start_usec",      "end_usec", "frame_ms",
       "partial",   "split",        "cut_off",         "idle_ms",  "source",
       "budget_ms", "markers",      LAP_STILL_COUNTER, "counters", "cpu_ms",
-      "cpu",       "spans",        "render_passes",   "gpu",      "segment_id"};
+      "cpu",       "spans",        "render_passes",   "gpu",      "evidence",
+      "segment_id"};
   lap_json_value values[KEY_COUNT];
   lap_json_get_many(json, KEYS, KEY_COUNT, values);
   lap_capture_row *row = &decoder->row;
@@ -174,5 +176,6 @@ bool lap_decode_frame(lap_decoder *decoder, lap_json_value json) {
   decode_cpu(decoder, values[CPU], values[SPANS]);
   lap_decode_readings(decoder, values[READINGS]);
   decode_gpu(decoder, values[GPU]);
+  lap_decode_causes(decoder, values[EVIDENCE]);
   return true;
 }

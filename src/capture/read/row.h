@@ -27,6 +27,8 @@ typedef enum {
   LAP_CAPTURE_FRAME_GRAPH,
   LAP_CAPTURE_MEASUREMENT,
   LAP_CAPTURE_RENAME,
+  LAP_CAPTURE_SAMPLES, // in `frame`: segment, engine_frame and causes
+  LAP_CAPTURE_MEMORY,  // in `frame`: segment, end_ns, resources and the count of memory
   LAP_CAPTURE_END,
   LAP_CAPTURE_UNKNOWN // a type that a later version may have added
 } lap_capture_row_type;

@@ -59,6 +59,11 @@ static inline unsigned lap_decode_choice(lap_json_value string, const char *cons
 bool lap_decode_frame(lap_decoder *decoder, lap_json_value row);
 bool lap_decode_gap(lap_decoder *decoder, lap_json_value row);
 
+// cause_rows.c. Each fills the members of the row's frame that it has.
+void lap_decode_causes(lap_decoder *decoder, lap_json_value evidence);
+void lap_decode_samples(lap_decoder *decoder, lap_json_value row);
+void lap_decode_memory(lap_decoder *decoder, lap_json_value row);
+
 // definition_rows.c
 void lap_decode_run(lap_decoder *decoder, lap_json_value row);
 void lap_decode_adapter(lap_decoder *decoder, lap_json_value adapter);

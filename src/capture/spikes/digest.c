@@ -46,6 +46,7 @@ static bool copy_frame(lap_frame *copy, const lap_frame *frame) {
   copy->commands = own.commands, copy->shares = own.shares, copy->submit_times = own.submit_times;
   copy->cpu_parts = own.cpu_parts, copy->spans = own.spans, copy->markers = own.markers;
   copy->renames = own.renames, copy->measures = own.measures;
+  copy->causes = own.causes, copy->resources = own.resources;
   copy->counters = own.counters, copy->observations = own.observations;
   return COPY(copy->cpu_parts, frame->cpu_parts) && COPY(copy->spans, frame->spans) &&
          COPY(copy->markers, frame->markers) && COPY(copy->counters, frame->counters) &&

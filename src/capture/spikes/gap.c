@@ -128,6 +128,9 @@ static bool add_events(lap_gap *gap, const lap_frame *frame) {
     const lap_str name = lap_strings_get(strings, counter->name);
     if (!lap_str_is(name, LAP_STILL_COUNTER)) has_memory &= add_counter(gap, name, counter->value);
   }
+  for (uint32_t kind = 0; kind < frame->count_kinds; kind++)
+    if (lap_frame_gives_count(frame, kind))
+      has_memory &= add_counter(gap, lap_str_of(lap_count_names[kind]), frame->counts[kind]);
   LAP_EACH (const lap_viewport_reading, seen, frame->observations)
     has_memory &= add_observation(gap, seen);
   return has_memory;

@@ -140,6 +140,13 @@ double lap_frame_still_count(const lap_frame *frame) {
   return count;
 }
 
+bool lap_frame_gives_count(const lap_frame *frame, uint32_t kind) {
+  LAP_EACH (const lap_counter, counter, frame->counters)
+    if (lap_str_is(lap_strings_get(frame->cpu_names, counter->name), lap_count_names[kind]))
+      return false;
+  return kind < frame->count_kinds;
+}
+
 static void put_markers_and_counters(lap_json_writer *json, const lap_frame *frame,
                                      bool is_over_budget) {
   const double still_count = lap_frame_still_count(frame);
@@ -152,7 +159,11 @@ static void put_markers_and_counters(lap_json_writer *json, const lap_frame *fra
   if (still_count > 0) lap_json_put_string(json, NULL, LAP_STILL_MARKER);
   lap_json_close_array(json);
   lap_row_put_number(json, LAP_STILL_COUNTER, still_count);
-  bool is_open = false;
+  bool is_open = frame->count_kinds;
+  if (is_open) lap_json_open_object(json, "counters");
+  for (uint32_t kind = 0; kind < frame->count_kinds; kind++)
+    if (lap_frame_gives_count(frame, kind))
+      lap_row_put_number(json, lap_count_names[kind], frame->counts[kind]);
   LAP_EACH (const lap_counter, counter, frame->counters) {
     if (is_still_counter(frame, counter)) continue;
     if (!is_open) lap_json_open_object(json, "counters");
@@ -208,5 +219,6 @@ void lap_row_frame(lap_text *out, const lap_frame *frame) {
   put_observations(&json, frame, frame_ns);
   lap_json_put_ms(&json, "recorder_cpu_ms", frame->recorder_ns);
   if (frame->gpu_names) put_gpu(&json, frame);
+  if (frame->causes.count) lap_row_put_causes(&json, "evidence", &frame->causes, frame->gpu_names);
   lap_row_close(&json);
 }

@@ -70,6 +70,10 @@ void lap_row_process_segment(lap_text *out, const lap_segment *segment, const la
 void lap_row_device(lap_text *out, uint32_t segment, uint32_t device, const char *label,
                     const lap_adapter_facts *adapter);
 void lap_row_frame(lap_text *out, const lap_frame *frame);
+// Nothing unless the frame lists resources. The row stands apart, so that `--spikes` keeps it.
+void lap_row_memory(lap_text *out, const lap_frame *frame);
+void lap_row_samples(lap_text *out, uint32_t segment, int64_t engine_frame,
+                     const lap_causes *causes, const lap_strings *names);
 void lap_row_clock(lap_text *out, uint32_t segment, const lap_clock_facts *clock);
 void lap_row_clock_sync(lap_text *out, uint32_t segment, const lap_clock_sync *sync,
                         int64_t clock_offset_ns);
@@ -91,6 +95,10 @@ void lap_row_close(lap_json_writer *json);
 void lap_row_put_adapter(lap_json_writer *json, const lap_adapter_facts *adapter);
 void lap_row_put_number(lap_json_writer *json, const char *key, double number);
 void lap_row_put_unsigned(lap_json_writer *json, const char *key, uint64_t value);
+void lap_row_put_causes(lap_json_writer *json, const char *key, const lap_causes *causes,
+                        const lap_strings *names);
+// Whether the probe's count is written. The program's own counter of the same name comes first.
+bool lap_frame_gives_count(const lap_frame *frame, uint32_t kind);
 // How many still images the frame asked for, by its counter or its marker.
 double lap_frame_still_count(const lap_frame *frame);
 

@@ -12,7 +12,8 @@ enum { FLUSH_BYTES = 1 << 16, MOST_TEXT_BYTES = 1 << 16 };
 // clang-format off
 typedef enum {
   KIND, SEGMENT, FRAME, MEASURED, PARTIAL, SPLIT, OVER_BUDGET, FRAMES, SIDE, NAME, CALLS,
-  START, DURATION, SELF, BUDGET, GPU_BUSY, CALLBACKS, CATEGORY, PROCESS, THREAD, DEPTH, COLUMN_COUNT
+  START, DURATION, SELF, BUDGET, GPU_BUSY, CALLBACKS, CATEGORY, PROCESS, THREAD, DEPTH, VALUE,
+  COLUMN_COUNT
 } column;
 
 static const char *const COLUMNS[COLUMN_COUNT][2] = {
@@ -21,7 +22,7 @@ static const char *const COLUMNS[COLUMN_COUNT][2] = {
   {"side", "VARCHAR"}, {"name", "VARCHAR"}, {"calls", "BIGINT"}, {"start_ns", "BIGINT"},
   {"duration_ns", "BIGINT"}, {"self_ns", "BIGINT"}, {"budget_ns", "BIGINT"},
   {"gpu_busy_ns", "BIGINT"}, {"callbacks_ns", "BIGINT"}, {"category", "VARCHAR"},
-  {"process", "VARCHAR"}, {"thread", "VARCHAR"}, {"depth", "INTEGER"}};
+  {"process", "VARCHAR"}, {"thread", "VARCHAR"}, {"depth", "INTEGER"}, {"value", "DOUBLE"}};
 // clang-format on
 
 void lap_parquet_put_columns(lap_text *out) {
@@ -108,6 +109,15 @@ static void end_part_row(writing *work, lap_side side, uint32_t index, int64_t s
   end_row(work);
 }
 
+static void end_counter_row(writing *work, lap_string_id name, int64_t start_ns, double value) {
+  put_text(work, NAME, lap_frame_table_name(work->table->frames, name));
+  put_number(work, START, start_ns);
+  skip_to(work, VALUE);
+  if (__builtin_isfinite(value))
+    lap_json_put_double(&(lap_json_writer){.out = &work->out}, NULL, value, 6);
+  end_row(work);
+}
+
 static void put_frame(writing *work, const lap_table_frame *frame) {
   if (work->table->has_frames) {
     open_frame_row(work, "frame", frame->segment, frame->engine_frame);
@@ -125,6 +135,12 @@ static void put_frame(writing *work, const lap_table_frame *frame) {
       put_flags(work, frame, lap_frame_has_times(frame, side));
       end_part_row(work, side, frame->parts[side].first + i, frame->start_ns);
     }
+  for (uint32_t i = 0; work->table->has_parts && i < frame->counters.count; i++) {
+    const lap_counter *counter = &work->table->frames->counters.items[frame->counters.first + i];
+    open_frame_row(work, "counter", frame->segment, frame->engine_frame);
+    put_flags(work, frame, true);
+    end_counter_row(work, counter->name, frame->start_ns, counter->value);
+  }
 }
 
 static void put_gap(writing *work, const lap_gap_totals *gap) {
@@ -177,6 +193,14 @@ bool lap_parquet_write_rows(const lap_parquet_table *table, int fd) {
       if (is_in_range(table, frame->start_ns)) put_frame(&work, frame);
     LAP_EACH (const lap_gap_totals, gap, table->frames->gaps)
       if (is_in_range(table, gap->start_ns)) put_gap(&work, gap);
+    LAP_EACH (const lap_gap_counter, sum, table->frames->gap_counters) {
+      // Such a sum has no time, so only a table of the whole run can have it.
+      if (!table->has_parts || !is_in_range(table, LAP_UNKNOWN_NS) || table->to_ns != INT64_MAX)
+        break;
+      open_frame_row(&work, "gap_counter", sum->segment, LAP_UNKNOWN_NS);
+      put_number(&work, FRAMES, (int64_t)sum->frames);
+      end_counter_row(&work, sum->name, LAP_UNKNOWN_NS, sum->total);
+    }
   }
   if (table->trace) {
     put_spans(&work, LAP_KIND_SYNC, "span");

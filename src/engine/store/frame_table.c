@@ -28,6 +28,9 @@ void lap_frame_table_free(lap_frame_table *table) {
   LAP_RELEASE(table->segments);
   LAP_RELEASE(table->parts);
   LAP_RELEASE(table->markers);
+  LAP_RELEASE(table->causes);
+  LAP_RELEASE(table->memory);
+  LAP_RELEASE(table->resources);
   LAP_RELEASE(table->counters);
   LAP_RELEASE(table->viewports);
   LAP_RELEASE(table->observations);

@@ -22,7 +22,8 @@ typedef struct {
   lap_part_run coarser_parts[LAP_DETAIL_DISPATCH]; // the GPU's, by lap_detail
   lap_part_run markers;
   lap_part_run counters;
-  uint32_t segment; // an index into the table's segments
+  lap_part_run evidence, samples; // in `causes`: the probe's, and the sampler's
+  uint32_t segment;               // an index into the table's segments
   uint32_t bad_stamps;
   uint32_t own_query_passes; // passes that are untimed because the program times them itself
   lap_gpu_status gpu_status;
@@ -50,6 +51,14 @@ typedef struct {
   int64_t reading_ns[LAP_SIDE_COUNT]; // unusable unless it is above 0
 } lap_table_observation;
 
+// The GPU memory of a segment at one moment.
+typedef struct {
+  int64_t at_ns;
+  double bytes;
+  lap_part_run resources;
+  uint32_t segment;
+} lap_memory_reading;
+
 // A scope that ran inside another on the same thread, at any depth.
 typedef struct {
   lap_string_id outer, inner;
@@ -64,6 +73,9 @@ typedef struct {
   lap_parts parts;
   LAP_ARRAY(lap_string_id) markers; // without the marker for a frame over budget
   LAP_ARRAY(lap_counter) counters;
+  lap_causes causes;
+  LAP_ARRAY(lap_memory_reading) memory;
+  lap_resource_groups resources;
   lap_viewport_list viewports;
   LAP_ARRAY(lap_table_observation) observations; // those of the frames; gaps keep only sums
 

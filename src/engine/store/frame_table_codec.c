@@ -69,7 +69,8 @@ static const column COLUMNS[] = {
   COUNT(bad_stamps), COUNT(own_query_passes),
   COLUMN("gpu_status", gpu_status, BELOW, LAP_GPU_STATUS_COUNT), FLAG(has_gpu_work),
   FLAG(has_estimates), FLAG(partial), FLAG(split), FLAG(is_burst), FLAG(cut_off),
-  VALUE(idle_ns, DURATION), VALUE(latency_ns, DURATION),
+  VALUE(idle_ns, DURATION), VALUE(latency_ns, DURATION), LINK(evidence, RANGE, causes),
+  LINK(samples, RANGE, causes),
 #undef ROW
 #define ROW lap_segment_info
   ARRAY(segments),
@@ -131,6 +132,20 @@ static const column COLUMNS[] = {
 #undef ROW
 #define ROW lap_rename
   ARRAY(renames), VALUE(name, NAME), VALUE(former, NAME),
+#undef ROW
+#define ROW lap_cause
+  ARRAY(causes),
+  COLUMN("kind", kind, BELOW, LAP_CAUSE_KIND_COUNT), COLUMN("site", site, BELOW, LAP_CAUSE_SITE_COUNT),
+  VALUE(name, NAME), VALUE(place, NAME), VALUE(inner, NAME), COUNT(others),
+  VALUE(duration_ns, DURATION), VALUE(bytes, SUM),
+#undef ROW
+#define ROW lap_memory_reading
+  ARRAY(memory),
+  LINK(segment, INDEX, segments), VALUE(at_ns, MOMENT), VALUE(bytes, SUM),
+  LINK(resources, RANGE, resources),
+#undef ROW
+#define ROW lap_resource_group
+  ARRAY(resources), VALUE(label, NAME), FLAG(is_texture), COUNT(count), VALUE(bytes, SUM),
 };
 // clang-format on
 

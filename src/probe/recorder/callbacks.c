@@ -140,8 +140,10 @@ bool lap_callback_end(lap_recorder *recorder, int64_t now_ns) {
   lap_callbacks_charge(recorder);
   callbacks->is_running = false;
   if (callbacks->runs_in_tick) callbacks->ended_ns = now_ns;
-  if (!callbacks->runs_in_tick || !callbacks->tick_is_undecided)
+  if (!callbacks->runs_in_tick || !callbacks->tick_is_undecided) {
     lap_boundaries_note_activity(recorder);
+    lap_counts_move(recorder, recorder->loose_counts);
+  }
   if (now_ns < recorder->may_end_until_ns) {
     lap_boundaries_close(recorder, now_ns, LAP_END_IDLE);
     return true;

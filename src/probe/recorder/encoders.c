@@ -39,6 +39,8 @@ lap_encoder_id lap_encoder_begin(lap_recorder *recorder, lap_device_id device) {
   encoder->begun_ns = recorder->now_ns;
   encoder->group_depth = encoder->events.count = encoder->commands.count = encoder->shares.count =
       0;
+  memset(encoder->counts, 0, sizeof encoder->counts);
+  encoder->untimed_copy_bytes = 0;
   return encoder->id;
 }
 
@@ -126,6 +128,10 @@ static void move_commands(lap_recorder *recorder, const lap_encoder *encoder, la
     lap_command *command = &frame->commands.items[place.command];
     *command = encoded->command;
     command->first_share += frame->shares.count;
+    if (command->kind == LAP_COMMAND_COPY && frame->causes.count < LAP_MOST_FRAME_CAUSES / 2)
+      (void)LAP_APPEND(frame->causes,
+                       (lap_cause){LAP_CAUSE_COPY, LAP_IN_PASS, command->name,
+                                   .start_ns = frame->start_ns, .bytes = encoded->copied_bytes});
     if (encoded->slot != LAP_NO_SLOT)
       lap_readback_expect(recorder, encoded->slot, place);
     else if (encoded->borrowed.source &&
@@ -158,6 +164,7 @@ void lap_submit_encoder(lap_recorder *recorder, lap_encoder_id id) {
     lap_graph_submit(recorder, encoder, &pending->frame);
     if (encoder->commands.count) note_submit_time(pending, recorder->now_ns);
     move_commands(recorder, encoder, &pending->frame);
+    lap_counts_move(recorder, encoder->counts);
     release(recorder, encoder);
   } else {
     if (pending) pending->lost_track = true;

@@ -170,6 +170,7 @@ static bool is_ready(const lap_recorder *recorder, const lap_pending_frame *pend
     return true;
   const int64_t waited_ns = recorder->now_ns - pending->closed_ns;
   if (pending->awaited_stamps) return waited_ns > LONGEST_READBACK_NS;
+  if (lap_causes_may_come(recorder, pending)) return false;
   const uint32_t frames_closed_since =
       recorder->frames_opened - pending->frame.index - 1 - (recorder->open_frame != NULL);
   return !pending->names_in_doubt || !recorder->is_recording ||
@@ -193,6 +194,7 @@ const lap_frame *lap_recorder_next_frame(lap_recorder *recorder) {
   unpair_names(&recorder->names, &pending->frame);
   keep_measures_apart(&recorder->names, &pending->frame);
   lap_frame_settle_length(recorder, pending);
+  lap_causes_find(recorder, pending);
   if (recorder->graph.phase == LAP_GRAPH_WAITING && recorder->graph.frame == pending->frame.index)
     lap_graph_write(recorder, &pending->frame, true);
   return &pending->frame;
@@ -212,6 +214,8 @@ static void keep_names_of(lap_names *names, const lap_frame *frame) {
   LAP_EACH (const lap_part, part, frame->measures) lap_names_keep(names, part->name);
   LAP_EACH (const lap_cpu_span, span, frame->spans) lap_names_keep(names, span->name);
   LAP_EACH (const lap_string_id, marker, frame->markers) lap_names_keep(names, *marker);
+  LAP_EACH (const lap_cause, cause, frame->causes) lap_names_keep(names, cause->name);
+  LAP_EACH (const lap_resource_group, group, frame->resources) lap_names_keep(names, group->label);
 }
 
 void lap_frames_keep_names(lap_recorder *recorder) {

@@ -19,6 +19,8 @@ void lap_boundaries_note_activity(lap_recorder *recorder) {
 void lap_boundaries_close(lap_recorder *recorder, int64_t end_ns, lap_frame_end end) {
   lap_pending_frame *pending = recorder->open_frame;
   if (!pending) return;
+  const bool may_be_last = end == LAP_END_IDLE || end == LAP_END_INTERRUPTED;
+  if (may_be_last) lap_counts_move(recorder, recorder->loose_counts);
   recorder->open_frame = NULL;
   pending->frame.end_ns = LAP_MAX(end_ns, pending->frame.start_ns);
   // A program that has a device, and has not used it yet, is loading.
@@ -28,6 +30,8 @@ void lap_boundaries_close(lap_recorder *recorder, int64_t end_ns, lap_frame_end 
                      ? LAP_END_NO_FRAME
                      : end;
   pending->closed_ns = recorder->now_ns;
+  lap_counts_close_frame(recorder, &pending->frame);
+  lap_memory_list(recorder, &pending->frame, may_be_last);
   lap_frames_observe_names(recorder, pending);
   lap_graph_frame_closed(recorder, &pending->frame);
   if (pending->frame.commands.count) lap_plan_next_frame(recorder);
@@ -128,12 +132,14 @@ void lap_boundaries_submit(lap_recorder *recorder) {
   else if (!joins_open_frame(recorder))
     place_in_burst(recorder);
   if (recorder->open_frame) recorder->open_frame->frame.submits++;
+  lap_counts_move(recorder, recorder->loose_counts);
   boundaries->has_worked = boundaries->submit_is_placed = true;
   boundaries->last_submit_ns = recorder->now_ns;
   lap_boundaries_note_activity(recorder);
 }
 
 bool lap_program_waits(lap_recorder *recorder) {
+  if (!recorder->callbacks.tick_is_undecided) lap_counts_move(recorder, recorder->loose_counts);
   if (!open_frame_is(recorder, LAP_FRAME_BURST) || recorder->boundaries.burst_ended) return false;
   recorder->boundaries.burst_ended = true;
   lap_plan_next_frame(recorder);

@@ -26,6 +26,7 @@ typedef enum {
   LAP_WORD_CANVAS,
   LAP_WORD_TEXTURE,
   LAP_WORD_WITH_DEPTH,
+  LAP_WORD_COPY_TO,
   LAP_WORD_END
 } lap_word;
 

@@ -22,6 +22,7 @@ static void set_boundary(lap_pacing *pacing, lap_recorder *recorder, int64_t now
   lap_callbacks_waiting(recorder, true);
   recorder->boundaries.is_paced_natively = true;
   if (!recorder->is_recording) return;
+  lap_counts_move(recorder, recorder->loose_counts);
   lap_boundaries_close(recorder, now_ns, is_takeover ? LAP_END_NO_FRAME : LAP_END_NEXT_FRAME);
   lap_boundaries_open(recorder, source, false);
 }

@@ -104,6 +104,7 @@ lap_string_id lap_name_pipeline(lap_pass_names *known, lap_names *names,
     const lap_str output = lap_label_meaning(lap_wgsl_first_output(facts->compute_code));
     shown = lap_names_join(names, entry_points, LAP_JOIN_ARROW, lap_names_intern(names, output));
   }
+  if (facts->is_title) return shown;
   const uint32_t identity = facts->code_hash + lap_names_hash(names, entry_points);
   return lap_names_pair(names, distinct_name(known, names, shown, identity),
                         facts->label ? facts->label : entry_points);

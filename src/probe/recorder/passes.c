@@ -1,4 +1,4 @@
-// Passes and debug groups inside an encoder: their slots, and where they are split.
+// Passes, copies and debug groups inside an encoder: their slots, and where they are split.
 #include "probe/recorder/state.h"
 
 static lap_string_id group_at(const lap_encoder *encoder, uint32_t depth) {
@@ -51,6 +51,8 @@ static lap_encoded_command *open_pass(lap_recorder *recorder, lap_encoder *encod
   if (encoder->graph_serial) lap_graph_note(recorder, encoder, LAP_EVENT_PASS, 0);
   lap_open_pass *pass = &encoder->pass;
   pass->is_open = true;
+  encoder->counts[LAP_COUNT_PASSES]++;
+  encoder->untimed_copy_bytes = 0;
   pass->may_split = false;
   lap_pass_clues_begin(&pass->clues, &recorder->names, kind, label);
   pass->first_command = encoder->commands.count - 1;
@@ -101,6 +103,7 @@ void lap_pass_cancel(lap_recorder *recorder, lap_encoder_id id) {
   if (!encoder) return;
   lap_slots_give_back(recorder, last_command(encoder)->slot, false);
   encoder->commands.count--;
+  encoder->counts[LAP_COUNT_PASSES]--;
   while (encoder->events.count &&
          encoder->events.items[--encoder->events.count].type != LAP_EVENT_PASS)
     continue;
@@ -203,6 +206,7 @@ static lap_slot add_dispatch(lap_recorder *recorder, lap_encoder *encoder) {
 lap_slot lap_pass_dispatch(lap_recorder *recorder, lap_encoder_id id) {
   lap_encoder *encoder = encoder_in_pass(recorder, id);
   if (!encoder) return LAP_NO_SLOT;
+  encoder->counts[LAP_COUNT_DISPATCHES]++;
   const lap_slot slot = add_dispatch(recorder, encoder);
   if (encoder->graph_serial && encoder->pass.pipeline) {
     const bool stands_alone = encoder->pass.may_split && encoder->detail == LAP_DETAIL_DISPATCH;
@@ -242,4 +246,37 @@ void lap_pass_end(lap_recorder *recorder, lap_encoder_id id) {
   }
   encoder->group_depth = pass->outer_depth;
   pass->is_open = false;
+}
+
+// ---- Copies ----
+
+lap_slot lap_copy_begin(lap_recorder *recorder, lap_encoder_id id, lap_string_id target,
+                        double bytes) {
+  // Timing a run costs about as much as copying this.
+  enum { LEAST_RUN_BYTES = 1 << 20 };
+  lap_encoder *encoder = lap_encoder_of(recorder, id);
+  if (!encoder || encoder->pass.is_open) return LAP_NO_SLOT;
+  const lap_string_id name =
+      lap_names_join(&recorder->names, LAP_WORD_COPY_TO, LAP_JOIN_WORDS, target);
+  lap_encoded_command *run = encoder->commands.count ? last_command(encoder) : NULL;
+  if (run && run->command.kind == LAP_COMMAND_COPY &&
+      (run->command.name == name || bytes < LEAST_RUN_BYTES)) {
+    run->copied_bytes += bytes;
+    return LAP_NO_SLOT;
+  }
+  encoder->untimed_copy_bytes += bytes;
+  lap_device *device = lap_device_of(recorder, encoder->device);
+  if (encoder->untimed_copy_bytes < LEAST_RUN_BYTES || !device->has_timestamps ||
+      !recorder->is_recording || device->is_lost || device->skips_frame)
+    return LAP_NO_SLOT;
+  device->wanted_slots++;
+  const lap_slot slot = lap_slots_take(recorder, encoder->device);
+  run = slot == LAP_NO_SLOT ? NULL : add_command(encoder, LAP_COMMAND_COPY, 0);
+  if (!run) {
+    lap_slots_give_back(recorder, slot, false);
+    return LAP_NO_SLOT;
+  }
+  run->command.name = run->command.pass = name;
+  run->copied_bytes = bytes;
+  return run->slot = slot;
 }

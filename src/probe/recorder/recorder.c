@@ -32,6 +32,10 @@ void lap_recorder_destroy(lap_recorder *recorder) {
     free(device->previous_borrowed_stamps);
     LAP_RELEASE(device->cover);
   }
+  LAP_EACH (lap_live_group, group, recorder->memory.groups) lap_text_free(&group->label);
+  LAP_RELEASE(recorder->memory.groups);
+  LAP_RELEASE(recorder->notes.all);
+  LAP_RELEASE(recorder->notes.claimed);
   LAP_RELEASE(recorder->spare_frames);
   LAP_RELEASE(recorder->encoders);
   LAP_RELEASE(recorder->free_encoders);
@@ -171,6 +175,7 @@ void lap_recorder_poll(lap_recorder *recorder, int64_t now_ns) {
   if (recorder->graph.phase == LAP_GRAPH_OFF && lap_names_begin_sweep(&recorder->names)) {
     lap_encoders_keep_names(recorder);
     lap_frames_keep_names(recorder);
+    lap_causes_keep_names(recorder);
     lap_names_end_sweep(&recorder->names);
   }
 }

@@ -77,8 +77,10 @@ typedef struct {
   lap_string_id entry_points[2]; // a compute pipeline has only the first
   uint32_t code_hash;            // any hash of its shaders' code
   lap_str compute_code;          // the WGSL of a compute pipeline
+  // The name is for a cause. It gets no number to tell it from others, as those go by first use.
+  bool is_title;
 } lap_pipeline_facts;
-// The result is for lap_pass_pipeline only, and is valid as long as a name is.
+// Unless it is a title, the result is for lap_pass_pipeline only. It is valid as long as a name is.
 lap_string_id lap_recorder_pipeline_name(lap_recorder *recorder, const lap_pipeline_facts *facts);
 uint32_t lap_recorder_name_epoch(const lap_recorder *recorder);
 const lap_strings *lap_recorder_strings(const lap_recorder *recorder);

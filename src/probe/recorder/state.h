@@ -2,6 +2,7 @@
 #ifndef LAP_PROBE_RECORDER_STATE_H
 #define LAP_PROBE_RECORDER_STATE_H
 
+#include "probe/recorder/evidence.h"
 #include "probe/recorder/gpu_clock.h"
 #include "probe/recorder/graph.h"
 #include "probe/recorder/names.h"
@@ -133,6 +134,7 @@ typedef struct {
   lap_command command;
   lap_slot slot;
   lap_borrowed_queries borrowed;
+  double copied_bytes;
 } lap_encoded_command;
 
 typedef struct {
@@ -165,6 +167,8 @@ typedef struct {
   lap_open_pass pass;
   LAP_ARRAY(lap_encoded_command) commands;
   lap_parts shares; // runs of dispatches, with no durations yet
+  double counts[LAP_COUNT_KINDS];
+  double untimed_copy_bytes;
 } lap_encoder;
 
 // ---- Frames (frame_boundaries.c, callbacks.c, splitting.c, finish_frame.c, frame_length.c) ----
@@ -252,6 +256,35 @@ typedef struct {
   uint32_t whole_commands; // of the last frame that was not split
 } lap_frame_history;
 
+// ---- Evidence (causes.c, counts.c, memory.c) ----
+
+typedef struct {
+  lap_cause cause;
+  int64_t end_ns; // later than its duration says, if it stands for a run of calls
+  double weight;  // of the largest piece that it stands for
+} lap_cause_note;
+
+typedef struct {
+  LAP_ARRAY(lap_cause_note) all; // that no finished frame has used up
+  lap_cover claimed;
+  int64_t submitted_ns; // the last submit of the finished frames
+  bool come_late;
+} lap_cause_notes;
+
+typedef struct {
+  uint32_t key, count;
+  bool is_texture;
+  double bytes;
+  lap_text label;
+} lap_live_group;
+
+typedef struct {
+  LAP_ARRAY(lap_live_group) groups;
+  double bytes;
+  bool has_changed; // since `listed_ns`
+  int64_t listed_ns;
+} lap_memory;
+
 struct lap_recorder {
   bool is_recording;
   bool has_given_up;
@@ -286,6 +319,11 @@ struct lap_recorder {
   lap_callbacks callbacks;
   lap_frame_history history;
   lap_pending_frame *open_frame;
+
+  lap_cause_notes notes;
+  lap_memory memory;
+  double loose_counts[LAP_COUNT_KINDS]; // that no frame has yet
+  bool sees_errors;
 
   uint32_t first_pending;
   uint32_t frames_opened;
@@ -374,6 +412,20 @@ void lap_boundaries_note_activity(lap_recorder *recorder);
 void lap_callbacks_charge(lap_recorder *recorder);
 // Gives what an undecided tick holds to the open frame, if there is one.
 void lap_callbacks_settle_tick(lap_recorder *recorder);
+
+// counts.c
+// Adds the counts to the open frame, if there is one, and then zeroes them.
+void lap_counts_move(lap_recorder *recorder, double *counts);
+void lap_counts_close_frame(lap_recorder *recorder, lap_frame *frame);
+
+// memory.c: lists the largest resources in a frame that has just closed, if that is due.
+void lap_memory_list(lap_recorder *recorder, lap_frame *frame, bool is_last);
+
+// causes.c
+bool lap_causes_may_come(const lap_recorder *recorder, const lap_pending_frame *pending);
+// Once the frame's length is settled.
+void lap_causes_find(lap_recorder *recorder, lap_pending_frame *pending);
+void lap_causes_keep_names(lap_recorder *recorder);
 
 // splitting.c
 // Decides, once between two frames, how the encoders begun from now on are timed.

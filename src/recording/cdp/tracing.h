@@ -13,7 +13,7 @@
 // Frames, tasks and JavaScript samples. Network categories would put URLs and keys into the file.
 #define LAP_DEFAULT_TRACE_CATEGORIES                                                               \
   "devtools.timeline,disabled-by-default-devtools.timeline,disabled-by-default-devtools.timeline." \
-  "frame,disabled-by-default-v8.cpu_profiler,v8.execute,blink.user_timing"
+  "frame,disabled-by-default-v8.cpu_profiler,v8.execute,blink.user_timing,gpu.dawn"
 
 typedef enum {
   LAP_TRACING_OFF,

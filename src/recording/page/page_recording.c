@@ -100,6 +100,7 @@ static void handle_event(recording *run, const lap_cdp_message *event) {
   }
   lap_targets_handle(&run->targets, session, event);
   lap_realms_take_exception(&run->realms, event);
+  lap_realms_take_profile(&run->realms, session, event);
 
   if (lap_json_is(method, "Runtime.executionContextDestroyed")) {
     lap_realms_mark_gone(&run->realms, session,
@@ -383,7 +384,9 @@ static bool launch(recording *run) {
   run->panel.cdp = &run->browser.cdp;
   run->panel.detail = run->writer->options.detail;
   if (!options->browser.headless) run->realms.live = &run->panel.live;
-  run->targets = (lap_targets){.cdp = &run->browser.cdp, .script = lap_text_view(&run->script)};
+  run->targets = (lap_targets){.cdp = &run->browser.cdp,
+                               .script = lap_text_view(&run->script),
+                               .samples_stacks = !options->peer && !options->has_no_samples};
   if (!options->peer) lap_targets_start(&run->targets);
   run->progress_ns = lap_monotonic_ns();
   return true;

@@ -18,6 +18,7 @@ typedef struct {
   const char *start_mark, *stop_mark; // names for performance.mark, or NULL
   int64_t duration_ns;                // from the first frame with GPU work; 0 for no limit
   int64_t patience_ns;                // for a page to start using WebGPU; 0 for the default
+  bool has_no_samples;                // the sampling profiler stays off
   // If set, the frames are measured once a limit is reached, and the result is stored here as JSON.
   lap_text *measured;
   // If set, a Chrome trace of these categories is stored beside the capture.

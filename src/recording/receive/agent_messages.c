@@ -11,6 +11,7 @@ void lap_realms_free(lap_realms *realms) {
   LAP_EACH (lap_realm, realm, realms->realms) {
     lap_text_free(&realm->session);
     lap_receiver_free(&realm->receiver);
+    lap_frame_samples_free(&realm->samples);
   }
   LAP_RELEASE(realms->realms);
   LAP_EACH (lap_guest, guest, realms->guests) lap_text_free(&guest->session);
@@ -150,6 +151,21 @@ void lap_realms_write_freezes(lap_realms *realms) {
   }
 }
 
+static void write_samples(lap_realms *realms, lap_realm *realm) {
+  lap_frame_samples_write(&realm->samples, &realms->scripts, realm->receiver.segment,
+                          &realms->writer->rows);
+}
+
+void lap_realms_take_profile(lap_realms *realms, const char *session,
+                             const lap_cdp_message *event) {
+  if (!lap_json_is(event->method, "Profiler.consoleProfileFinished")) return;
+  // The agent announces each profile, since the frames of one process share a session.
+  lap_realm *realm = find_realm(realms, session, realms->profiled_context_id);
+  if (!realm) return;
+  lap_frame_samples_add_profile(&realm->samples, event->params);
+  write_samples(realms, realm);
+}
+
 static void receive_chunk(lap_realms *realms, lap_realm *realm, lap_str base64) {
   lap_receiver *receiver = &realm->receiver;
   if (receiver->is_damaged) return;
@@ -157,7 +173,11 @@ static void receive_chunk(lap_realms *realms, lap_realm *realm, lap_str base64) 
   receiver->is_damaged = !lap_base64_decode(&realms->chunk, base64);
   lap_str chunk = lap_text_view(&realms->chunk);
   for (lap_frame *frame; (frame = lap_receiver_next_frame(receiver, &chunk));) {
-    if (lap_range_has_frame(&realms->range, frame)) lap_capture_writer_frame(realms->writer, frame);
+    if (lap_range_has_frame(&realms->range, frame) &&
+        lap_capture_writer_takes_frames(realms->writer)) {
+      lap_capture_writer_frame(realms->writer, frame);
+      lap_frame_samples_add_frame(&realm->samples, frame);
+    }
     if (realms->live)
       lap_live_add(realms->live, frame, frame->gpu_names, (double)frame->clock_offset_ns);
     realm->next_frame_ns =
@@ -165,6 +185,7 @@ static void receive_chunk(lap_realms *realms, lap_realm *realm, lap_str base64) 
     realm->next_frame = frame->index + 1;
     if (frame->commands.count) realms->busiest = (uint32_t)(realm - realms->realms.items);
   }
+  write_samples(realms, realm);
   realms->read_chunk_count += !receiver->is_damaged;
   if (receiver->is_damaged)
     lap_capture_writer_notice(
@@ -283,6 +304,7 @@ lap_json_value lap_realms_receive(lap_realms *realms, const char *session, lap_j
   if (lap_json_is(type, "asks_for_adapter")) realms->awaits_device = true;
   if (lap_json_is(type, "no_adapter") || lap_json_is(type, "device")) realms->awaits_device = false;
   if (lap_json_is(type, "user_mark")) receive_mark(realms, message);
+  if (lap_json_is(type, "profile")) realms->profiled_context_id = context_id;
   if (lap_json_is(type, "left")) lap_realms_mark_gone(realms, session, context_id);
   if (lap_json_is(type, "guest")) add_guest(realms, session, context_id);
   if (!realm) return message;

@@ -7,6 +7,7 @@
 #include "probe/panel/panel_data.h"
 #include "recording/cdp/built_scripts.h"
 #include "recording/cdp/connection.h"
+#include "recording/receive/frame_samples.h"
 #include "recording/receive/receiver.h"
 #include "recording/receive/recorded_range.h"
 
@@ -17,6 +18,7 @@ typedef struct {
   lap_text session;
   int64_t context_id;
   lap_receiver receiver;
+  lap_frame_samples samples;
   uint32_t live_devices;
   int64_t next_frame_ns; // the end of its last frame, if a callback started that; else 0
   uint32_t next_frame;
@@ -51,6 +53,7 @@ typedef struct {
   lap_live *live;   // if set, it is given every frame
   lap_cdp *traced;  // if set, each new realm is told to leave its mark in the Chrome trace
   LAP_ARRAY(lap_guest) guests;
+  int64_t profiled_context_id; // whose sampled profile comes next
   bool is_measuring;
   lap_text measurement; // as JSON
   lap_text measuring_fault;
@@ -66,6 +69,8 @@ void lap_realms_free(lap_realms *realms);
 lap_json_value lap_realms_receive(lap_realms *realms, const char *session, lap_json_value params);
 // Looks at every event of the connection, and records the uncaught exceptions.
 void lap_realms_take_exception(lap_realms *realms, const lap_cdp_message *event);
+// Looks at every event of a session, and takes the agent's sampled profiles.
+void lap_realms_take_profile(lap_realms *realms, const char *session, const lap_cdp_message *event);
 // Starts a range that awaits its start.
 void lap_realms_start(lap_realms *realms, int64_t at_ns);
 // A time that an agent gave in milliseconds since 1970, on the capture's clock.

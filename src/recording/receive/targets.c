@@ -1,5 +1,7 @@
 #include "recording/receive/targets.h"
 
+#include "recording/receive/frame_samples.h"
+
 static const char AUTO_ATTACH[] =
     "{\"autoAttach\":true,\"waitForDebuggerOnStart\":true,\"flatten\":true}";
 
@@ -47,6 +49,10 @@ static void prepare(lap_targets *targets, lap_target *target, bool is_waiting) {
   lap_cdp_send(cdp, session, "Runtime.setMaxCallStackSizeToCapture", "{\"size\":0}");
   lap_cdp_send(cdp, session, "Runtime.addBinding", "{\"name\":\"" LAP_BINDING_NAME "\"}");
   lap_cdp_send(cdp, session, "Target.setAutoAttach", AUTO_ATTACH);
+  if (targets->samples_stacks) {
+    lap_cdp_send(cdp, session, "Profiler.enable", NULL);
+    lap_cdp_send(cdp, session, "Profiler.setSamplingInterval", LAP_FRAME_SAMPLING);
+  }
   if (target->awaits_script && !is_waiting) {
     if (targets->runs_at_once)
       lap_cdp_send_string(cdp, session, "Runtime.evaluate", "expression", targets->script, NULL);

@@ -22,7 +22,8 @@ typedef struct {
   lap_cdp *cdp;
   lap_str script;
   LAP_ARRAY(lap_target) targets;
-  bool runs_at_once; // also in documents and workers that are already running
+  bool samples_stacks; // the agents may run the sampling profiler
+  bool runs_at_once;   // also in documents and workers that are already running
 } lap_targets;
 
 void lap_targets_start(lap_targets *targets);

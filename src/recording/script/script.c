@@ -146,6 +146,7 @@ static void handle(lap_script *script, const lap_cdp_message *message) {
   if (!thread) return;
   if (lap_json_is(method, "Runtime.exceptionThrown")) writer_of(script);
   lap_realms_take_exception(&script->realms, message);
+  lap_realms_take_profile(&script->realms, session, message);
   if (is_end) {
     remove_thread(script, session);
   } else if (lap_script_follow_start(script, thread, message)) {

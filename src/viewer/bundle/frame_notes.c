@@ -6,6 +6,7 @@
 // Each sampled frame of a trace costs a query when a frame is compared, and a capture's costs
 // little.
 enum { SAMPLED_IN_CAPTURE = 1001, SAMPLED_IN_TRACE = 15 };
+enum { REPORTED_WORST_FRAMES = 20 };
 
 typedef struct {
   const lap_frame_table *table;
@@ -185,7 +186,9 @@ bool lap_add_frame_notes(lap_text *notes, const lap_frame_table *table, int64_t 
   lap_text report = {0};
   noting work = {.table = table,
                  .name_offsets = calloc((size_t)table->names.entries.count + 1, sizeof(uint32_t))};
-  work.failed = !lap_summarize(&summary, table, &(lap_summary_options){.budget_ns = budget_ns}) ||
+  work.failed = !lap_summarize(&summary, table,
+                               &(lap_summary_options){.budget_ns = budget_ns,
+                                                      .most_worst = REPORTED_WORST_FRAMES}) ||
                 !work.name_offsets;
   if (!work.failed) {
     add_frames(&work, &summary, is_capture ? SAMPLED_IN_CAPTURE : SAMPLED_IN_TRACE);

@@ -41,6 +41,7 @@ static void write_block(lap_text *out, lap_str block, bool folds) {
       lap_spikes_add_frame(&folder, out, frame);
     else
       lap_row_frame(out, frame);
+    lap_row_memory(out, frame);
     whole_count += !folds;
   }
   lap_unpacker_free(&unpacker);

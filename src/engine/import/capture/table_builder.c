@@ -108,6 +108,35 @@ static void add_observation(lap_table_builder *builder, const lap_viewport_readi
            table->frames.count, (uint32_t)seen->viewport_id, {seen->gpu_ns, seen->cpu_ns}});
 }
 
+static lap_part_run add_causes(lap_table_builder *builder, const lap_frame *frame) {
+  const uint32_t first = builder->table->causes.count;
+  LAP_EACH (const lap_cause, cause, frame->causes) KEEP(builder, causes, *cause);
+  return (lap_part_run){first, builder->table->causes.count - first};
+}
+
+// The row comes some seconds after its frame.
+static void add_samples(lap_table_builder *builder, const lap_frame *sampled) {
+  enum { MOST_FRAMES_BETWEEN = 1 << 16 };
+  lap_frame_table *table = builder->table;
+  for (uint32_t back = 1; back <= LAP_MIN(table->frames.count, MOST_FRAMES_BETWEEN); back++) {
+    lap_table_frame *frame = &table->frames.items[table->frames.count - back];
+    if (frame->segment != sampled->segment || frame->engine_frame > sampled->engine_frame) continue;
+    if (frame->engine_frame == sampled->engine_frame) frame->samples = add_causes(builder, sampled);
+    return;
+  }
+}
+
+static void add_memory(lap_table_builder *builder, const lap_frame *frame) {
+  lap_frame_table *table = builder->table;
+  const uint32_t first = table->resources.count;
+  LAP_EACH (const lap_resource_group, group, frame->resources) KEEP(builder, resources, *group);
+  KEEP(builder, memory,
+       (lap_memory_reading){frame->end_ns,
+                            frame->counts[LAP_COUNT_GPU_MEMORY_BYTES],
+                            {first, table->resources.count - first},
+                            frame->segment});
+}
+
 static void add_frame(lap_table_builder *builder, const lap_capture_row *row) {
   lap_frame_table *table = builder->table;
   const lap_frame *frame = &row->frame;
@@ -121,6 +150,7 @@ static void add_frame(lap_table_builder *builder, const lap_capture_row *row) {
                           .parts[LAP_SIDE_CPU] = begin_parts(builder),
                           .markers.first = table->markers.count,
                           .counters = {table->counters.count, frame->counters.count},
+                          .evidence = add_causes(builder, frame),
                           .segment = frame->segment,
                           .gpu_status = frame->gpu_status,
                           .has_gpu_work = frame->commands.count,
@@ -235,6 +265,8 @@ void lap_table_builder_add(lap_table_builder *builder, const lap_capture_row *ro
   switch (row->type) {
   case LAP_CAPTURE_FRAME: add_frame(builder, row); break;
   case LAP_CAPTURE_GAP: add_gap(builder, row); break;
+  case LAP_CAPTURE_SAMPLES: add_samples(builder, &row->frame); break;
+  case LAP_CAPTURE_MEMORY: add_memory(builder, &row->frame); break;
   case LAP_CAPTURE_RUN: add_run(table, row); break;
   case LAP_CAPTURE_DEVICE: add_adapter(table, row); break;
   case LAP_CAPTURE_CLOCK: add_clock(table, &row->clock); break;
