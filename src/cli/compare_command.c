@@ -1,6 +1,7 @@
 #include "analysis/compare/output.h"
 #include "cli/analysis.h"
 #include "cli/commands.h"
+#include "cli/comparing.h"
 #include "cli/input.h"
 #include "cli/reporting.h"
 #include "cli/terminal.h"
@@ -17,6 +18,7 @@ typedef struct {
   int64_t warm_up_frames;
   int per;
   const char *page;
+  lap_text *viewer_json; // if set, it gets the result, and nothing is printed
   bool markdown, is_inclusive, is_forced;
 } settings;
 
@@ -100,6 +102,10 @@ static int read_run(lap_run *run, const lap_run *first, settings *wanted, bool i
 }
 
 static int print_comparison(const lap_comparison *comparison, const settings *wanted) {
+  if (wanted->viewer_json) {
+    lap_comparison_viewer_json(wanted->viewer_json, comparison);
+    return wanted->viewer_json->failed ? lap_print_error("out of memory") : LAP_EXIT_OK;
+  }
   lap_text out = {0};
   lap_error error = {0};
   const lap_report_style style = {
@@ -178,7 +184,7 @@ static int check_settings(settings *wanted, const lap_words *operands) {
   return lap_guard_output(wanted->page, LAP_FILE_OTHER, wanted->is_forced);
 }
 
-int lap_compare_command(char **words) {
+static settings default_settings(void) {
   settings wanted = {.report = LAP_DEFAULT_REPORT_SETTINGS,
                      .analysis.kind = -1,
                      .threshold = -1,
@@ -188,6 +194,22 @@ int lap_compare_command(char **words) {
                      .warm_up_frames = -1,
                      .per = -1};
   wanted.report.most_parts = 25;
+  return wanted;
+}
+
+int lap_compare_for_viewer(const char *base_path, const char *new_path,
+                           const lap_analysis_settings *loading, lap_text *json) {
+  settings wanted = default_settings();
+  wanted.files[LAP_BASE] = (lap_words){.items = &base_path, .count = 1};
+  wanted.files[LAP_NEW] = (lap_words){.items = &new_path, .count = 1};
+  wanted.analysis.thread_count = loading->thread_count;
+  wanted.analysis.memory_limit_mib = loading->memory_limit_mib;
+  wanted.viewer_json = json;
+  return compare_files(&wanted);
+}
+
+int lap_compare_command(char **words) {
+  settings wanted = default_settings();
   const lap_option options[] = {
       {"--base", "FILE", LAP_OPTION_LIST, &wanted.files[LAP_BASE],
        "A run from before the change; repeat it for more"},

@@ -6,14 +6,16 @@
 #include "cli/table.h"
 #include "cli/terminal.h"
 #include "engine/export/export.h"
+#include "engine/store/functions.h"
 
-#define BY_WORDS LAP_DIMENSION_WORDS "|" LAP_ARGUMENT_PREFIX "KEY"
+#define BY_WORDS LAP_DIMENSION_WORDS "|" LAP_FUNCTION_WORD "|" LAP_ARGUMENT_PREFIX "KEY"
 #define METRIC_WORDS "count|sum|self|min|max|mean|p50|p95|p99|key"
 typedef enum { COUNT, SUM, SELF, MIN, MAX, MEAN, P50, P95, P99, KEY } metric;
 static const char *const METRIC_KEYS[KEY] = {"count",   "sum_ns", "self_ns", "min_ns", "max_ns",
                                              "mean_ns", "p50_ns", "p95_ns",  "p99_ns"};
 static const uint32_t PERMILLES[KEY - P50] = {500, 950, 990};
 enum { USUAL_TABLE_ROWS = 25 };
+enum { BY_FUNCTION = LAP_DIMENSION_COUNT, BY_ARGUMENT };
 
 typedef struct {
   int64_t rank; // the larger first
@@ -24,12 +26,13 @@ typedef struct {
 typedef struct {
   lap_analysis_settings settings;
   const char *by_name;
-  int by, sort; // `by` is LAP_DIMENSION_COUNT for an argument
+  int by, sort; // `by` is a lap_dimension, BY_FUNCTION or BY_ARGUMENT
   int64_t top;
   bool wants_percentiles, wants_histogram;
 
   lap_analysis analysis;
   lap_argument_values arguments;
+  lap_functions functions;
   lap_unit unit;
   lap_query_status status;
   lap_group *groups;
@@ -72,7 +75,9 @@ static bool list_groups(stats *work, uint32_t key_count) {
   for (uint32_t key = 0; key < key_count; key++) {
     if (!work->groups[key].count) continue;
     const size_t start = work->labels.size;
-    if (work->by == LAP_DIMENSION_COUNT)
+    if (work->by == BY_FUNCTION)
+      lap_put_function_label(&work->functions, key, &work->labels);
+    else if (work->by == BY_ARGUMENT)
       lap_text_append(&work->labels, lap_strings_get(&work->arguments.labels, key));
     else
       lap_trace_put_label(work->analysis.trace, (lap_dimension)work->by, key, &work->labels);
@@ -107,22 +112,36 @@ static void warn_of_unknown_argument(const stats *work) {
   lap_strings_free(&keys);
 }
 
+// Returns false if memory runs out.
+static bool find_keys(stats *work, lap_keys *keys, uint32_t *key_count) {
+  const lap_trace *trace = work->analysis.trace;
+  if (work->by == BY_FUNCTION) {
+    if (!lap_functions_find(&work->functions, trace)) return false;
+    *keys = lap_function_keys(&work->functions, work->analysis.kind);
+    *key_count = work->functions.key_count;
+  } else if (work->by == BY_ARGUMENT) {
+    if (!lap_argument_values_find(&work->arguments, trace,
+                                  lap_argument_key_of(lap_str_of(work->by_name))))
+      return false;
+    if (work->arguments.key_count == 1) warn_of_unknown_argument(work);
+    *keys = work->arguments.keys;
+    *key_count = work->arguments.key_count;
+  } else {
+    *keys = lap_trace_keys(trace, (lap_dimension)work->by);
+    *key_count = lap_trace_key_count(trace, (lap_dimension)work->by);
+  }
+  return true;
+}
+
 static int compute(stats *work) {
   lap_analysis *analysis = &work->analysis;
   lap_selection selection = analysis->selection;
   selection.has_range = analysis->has_from || analysis->has_to;
   selection.from_ns = analysis->from_ns;
   selection.to_ns = analysis->to_ns;
-  const bool is_by_argument = work->by == LAP_DIMENSION_COUNT;
-  if (is_by_argument && !lap_argument_values_find(&work->arguments, analysis->trace,
-                                                  lap_argument_key_of(lap_str_of(work->by_name))))
-    return lap_print_error("out of memory");
-  if (work->arguments.key_count == 1) warn_of_unknown_argument(work);
-  const lap_keys keys = is_by_argument ? work->arguments.keys
-                                       : lap_trace_keys(analysis->trace, (lap_dimension)work->by);
-  const uint32_t key_count = is_by_argument
-                                 ? work->arguments.key_count
-                                 : lap_trace_key_count(analysis->trace, (lap_dimension)work->by);
+  lap_keys keys;
+  uint32_t key_count;
+  if (!find_keys(work, &keys, &key_count)) return lap_print_error("out of memory");
   work->unit = lap_trace_unit(analysis->trace);
   work->metric_count =
       work->wants_percentiles || (work->sort >= P50 && work->sort < KEY) ? KEY : P50;
@@ -296,8 +315,9 @@ int lap_stats_command(char **words) {
   int status = lap_parse_arguments(&syntax, words, &arguments);
   work.settings.needs_arguments = lap_argument_key_of(lap_str_of(work.by_name)).size;
   if (work.settings.needs_arguments)
-    work.by = LAP_DIMENSION_COUNT;
-  else if (status == LAP_GO_ON && !lap_parse_choice(LAP_DIMENSION_WORDS, work.by_name, &work.by))
+    work.by = BY_ARGUMENT;
+  else if (status == LAP_GO_ON &&
+           !lap_parse_choice(LAP_DIMENSION_WORDS "|" LAP_FUNCTION_WORD, work.by_name, &work.by))
     status = lap_print_error("--by takes " BY_WORDS ", not '%s'", work.by_name);
   if (status == LAP_GO_ON)
     status = lap_analysis_open(&work.analysis, arguments.operands.items[0], &work.settings);
@@ -314,6 +334,7 @@ int lap_stats_command(char **words) {
   }
   lap_analysis_close(&work.analysis);
   lap_argument_values_free(&work.arguments);
+  lap_functions_free(&work.functions);
   free(work.groups);
   free(work.percentiles_ns);
   lap_text_free(&work.labels);

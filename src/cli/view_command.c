@@ -47,19 +47,26 @@ int lap_view_command(char **words) {
        "Print the address or the file as JSON"},
       LAP_LOAD_OPTIONS(settings.analysis),
   };
-  const lap_syntax syntax = {
-      "view",
-      "FILE",
-      "Opens a capture, a Chrome trace, a CPU profile or a .lap file in the browser.",
-      options,
-      LAP_COUNT_OF(options),
-      1,
-      1};
+  const lap_syntax syntax = {"view",
+                             "[BASE] FILE",
+                             "Opens a capture, a Chrome trace, a CPU profile or a .lap file in the "
+                             "browser.\nWith BASE, it compares the two runs.",
+                             options,
+                             LAP_COUNT_OF(options),
+                             1,
+                             2};
   lap_arguments arguments;
   int status = lap_parse_arguments(&syntax, words, &arguments);
   if (status == LAP_GO_ON) {
-    const char *path = arguments.operands.items[0];
-    if (follows && (report_path || strcmp(path, "-") == 0))
+    const char *path = arguments.operands.items[arguments.operands.count - 1];
+    const char *base = settings.base_path =
+        arguments.operands.count > 1 ? arguments.operands.items[0] : NULL;
+    if (base && (follows || report_path))
+      status = lap_print_error(
+          "--follow and -o take one file. For a page that compares two, use gpulap compare -o");
+    else if (base && (strcmp(base, "-") == 0 || strcmp(path, "-") == 0))
+      status = lap_print_error("two runs must be files, and not standard input");
+    else if (follows && (report_path || strcmp(path, "-") == 0))
       status = lap_print_error("--follow takes a capture's path, and no -o");
     else if (report_path)
       status = write_report(path, report_path, &settings);

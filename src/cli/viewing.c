@@ -1,8 +1,10 @@
 #include "cli/viewing.h"
 
+#include "cli/comparing.h"
 #include "cli/embedded.h"
 #include "cli/input.h"
 #include "cli/terminal.h"
+#include "engine/store/scale.h"
 #include "os/clock.h"
 #include "os/desktop.h"
 #include "os/files.h"
@@ -108,24 +110,47 @@ static _Noreturn void end_now(int status) {
   _Exit(status);
 }
 
+// Opens the base run, and adds the comparison to the new run's notes. Profiles with no times get no
+// verdicts. It ends the process on failure.
+static void open_base(lap_viewed_trace *base, lap_viewed_trace *viewed, const char *path,
+                      opening *work, lap_view_options options) {
+  const lap_view_settings *settings = work->settings;
+  lap_error error = {0};
+  options.generation = 1; // so that the page can tell the two runs' replies apart
+  if (!load(base, settings->base_path, work, options.index_workers, &error) ||
+      !lap_viewed_trace_index(base, options, &error))
+    end_now(lap_print_error("%s", error.message));
+  if (lap_trace_unit(base->trace) != lap_trace_unit(viewed->trace))
+    end_now(lap_print_error("%s and %s are not in the same unit, so they cannot be compared",
+                            settings->base_path, path));
+  if (!lap_trace_has_timeline(base->trace) || !lap_trace_has_timeline(viewed->trace)) return;
+  lap_text json = {0};
+  const int status = lap_compare_for_viewer(settings->base_path, path, &settings->analysis, &json);
+  if (status != LAP_EXIT_OK) end_now(status);
+  lap_notes_add(&viewed->notes, LAP_NOTE_COMPARISON, 0, json.data, json.size);
+  lap_text_free(&json);
+}
+
 void lap_serve_view(const char *path, const lap_view_settings *settings) {
   lap_backend *backend = lap_backend_for_command(settings->analysis.backend);
   if (!backend) end_now(lap_print_error("out of memory"));
   opening work = {.settings = settings,
                   .server = lap_start_view_server(settings),
-                  .checks_later = LAP_IS_NATIVE_BUILD && strcmp(path, "-") != 0 &&
+                  .checks_later = LAP_IS_NATIVE_BUILD && !settings->base_path &&
+                                  strcmp(path, "-") != 0 &&
                                   lap_facts_of_path(path).size_bytes > MOST_BYTES_CHECKED_FIRST};
   if (!work.server) end_now(LAP_EXIT_BAD_INPUT);
   lap_workers *workers = create_workers(settings);
-  lap_viewed_trace viewed = {0};
+  lap_viewed_trace viewed = {0}, base = {0};
   lap_error error = {0};
   if (!load(&viewed, path, &work, workers, &error)) end_now(lap_print_error("%s", error.message));
+  lap_view_options options = {.workers = create_workers(settings), .index_workers = workers};
+  if (settings->base_path) open_base(&base, &viewed, path, &work, options);
+  options.base = base.view;
+  options.backend = LAP_VIEW_BACKEND(backend);
   const int interrupts_before = lap_interrupt_count();
   lap_catch_interrupts();
   announce(&work); // the browser starts while the index is built
-  const lap_view_options options = {.workers = create_workers(settings),
-                                    .index_workers = workers,
-                                    .backend = LAP_VIEW_BACKEND(backend)};
   if (!lap_viewed_trace_index(&viewed, options, &error))
     end_now(lap_print_error("%s", error.message));
   lap_workers_destroy(workers);
@@ -146,9 +171,14 @@ void lap_follow_view(const char *path, const lap_view_settings *settings) {
                            .budget_ns = settings->budget_ns,
                            .fd = -1};
   lap_catch_interrupts();
-  announce(&work);
-  for (; !lap_interrupt_count(); lap_sleep_ns(STEP_MS * LAP_MS_NS))
+  for (; !lap_interrupt_count(); lap_sleep_ns(STEP_MS * LAP_MS_NS)) {
     lap_follower_step(&follower, false);
+    if (lap_error_is_set(&follower.problem))
+      end_now(lap_print_error("%s", follower.problem.message));
+    if (!work.is_announced && follower.fd < 0)
+      lap_print_note("Waiting for %s, which does not exist yet.", path);
+    announce(&work);
+  }
   end_now(LAP_EXIT_OK);
 }
 

@@ -9,6 +9,7 @@ enum { LAP_DEFAULT_REPORT_MIB = 32 };
 
 // Zeroed is the default.
 typedef struct {
+  const char *base_path; // a run to compare the file with
   int64_t port;
   bool stays_closed; // no browser is started
   bool is_forced;    // a report file may replace a capture or trace

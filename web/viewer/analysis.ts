@@ -2,10 +2,11 @@
 import { html, setText } from '../panel/dom.js';
 import { Chart } from './charts.js';
 import { count, counted, exactTime, nameOf, time } from './format.js';
-import { Latest } from './link.js';
+import { ask, Latest } from './link.js';
 import type { Group, Range, Reply, Totals } from './replies.js';
 import {
   binEdges,
+  chosenKind,
   hasDurations,
   scopeBar,
   scopeRequest,
@@ -13,10 +14,12 @@ import {
   watchScope,
 } from './scope.js';
 import { state, trace, update, watch } from './state.js';
-import { button, empty, numberCell, select, setOptions, swatch } from './widgets.js';
+import { actOn, FIRST_ROWS, heading, moreRows, saveCsv, tableOf } from './tables.js';
+import { empty, numberCell, refill, select, setOptions, swatch, switchButton } from './widgets.js';
 
 const DIMENSIONS = [
   'name',
+  'function',
   'category',
   'group',
   'classification',
@@ -33,31 +36,37 @@ const COLUMNS: [keyof Totals, string][] = [
   ['min_ns', 'Min'],
   ['max_ns', 'Max'],
 ];
+const PERCENTILES: typeof COLUMNS = [
+  ['p50_ns', 'p50'],
+  ['p95_ns', 'p95'],
+  ['p99_ns', 'p99'],
+];
+/** A sample has only a self time, and a total per frame has none. */
+const LEFT_OUT: Record<string, keyof Totals> = { samples: 'sum_ns', totals: 'self_ns' };
 const BACK_ENDS: Record<string, string> = {
   cpu: 'on the CPU',
   gpu: 'on the GPU',
   stored: 'stored totals',
 };
-const [FIRST_ROWS, MOST_ROWS, BUCKETS] = [100, 5000, 120];
+const BUCKETS = 120;
 
-const columns = (): typeof COLUMNS => (hasDurations() ? COLUMNS : COLUMNS.slice(0, 1));
+const columns = (): typeof COLUMNS => hasDurations() ? [...COLUMNS, ...(state.percentiles ? PERCENTILES : [])].filter(([column]) => column !== LEFT_OUT[chosenKind()]) : COLUMNS.slice(0, 1);
 const dimension = (): string =>
   DIMENSIONS.includes(state.by) || /^arg:./.test(state.by) ? state.by : 'name';
 const dimensions = (): string[] => [
   ...new Set([...DIMENSIONS, ...trace.arguments.map((key) => `arg:${key}`).sort(), dimension()]),
 ];
-const sortColumn = (): string => (hasDurations() || state.sort === 'key' ? state.sort : 'count');
+const sortColumn = (): string =>
+  state.sort === 'key'
+    ? 'key'
+    : ((columns().find(([column]) => column === state.sort) ?? columns()[1])?.[0] ?? 'count');
 
 function headerCell(column: string, title: string): HTMLElement {
   const isSorted = sortColumn() === column;
-  const order = (column === 'key') === state.reverse ? 'descending' : 'ascending';
-  return html(
-    'th',
-    { scope: 'col', class: column, ...(isSorted && { 'aria-sort': order }) },
-    button(title, `Sort by ${title.toLowerCase()}`, () =>
-      update({ sort: column, reverse: isSorted && !state.reverse }),
-    ),
-  );
+  return heading(column, title, {
+    ...(isSorted && { order: (column === 'key') === state.reverse ? 'descending' : 'ascending' }),
+    onSort: () => update({ sort: column, reverse: isSorted && !state.reverse }),
+  });
 }
 
 function cells(totals: Totals, most?: Totals): HTMLElement[] {
@@ -79,7 +88,7 @@ function groupRow(group: Group, most: Totals): HTMLElement {
   const isChosen = state.filters.some(({ by, id }) => by === filter.by && id === filter.id);
   const row = html(
     'tr',
-    { tabindex: 0, 'aria-selected': String(isChosen), 'data-id': group.id },
+    { 'aria-selected': String(isChosen), 'data-id': group.id, 'data-key': group.id },
     html(
       'th',
       { scope: 'row', title: group.key },
@@ -88,11 +97,7 @@ function groupRow(group: Group, most: Totals): HTMLElement {
     ),
     ...cells(group, most),
   );
-  row.onclick = (event) => {
-    if (getSelection()?.isCollapsed !== false || event.shiftKey)
-      toggleFilter(filter, event.ctrlKey || event.metaKey || event.shiftKey);
-  };
-  row.onkeydown = (event) => void (event.key === 'Enter' && toggleFilter(filter, event.ctrlKey));
+  actOn(row, (event) => toggleFilter(filter, event.ctrlKey || event.metaKey || event.shiftKey));
   if (filter.by === 'name') row.ondblclick = () => update({ search: group.key.replace(/…$/, '') });
   return row;
 }
@@ -101,7 +106,7 @@ export class Analysis {
   readonly element: HTMLElement;
   readonly tools: HTMLElement;
   private readonly tableBox = html('div', { class: 'table' });
-  private readonly footnote = html('small', { class: 'backend' });
+  readonly footnote = html('small', { class: 'backend' });
   private readonly histogram = new Chart('Durations');
   private readonly buckets = new Chart('Over time');
   private limit = FIRST_ROWS;
@@ -125,15 +130,7 @@ export class Analysis {
 
   constructor() {
     const by = select('Group by', (value) => update({ by: value }));
-    const text = html('input', {
-      type: 'search',
-      placeholder: 'Filter rows',
-      'aria-label': 'Filter rows',
-      spellcheck: 'false',
-      maxlength: 256,
-    });
-    text.oninput = () => update({ text: text.value });
-    this.tools = html('div', { class: 'tools' }, by, text, this.footnote);
+    this.tools = html('div', { class: 'tools' }, by, switchButton('percentiles', 'Percentiles', 'Add the p50, p95 and p99 of each row'));
     this.element = html(
       'div',
       { class: 'analysis' },
@@ -146,14 +143,13 @@ export class Analysis {
       () => all.forEach((requests) => requests.hold()),
       () => this.refresh(),
     );
-    watch(['by', 'sort', 'reverse', 'text'], () => this.refresh());
-    watch(['outline', 'by', 'text'], () => {
+    watch(['by', 'sort', 'reverse', 'text', 'percentiles'], () => state.tab === 'analysis' && this.refresh());
+    watch(['outline', 'by'], () => {
       setOptions(
         by,
         dimensions().map((each) => [each, `by ${each}`]),
         dimension(),
       );
-      text.value = state.text;
     });
     watch(['filters'], () => {
       for (const row of this.tableBox.querySelectorAll<HTMLElement>('[data-id]'))
@@ -165,16 +161,25 @@ export class Analysis {
     watch(['during'], () => this.shown.buckets && this.showBuckets(this.shown.buckets));
   }
 
-  private refresh(): void {
+  async save(): Promise<void> {
+    saveCsv(dimension().replace(':', '-'), (await ask('table', { ...this.tableRequest(), csv: true })).words);
+  }
+
+  private tableRequest(): object {
     const by = dimension();
-    this.tableRequests.want({
+    return {
       ...scopeRequest({ by }),
       by,
       sort: sortColumn(),
       reverse: state.reverse,
+      percentiles: state.percentiles && hasDurations(),
       text: state.text,
       limit: this.limit,
-    });
+    };
+  }
+
+  private refresh(): void {
+    this.tableRequests.want(this.tableRequest());
     this.histogram.element.hidden = !hasDurations();
     this.histogramRequests.want(scopeRequest({ bins: true }));
     this.bucketRequests.want({ ...scopeRequest({ during: true }), count: BUCKETS });
@@ -209,46 +214,20 @@ export class Analysis {
       sum_ns: Math.max(...groups.map((each) => each.sum_ns ?? 0)),
       self_ns: Math.max(...groups.map((each) => each.self_ns ?? 0)),
     };
-    const more = button(
-      'Show more',
-      'Show more rows',
-      () => {
-        this.limit = Math.min(this.limit * 4, MOST_ROWS);
-        this.refresh();
-      },
-      'link',
-    );
     const title = dimension().replace(/^(?!arg:)./, (first) => first.toUpperCase());
-    this.tableBox.replaceChildren(
-      html(
-        'table',
-        { 'aria-label': 'Totals' },
-        html(
-          'thead',
-          {},
-          html(
-            'tr',
-            {},
-            headerCell('key', title),
-            ...columns().map(([column, words]) => headerCell(column, words)),
-          ),
-        ),
-        html('tbody', {}, ...groups.map((group) => groupRow(group, most))),
-        html(
-          'tfoot',
-          {},
-          html('tr', {}, html('th', { scope: 'row' }, `All ${count(groupCount)}`), ...cells(total)),
-        ),
-      ),
-      ...(groups.length < groupCount
-        ? [
-            empty(
-              `The first ${count(groups.length)} of ${count(groupCount)}. `,
-              this.limit < MOST_ROWS ? more : 'Filter to see the others.',
-            ),
-          ]
-        : []),
+    const table = tableOf(
+      'Totals',
+      [headerCell('key', title), ...columns().map(([column, words]) => headerCell(column, words))],
+      groups.map((group) => groupRow(group, most)),
     );
+    table.append(
+      html('tfoot', {}, html('tr', {}, html('th', { scope: 'row' }, `All ${count(groupCount)}`), ...cells(total))),
+    );
+    const showMore = (limit: number): void => {
+      this.limit = limit;
+      this.refresh();
+    };
+    refill(this.tableBox, table, ...moreRows(groups.length, groupCount, showMore));
   }
 
   private showHistogram({ count: counts, edges_ns: edges }: Reply<'histogram'>): void {

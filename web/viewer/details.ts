@@ -1,14 +1,15 @@
 // The pane of the selected span or frame.
 import { html } from '../panel/dom.js';
+import { showFunction } from './calls.js';
 import { change, count, exactTime, nameOf, percent, time } from './format.js';
 import { COUNTER_NOTES, describeValue } from './gestures.js';
 import { frameTitle, frameTraits } from './overview.js';
 import { FRAME, type ArrowEnd, type Frame, type Place } from './replies.js';
 import { processLabel, processOf, threadLabel, threadOf } from './rows.js';
-import { goTo, goToFrame, selection } from './selection.js';
+import { goTo, goToFrame, goToEnd, selection } from './selection.js';
 import { trace, update } from './state.js';
-import { zoomTo } from './viewport.js';
-import { button, empty, facts, numberCell, swatch, type Child } from './widgets.js';
+import { jumpTo } from './viewport.js';
+import { button, empty, facts, numberCell, refill, swatch, type Child } from './widgets.js';
 
 export function measureRange({ start, duration }: { start: number; duration: number }): void {
   update({ interval: [start, start + Math.max(duration, 1)], scope: 'interval', during: null });
@@ -24,7 +25,7 @@ function heading(
     {},
     html('h2', {}, ...title),
     ...more,
-    button('Zoom', 'Zoom to it (F)', () => zoomTo(range.start, range.duration)),
+    button('Zoom', 'Zoom to it (F)', () => jumpTo(range)),
     button('Measure', 'Analyse its time (M)', () => measureRange(range)),
     button('✕', 'Close (Esc)', () => update({ span: null, frame: null }), 'icon'),
   );
@@ -33,12 +34,12 @@ function heading(
 const section = (title: string, content: Child[]): Child[] =>
   content.length ? [html('h3', {}, title), ...content] : [];
 
-function placeLink(place: Place, name: string, prefix = ''): HTMLElement {
+function placeLink(place: Pick<Place, 'duration'>, name: string, onClick: () => void, prefix = ''): HTMLElement {
   return html(
     'div',
     { class: 'place' },
     prefix,
-    button(nameOf(name), name, () => goTo(place), 'link'),
+    button(nameOf(name), name, onClick, 'link'),
     html('small', {}, time(place.duration)),
   );
 }
@@ -52,12 +53,13 @@ function spanDetails({ row, track, lane, value }: NonNullable<typeof selection.s
       : track.kind === 'unclosed'
         ? 'It has no end. It is drawn to the end of the trace, and is in no total.'
         : COUNTER_NOTES[row.classification];
-  const isHere = (end: ArrowEnd): boolean => end.lane === lane && end.start === row.start;
+  const isHere = (end: ArrowEnd): boolean => end.lane === lane && end.start === row.start && end.rank === row.rank;
   const flows = selection.arrows.slice(0, 50).map(({ tail, head }) => {
     const end = isHere(tail) ? head : tail;
     return placeLink(
-      { lane: end.lane, start: end.start ?? end.time, duration: end.duration ?? 0 },
+      { duration: end.duration ?? 0 },
       end.name ?? 'no span',
+      () => goToEnd(end),
       isHere(tail) ? 'to' : 'from',
     );
   });
@@ -65,8 +67,18 @@ function spanDetails({ row, track, lane, value }: NonNullable<typeof selection.s
     path,
     `${text || '""'}${bytes ? `… (${count(bytes)} bytes)` : ''}`,
   ]);
+  const { function: id } = row;
+  const kind = track.kind === 'stacks' ? 'samples' : track.kind;
+  const around = (): void => {
+    showFunction(id ?? 0, nameOf(row.name));
+    update({ kind });
+  };
   return [
-    heading([swatch(row.colour), nameOf(row.name)], row),
+    heading(
+      [swatch(row.colour), nameOf(row.name)],
+      row,
+      ...(hasLength ? [button('Callers', 'Its callers and callees', around)] : []),
+    ),
     html(
       'div',
       { class: 'content' },
@@ -95,7 +107,7 @@ function spanDetails({ row, track, lane, value }: NonNullable<typeof selection.s
       ...section('Flows', flows),
       ...section(
         'Inside',
-        (row.callers ?? []).map((caller) => placeLink(caller, caller.name)),
+        (row.callers ?? []).map((caller) => placeLink(caller, caller.name, () => goTo(caller))),
       ),
     ),
   ];
@@ -124,6 +136,14 @@ function comparisonRow(
   );
 }
 
+/** A part that is a pass of this frame leads to it: to the longest, if it ran several times. */
+function partName({ passes = [] }: Frame, { name, side }: Frame['parts'][0]): HTMLElement {
+  const [longest] = passes.filter((pass) => side === 'GPU' && pass.name === name).sort((a, b) => b.duration - a.duration);
+  return longest
+    ? button(nameOf(name), `Go to ${name}`, () => goTo(longest), 'link')
+    : html('span', { title: name }, nameOf(name));
+}
+
 function frameDetails(frame: Frame): Child[] {
   const totals: [string, number | null, number | null][] = [
     ['Frame time', frame.duration, frame.typical],
@@ -139,7 +159,7 @@ function frameDetails(frame: Frame): Child[] {
     ? 'This report was shortened, and has the parts of its worst frames only.'
     : !frame.parts.length
       ? 'Nothing was measured in this frame.'
-      : `Typical is the ${frame.typical_is_of_gaps ? 'mean of the frames that were not kept' : "median over this segment's frames"}. ${trace.is_capture ? 'GPU parts are own times; CPU parts are inclusive.' : 'Parts are self times of the spans that start in the frame.'}`;
+      : `Typical is the ${frame.typical_is_of_gaps ? 'mean of the frames that were not kept' : "median over this segment's frames"}. ${trace.is_capture ? 'GPU parts are own times; CPU parts are inclusive.' : 'Parts are self times within the frame.'}`;
   return [
     heading(
       [frameTitle(frame)],
@@ -187,7 +207,7 @@ function frameDetails(frame: Frame): Child[] {
           {},
           ...frame.parts.map((part) =>
             comparisonRow(
-              [html('small', {}, part.side), html('span', { title: part.name }, nameOf(part.name))],
+              [html('small', {}, part.side), partName(frame, part)],
               part.duration,
               part.typical,
               mostChangeNs,
@@ -205,7 +225,7 @@ export function createDetails(): HTMLElement {
   selection.listeners.push(() => {
     const { span, frame } = selection;
     pane.hidden = !span && !frame;
-    pane.replaceChildren(...(span ? spanDetails(span) : frame ? frameDetails(frame) : []));
+    refill(pane, ...(span ? spanDetails(span) : frame ? frameDetails(frame) : []));
   });
   return pane;
 }

@@ -2,12 +2,12 @@
 import { html } from '../panel/dom.js';
 import { count, exactTime, nameOf, time } from './format.js';
 import { ask, Latest } from './link.js';
-import { RULER_PX } from './overlays.js';
-import type { Reply, Track } from './replies.js';
+import { arrowEndAt, RULER_PX } from './overlays.js';
+import type { Range, Reply, Track } from './replies.js';
 import { laneAt } from './rows.js';
-import { counterValue } from './selection.js';
+import { counterValue, goToEnd } from './selection.js';
 import { state, update, watch } from './state.js';
-import { panBy, viewport, zoomBy, zoomTo } from './viewport.js';
+import { jumpTo, panBy, viewport, zoomBy } from './viewport.js';
 import { drag, hideTooltip, shareAcross, showTooltip, swatch, type Child } from './widgets.js';
 
 /** Where the pointer last was across the timeline, from 0 to 1. The keys zoom around it. */
@@ -68,6 +68,10 @@ export function listenToGestures(canvas: HTMLCanvasElement): void {
     const [from, to] = viewport();
     return from + shareAcross(canvas, event) * (to - from);
   };
+  function pointOf({ clientX, clientY }: MouseEvent): Range {
+    const { left, top } = canvas.getBoundingClientRect();
+    return [clientX - left, clientY - top - RULER_PX + state.scroll];
+  }
   function aim(event: MouseEvent) {
     const y = event.clientY - canvas.getBoundingClientRect().top - RULER_PX;
     const found = y < 0 ? undefined : laneAt(y + state.scroll);
@@ -86,6 +90,8 @@ export function listenToGestures(canvas: HTMLCanvasElement): void {
     'pick',
     (reply, { lane }) => {
       const content = hovered?.lane === lane ? tooltipOf(reply, hovered.track) : [];
+      const end = hovered && arrowEndAt(pointOf(hovered.event), content.length > 0);
+      if (end) content.splice(0, Infinity, `Go to ${nameOf(end.name ?? 'the other end')}`);
       canvas.style.cursor = content.length ? 'pointer' : '';
       if (hovered && content.length) showTooltip(hovered.event, ...content);
       else hideTooltip();
@@ -101,11 +107,13 @@ export function listenToGestures(canvas: HTMLCanvasElement): void {
   async function selectAt(event: MouseEvent, zooms: boolean): Promise<void> {
     const target = aim(event);
     const row = target && (await ask('pick', target.request)).row;
+    const end = zooms ? undefined : arrowEndAt(pointOf(event), row !== undefined);
+    if (end) return goToEnd(end);
     if (!target || !row) return update({ span: null, frame: null });
     if (row.category === 'frame' && target.track.kind === 'sync')
-      update({ frame: row.start, span: null });
-    else update({ span: [target.row.key, target.lane, row.start], frame: null });
-    if (zooms) zoomTo(row.start, row.duration);
+      update({ frame: row.start, frameSegment: -1, span: null });
+    else update({ span: [target.row.key, target.lane, row.start, row.rank], frame: null });
+    if (zooms) jumpTo(row);
   }
 
   function measure(down: PointerEvent): void {

@@ -1,11 +1,12 @@
 // The bar at the top, and the warnings under it.
 import { html, setText } from '../panel/dom.js';
+import { chooseRun } from './comparison.js';
 import { count, counted, time } from './format.js';
 import type { Warning } from './replies.js';
-import { state, trace, update, watch } from './state.js';
+import { state, toggleFolded, trace, update, watch } from './state.js';
 import { toggleTheme } from './theme.js';
-import { viewport } from './viewport.js';
-import { button } from './widgets.js';
+import { showAll, viewport } from './viewport.js';
+import { button, refill, switchButton } from './widgets.js';
 
 const SHOWN_WARNINGS = 2;
 // They are true of every capture that is still being written.
@@ -23,16 +24,22 @@ function summary(): string {
   ].join(' · ');
 }
 
+function createRunChoice(): HTMLElement {
+  const runs = { base: trace.base_name, new: trace.new_name };
+  const buttons = Object.entries(runs).map(([run, name]) => {
+    const made = button(`${run === 'base' ? 'Base' : 'New'}: ${name}`, `Show the ${run} run`, () => void chooseRun(run));
+    watch(['outline'], () => made.setAttribute('aria-pressed', String((state.run === 'base') === (run === 'base'))));
+    return made;
+  });
+  return html('div', { class: 'choice runs', role: 'group', 'aria-label': 'Run' }, ...buttons);
+}
+
 export function createHeader(search: HTMLElement, help: HTMLDialogElement): HTMLElement {
   const [name, facts] = [html('h1'), html('small', { class: 'facts' })];
   const live = button('Live', 'Follow the latest frames (0)', () => update({ view: null }), 'live');
-  const own = button('Own time', 'Pale what children or earlier GPU commands cover (O)', () =>
-    update({ own: !state.own }),
-  );
-  const flows = button('Flows', 'Draw the flows in view, where they are few (L)', () =>
-    update({ flows: !state.flows }),
-  );
-  watch(['outline', 'own', 'flows', 'view'], () => {
+  const own = switchButton('own', 'Own time', 'Pale what children or earlier GPU commands cover (O)');
+  const flows = switchButton('flows', 'Flows', 'Draw the flows in view, where they are few (L)');
+  watch(['outline', 'view'], () => {
     document.title = `${trace.name} · gpulap`;
     setText(name, (name.title = trace.name));
     const [from, to] = viewport();
@@ -41,14 +48,12 @@ export function createHeader(search: HTMLElement, help: HTMLDialogElement): HTML
     live.hidden = !trace.live;
     flows.hidden = !trace.rows.flows;
     live.ariaPressed = String(state.view === null);
-    own.ariaPressed = String(state.own);
-    flows.ariaPressed = String(state.flows);
   });
   return html(
     'header',
     { class: 'top' },
     html('span', { class: 'brand' }, 'gpulap'),
-    name,
+    trace.base_name === undefined ? name : createRunChoice(),
     live,
     facts,
     search,
@@ -57,7 +62,7 @@ export function createHeader(search: HTMLElement, help: HTMLDialogElement): HTML
       { class: 'switches' },
       own,
       flows,
-      button('Fit', 'Show everything (0)', () => update({ view: null })),
+      button('Fit', 'Show everything (0)', showAll),
       button('◐', 'Light or dark (T)', toggleTheme, 'icon'),
       button('?', 'Keys and gestures (?)', () => help.showModal(), 'icon'),
     ),
@@ -82,7 +87,8 @@ export function createNotices(): HTMLElement {
   let showsAll = false;
   function draw(): void {
     const all = warnings();
-    const shown = showsAll ? all : all.slice(0, SHOWN_WARNINGS);
+    const isFolded = state.folded.includes('warnings');
+    const shown = isFolded ? [] : showsAll ? all : all.slice(0, SHOWN_WARNINGS);
     const lines = shown.map(({ code, count: times, text }) =>
       html(
         'p',
@@ -101,13 +107,15 @@ export function createNotices(): HTMLElement {
       'link',
     );
     if (all.length > SHOWN_WARNINGS) lines.at(-1)?.append(more);
-    notices.replaceChildren(
-      ...(trace.is_capture && trace.report
-        ? [html('p', { class: 'verdict' }, trace.report.verdict)]
-        : []),
-      ...lines,
+    const verdict = trace.is_capture ? trace.report?.verdict : undefined;
+    const fold = button(
+      isFolded ? `▲ ${counted(all.length, 'warning')}` : 'Hide',
+      'Fold or unfold the warnings',
+      () => toggleFolded('warnings'),
+      'link folds',
     );
+    refill(notices, ...(all.length ? [fold] : []), ...(verdict ? [html('p', { class: 'verdict' }, verdict)] : []), ...lines);
   }
-  watch(['outline'], draw);
+  watch(['outline', 'folded'], draw);
   return notices;
 }

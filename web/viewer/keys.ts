@@ -2,12 +2,12 @@
 import { arrowOf, html } from '../panel/dom.js';
 import { measureRange } from './details.js';
 import { pointer } from './gestures.js';
-import { TABS } from './panel.js';
+import { showTab, TABS } from './panel.js';
 import { togglePin, toggleProcesses } from './rows.js';
 import { goToFrame, selectedRange, selection, stepSelection } from './selection.js';
-import { state, update } from './state.js';
+import { state, toggleFolded, update } from './state.js';
 import { toggleTheme } from './theme.js';
-import { panBy, zoomBy, zoomTo } from './viewport.js';
+import { jumpTo, panBy, showAll, zoomBy } from './viewport.js';
 import { button } from './widgets.js';
 
 const HELP: [title: string, lines: [keys: string, does: string][]][] = [
@@ -20,12 +20,13 @@ const HELP: [title: string, lines: [keys: string, does: string][]][] = [
       ['Drag', 'Pan and scroll'],
       ['Shift+Wheel', 'Scroll the tracks'],
       ['0', 'Show everything'],
+      ['Alt+←', 'Back from a jump'],
     ],
   ],
   [
     'Select',
     [
-      ['Click', 'A span, or a frame in the strip'],
+      ['Click', 'A span, an arrow, or a frame in the strip'],
       ['F|Double click', 'Zoom to it'],
       ['←|→|↑|↓', 'Its neighbour, parent or child'],
       ['[|]', 'The previous or next frame'],
@@ -41,7 +42,7 @@ const HELP: [title: string, lines: [keys: string, does: string][]][] = [
       ['M', 'Measure the selection'],
       ['Click', 'Filter by a row; Ctrl adds one'],
       ['Drag', 'Filter by a part of a chart'],
-      ['1|2|3|4', 'Choose a tab'],
+      ['1|…|7', 'Choose a tab'],
     ],
   ],
   [
@@ -51,6 +52,7 @@ const HELP: [title: string, lines: [keys: string, does: string][]][] = [
       ['L', 'Flows'],
       ['C', 'Fold or unfold all processes'],
       ['P', 'Pin the selection’s track to the top'],
+      ['B', 'Fold or unfold the lower pane'],
       ['T', 'Light or dark'],
       ['?', 'This help'],
     ],
@@ -99,6 +101,7 @@ export function createHelp(): HTMLDialogElement {
 function clearOneThing(): void {
   if (state.span || state.frame !== null) update({ span: null, frame: null });
   else if (state.search) update({ search: '' });
+  else if (state.tracks || state.text) update({ tracks: '', text: '' });
   else if (state.interval) update({ interval: null });
   else update({ filters: [], bins: null, during: null, focus: [] });
 }
@@ -129,8 +132,8 @@ export function listenToKeys(search: HTMLInputElement, help: HTMLDialogElement):
     if (range) act(range);
   };
   const actions = new Map<string, () => void>([
-    ['0', () => update({ view: null })],
-    ['f', withSelection(({ start, duration }) => zoomTo(start, duration))],
+    ['0', showAll],
+    ['f', withSelection(jumpTo)],
     ['m', withSelection(measureRange)],
     ['[', () => void goToFrame({ step: -1 })],
     [']', () => void goToFrame({ step: 1 })],
@@ -140,10 +143,11 @@ export function listenToKeys(search: HTMLInputElement, help: HTMLDialogElement):
     ['l', () => update({ flows: !state.flows })],
     ['c', toggleProcesses],
     ['p', () => state.span && togglePin(state.span[0])],
+    ['b', () => toggleFolded('panel')],
     ['t', toggleTheme],
     ['?', () => help.showModal()],
     ['escape', clearOneThing],
-    ...TABS.map((tab, i): [string, () => void] => [String(i + 1), () => update({ tab })]),
+    ...TABS.map((tab, i): [string, () => void] => [String(i + 1), () => showTab(tab)]),
   ]);
   addEventListener('keydown', (event) => {
     const { target, code } = event;

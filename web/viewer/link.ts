@@ -1,5 +1,6 @@
 // The way to the C code: the command's server, WebAssembly in a report file, or a worker.
 import type { Ask, Reply } from './replies.js';
+import { state, trace } from './state.js';
 
 export type Transport = (request: string) => Promise<ArrayBuffer>;
 
@@ -72,6 +73,23 @@ export const link = {
   onGone: (): void => {},
 };
 
+let release = Promise.resolve();
+addEventListener(
+  'pointerdown',
+  ({ target }) => {
+    if (target instanceof HTMLCanvasElement || target instanceof HTMLSelectElement) return;
+    release = new Promise((resolve) => {
+      const ending = new AbortController();
+      for (const type of ['pointerup', 'pointercancel', 'pointerleave', 'contextmenu'])
+        document.documentElement.addEventListener(type, () => (ending.abort(), setTimeout(resolve)), { signal: ending.signal });
+    });
+  },
+  true,
+);
+
+/** A click is lost if its element is replaced between the press and the release. */
+export const afterClick = (): Promise<void> => release;
+
 export function useTransport(other: Transport): void {
   transport = other;
 }
@@ -84,7 +102,7 @@ export async function ask<Name extends Ask>(
   name: Name,
   request: object = {},
 ): Promise<Reply<Name>> {
-  const bytes = await transport(JSON.stringify({ ask: name, ...request })).catch(
+  const bytes = await transport(JSON.stringify({ ask: name, ...(state.run === 'base' && { run: 'base' }), ...request })).catch(
     (error: unknown) => {
       if (error instanceof Gone) link.onGone();
       throw error;
@@ -152,6 +170,7 @@ export class Latest<Name extends Ask, Request extends object = object> {
     while (this.wanted && this.wanted.key !== this.shownKey) {
       const { key, request } = this.wanted;
       const reply = await ask(this.name, request).catch((error: unknown) => error as Error);
+      if (trace.live && !this.options.isEager) await afterClick();
       const wantedKey = (this.wanted as { key: string } | undefined)?.key;
       if (reply instanceof Error) {
         if (wantedKey !== key) continue;

@@ -1,6 +1,7 @@
 // The viewer that the command serves or writes as a report file. As a run goes, it keeps up to date.
-import { ask, connect, isReportFile, link } from './link.js';
+import { afterClick, ask, connect, isReportFile, link } from './link.js';
 import { showOutline, showProgress, splash, startViewer } from './page.js';
+import { state } from './state.js';
 
 const [LOADING_POLL_MS, LIVE_POLL_MS] = [25, 200];
 
@@ -8,9 +9,12 @@ async function run(): Promise<void> {
   await connect();
   if (isReportFile()) return showOutline();
   for (;;) {
-    const status = await ask('status');
+    const status = await ask('status', { paused: state.view !== null });
+    await afterClick();
+    // The file has been replaced by one that has no frames yet.
+    if (!status.has_trace && !splash.isConnected) return location.replace(location.search);
     if (!status.has_trace) showProgress(status);
-    else if (splash.isConnected || status.generation !== link.generation) await showOutline();
+    else if (splash.isConnected || (state.run !== 'base' && status.generation !== link.generation)) await showOutline();
     if (status.phase === 'ready' && !status.has_trace)
       throw new Error('The run ended with no frames.');
     if (status.phase === 'ready') return;

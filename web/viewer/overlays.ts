@@ -1,7 +1,7 @@
 // What the timeline draws under and over its marks: the ruler, arrows, and a measured interval.
 import { html, setText } from '../panel/dom.js';
 import { exactTime, roundStep, time } from './format.js';
-import type { Range } from './replies.js';
+import type { Arrow, ArrowEnd, Range } from './replies.js';
 import { watch } from './state.js';
 import { theme } from './theme.js';
 import { viewport } from './viewport.js';
@@ -34,12 +34,14 @@ export function drawGrid(picture: Picture): void {
 export function drawRuler(picture: Picture): void {
   const { paint, width, xOf, range } = picture;
   const { step, times } = ticks(picture);
+  // Far in, only the last digits differ, so the later labels count from the first.
+  const [isDeep, first = 0] = [step < range[1] / 1e4, times[0]];
   fill(paint, theme.band, 1, 0, 0, width, RULER_PX);
   fill(paint, theme.line, 1, 0, RULER_PX - 1, width, 1);
   for (const ns of times) {
     fill(paint, theme.line, 1, Math.round(xOf(ns)), 6, 1, RULER_PX - 6);
     paint.fillStyle = theme.faint;
-    const text = exactTime(ns, step, range[1]);
+    const text = isDeep && ns !== first ? `+${exactTime(ns - first)}` : exactTime(ns, step, range[1]);
     if (xOf(ns) + 6 + paint.measureText(text).width < width)
       paint.fillText(text, Math.round(xOf(ns)) + 5, RULER_PX / 2);
   }
@@ -66,8 +68,23 @@ export function drawInterval({ paint, width, height, xOf }: Picture, [from, to]:
   );
 }
 
+/** Those of the last picture, in the pixels of the rows. */
+export const drawnArrows: { arrow: Arrow; line: Path2D; ends: [Range, Range]; isSelected: boolean }[] = [];
+const aiming = new OffscreenCanvas(1, 1).getContext('2d') as OffscreenCanvasRenderingContext2D;
+aiming.lineWidth = 9;
+
+/** The far end of the arrow at a point. Only the selection's arrows lie over the spans. */
+export function arrowEndAt([x, y]: Range, isOnSpan: boolean): ArrowEnd | undefined {
+  const hit = drawnArrows
+    .filter(({ line, isSelected }) => (isSelected || !isOnSpan) && aiming.isPointInStroke(line, x, y))
+    .at(-1);
+  const [toTail = 0, toHead = 0] = hit?.ends.map((end) => Math.hypot(end[0] - x, end[1] - y)) ?? [];
+  return hit && (toTail <= toHead ? hit.arrow.head : hit.arrow.tail);
+}
+
 export function drawArrow(
   paint: CanvasRenderingContext2D,
+  arrow: Arrow,
   [x0, y0]: Range,
   [x1, y1]: Range,
   isSelected: boolean,
@@ -76,10 +93,11 @@ export function drawArrow(
   paint.strokeStyle = paint.fillStyle = isSelected ? theme.accent : theme.text;
   paint.globalAlpha = isSelected ? 1 : 0.25;
   paint.lineWidth = isSelected ? 1.8 : 1;
-  paint.beginPath();
-  paint.moveTo(x0, y0);
-  paint.bezierCurveTo(x0 + bend, y0, x1 - bend, y1, x1 - 4, y1);
-  paint.stroke();
+  const line = new Path2D();
+  line.moveTo(x0, y0);
+  line.bezierCurveTo(x0 + bend, y0, x1 - bend, y1, x1 - 4, y1);
+  paint.stroke(line);
+  drawnArrows.push({ arrow, line, ends: [[x0, y0], [x1, y1]], isSelected });
   paint.beginPath();
   paint.arc(x0, y0, 2, 0, 7);
   paint.moveTo(x1 + 1, y1);

@@ -5,10 +5,10 @@ import { wheelSteps } from './gestures.js';
 import { Latest } from './link.js';
 import { FRAME, type Bar, type FrameBase, type FrameStatistics, type Gap } from './replies.js';
 import { searchHits } from './search.js';
-import { goToFrame, selectFrame, selection } from './selection.js';
+import { goToFrame, selection } from './selection.js';
 import { state, trace, update, watch } from './state.js';
 import { theme } from './theme.js';
-import { extent, panBy, show, viewport, wholeRange, zoomBy } from './viewport.js';
+import { extent, panBy, show, showAll, viewport, wholeRange, zoomBy } from './viewport.js';
 import {
   button,
   drag,
@@ -53,7 +53,7 @@ function summaryOf(frames: FrameStatistics | undefined): HTMLElement[] {
     html(
       'small',
       { class: frames.over_budget ? 'bad' : '' },
-      `${count(frames.over_budget)} of ${count(frames.total)} over budget`,
+      `${count(frames.over_budget)} of ${count(frames.complete - frames.split)} over budget`,
     ),
   ];
 }
@@ -111,7 +111,7 @@ export class Overview {
     canvas.onpointerdown = (down) => this.press(down);
     canvas.onpointermove = (event) => this.hover(event);
     canvas.onpointerleave = hideTooltip;
-    canvas.ondblclick = () => trace.report ?? update({ view: null });
+    canvas.ondblclick = () => trace.report ?? showAll();
     canvas.addEventListener(
       'wheel',
       (event) => {
@@ -166,7 +166,7 @@ export class Overview {
       (hasMoved) => {
         const bar = this.barAt(down);
         if (hasMoved) return;
-        if (bar) selectFrame(bar);
+        if (bar) void goToFrame({ time: bar.start, segment: bar.segment });
         else panBy((start - (from + to) / 2) / (to - from));
       },
     );

@@ -10,10 +10,10 @@ import type { Status } from './replies.js';
 import { startRows } from './rows.js';
 import { createSearch } from './search.js';
 import { startSelection } from './selection.js';
-import { tell, trace, update } from './state.js';
+import { state, tell, trace, update, watch } from './state.js';
 import { startTheme } from './theme.js';
 import { Timeline } from './timeline.js';
-import { showBulk } from './viewport.js';
+import { shiftTimes, showBulk } from './viewport.js';
 
 const [message, progress] = [html('p', {}, 'Opening…'), html('progress')];
 export const splash = html(
@@ -42,20 +42,26 @@ function buildPage(): void {
     help,
   );
   listenToKeys(search.input, help);
+  watch(['run'], () => void showOutline());
 }
 
 export async function showOutline(): Promise<void> {
+  const { run } = state;
   const outline = await ask('outline');
+  if (run !== state.run) return;
+  const shiftNs = trace.live ? trace.origin - outline.origin : 0;
   link.generation = outline.generation;
   Object.assign(trace, { report: undefined }, outline);
   setUnit(outline.unit);
   document.body.classList.toggle('untimed', !outline.has_timeline);
+  if (shiftNs) shiftTimes(shiftNs);
   if (splash.isConnected && !location.hash) {
     if (outline.has_timeline) showBulk();
     else update({ tab: 'flame' });
+    if (outline.has_timeline && outline.base_name !== undefined) update({ tab: 'comparison' });
   }
   if (splash.isConnected) buildPage();
-  tell(['outline']);
+  tell(['outline', 'sizes', 'folded']);
 }
 
 export function showProgress({ phase, done_bytes: done, total_bytes: total }: Status): void {

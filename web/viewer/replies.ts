@@ -44,6 +44,8 @@ export interface Track {
 
 export interface FrameStatistics {
   total: number;
+  complete: number;
+  split: number;
   over_budget: number;
   fps: number | null;
   budget_ms: number | null;
@@ -69,6 +71,11 @@ export interface Outline {
   name: string;
   from: number;
   to: number;
+  /** The time on the trace's clock that counts as 0. */
+  origin: number;
+  /** Of the two runs, if there are two. */
+  base_name?: string;
+  new_name?: string;
   live: boolean;
   kind: string;
   /** Of the weights. Only a trace in nanoseconds can have a timeline. */
@@ -91,17 +98,19 @@ export interface Outline {
 export interface Place {
   lane: number;
   start: number;
+  /** How many later spans of the lane have the same start. */
+  rank: number;
   duration: number;
 }
 
-export interface Row {
+export interface Row extends Place {
   name: string;
   category: string;
   group: string;
   classification: string;
   colour: number;
-  start: number;
-  duration: number;
+  /** The id of its function. */
+  function?: number;
   self?: number;
   merged?: number;
   line?: number;
@@ -151,6 +160,10 @@ export interface Frame extends FrameBase {
   typical: number | null;
   typical_gpu: number | null;
   typical_cpu: number | null;
+  /** Of its own span. */
+  lane?: number;
+  /** The GPU's spans that it submitted. */
+  passes?: (Place & { name: string })[];
   has_parts: boolean;
   typical_is_of_gaps: boolean;
   parts: { name: string; side: string; duration: number; typical: number | null }[];
@@ -163,6 +176,9 @@ export interface Totals {
   min_ns: number;
   max_ns: number;
   mean_ns: number | null;
+  p50_ns: number | null;
+  p95_ns: number | null;
+  p99_ns: number | null;
 }
 
 export interface Group extends Totals {
@@ -173,11 +189,48 @@ export interface Group extends Totals {
 
 export interface Call {
   name: string;
+  file: string;
+  line: number;
   id: number;
   colour: number;
   total_ns: number;
   self_ns: number;
   count: number;
+}
+
+/** As in `gpulap compare --json`. */
+export interface ComparedRow {
+  name: string;
+  base_name?: string;
+  kind: string;
+  side: string | null;
+  base_ms: number | null;
+  new_ms: number | null;
+  change_percent: number | null;
+  interval_percent: [number | null, number | null];
+  verdict: string;
+  reason: string | null;
+}
+
+/** The height of each bin, from 0 to 1. */
+export interface Distributions {
+  from_ns: number;
+  to_ns: number;
+  base: number[];
+  new: number[];
+}
+
+export interface Comparison {
+  result: {
+    verdict: string;
+    summary: string;
+    per: string;
+    totals: ComparedRow[];
+    parts: ComparedRow[];
+    failures: Warning[];
+    warnings: Warning[];
+  };
+  histograms: Distributions[];
 }
 
 export interface Replies {
@@ -205,13 +258,16 @@ export interface Replies {
     pruned: boolean;
     total_ns: number;
     focus_depth: number;
-    boxes: (Call & { depth: number; offset_ns: number })[];
+    /** With a difference: how many frames the base run's times are scaled to; 0 if they are not. */
+    frames?: number;
+    boxes: (Call & { depth: number; offset_ns: number; base_ns?: number })[];
   };
-  callers: {
+  comparison: { comparison?: Comparison };
+  calls: {
     pruned: boolean;
     total_ns: number;
     row_count: number;
-    rows: (Call & { group: string; has_callers: boolean })[];
+    rows: (Call & { opens: boolean })[];
   };
   captured: { captured?: { segment: number; capture: FrameCapture }[] };
 }

@@ -1,10 +1,10 @@
 // The timeline's rows from top to bottom: processes, and the tracks of their threads.
 import { count } from './format.js';
 import type { Owner, Place, Track } from './replies.js';
-import { state, trace, update, watch } from './state.js';
+import { flipped, state, trace, update, watch } from './state.js';
 
 export const LANE_PX = 18;
-const PADDING_PX = 3;
+const [PADDING_PX, HEADING_PX] = [3, 24];
 const FOLDED_LANES = 6;
 /** With no more deep tracks than this, there is little for one of them to push out of sight. */
 const FEW_TRACKS = 4;
@@ -33,12 +33,19 @@ export interface TrackRow {
   track?: Track;
   lanePx: number;
   shownLanes: number;
+  /** It stays on the screen, so its `top` follows the scroll. */
+  isStuck?: boolean;
 }
 
-export const layout = { rows: [] as TrackRow[], height: 0 };
+export const layout = { rows: [] as TrackRow[], height: 0, /** The height of the rows that stay on the screen. */ stuckPx: 0 };
+/** Pinned rows that are taller than this share of the timeline scroll with the others. */
+const MOST_STUCK_SHARE = 0.7;
 
 const isGpu = (thread: Owner): boolean => /^gpu \d/.test(thread.id);
-const rankOf = (thread: Owner): number => (thread.id === 'frames' ? 0 : isGpu(thread) ? 1 : 2);
+const isMain = (thread: Owner): boolean =>
+  /^(CrRendererMain|CrBrowserMain|GeckoMain|JavaScriptMainThread|main( ?thread)?)$/i.test(thread.name) ||
+  (!trace.is_capture && thread.id === trace.processes[thread.process]?.id);
+const rankOf = (thread: Owner): number => (thread.id === 'frames' ? 0 : isGpu(thread) ? 1 : isMain(thread) ? 2 : 3);
 
 export function threadLabel(thread: Owner): string {
   if (thread.name || !thread.id) return thread.name || 'Main';
@@ -57,7 +64,7 @@ export function processLabel({ name, id }: Owner): string {
 export const threadOf = (track: Track): Owner => trace.threads[track.thread] as Owner;
 export const processOf = (track: Track): Owner => trace.processes[threadOf(track).process] as Owner;
 
-/** Frames come first and owners with no span last; between them, the trace's order, then the busiest. */
+/** Frames and a page's main thread come first, and owners with no span last; between them, the trace's order, then the busiest. */
 function sortedTracks(): Track[] {
   const weights = new Map<Owner, number>();
   const framed = new Set<Owner>();
@@ -70,6 +77,10 @@ function sortedTracks(): Track[] {
       );
     if (rankOf(threadOf(track)) === 0) framed.add(processOf(track));
   }
+  const [page] = trace.threads
+    .filter(({ name }) => name === 'CrRendererMain')
+    .sort((a, b) => (weights.get(b) ?? 0) - (weights.get(a) ?? 0));
+  const isOfPage = (track: Track): number => +(threadOf(track).process === page?.process);
   const byId = (a: Owner, b: Owner): number =>
     a.id.localeCompare(b.id, 'en', { numeric: true }) || a.key - b.key;
   const byWeight = (a: Owner, b: Owner): number =>
@@ -83,6 +94,7 @@ function sortedTracks(): Track[] {
   return [...trace.tracks].sort(
     (a, b) =>
       +framed.has(processOf(b)) - +framed.has(processOf(a)) ||
+      isOfPage(b) - isOfPage(a) ||
       compare(processOf(a), processOf(b)) ||
       +(a.kind === 'counters') - +(b.kind === 'counters') ||
       rankOf(threadOf(a)) - rankOf(threadOf(b)) ||
@@ -118,8 +130,8 @@ function trackRow(
   const [key, thread] = [trackKey(track), threadOf(track)];
   const isCounter = track.kind === 'counters';
   const canFold = isCounter || track.lanes > 1;
-  const isMain = track.kind === 'sync' || track.kind === 'stacks' || track.kind === trace.kind;
-  const startsFolded = !(isMain && deepTrackCount <= FEW_TRACKS) && track.lanes > (isMain ? 64 : 4);
+  const isCentral = track.kind === 'sync' || track.kind === 'stacks' || track.kind === trace.kind;
+  const startsFolded = !(isCentral && deepTrackCount <= FEW_TRACKS) && track.lanes > (isCentral ? 64 : 4);
   const isFolded = canFold && toggled.has(key) !== startsFolded;
   const continues = !isCounter && above?.thread === track.thread;
   const shownLanes = isFolded ? Math.min(track.lanes, FOLDED_LANES) : track.lanes;
@@ -152,6 +164,7 @@ function trackRow(
 }
 
 let sorted: Track[] = [];
+let pinnedCount = 0;
 let framesTracks = new Map<Owner, Track>();
 
 function isWanted(track: Track): boolean {
@@ -177,7 +190,7 @@ function arrange(): void {
       key,
       label,
       note,
-      height: 24,
+      height: HEADING_PX,
       canFold: true,
       isFolded: toggled.has(key),
       continues: false,
@@ -188,6 +201,7 @@ function arrange(): void {
   if (pinned.length) addHeading(PINNED_KEY, 'Pinned', '');
   for (const track of toggled.has(PINNED_KEY) ? [] : pinned)
     add(trackRow(track, undefined, toggled));
+  pinnedCount = layout.rows.length;
   const others = sorted.filter(
     (track) => !pinned.includes(track) && (!state.tracks || isWanted(track)),
   );
@@ -203,6 +217,18 @@ function arrange(): void {
   });
 }
 
+/** Keeps the pinned rows at the top of a timeline of that height, wherever it is scrolled to. */
+export function stickPinnedRows(visiblePx: number): void {
+  const pinned = layout.rows.slice(0, pinnedCount);
+  const heightPx = pinned.reduce((sum, { height }) => sum + height, 0);
+  layout.stuckPx = heightPx <= visiblePx * MOST_STUCK_SHARE ? heightPx : 0;
+  let top = layout.stuckPx ? state.scroll : 0;
+  for (const row of pinned) {
+    Object.assign(row, { top, isStuck: layout.stuckPx > 0 });
+    top += row.height;
+  }
+}
+
 export function startRows(): void {
   watch(['outline'], () => {
     sorted = sortedTracks();
@@ -216,8 +242,6 @@ export function startRows(): void {
   watch(['outline', 'toggled', 'pinned', 'tracks'], arrange);
 }
 
-const flipped = (keys: string[], key: string): string[] =>
-  keys.includes(key) ? keys.filter((each) => each !== key) : [...keys, key];
 export const toggle = (key: string): void => update({ toggled: flipped(state.toggled, key) });
 export const togglePin = (key: string): void => update({ pinned: flipped(state.pinned, key) });
 
@@ -257,11 +281,8 @@ export const trackOfKey = (key: string): Track | undefined =>
 export const rowOf = (track: Track): TrackRow | undefined =>
   layout.rows.find((row) => row.track === track);
 
-/** Selects the span that starts there, and unfolds and scrolls to its lane. */
-export function selectPlace(
-  { lane, start }: Pick<Place, 'lane' | 'start'>,
-  visiblePx: number,
-): void {
+/** Unfolds a lane, and scrolls to it if it is out of sight: with `toTop` its process goes to the top, else it to the middle. */
+export function revealLane(lane: number, visiblePx: number, toTop = false): void {
   const track = trackOfLane(lane);
   if (!track) return;
   if (!rowOf(track)) {
@@ -272,11 +293,17 @@ export function selectPlace(
     });
   }
   if (rowOf(track)?.isFolded) toggle(trackKey(track));
-  const top = laneTop(rowOf(track) as TrackRow, lane - track.lane);
-  const isSeen = top >= state.scroll && top + LANE_PX <= state.scroll + visiblePx;
-  update({
-    span: [trackKey(track), lane - track.lane, start],
-    frame: null,
-    scroll: isSeen ? state.scroll : Math.max(0, Math.round(top - visiblePx / 2)),
-  });
+  const row = rowOf(track) as TrackRow;
+  const top = laneTop(row, lane - track.lane);
+  const roomPx = toTop ? (layout.stuckPx + visiblePx) / 2 : visiblePx - LANE_PX;
+  if (row.isStuck || (top >= state.scroll + layout.stuckPx && top <= state.scroll + roomPx)) return;
+  const abovePx = toTop ? layout.stuckPx + HEADING_PX + PADDING_PX : (layout.stuckPx + visiblePx) / 2;
+  update({ scroll: Math.max(0, Math.round(top - abovePx)) });
+}
+
+export function selectPlace({ lane, start, rank }: Place, visiblePx: number): void {
+  const track = trackOfLane(lane);
+  if (!track) return;
+  revealLane(lane, visiblePx);
+  update({ span: [trackKey(track), lane - track.lane, start, rank], frame: null });
 }

@@ -1,14 +1,15 @@
 // Which rows the analysis, the flame graph and the bottom-up table take, and the bar that sets it.
 import { html } from '../panel/dom.js';
 import { count, exactTime, nameOf, time } from './format.js';
-import type { Range } from './replies.js';
+import type { Range, Track } from './replies.js';
 import { state, trace, update, watch, type Filter } from './state.js';
 import { viewport, wholeRange } from './viewport.js';
-import { button, select, setOptions } from './widgets.js';
+import { button, refill, select, setOptions, switchButton } from './widgets.js';
 
 const SETTLE_MS = 200;
 const KIND_WORDS: Record<string, string> = {
   sync: 'Spans',
+  totals: 'Totals per frame',
   async: 'Async spans',
   samples: 'Samples',
   instants: 'Instants',
@@ -20,16 +21,25 @@ const KIND_WORDS: Record<string, string> = {
 /** The edges of the histogram's bins, once one has come. */
 export const binEdges: (number | null)[] = [];
 
+const totalTracks = (): Track[] => (trace.shortened ? [] : trace.tracks.filter((track) => track.class === 'total'));
+const rowCount = (kind: string): number =>
+  kind === 'totals' ? totalTracks().reduce((sum, { rows }) => sum + rows, 0) : (trace.rows[kind] ?? 0);
+
+/** A program that was recorded with no timeline has only its frames as spans. */
+const hasOnlyTotals = (): boolean =>
+  totalTracks().some(({ category }) => category === 'cpu') &&
+  trace.tracks.every((track) => track.kind !== 'sync' || track.category === 'frame' || track.category === 'gap');
+
 export function chosenKind(): string {
   return (
-    [state.kind, trace.kind, ...Object.keys(KIND_WORDS)].find(
-      (kind) => Object.hasOwn(KIND_WORDS, kind) && trace.rows[kind],
+    [state.kind, hasOnlyTotals() ? 'totals' : '', trace.kind, ...Object.keys(KIND_WORDS)].find(
+      (kind) => Object.hasOwn(KIND_WORDS, kind) && rowCount(kind),
     ) ?? trace.kind
   );
 }
 
 export const hasDurations = (): boolean =>
-  ['sync', 'async', 'samples', 'unclosed'].includes(chosenKind());
+  ['sync', 'totals', 'async', 'samples', 'unclosed'].includes(chosenKind());
 
 function scopeRange(): Range | null {
   if (state.scope === 'interval') return state.interval;
@@ -48,7 +58,7 @@ export function scopeRequest(
     !without.bins && state.bins ? { first_bin: state.bins[0], last_bin: state.bins[1] } : {};
   return {
     kind: chosenKind(),
-    ...(range && wholeRange(range)),
+    ...(range && { ...wholeRange(range), clip: state.clip }),
     where: Object.fromEntries(where),
     ...bins,
   };
@@ -66,7 +76,7 @@ export function watchScope(tab: string, hold: () => void, refresh: () => void): 
     clearTimeout(settling);
     settling = window.setTimeout(refreshNow, SETTLE_MS);
   };
-  watch(['outline', 'tab', 'scope', 'kind', 'filters', 'bins', 'during'], refreshNow);
+  watch(['outline', 'tab', 'scope', 'kind', 'filters', 'bins', 'during', 'clip'], refreshNow);
   watch(['view'], () => state.scope === 'viewport' && refreshSoon());
   watch(['interval'], () => state.scope === 'interval' && refreshSoon());
 }
@@ -102,7 +112,7 @@ function chips(): HTMLElement[] {
       : []),
     ...(state.during
       ? [
-          chip(`starts ${time(state.during[0])} to ${time(state.during[1])}`, () =>
+          chip(`from ${time(state.during[0])} to ${time(state.during[1])}`, () =>
             update({ during: null }),
           ),
         ]
@@ -119,7 +129,7 @@ export const scopeBar = {
 export function startScopeBar(): void {
   const scopes = [
     ['whole', 'Whole trace', 'Analyse the whole trace'],
-    ['viewport', 'Viewport', 'Analyse the spans that start in the viewport'],
+    ['viewport', 'Viewport', 'Analyse the time in the viewport'],
     ['interval', 'Interval', 'Analyse a measured interval: drag on the ruler, or with Shift'],
   ] as const;
   const buttons = scopes.map(([scope, words, title]) =>
@@ -128,8 +138,12 @@ export function startScopeBar(): void {
   const kinds = select('Kind of rows', (kind) =>
     update({ kind, filters: [], bins: null, focus: [] }),
   );
+  const clip = switchButton('clip', 'Clip', 'Cut spans to the range. Otherwise it takes those that start there, whole, as gpulap stats does');
+  // A brush is a part of the range, and ends when that moves.
+  watch(['view'], () => state.scope === 'viewport' && update({ during: null }));
   scopeBar.element.append(
     html('div', { class: 'choice', role: 'group', 'aria-label': 'Scope' }, ...buttons),
+    clip,
     kinds,
   );
   scopeBar.redraw = () => {
@@ -138,18 +152,19 @@ export function startScopeBar(): void {
       each.setAttribute('aria-pressed', String(scopes[i]?.[0] === scope)),
     );
     (buttons[2] as HTMLButtonElement).disabled = !state.interval;
+    clip.hidden = scope === 'whole' && !state.during;
     const present = Object.entries(KIND_WORDS).filter(
-      ([kind]) => trace.rows[kind] || kind === chosenKind(),
+      ([kind]) => rowCount(kind) || kind === chosenKind(),
     );
     setOptions(
       kinds,
       present.map(([kind, words]) => [
         kind,
-        trace.live ? words : `${words} (${count(trace.rows[kind] ?? 0)})`,
+        trace.live ? words : `${words} (${count(rowCount(kind))})`,
       ]),
       chosenKind(),
     );
-    scopeBar.chips.replaceChildren(...chips());
+    refill(scopeBar.chips, ...chips());
   };
   watch(['outline', 'scope', 'interval', 'kind', 'filters', 'bins', 'during'], scopeBar.redraw);
 }

@@ -2,25 +2,23 @@
 import { html, setText } from '../panel/dom.js';
 import { count } from './format.js';
 import { ask, Latest } from './link.js';
-import { goTo } from './selection.js';
-import { state, update, watch } from './state.js';
+import { trackOfLane } from './rows.js';
+import { goTo, goToFrame, selectedRange } from './selection.js';
+import { state, trace, watch } from './state.js';
 import { viewport } from './viewport.js';
-import { button } from './widgets.js';
+import { button, textBox } from './widgets.js';
 
 /** Matches in equal stretches of the whole trace. */
 export const searchHits = { counts: new Uint32Array(), listeners: [] as (() => void)[] };
 
 export function createSearch(): { element: HTMLElement; input: HTMLInputElement } {
-  const input = html('input', {
-    type: 'search',
+  const input = Object.assign(textBox('search', 'Search names'), {
     placeholder: 'Search  /',
-    'aria-label': 'Search names',
-    title: 'Search names and the values of arguments, or type arg:KEY=VALUE',
-    spellcheck: 'false',
-    maxlength: 256,
+    title: 'Search names, counters and the values of arguments, or type “frame 12” or arg:KEY=VALUE',
   });
   const tally = html('output');
-  let cursor: { time: number; row: number } | undefined;
+  let cursor: { time: number; row: number; place: string } | undefined;
+  const place = (): string => JSON.stringify([state.view, state.span, state.frame]);
   let stepping = Promise.resolve();
 
   function showHits(counts: Uint32Array<ArrayBuffer>, text: string): void {
@@ -41,23 +39,28 @@ export function createSearch(): { element: HTMLElement; input: HTMLInputElement 
   async function step(back: boolean): Promise<void> {
     const text = state.search;
     if (!text) return;
-    const from = cursor
-      ? { time: cursor.time, row: cursor.row + (back ? 0 : 1) }
-      : { time: Math.floor(viewport()[0]) };
-    const { found, count: total } = await ask('search', { text, back, ...from });
+    // It goes on from the last match, unless the user has moved since.
+    const [from, to] = viewport();
+    const selected = selectedRange()?.start ?? -1;
+    const start =
+      cursor?.place === place()
+        ? { time: cursor.time, row: cursor.row + (back ? 0 : 1) }
+        : { time: selected >= from && selected <= to ? selected : Math.floor(back ? to : from) };
+    const { found, count: total } = await ask('search', { text, back, ...start });
     if (!found || text !== state.search) return;
-    cursor = { time: found.start, row: found.row };
     setText(tally, `${count(found.number)} of ${count(total)}`);
-    goTo(found);
+    const track = trackOfLane(found.lane);
+    if (track?.kind === 'sync' && track.category === 'frame' && !found.rank && trace.is_capture)
+      await goToFrame({ time: found.start });
+    else goTo(found);
+    cursor = { time: found.start, row: found.row, place: place() };
   }
   const queueStep = (back: boolean): void =>
     void (stepping = stepping.then(() => step(back)).catch(() => {}));
 
-  input.oninput = () => update({ search: input.value });
   input.onkeydown = (event) => void (event.key === 'Enter' && queueStep(event.shiftKey));
   watch(['search'], () => (cursor = undefined));
   watch(['search', 'outline'], () => {
-    input.value = state.search;
     if (state.search) return counting.want({ text: state.search });
     counting.reset();
     showHits(new Uint32Array(), '');

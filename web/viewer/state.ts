@@ -21,10 +21,13 @@ export interface State {
   own: boolean;
   flows: boolean;
   search: string;
-  /** A row's key, its lane there, and its start. */
-  span: [key: string, lane: number, start: number] | null;
+  /** A row's key, its lane there, its start, and its rank among those with that start. */
+  span: [key: string, lane: number, start: number, rank?: number] | null;
   /** A time in the selected frame. */
   frame: number | null;
+  /** That frame's segment, as frames of several can start at one time; -1 for any. */
+  frameSegment: number;
+  /** The segment that the strip shows; -1 for all. */
   segment: number;
   interval: Range | null;
   tab: string;
@@ -38,9 +41,22 @@ export interface State {
   /** The brushes: the first and last bin of the histogram, and a time of the buckets. */
   bins: Range | null;
   during: Range | null;
-  /** The ids of the names from the flame graph's root to its focus. */
+  /** The ids of the functions from the flame graph's root to its focus. */
   focus: number[];
+  /** Whether a range cuts the spans that cross its ends. */
+  clip: boolean;
+  percentiles: boolean;
+  /** The function whose callers and callees are shown. */
+  subject: Filter | null;
+  /** Of two runs: 'base' or 'new'. */
+  run: string;
+  /** Whether the flame graph's colours show the change from the base run. */
+  difference: boolean;
   theme: string;
+  /** In pixels: the lower pane's height, and the widths of the track names and of columns. */
+  sizes: Record<string, number>;
+  /** The panes that are folded away. */
+  folded: string[];
 }
 
 const DEFAULTS: State = {
@@ -54,6 +70,7 @@ const DEFAULTS: State = {
   search: '',
   span: null,
   frame: null,
+  frameSegment: -1,
   segment: -1,
   interval: null,
   tab: 'analysis',
@@ -67,7 +84,14 @@ const DEFAULTS: State = {
   bins: null,
   during: null,
   focus: [],
+  clip: true,
+  percentiles: false,
+  subject: null,
+  run: 'new',
+  difference: true,
   theme: '',
+  sizes: {},
+  folded: [],
 };
 
 type Check = (value: unknown) => boolean;
@@ -97,7 +121,12 @@ const CHECKS: Partial<Record<keyof State, Check>> = {
   pinned: listOf(isText),
   filters: listOf(isFilter),
   focus: listOf(Number.isFinite),
-  span: tupleOf(isText, Number.isInteger, Number.isFinite),
+  span: (value) =>
+    tupleOf(isText, Number.isInteger, Number.isFinite)(value) ||
+    tupleOf(isText, Number.isInteger, Number.isFinite, Number.isInteger)(value),
+  subject: isFilter,
+  folded: listOf(isText),
+  sizes: (value) => value instanceof Object && Object.values(value).every(Number.isFinite),
   frame: Number.isFinite,
 };
 const KEYS = Object.keys(DEFAULTS) as (keyof State)[];
@@ -164,4 +193,25 @@ export function update(change: Partial<State>): void {
   tell(changed);
 }
 
-addEventListener('hashchange', () => update(fromUrl()));
+let hasJustJumped = false;
+
+/** Call it before a jump, so that the browser's Back returns here. Those of one task are one jump. */
+export function markJump(): void {
+  if (hasJustJumped) return;
+  hasJustJumped = true;
+  queueMicrotask(() => (hasJustJumped = false));
+  saveToUrl();
+  history.pushState(null, '');
+}
+
+export const flipped = (keys: string[], key: string): string[] =>
+  keys.includes(key) ? keys.filter((each) => each !== key) : [...keys, key];
+export const toggleFolded = (pane: string): void => update({ folded: flipped(state.folded, pane) });
+export const setSize = (name: string, px: number): void =>
+  update({ sizes: { ...state.sizes, [name]: Math.round(px) } });
+
+// Back returns to a place, and leaves the page's look as it is.
+addEventListener('popstate', () => {
+  const { sizes, folded, theme } = state;
+  update({ ...fromUrl(), sizes, folded, theme });
+});

@@ -1,8 +1,10 @@
 // The colours of the canvases. They follow the style sheet's theme.
 import { state, tell, update, watch } from './state.js';
 
-// Neighbours differ widely, and none is the red that means over budget.
-const HUES = [250, 155, 65, 305, 200, 105, 345, 275, 175, 45, 225, 130, 325, 85, 190, 290];
+// The names with the most time take the first, which are vivid and far apart. None is the red that
+// means over budget.
+const HUES = [255, 62, 148, 322, 102, 198, 290, 0, 172, 42, 228, 125, 340, 82, 270, 210];
+const VIVID_COUNT = 6;
 const PARTS = [
   'back',
   'band',
@@ -65,7 +67,7 @@ function apply(): void {
   for (const part of PARTS) theme[part] = style.getPropertyValue(`--${part}`);
   const named = HUES.map(
     (hue, i) =>
-      `oklch(${(isDark() ? 0.72 : 0.8) + (i % 3) * 0.022} ${isDark() ? 0.105 : 0.11} ${hue})`,
+      `oklch(${(isDark() ? 0.72 : 0.77) + (i >= VIVID_COUNT || hue === 102 ? 0.09 : 0)} ${i < VIVID_COUNT ? 0.135 : 0.075} ${hue})`,
   );
   theme.fills = [...named, theme.good, theme.bad, theme.muted, theme.muted];
   theme.fills.forEach((fill, colour) => root.style.setProperty(`--fill-${colour}`, fill));

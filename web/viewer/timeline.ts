@@ -20,17 +20,19 @@ import {
   drawArrow,
   drawGrid,
   drawInterval,
+  drawnArrows,
   drawRuler,
   RULER_PX,
   type Picture,
 } from './overlays.js';
-import type { Arrow, ArrowEnd, Range, Track } from './replies.js';
+import type { Arrow, ArrowEnd, Place, Range, Track } from './replies.js';
 import {
   framesTrackOf,
   laneTop,
   layout,
   rowOf,
   rowsBetween,
+  stickPinnedRows,
   trackKey,
   trackOfLane,
   type TrackRow,
@@ -149,6 +151,7 @@ export class Timeline {
     const { width, height } = this.surface;
     if (!width) return;
     selection.visiblePx = height - RULER_PX;
+    stickPinnedRows(selection.visiblePx);
     this.nothing.hidden = layout.rows.length > 0;
     setText(
       this.nothing,
@@ -216,9 +219,10 @@ export class Timeline {
   }
 
   /** It covers a counter's line, whose value in a gap is not known. */
-  private drawGaps(picture: Picture): void {
+  private drawGaps(picture: Picture, rows: TrackRow[]): void {
     const { paint, width, height } = picture;
     for (const [row, frames] of gappedRows(state.scroll, state.scroll + height)) {
+      if (!rows.includes(row)) continue;
       const placing = this.placingOf({ ...row, key: trackKey(frames) }, 0, picture);
       for (const [from, to] of placing ? gapsIn(placing) : []) {
         const [left, right] = [Math.max(from, 0), Math.min(to, width)];
@@ -229,9 +233,9 @@ export class Timeline {
     }
   }
 
-  private drawLanes(picture: Picture): void {
+  private drawLanes(picture: Picture, rows: TrackRow[]): void {
     const { paint, height } = picture;
-    const lanes = visibleLanes(state.scroll, state.scroll + height);
+    const lanes = visibleLanes(state.scroll, state.scroll + height).filter(([row]) => rows.includes(row));
     const spans = new SpanBatch(paint, lanes.length);
     const later: (() => void)[] = []; // over the gaps
     for (const [row, lane] of lanes) {
@@ -249,7 +253,7 @@ export class Timeline {
           state.own && track.category !== 'gpu' && !track.tops.includes(lane),
         );
     }
-    this.drawGaps(picture);
+    this.drawGaps(picture, rows);
     for (const draw of later) draw();
     spans.draw();
   }
@@ -267,28 +271,43 @@ export class Timeline {
     };
     for (const arrow of arrows) {
       const [tail, head] = [pointOf(arrow.tail), pointOf(arrow.head)];
-      if (tail && head) drawArrow(paint, tail, head, arrows === selection.arrows);
+      if (tail && head) drawArrow(paint, arrow, tail, head, arrows === selection.arrows);
     }
   }
 
-  private drawSelection({ paint, width, xOf }: Picture): void {
-    const { span } = selection;
-    const row = span && rowOf(span.track);
-    if (!row) return;
-    const reach = span.track.kind === 'instants' ? 5 : 1;
+  private outline({ paint, width, xOf }: Picture, rows: TrackRow[], place: Place): void {
+    const track = trackOfLane(place.lane);
+    const row = rows.find((each) => each.track === track);
+    if (!row || !track) return;
+    const reach = track.kind === 'instants' ? 5 : 1;
     const [left, right] = [
-      Math.max(xOf(span.row.start) - reach, -4),
-      Math.min(xOf(span.row.start + span.row.duration) + reach, width + 4),
+      Math.max(xOf(place.start) - reach, -4),
+      Math.min(xOf(place.start + place.duration) + reach, width + 4),
     ];
-    paint.strokeStyle = theme.text;
-    paint.lineWidth = 2;
     if (right >= left)
       paint.strokeRect(
         Math.round(left),
-        laneTop(row, span.lane - span.track.lane),
+        laneTop(row, place.lane - track.lane),
         Math.max(Math.round(right - left), 2),
         row.lanePx - 1,
       );
+  }
+
+  private drawRows(picture: Picture, rows: TrackRow[]): void {
+    const { paint, width } = picture;
+    for (const row of rows) {
+      if (!row.track) fill(paint, theme.band, 1, 0, row.top, width, row.height);
+      if (!row.continues && row.top)
+        fill(paint, row.track ? theme.grid : theme.line, 1, 0, row.top, width, 1);
+    }
+    if (state.flows) this.drawArrows(picture, this.arrows);
+    this.drawLanes(picture, rows);
+    this.drawArrows(picture, selection.arrows);
+    paint.lineWidth = 2;
+    paint.strokeStyle = theme.accent;
+    for (const pass of selection.frame?.passes ?? []) this.outline(picture, rows, pass);
+    paint.strokeStyle = theme.text;
+    if (selection.span) this.outline(picture, rows, selection.span.row);
   }
 
   private draw(paint: CanvasRenderingContext2D): void {
@@ -312,16 +331,23 @@ export class Timeline {
     }
     paint.save();
     paint.translate(0, RULER_PX - state.scroll);
-    for (const row of rowsBetween(state.scroll, state.scroll + height)) {
-      if (!row.track) fill(paint, theme.band, 1, 0, row.top, width, row.height);
-      if (!row.continues && row.top)
-        fill(paint, row.track ? theme.grid : theme.line, 1, 0, row.top, width, 1);
-    }
     fill(paint, theme.grid, 1, 0, layout.height, width, 1);
-    if (state.flows) this.drawArrows(picture, this.arrows);
-    this.drawLanes(picture);
-    this.drawArrows(picture, selection.arrows);
-    this.drawSelection(picture);
+    drawnArrows.length = 0;
+    const rows = rowsBetween(state.scroll, state.scroll + height);
+    // The pinned rows and those that scroll under them each keep to their own part.
+    const parts = [
+      [false, layout.stuckPx, height],
+      [true, 0, layout.stuckPx],
+    ] as const;
+    for (const [isStuck, top, partPx] of parts.filter((part) => part[2])) {
+      paint.save();
+      paint.beginPath();
+      paint.rect(0, state.scroll + top, width, partPx);
+      paint.clip();
+      this.drawRows(picture, rows.filter((row) => Boolean(row.isStuck) === isStuck));
+      paint.restore();
+    }
+    if (layout.stuckPx) fill(paint, theme.faint, 1, 0, state.scroll + layout.stuckPx - 1, width, 1);
     paint.restore();
     drawRuler(picture);
     for (const interval of [state.interval, state.during])

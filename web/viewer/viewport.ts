@@ -1,13 +1,15 @@
 // The time that the timeline shows, and the ways to move it.
 import type { Range, Track } from './replies.js';
-import { state, trace, update } from './state.js';
+import { markJump, state, trace, update } from './state.js';
 
 const LEAST_NS = 10;
 const LIVE_NS = 2e9;
 const SLIVER_SHARE = 0.02;
 
 export function extent(): Range {
-  return [trace.from, Math.max(trace.to, trace.from + LEAST_NS)];
+  // A paused view stays where it is when a live run drops its oldest frames.
+  const from = trace.live && state.view ? Math.min(state.view[0], trace.from) : trace.from;
+  return [from, Math.max(trace.to, trace.from + LEAST_NS)];
 }
 
 function bounded([from, to]: Range): Range {
@@ -31,6 +33,28 @@ export function show(range: Range): void {
   const isAll = !trace.live && to - from >= extent()[1] - extent()[0];
   const step = to - from > 1e5 ? 1 : 1000;
   update({ view: isAll ? null : [Math.round(from * step) / step, Math.round(to * step) / step] });
+}
+
+/** Keeps the same moments in view and selected when the time that counts as 0 changes. */
+export function shiftTimes(ns: number): void {
+  const shifted = (range: Range | null): Range | null => range && [range[0] + ns, range[1] + ns];
+  update({
+    view: shifted(state.view),
+    interval: shifted(state.interval),
+    during: shifted(state.during),
+    frame: state.frame === null ? null : state.frame + ns,
+    span: state.span && [state.span[0], state.span[1], state.span[2] + ns, state.span[3] ?? 0],
+  });
+}
+
+export function showAll(): void {
+  if (state.view) markJump();
+  update({ view: null });
+}
+
+export function jumpTo({ start, duration }: { start: number; duration: number }): void {
+  markJump();
+  zoomTo(start, duration);
 }
 
 /** With a margin on each side, as a share of its length. */

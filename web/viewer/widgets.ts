@@ -1,5 +1,6 @@
 // Small parts that several panes share.
 import { html } from '../panel/dom.js';
+import { state, update, watch } from './state.js';
 import { fillOf, theme } from './theme.js';
 
 export type Child = Node | string;
@@ -18,12 +19,60 @@ export function button(
 
 export function select(label: string, onChange: (value: string) => void): HTMLSelectElement {
   const made = html('select', { 'aria-label': label, title: label });
+  // After a choice with the pointer, the keys go back to the page.
+  let byPointer = false;
+  made.onpointerdown = () => (byPointer = true);
+  made.onkeydown = () => (byPointer = false);
   made.onchange = () => {
     onChange(made.value);
-    made.blur();
+    if (byPointer) made.blur();
   };
   return made;
 }
+
+/** A box whose text is a member of the state. Esc empties both. */
+export function textBox(key: 'search' | 'tracks' | 'text', label: string): HTMLInputElement {
+  const input = html('input', {
+    type: 'search',
+    placeholder: label,
+    'aria-label': label,
+    spellcheck: 'false',
+    maxlength: 256,
+  });
+  input.oninput = () => update({ [key]: input.value });
+  input.addEventListener('keydown', (event) => event.key === 'Escape' && update({ [key]: '' }));
+  watch(['outline', key], () => input.value !== state[key] && (input.value = state[key]));
+  return input;
+}
+
+/** A button that shows and flips a member of the state. */
+export function switchButton(
+  key: 'own' | 'flows' | 'clip' | 'percentiles' | 'difference',
+  label: string,
+  title: string,
+): HTMLButtonElement {
+  const made = button(label, title, () => update({ [key]: !state[key] }));
+  watch(['outline', key], () => made.setAttribute('aria-pressed', String(state[key])));
+  return made;
+}
+
+const focusKeyOf = (element: Element): string =>
+  element.getAttribute('data-key') ?? element.getAttribute('title') ?? element.textContent;
+
+/** Makes a change to what is in `box`, and gives the focus to what takes the focused part's place. */
+export function keepingFocus(box: HTMLElement, change: () => void): void {
+  const focused = document.activeElement;
+  const hadFocus = focused !== null && box.contains(focused);
+  change();
+  if (!hadFocus || focused === document.activeElement) return;
+  const controls = [...box.querySelectorAll<HTMLElement>('button, [tabindex]')];
+  const heir = controls.find((each) => focusKeyOf(each) === focusKeyOf(focused)) ?? controls[0];
+  const near = box.parentElement?.querySelectorAll<HTMLElement>('button') ?? [];
+  [heir, ...near].find((each) => each?.checkVisibility())?.focus({ preventScroll: true });
+}
+
+export const refill = (box: HTMLElement, ...children: Child[]): void =>
+  keepingFocus(box, () => box.replaceChildren(...children));
 
 /** Leaves the same options alone, so that an open list stays open as a run goes. */
 export function setOptions(

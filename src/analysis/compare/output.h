@@ -9,6 +9,9 @@
 void lap_comparison_text(lap_text *out, const lap_comparison *comparison,
                          const lap_report_style *style);
 void lap_comparison_json(lap_text *out, const lap_comparison *comparison);
+// The same as "result", and as "histograms" the distributions of its first rows, totals and then
+// parts.
+void lap_comparison_viewer_json(lap_text *out, const lap_comparison *comparison);
 void lap_comparison_markdown(lap_text *out, const lap_comparison *comparison, size_t most_parts);
 // One file, with no script, that loads nothing.
 void lap_comparison_page(lap_text *out, const lap_comparison *comparison, size_t most_parts);

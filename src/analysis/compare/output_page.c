@@ -1,16 +1,11 @@
 // The table, with both sides' distributions of each row drawn back to back.
+#include "analysis/compare/histogram.h"
 #include "analysis/compare/markup.h"
 #include "analysis/compare/output.h"
 
 #include <math.h>
 
-enum {
-  BIN_COUNT = 48,
-  BIN_WIDTH = 7,
-  WIDTH = BIN_COUNT * BIN_WIDTH,
-  HALF_HEIGHT = 26,
-  LABEL_HEIGHT = 14
-};
+enum { BIN_WIDTH = 7, WIDTH = LAP_ROW_BINS * BIN_WIDTH, HALF_HEIGHT = 26, LABEL_HEIGHT = 14 };
 
 static const char HEAD[] =
     "<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\">\n"
@@ -24,8 +19,8 @@ static const char HEAD[] =
     "56d364;--dim:#aaa}}\n"
     "body{font:14px/1.45 system-ui,sans-serif;max-width:1200px;margin:2em auto;padding:0 "
     "1em;overflow-wrap:anywhere}\n"
-    "h1{font-size:1.35em}main{overflow-x:auto}table{boundary-collapse:collapse;width:100%}\n"
-    "th,td{padding:.35em .6em;boundary-bottom:1px solid "
+    "h1{font-size:1.35em}main{overflow-x:auto}table{border-collapse:collapse;width:100%}\n"
+    "th,td{padding:.35em .6em;border-bottom:1px solid "
     "var(--rule);text-align:right;white-space:nowrap;font-variant-numeric:tabular-nums}\n"
     "tr>:first-child{text-align:left;white-space:normal;min-width:9em}tr>:nth-child(n+8){text-"
     "align:left}\n"
@@ -37,87 +32,36 @@ static const char HEAD[] =
     "dim);font-size:11px}\n"
     "</style>\n";
 
-typedef LAP_ARRAY(float) examples;
-
-static int by_value(const void *left, const void *right) {
-  const float a = *(const float *)left, b = *(const float *)right;
-  return (a > b) - (a < b);
-}
-
-static bool gather(examples *sorted, const lap_comparison *comparison,
-                   const lap_comparison_row *row, int side) {
-  for (uint32_t run = 0; run < comparison->run_count; run++) {
-    if (!lap_is_run_of(comparison, run, side) || !row->series[run]) continue;
-    LAP_EACH (const float, time_ns, row->series[run]->examples_ns)
-      if (!isnan(*time_ns) && !LAP_APPEND(*sorted, *time_ns)) return false;
-  }
-  if (sorted->count) qsort(sorted->items, sorted->count, sizeof(float), by_value);
-  return true;
-}
-
-// The axis holds 98% of each side. The rest is drawn in its first and last bins.
-typedef struct {
-  double from_ns, to_ns;
-  double shares[2][BIN_COUNT], tallest;
-} histogram;
-
-static double place_of(const histogram *plot, double time_ns) {
-  return fmin(fmax((time_ns - plot->from_ns) / (plot->to_ns - plot->from_ns), 0), 0.9999);
-}
-
-static histogram histogram_of(const examples sides[2]) {
-  histogram plot = {.from_ns = INFINITY};
-  for (const examples *side = sides; side < sides + 2; side++) {
-    if (!side->count) continue;
-    plot.from_ns = fmin(plot.from_ns, side->items[side->count / 100]);
-    plot.to_ns = fmax(plot.to_ns, side->items[side->count - 1 - side->count / 100]);
-  }
-  const double margin_ns = fmax(plot.to_ns * 0.03, 1);
-  plot.from_ns = fmax(plot.from_ns - margin_ns, 0);
-  plot.to_ns += margin_ns;
-  for (int side = LAP_BASE; side <= LAP_NEW; side++)
-    LAP_EACH (const float, time_ns, sides[side]) {
-      double *share = &plot.shares[side][(int)(place_of(&plot, *time_ns) * BIN_COUNT)];
-      *share += 1.0 / sides[side].count;
-      plot.tallest = fmax(plot.tallest, *share);
-    }
-  return plot;
-}
-
-static void put_side(lap_text *out, const histogram *plot, int side, const examples *times) {
-  if (!times->count) return;
+static void put_side(lap_text *out, const lap_row_histogram *plot, int side) {
+  if (isnan(plot->medians_ns[side])) return;
   const int way = side == LAP_BASE ? -1 : 1;
   lap_text_printf(out, "<path class=\"of-%s\" d=\"", lap_run_side_names[side]);
-  for (int bin = 0; bin < BIN_COUNT; bin++)
+  for (int bin = 0; bin < LAP_ROW_BINS; bin++)
     if (plot->shares[side][bin] > 0)
       lap_text_printf(out, "M%d %dh%dv%dh-%dz", bin * BIN_WIDTH, HALF_HEIGHT + way, BIN_WIDTH - 1,
                       way * (int)ceil(plot->shares[side][bin] / plot->tallest * (HALF_HEIGHT - 2)),
                       BIN_WIDTH - 1);
-  const int x = (int)(place_of(plot, times->items[times->count / 2]) * WIDTH);
+  const int x = (int)(lap_histogram_place(plot, plot->medians_ns[side]) * WIDTH);
   lap_text_printf(out, "\"/><line x1=\"%d.5\" x2=\"%d.5\" y1=\"%d\" y2=\"%d\"/>", x, x, HALF_HEIGHT,
                   HALF_HEIGHT * (1 + way));
 }
 
 static void put_plot(lap_text *out, const lap_comparison *comparison,
                      const lap_comparison_row *row) {
-  examples sides[2] = {0};
-  out->failed |= !gather(&sides[LAP_BASE], comparison, row, LAP_BASE) ||
-                 !gather(&sides[LAP_NEW], comparison, row, LAP_NEW);
-  if (!out->failed && (sides[LAP_BASE].count || sides[LAP_NEW].count)) {
-    const histogram plot = histogram_of(sides);
+  lap_row_histogram plot;
+  out->failed |= !lap_row_histogram_of(&plot, comparison, row);
+  if (plot.tallest > 0) {
     const int height = 2 * HALF_HEIGHT + LABEL_HEIGHT;
     lap_text_printf(
         out, "<svg width=\"%d\" height=\"%d\" role=\"img\" aria-label=\"Both distributions\">",
         WIDTH, height);
-    for (int side = LAP_BASE; side <= LAP_NEW; side++) put_side(out, &plot, side, &sides[side]);
+    for (int side = LAP_BASE; side <= LAP_NEW; side++) put_side(out, &plot, side);
     lap_text_printf(out, "<text y=\"%d\">", height - 2);
     lap_put_duration(out, plot.from_ns);
     lap_text_printf(out, "</text><text x=\"%d\" y=\"%d\" text-anchor=\"end\">", WIDTH, height - 2);
     lap_put_duration(out, plot.to_ns);
     lap_text_put(out, "</text></svg>");
   }
-  free(sides[LAP_BASE].items);
-  free(sides[LAP_NEW].items);
 }
 
 static void put_row(lap_text *out, const lap_comparison *comparison,

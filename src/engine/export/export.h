@@ -3,16 +3,13 @@
 #ifndef LAP_ENGINE_EXPORT_EXPORT_H
 #define LAP_ENGINE_EXPORT_EXPORT_H
 
+#include "base/csv.h"
 #include "engine/store/lap_file.h"
 #include "engine/store/scale.h"
 
 // False if the sink fails, or if memory runs out.
 bool lap_export(const lap_trace *trace, lap_trace_format format, lap_kind kind,
                 const lap_sink *sink);
-
-// Appends a CSV cell, quoted if need be, with control characters replaced as in tables. Text that a
-// spreadsheet would take for a formula gets an apostrophe before it.
-void lap_csv_put_text(lap_text *out, lap_str text);
 
 // The rest is private to this folder.
 typedef struct {

@@ -1,10 +1,16 @@
 // The table, the histogram and the time buckets. Their numbers are those of stats and buckets.
+#include "base/csv.h"
+#include "base/decimal.h"
 #include "base/hash.h"
 #include "base/sort.h"
 #include "engine/query/scan.h"
 #include "viewer/answers/state.h"
 
 enum { MOST_TABLE_ROWS = 5000, MOST_BUCKETS = 2000 };
+enum { COUNT, SUM, SELF, MIN, MAX, MEAN, P50, P95, P99, COLUMN_COUNT };
+static const char *const COLUMNS[COLUMN_COUNT] = {
+    "count", "sum_ns", "self_ns", "min_ns", "max_ns", "mean_ns", "p50_ns", "p95_ns", "p99_ns"};
+static const uint32_t PERMILLES[COLUMN_COUNT - P50] = {500, 950, 990};
 static const lap_view_outcome STORED = {"stored", 0};
 
 typedef struct {
@@ -31,16 +37,17 @@ static lap_query_status run_on_cpu(const lap_query *query, const lap_workers *wo
 }
 
 // Sets the request's error on failure.
-static lap_view_outcome run(lap_asking *ask, lap_query query) {
+static lap_view_outcome run(lap_asking *ask, const lap_time_scope *scope, lap_query query) {
   const lap_view_options *options = &ask->view->options;
   const lap_view_backend *where = &options->backend;
   query.generation = ask->view->masks_hash; // a brush's masks are uploaded once
-  // The values of an argument are found anew for each request, so they are not worth an upload.
+  // Derived rows and the values of an argument are made for one request, so they are not worth an
+  // upload.
   bool has_arguments = query.keys && query.keys->field == LAP_FIELD_ARGUMENTS;
   for (uint32_t i = 0; i < query.selection->filter_count; i++)
     has_arguments |= query.selection->filters[i].keys.field == LAP_FIELD_ARGUMENTS;
   static const lap_view_backend CPU;
-  if (has_arguments) where = &CPU;
+  if (has_arguments || scope->derived.chunks) where = &CPU;
   if (where->backend)
     where->run(where->backend, &query, 1, options->workers);
   else
@@ -67,144 +74,210 @@ static int64_t known(int64_t sum_ns) {
   return sum_ns == INT64_MAX ? LAP_UNKNOWN_NS : sum_ns;
 }
 
-static void put_group(lap_json_writer *json, const lap_group *group) {
-  lap_json_put_int(json, "count", (int64_t)group->count);
-  lap_json_put_int(json, "sum_ns", known(group->sum_ns));
-  lap_json_put_int(json, "self_ns", known(group->self_ns));
-  lap_json_put_int(json, "min_ns", group->min_ns);
-  lap_json_put_int(json, "max_ns", group->max_ns);
-  lap_json_put_int(json, "mean_ns", known(group->mean_ns));
+// `percentiles_ns` is the group's own; NULL if there are none.
+static int64_t value_of(const lap_group *group, const int64_t *percentiles_ns, uint32_t column) {
+  const int64_t values[P50] = {(int64_t)group->count, group->sum_ns, group->self_ns,
+                               group->min_ns,         group->max_ns, group->mean_ns};
+  return column < P50     ? values[column]
+         : percentiles_ns ? percentiles_ns[column - P50]
+                          : LAP_UNKNOWN_NS;
 }
 
-static int64_t order_of(lap_json_value column, const lap_group *group) {
-  return lap_json_is(column, "key")       ? 0
-         : lap_json_is(column, "count")   ? (int64_t)group->count
-         : lap_json_is(column, "self_ns") ? group->self_ns
-         : lap_json_is(column, "min_ns")  ? group->min_ns
-         : lap_json_is(column, "max_ns")  ? group->max_ns
-         : lap_json_is(column, "mean_ns") ? group->mean_ns
-                                          : group->sum_ns;
+static const int64_t *percentiles_of(const lap_view *view, uint32_t key) {
+  const int64_t *all_ns = view->table.percentiles_ns;
+  return all_ns ? all_ns + (size_t)key * LAP_COUNT_OF(PERMILLES) : NULL;
 }
 
-static void put_rows(lap_asking *ask, lap_dimension by, const lap_group *groups,
-                     const table_row *rows, uint32_t count) {
-  const bool is_reversed = lap_json_is_true(lap_json_get(ask->request, "reverse"));
+static void put_group(lap_json_writer *json, const lap_group *group,
+                      const int64_t *percentiles_ns) {
+  for (uint32_t column = 0; column < COLUMN_COUNT; column++)
+    lap_json_put_int(json, COLUMNS[column], known(value_of(group, percentiles_ns, column)));
+}
+
+// COLUMN_COUNT for the labels.
+static uint32_t asked_order(const lap_asking *ask) {
+  const lap_json_value name = lap_json_get(ask->request, "sort");
+  for (uint32_t column = 0; column < COLUMN_COUNT; column++)
+    if (lap_json_is(name, COLUMNS[column])) return column;
+  return lap_json_is(name, "key") ? COLUMN_COUNT : SUM;
+}
+
+// Every row, with the columns of `stats --csv`. Totals per frame have no self time.
+static void put_csv(lap_asking *ask, const lap_time_scope *scope, const table_row *rows,
+                    uint32_t count) {
+  const lap_view *view = ask->view;
+  const uint32_t column_count = view->table.percentiles_ns ? COLUMN_COUNT : P50;
+  const bool has_durations = scope->kind < LAP_KIND_INSTANTS || scope->is_of_totals;
+  lap_text *out = &ask->words;
+  lap_text_put(out, "key,count");
+  for (uint32_t column = SUM; column < column_count; column++) {
+    lap_text_put_char(out, ',');
+    lap_text_append(out, (lap_str){COLUMNS[column], strlen(COLUMNS[column]) - strlen("ns")});
+    lap_text_put(out, lap_unit_name(lap_trace_unit(view->trace)));
+  }
+  for (uint32_t i = 0; i < count; i++) {
+    lap_text_put_char(out, '\n');
+    lap_csv_put_text(out, (lap_str){rows[i].label, rows[i].label_bytes});
+    for (uint32_t column = 0; column < column_count; column++) {
+      const int64_t value = known(
+          value_of(&view->table.groups[rows[i].key], percentiles_of(view, rows[i].key), column));
+      lap_text_put_char(out, ',');
+      if (value != LAP_UNKNOWN_NS && (column == COUNT || has_durations) &&
+          !(column == SELF && scope->is_of_totals))
+        lap_decimal_append(out, value, 0);
+    }
+  }
+  lap_text_put_char(out, '\n');
+}
+
+static void put_rows(lap_asking *ask, uint32_t by, const table_row *rows, uint32_t count) {
+  const lap_view *view = ask->view;
   const int64_t limit = lap_asked_int(ask, "limit", 1, MOST_TABLE_ROWS, 100);
   lap_json_put_int(&ask->json, "group_count", count);
   lap_json_open_array(&ask->json, "groups");
   for (uint32_t i = 0; i < count && i < limit; i++) {
-    const table_row *row = &rows[is_reversed ? count - 1 - i : i];
+    const table_row *row = &rows[i];
     const lap_str label = {row->label, row->label_bytes};
+    const lap_stack_frame *call =
+        by == LAP_BY_FUNCTION ? lap_function_call(&view->functions, row->key) : NULL;
     lap_json_open_object(&ask->json, NULL);
     lap_put_label(ask, "key", label);
     lap_json_put_int(&ask->json, "id", lap_label_id(label));
-    if (by == LAP_BY_NAME)
+    if (call ||
+        ((by == LAP_BY_NAME || by == LAP_BY_FUNCTION) && row->key < view->functions.name_count))
       lap_json_put_int(&ask->json, "colour",
-                       lap_view_colour(ask->view, ask->view->name_sites[row->key]));
-    put_group(&ask->json, &groups[row->key]);
+                       lap_view_colour(view, call ? call->site : view->name_sites[row->key]));
+    put_group(&ask->json, &view->table.groups[row->key], percentiles_of(view, row->key));
     lap_json_close_object(&ask->json);
   }
   lap_json_close_array(&ask->json);
 }
 
-static void put_table(lap_asking *ask, lap_dimension by, const lap_group *groups,
-                      uint32_t key_count) {
-  const lap_json_value column = lap_json_get(ask->request, "sort");
-  const lap_str wanted = lap_json_str(lap_json_get(ask->request, "text"), &ask->scratch);
+static uint32_t key_count_of(const lap_view *view, uint32_t by) {
+  return by == LAP_BY_ARGUMENT ? view->table.arguments.key_count
+                               : lap_view_key_count(&view->functions, by);
+}
+
+static void reverse_rows(table_row *rows, uint32_t count) {
+  for (uint32_t i = 0; i < count / 2; i++) {
+    const table_row first = rows[i];
+    rows[i] = rows[count - 1 - i];
+    rows[count - 1 - i] = first;
+  }
+}
+
+static void put_table(lap_asking *ask, const lap_time_scope *scope, uint32_t by) {
+  const lap_view *view = ask->view;
+  const lap_group *groups = view->table.groups;
+  const uint32_t column = asked_order(ask);
   LAP_ARRAY(table_row) rows = {0};
-  lap_text labels = {0};
+  lap_text labels = {0}, scratch = {0};
+  const lap_str wanted = lap_json_str(lap_json_get(ask->request, "text"), &scratch);
   lap_group total = {0};
   bool has_memory = true;
-  for (uint32_t key = 0; has_memory && key < key_count; key++) {
+  for (uint32_t key = 0; has_memory && key < key_count_of(view, by); key++) {
     if (!groups[key].count) continue;
-    const size_t offset = labels.size;
-    if (by == LAP_DIMENSION_COUNT)
-      lap_text_append(&labels, lap_strings_get(&ask->view->table.arguments.labels, key));
-    else
-      lap_trace_put_label(ask->view->trace, by, key, &labels);
-    if (!lap_text_contains((lap_str){lap_text_c_string(&labels) + offset, labels.size - offset},
-                           wanted)) {
-      lap_text_truncate(&labels, offset);
-      continue;
-    }
+    const lap_str label = by == LAP_BY_ARGUMENT
+                              ? lap_strings_get(&view->table.arguments.labels, key)
+                              : lap_key_label(ask, by, key);
+    if (!lap_text_contains(label, wanted)) continue;
+    lap_text_append(&labels, label);
     lap_group_merge(&total, &groups[key]);
-    const int64_t order = by == LAP_BY_DEPTH && lap_json_is(column, "key")
-                              ? -(int64_t)key
-                              : order_of(column, &groups[key]);
-    has_memory = LAP_APPEND(rows, (table_row){order, key, (uint32_t)(labels.size - offset), NULL});
+    const int64_t order = column < COLUMN_COUNT
+                              ? value_of(&groups[key], percentiles_of(view, key), column)
+                          : by == LAP_BY_DEPTH ? -(int64_t)key
+                                               : 0;
+    has_memory = LAP_APPEND(rows, (table_row){order, key, (uint32_t)label.size, NULL});
   }
   const char *label = lap_text_c_string(&labels);
   LAP_EACH (table_row, row, rows) {
     row->label = label;
     label += row->label_bytes;
   }
-  if (has_memory && !labels.failed && sort_rows(rows.items, rows.count))
-    put_rows(ask, by, groups, rows.items, rows.count);
-  else
+  if (has_memory && !labels.failed && !scratch.failed && sort_rows(rows.items, rows.count)) {
+    if (lap_asked_flag(ask, "reverse")) reverse_rows(rows.items, rows.count);
+    if (lap_asked_flag(ask, "csv")) put_csv(ask, scope, rows.items, rows.count);
+    put_rows(ask, by, rows.items, rows.count);
+  } else {
     ask->error = LAP_VIEW_NO_MEMORY;
+  }
   lap_groups_settle(&total, 1, &(lap_query_status){0});
   lap_json_open_object(&ask->json, "total");
-  put_group(&ask->json, &total);
+  put_group(&ask->json, &total, NULL);
   lap_json_close_object(&ask->json);
   lap_text_free(&labels);
+  lap_text_free(&scratch);
   free(rows.items);
 }
 
-static uint32_t key_count_of(const lap_view *view, lap_dimension by) {
-  return by == LAP_DIMENSION_COUNT ? view->table.arguments.key_count
-                                   : lap_trace_key_count(view->trace, by);
+static void find_percentiles(lap_asking *ask, const lap_time_scope *scope, const lap_keys *keys,
+                             uint32_t key_count) {
+  lap_view *view = ask->view;
+  view->table.percentiles_ns =
+      calloc((size_t)key_count + 1, sizeof(int64_t[LAP_COUNT_OF(PERMILLES)]));
+  if (!view->table.percentiles_ns ||
+      lap_query_percentiles(&scope->selection, keys, LAP_MAX(key_count, 1), PERMILLES,
+                            LAP_COUNT_OF(PERMILLES), view->table.percentiles_ns,
+                            view->options.workers)
+              .flags &
+          LAP_STATUS_FAILED)
+    ask->error = LAP_VIEW_NO_MEMORY;
 }
 
-// Leaves the totals in the view's cache. If `by` is LAP_DIMENSION_COUNT, they are by `argument`.
-static void find_totals(lap_asking *ask, const lap_time_scope *scope, lap_dimension by,
+// Leaves the totals in the view's cache. `argument` is empty unless they are by one.
+static void find_totals(lap_asking *ask, const lap_time_scope *scope, uint32_t by,
                         lap_str argument) {
   lap_view *view = ask->view;
-  const uint64_t hash =
-      lap_hash_mix(scope->hash + by, lap_hash_bytes(argument.data, argument.size));
+  const bool wants_percentiles = lap_asked_flag(ask, "percentiles") && !scope->uses_kept_totals;
+  const uint64_t hash = lap_hash_mix(lap_hash_mix(scope->hash + by, wants_percentiles),
+                                     lap_hash_bytes(argument.data, argument.size));
   if (view->table.groups && view->table.hash == hash) return;
   free(view->table.groups);
+  free(view->table.percentiles_ns);
+  view->table.percentiles_ns = NULL;
   lap_argument_values_free(&view->table.arguments);
   const bool has_keys =
       !argument.size || lap_argument_values_find(&view->table.arguments, view->trace, argument);
   const uint32_t key_count = key_count_of(view, by);
   lap_group *groups = view->table.groups = calloc((size_t)key_count + 1, sizeof *groups);
   const lap_keys keys =
-      argument.size ? view->table.arguments.keys : lap_trace_keys(view->trace, by);
+      argument.size ? view->table.arguments.keys : lap_view_keys(&view->functions, scope->kind, by);
   struct {
     const lap_view_total *items;
     uint32_t count;
   } kept;
-  LAP_NOTES_BORROW(kept, view->options.notes, LAP_NOTE_TOTALS,
-                   scope->kind * LAP_DIMENSION_COUNT + by);
+  LAP_NOTES_BORROW(kept, view->options.notes, LAP_NOTE_TOTALS, lap_totals_subject(scope->kind, by));
   view->table.outcome = STORED;
   if (!groups || !has_keys)
     ask->error = LAP_VIEW_NO_MEMORY;
   else if (scope->uses_kept_totals && argument.size)
     ask->error = "This report was shortened, and has no totals by argument.";
   else if (!scope->uses_kept_totals)
-    view->table.outcome = run(ask, (lap_query){LAP_GROUPS, &scope->selection, LAP_MAX(key_count, 1),
-                                               .keys = &keys, .groups = groups});
+    view->table.outcome = run(ask, scope,
+                              (lap_query){LAP_GROUPS, &scope->selection, LAP_MAX(key_count, 1),
+                                          .keys = &keys, .groups = groups});
   else
     LAP_EACH (const lap_view_total, total, kept)
       if (total->key < key_count) groups[total->key] = total->group;
+  if (wants_percentiles && !ask->error) find_percentiles(ask, scope, &keys, key_count);
   view->table.hash = ask->error ? 0 : hash;
 }
 
+// With "csv", the reply's words are the whole table as text.
 void lap_answer_table(lap_asking *ask) {
-  const lap_view *view = ask->view;
-  lap_dimension by = LAP_BY_NAME;
-  for (lap_dimension each = 0; each < LAP_DIMENSION_COUNT; each++)
-    if (lap_json_is(lap_json_get(ask->request, "by"), lap_dimension_name(each))) by = each;
+  uint32_t by = LAP_BY_NAME;
+  for (uint32_t each = 0; each < LAP_BY_ARGUMENT; each++)
+    if (lap_json_is(lap_json_get(ask->request, "by"), lap_view_dimension_name(each))) by = each;
   lap_time_scope scope;
   if (lap_scope_open_masked(&scope, ask)) {
     const lap_str argument =
         lap_argument_key_of(lap_json_str(lap_json_get(ask->request, "by"), &ask->scratch));
-    if (argument.size) by = LAP_DIMENSION_COUNT;
+    if (argument.size) by = LAP_BY_ARGUMENT;
     find_totals(ask, &scope, by, argument);
   }
   if (!ask->error) {
-    put_outcome(ask, view->table.outcome);
-    put_table(ask, by, view->table.groups, key_count_of(view, by));
+    put_outcome(ask, ask->view->table.outcome);
+    put_table(ask, &scope, by);
   }
   lap_scope_close(&scope);
 }
@@ -232,40 +305,47 @@ void lap_answer_histogram(lap_asking *ask) {
       copy_kept(view, LAP_NOTE_HISTOGRAM, scope.kind, counts, sizeof counts);
     put_outcome(ask, scope.uses_kept_totals
                          ? STORED
-                         : run(ask, (lap_query){LAP_HISTOGRAM, &scope.selection, LAP_DECADE_BINS,
-                                                .edges_ns = edges_ns, .counts = counts}));
+                         : run(ask, &scope,
+                               (lap_query){LAP_HISTOGRAM, &scope.selection, LAP_DECADE_BINS,
+                                           .edges_ns = edges_ns, .counts = counts}));
     put_numbers(ask, "edges_ns", edges_ns, LAP_DECADE_BINS + 1);
     put_numbers(ask, "count", (const int64_t *)counts, LAP_DECADE_BINS);
   }
   lap_scope_close(&scope);
 }
 
-// Buckets take every span that overlaps the range, wherever it starts.
+// Buckets take every span that overlaps the range, wherever it starts. With no range they cover
+// all rows of the kind, as those of the command do.
 void lap_answer_buckets(lap_asking *ask) {
   const lap_view *view = ask->view;
   int64_t numbers[2 * MOST_BUCKETS] = {0}; // the counts, then the durations
   lap_time_scope scope;
   if (lap_scope_open_masked(&scope, ask)) {
-    const lap_bucket_range range = {
+    lap_bucket_range range = {
         scope.selection.from_ns, scope.selection.to_ns,
-        scope.uses_kept_totals
-            ? LAP_KEPT_BUCKETS
-            : (uint32_t)lap_asked_int(ask, "count", 1, MOST_BUCKETS, LAP_KEPT_BUCKETS)};
+        (uint32_t)lap_asked_int(ask, "count", 1, MOST_BUCKETS, LAP_KEPT_BUCKETS)};
+    if (scope.uses_kept_totals) {
+      lap_kept_buckets kept = {0};
+      copy_kept(view, LAP_NOTE_BUCKETS, scope.kind, &kept, sizeof kept);
+      range = (lap_bucket_range){kept.range.from_ns, kept.range.to_ns, LAP_KEPT_BUCKETS};
+      memcpy(numbers, kept.numbers, sizeof kept.numbers);
+    } else if (!scope.selection.has_range && !scope.is_of_totals) {
+      lap_query_extent(&(lap_selection){.rows = scope.selection.rows}, &range.from_ns, &range.to_ns,
+                       view->options.workers);
+    }
     scope.selection.has_range = false;
-    if (scope.uses_kept_totals)
-      copy_kept(view, LAP_NOTE_BUCKETS, scope.kind, numbers, 2 * range.count * sizeof *numbers);
     put_outcome(ask, scope.uses_kept_totals
                          ? STORED
-                         : run(ask, (lap_query){LAP_BUCKETS, &scope.selection, range.count,
-                                                .from_ns = range.from_ns, .to_ns = range.to_ns,
-                                                .counts = (uint64_t *)numbers,
-                                                .durations_ns = numbers + range.count}));
+                         : run(ask, &scope,
+                               (lap_query){LAP_BUCKETS, &scope.selection, range.count,
+                                           .from_ns = range.from_ns, .to_ns = range.to_ns,
+                                           .counts = (uint64_t *)numbers,
+                                           .durations_ns = numbers + range.count}));
     put_numbers(ask, "count", numbers, range.count);
     put_numbers(ask, "duration_ns", numbers + range.count, range.count);
-    const lap_view_range asked = lap_asked_range(ask);
-    for (uint32_t i = 0; i <= range.count; i++)
-      numbers[i] =
-          lap_bucket_edge_ns(&(lap_bucket_range){asked.from_ns, asked.to_ns, range.count}, i);
+    range.from_ns = lap_zoom_time(&view->zoom, range.from_ns);
+    range.to_ns = LAP_MAX(lap_zoom_time(&view->zoom, range.to_ns), range.from_ns);
+    for (uint32_t i = 0; i <= range.count; i++) numbers[i] = lap_bucket_edge_ns(&range, i);
     put_numbers(ask, "edges_ns", numbers, range.count + 1);
   }
   lap_scope_close(&scope);

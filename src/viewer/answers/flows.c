@@ -90,17 +90,18 @@ static bool bind(const lap_view *view, const lap_flow_point *point, bound_point 
 
 static void put_end(lap_asking *ask, const char *key, const bound_point *end) {
   lap_json_open_object(&ask->json, key);
-  lap_json_put_int(&ask->json, "lane", end->lane);
   lap_json_put_int(&ask->json, "time", end->time_ns);
   if (end->span.count) {
-    lap_json_put_int(&ask->json, "start", end->span.start_ns);
-    lap_json_put_int(&ask->json, "duration", end->span.end_ns - end->span.start_ns);
+    lap_put_place(ask, end->lane, &end->span);
     lap_put_label(ask, "name", lap_site_text(ask->view->trace, end->span.site, LAP_BY_NAME));
+  } else {
+    lap_json_put_int(&ask->json, "lane", end->lane);
   }
   lap_json_close_object(&ask->json);
 }
 
-// With a lane, only an arrow that touches the span that starts there at `start_ns` is written.
+// With a lane, only an arrow that touches the span that starts there at `start_ns`, with the
+// request's "rank", is written.
 static bool put_arrow(lap_asking *ask, const lap_flow_point *tail, int64_t lane, int64_t start_ns) {
   bound_point ends[2];
   if (!bind(ask->view, tail, &ends[0]) ||
@@ -108,7 +109,9 @@ static bool put_arrow(lap_asking *ask, const lap_flow_point *tail, int64_t lane,
     return false;
   bool is_wanted = lane < 0;
   for (int i = 0; i < 2; i++)
-    is_wanted |= ends[i].lane == lane && ends[i].span.count && ends[i].span.start_ns == start_ns;
+    is_wanted |= ends[i].lane == lane && ends[i].span.count && ends[i].span.start_ns == start_ns &&
+                 lap_span_rank(ask->view, ends[i].lane, &ends[i].span) ==
+                     lap_asked_int(ask, "rank", 0, UINT32_MAX, 0);
   if (!is_wanted) return false;
   lap_json_open_object(&ask->json, NULL);
   put_end(ask, "tail", &ends[0]);

@@ -43,21 +43,23 @@ static lap_view_range range_of(const lap_view *view, const lap_view_frame *frame
   return (lap_view_range){start_ns, start_ns + lap_zoom_bounded(frame->frame_ns)};
 }
 
-// Where frames were found in a trace, a part is the self time of a name that starts in the frame.
+// Where frames were found in a trace, a part is the self time of a name within the frame.
 static void add_spans(comparing *work, uint32_t column) {
   const lap_view *view = work->ask->view;
   const lap_trace *trace = view->trace;
   const lap_view_range range = range_of(view, work->frames.items[column]);
   const lap_keys sites = {.field = LAP_FIELD_SITE};
-  const lap_selection selection = {.rows = lap_trace_rows(trace, LAP_KIND_SYNC),
-                                   .has_range = true,
-                                   .from_ns = lap_view_clock_ns(view, range.from_ns),
-                                   .to_ns = lap_view_clock_ns(view, range.to_ns)};
+  lap_selection selection = {.rows = lap_trace_rows(trace, LAP_KIND_SYNC),
+                             .has_range = true,
+                             .from_ns = lap_view_clock_ns(view, range.from_ns),
+                             .to_ns = lap_view_clock_ns(view, range.to_ns)};
   lap_group *groups = calloc((size_t)trace->sites.count + 1, sizeof *groups);
-  work->failed |= !groups || lap_query_groups(&selection, &sites, groups, trace->sites.count,
-                                              view->options.workers)
-                                     .flags &
-                                 LAP_STATUS_FAILED;
+  lap_derived_rows clipped = {0};
+  work->failed |=
+      !groups || !lap_clip_rows(&clipped, trace, &selection) ||
+      lap_query_groups(&selection, &sites, groups, trace->sites.count, view->options.workers)
+              .flags &
+          LAP_STATUS_FAILED;
   for (uint32_t site = 0; groups && site < trace->sites.count; site++) {
     if (!groups[site].count || lap_str_is(lap_site_text(trace, site, LAP_BY_CATEGORY), "frame") ||
         lap_site_is_gap(trace, site))
@@ -67,6 +69,7 @@ static void add_spans(comparing *work, uint32_t column) {
     add_time(work, column, lap_site_text(trace, site, LAP_BY_NAME),
              is_gpu ? LAP_PART_GPU : LAP_PART_CPU, groups[site].self_ns);
   }
+  lap_derived_rows_free(&clipped);
   free(groups);
 }
 
@@ -161,34 +164,62 @@ static void put_comparison(comparing *work, const lap_view_frame *chosen) {
   lap_json_close_array(&ask->json);
 }
 
-// The last frame that starts by "time", or with "step" its neighbour; with "worst", the longest.
+// What "worst" goes by: the time of the "part" of that name, or of the "side", or of the whole
+// frame.
+static int64_t weight_ns(lap_asking *ask, const lap_view_frame *frame) {
+  const lap_json_value side = lap_json_get(ask->request, "side");
+  const lap_str wanted = lap_json_str(lap_json_get(ask->request, "part"), &ask->scratch);
+  const bool is_gpu = lap_json_is(side, "gpu");
+  if (!wanted.size)
+    return is_gpu ? frame->gpu_ns : lap_json_is(side, "cpu") ? frame->cpu_ns : frame->frame_ns;
+  for (uint32_t i = 0; i < LAP_MIN(frame->part_count, LAP_VIEW_MOST_PARTS); i++) {
+    lap_str name;
+    const lap_view_part part = lap_frame_part(ask->view, frame, i, &name);
+    if (part.side == (is_gpu ? LAP_PART_GPU : LAP_PART_CPU) && lap_str_equal(name, wanted))
+      return part.duration_ns;
+  }
+  return LAP_UNKNOWN_NS;
+}
+
+static const lap_view_frame *find_worst(lap_asking *ask) {
+  const int64_t segment = lap_asked_segment(ask);
+  const lap_view_frame *worst = NULL;
+  int64_t worst_ns = -1;
+  LAP_EACH (const lap_view_frame, frame, ask->view->frames) {
+    if ((segment >= 0 && frame->segment != segment) ||
+        frame->flags & (LAP_FRAME_PARTIAL | LAP_FRAME_SPLIT) ||
+        (worst && weight_ns(ask, frame) <= worst_ns))
+      continue;
+    worst_ns = weight_ns(ask, frame);
+    if (worst_ns >= 0) worst = frame;
+  }
+  return worst;
+}
+
+// The last frame that starts by "time", or with "step" its neighbour.
 static const lap_view_frame *choose_frame(const lap_asking *ask) {
   const lap_view *view = ask->view;
   const int64_t time_ns = lap_asked_int(ask, "time", 0, LAP_ZOOM_MOST_NS, 0),
                 step = lap_asked_int(ask, "step", -1, 1, 0);
   const int64_t segment = lap_asked_segment(ask);
-  const bool wants_worst = lap_json_is_true(lap_json_get(ask->request, "worst"));
   const lap_view_frame *chosen = NULL;
   LAP_EACH (const lap_view_frame, frame, view->frames) {
     const int64_t start_ns = lap_zoom_time(&view->zoom, frame->start_ns);
     if (segment >= 0 && frame->segment != segment) continue;
-    if (wants_worst ? !(frame->flags & (LAP_FRAME_PARTIAL | LAP_FRAME_SPLIT)) &&
-                          (!chosen || frame->frame_ns > chosen->frame_ns)
-        : step > 0 ? !chosen && start_ns > time_ns
-                   : start_ns <= time_ns + step)
-      chosen = frame;
+    if (step > 0 ? !chosen && start_ns > time_ns : start_ns <= time_ns + step) chosen = frame;
   }
   return chosen;
 }
 
 void lap_answer_frame(lap_asking *ask) {
-  const lap_view_frame *chosen = choose_frame(ask);
+  const lap_view_frame *chosen = lap_asked_flag(ask, "worst") ? find_worst(ask) : choose_frame(ask);
   if (!chosen) return;
   comparing work = {.ask = ask};
   lap_json_open_object(&ask->json, "frame");
   lap_put_frame(ask, chosen, chosen->flags);
   lap_json_put_int(&ask->json, "cpu", chosen->cpu_ns);
   lap_put_markers(ask, chosen);
+  lap_put_frame_passes(ask, chosen);
   put_comparison(&work, chosen);
   lap_json_close_object(&ask->json);
   if (work.failed) ask->error = LAP_VIEW_NO_MEMORY;

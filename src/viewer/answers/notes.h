@@ -18,6 +18,7 @@ typedef enum {
   LAP_NOTE_GAPS,       // lap_view_gap, by start
   LAP_NOTE_MEANS,      // lap_view_frame: for each segment with gaps, the mean frame in them
   LAP_NOTE_MEAN_PARTS, // lap_view_part
+  LAP_NOTE_COMPARISON, // JSON, from lap_comparison_viewer_json
   // Only in a shortened report. The last five have a kind, and totals also a dimension, as
   // `subject`.
   LAP_NOTE_SHORTENED,  // text: what was left out
@@ -25,12 +26,19 @@ typedef enum {
   LAP_NOTE_ROW_COUNTS, // uint64_t, by kind
   LAP_NOTE_TOTALS,     // lap_view_total
   LAP_NOTE_HISTOGRAM,  // uint64_t, by bin
-  LAP_NOTE_BUCKETS,    // LAP_KEPT_BUCKETS counts, then as many durations
+  LAP_NOTE_BUCKETS,    // lap_kept_buckets
   LAP_NOTE_TREE,       // lap_tree_node
-  LAP_NOTE_FUNCTIONS,  // lap_tree_node, by the key of a name
+  LAP_NOTE_FUNCTIONS,  // lap_tree_node, by the key of a function
 } lap_note;
 
 enum { LAP_KEPT_BUCKETS = 120 };
+
+// What the viewer groups by besides a lap_dimension.
+enum { LAP_BY_FUNCTION = LAP_DIMENSION_COUNT, LAP_BY_ARGUMENT };
+
+static inline uint32_t lap_totals_subject(lap_kind kind, uint32_t by) {
+  return kind * LAP_BY_ARGUMENT + by;
+}
 
 enum {
   LAP_FRAME_OVER_BUDGET = 1,
@@ -72,6 +80,11 @@ typedef struct {
   uint64_t key;
   lap_group group;
 } lap_view_total;
+
+typedef struct {
+  lap_view_range range;                  // on the trace's clock
+  int64_t numbers[2 * LAP_KEPT_BUCKETS]; // the counts, then the durations
+} lap_kept_buckets;
 
 void lap_notes_add(lap_text *notes, lap_note note, uint32_t subject, const void *bytes,
                    size_t size_bytes);

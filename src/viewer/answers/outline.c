@@ -4,10 +4,10 @@
 
 enum { MOST_TRACKS = 50000 };
 
-static void put_json_note(lap_asking *ask, const char *key, lap_note note) {
+static void put_json_note(lap_asking *ask, const lap_view *view, const char *key, lap_note note) {
   lap_json_value value;
   lap_json_fault fault;
-  const lap_str text = lap_notes_find(ask->view->options.notes, note, 0);
+  const lap_str text = lap_notes_find(view->options.notes, note, 0);
   if (text.size && lap_json_parse(text, &value, &fault))
     lap_json_put_raw(&ask->json, key, value.source);
 }
@@ -118,6 +118,12 @@ void lap_answer_outline(lap_asking *ask) {
   lap_put_label(ask, "name", lap_notes_find(notes, LAP_NOTE_NAME, 0));
   lap_json_put_int(json, "from", lap_zoom_time(&view->zoom, trace->origin_ns));
   lap_json_put_int(json, "to", view->end_ns);
+  lap_json_put_int(json, "origin", view->zoom.origin_ns);
+  if (ask->newer->options.base) {
+    lap_put_label(ask, "new_name", lap_notes_find(ask->newer->options.notes, LAP_NOTE_NAME, 0));
+    lap_put_label(ask, "base_name",
+                  lap_notes_find(ask->newer->options.base->options.notes, LAP_NOTE_NAME, 0));
+}
   lap_json_put_bool(json, "live", view->options.is_live);
   lap_json_put_string(json, "kind", lap_kind_name(lap_trace_default_kind(trace)));
   lap_json_put_string(json, "unit", lap_unit_name(lap_trace_unit(trace)));
@@ -133,7 +139,7 @@ void lap_answer_outline(lap_asking *ask) {
   put_owners(ask, "threads", LAP_BY_THREAD, trace->threads.items);
   const bool has_all_tracks = put_tracks(ask);
   lap_json_put_bool(json, "is_capture", lap_notes_find(notes, LAP_NOTE_PARTS, 0).data);
-  put_json_note(ask, "report", LAP_NOTE_REPORT);
+  put_json_note(ask, view, "report", LAP_NOTE_REPORT);
   int64_t omitted_count = 0;
   LAP_EACH (const lap_view_gap, gap, view->gaps) omitted_count += gap->frame_count;
   lap_json_put_int(json, "omitted_frames", omitted_count);
@@ -157,6 +163,10 @@ void lap_answer_outline(lap_asking *ask) {
   lap_warnings_free(&warnings);
 }
 
+void lap_answer_comparison(lap_asking *ask) {
+  put_json_note(ask, ask->newer, "comparison", LAP_NOTE_COMPARISON);
+}
+
 void lap_answer_captured(lap_asking *ask) {
-  put_json_note(ask, "captured", LAP_NOTE_CAPTURED);
+  put_json_note(ask, ask->view, "captured", LAP_NOTE_CAPTURED);
 }

@@ -15,6 +15,47 @@ static void gather(void *context, const lap_zoom_node *node) {
   near->count += node->count;
 }
 
+typedef struct {
+  int64_t start_ns;
+  uint32_t least_row, skipped, count; // rows before `least_row` are not counted
+  lap_zoom_node found;                // the one after `skipped` others
+} sharing;
+
+static void count_sharer(void *context, const lap_zoom_node *node) {
+  sharing *work = context;
+  if (node->start_ns == work->start_ns && node->row >= work->least_row &&
+      work->count++ == work->skipped)
+    work->found = *node;
+}
+
+static sharing find_sharers(const lap_zoom *zoom, const lap_zoom_lane *lane, sharing work) {
+  lap_zoom_walk(zoom, lane, work.start_ns, work.start_ns, -1, count_sharer, &work);
+  return work;
+}
+
+uint32_t lap_span_rank(const lap_view *view, uint32_t lane, const lap_zoom_node *span) {
+  return find_sharers(&view->zoom, &view->zoom.lanes.items[lane],
+                      (sharing){.start_ns = span->start_ns, .least_row = span->row + 1})
+      .count;
+}
+
+void lap_put_place(lap_asking *ask, uint32_t lane, const lap_zoom_node *span) {
+  lap_json_put_int(&ask->json, "lane", lane);
+  lap_json_put_int(&ask->json, "start", span->start_ns);
+  lap_json_put_int(&ask->json, "rank", lap_span_rank(ask->view, lane, span));
+  lap_json_put_int(&ask->json, "duration", span->end_ns - span->start_ns);
+}
+
+static bool find_ranked(const lap_zoom *zoom, const lap_zoom_lane *lane, int64_t start_ns,
+                        int64_t rank, lap_zoom_node *found) {
+  const uint32_t count = find_sharers(zoom, lane, (sharing){.start_ns = start_ns}).count;
+  if (rank < 0 || rank >= count) return false;
+  *found = find_sharers(zoom, lane,
+                        (sharing){.start_ns = start_ns, .skipped = count - 1 - (uint32_t)rank})
+               .found;
+  return true;
+}
+
 static bool find_around(const lap_zoom *zoom, const lap_zoom_lane *lane, int64_t time_ns,
                         lap_zoom_node *found) {
   return lap_zoom_before(zoom, lane, time_ns, found) &&
@@ -27,6 +68,8 @@ static bool find_row(lap_asking *ask, const lap_zoom_lane *lane, lap_zoom_node *
   const int64_t time_ns = lap_asked_int(ask, "time", -1, LAP_ZOOM_MOST_NS, 0);
   const int64_t slack_ns = lap_asked_int(ask, "slack", 0, LAP_ZOOM_MOST_NS / 2, 0);
   const int64_t step = lap_asked_int(ask, "step", -1, 1, 0);
+  const int64_t rank = lap_asked_int(ask, "rank", -1, UINT32_MAX, -1);
+  if (rank >= 0 && find_ranked(zoom, lane, time_ns, rank - step, found)) return true;
   if (step > 0) return lap_zoom_after(zoom, lane, time_ns + 1, found);
   if (step < 0) return lap_zoom_before(zoom, lane, time_ns - 1, found);
   if (lane->kind == LAP_KIND_COUNTERS)
@@ -105,9 +148,7 @@ static void put_callers(lap_asking *ask, const lap_zoom_lane *lane, int64_t star
        count++) {
     lap_json_open_object(&ask->json, NULL);
     lap_put_label(ask, "name", lap_site_text(zoom->trace, caller.site, LAP_BY_NAME));
-    lap_json_put_int(&ask->json, "lane", lane - zoom->lanes.items);
-    lap_json_put_int(&ask->json, "start", caller.start_ns);
-    lap_json_put_int(&ask->json, "duration", caller.end_ns - caller.start_ns);
+    lap_put_place(ask, (uint32_t)(lane - zoom->lanes.items), &caller);
     lap_json_close_object(&ask->json);
   }
   lap_json_close_array(&ask->json);
@@ -128,8 +169,7 @@ void lap_answer_pick(lap_asking *ask) {
                      lap_utf8_prefix(lap_site_text(view->trace, found.site, by),
                                      is_full ? MOST_VALUE_BYTES : LAP_VIEW_LABEL_BYTES));
   lap_json_put_int(json, "colour", lap_row_colour(view, &found));
-  lap_json_put_int(json, "start", found.start_ns);
-  lap_json_put_int(json, "duration", found.end_ns - found.start_ns);
+  lap_put_place(ask, (uint32_t)(lane - view->zoom.lanes.items), &found);
   if (merged_count)
     lap_json_put_int(json, "merged", merged_count);
   else
@@ -140,6 +180,9 @@ void lap_answer_pick(lap_asking *ask) {
       lane->kind == LAP_KIND_STACKS ? lap_trace_frame(view->trace, (uint32_t)value) : NULL;
   if (call && call->line) lap_json_put_int(json, "line", call->line);
   if (is_full) {
+    const uint32_t function =
+        lap_function_of(&view->functions, found.site, call ? (uint32_t)value : 0);
+    lap_json_put_int(json, "function", lap_label_id(lap_key_label(ask, LAP_BY_FUNCTION, function)));
     put_arguments(ask, (uint32_t)lap_zoom_field(&view->zoom, found.row, LAP_FIELD_ARGUMENTS));
     put_callers(ask, lane, found.start_ns);
   }

@@ -38,10 +38,42 @@ void lap_put_label(lap_asking *ask, const char *key, lap_str label) {
   lap_json_put_str(&ask->json, key, label);
 }
 
-lap_str lap_key_label(lap_asking *ask, lap_dimension dimension, uint32_t key) {
+bool lap_asked_flag(const lap_asking *ask, const char *key) {
+  return lap_json_is_true(lap_json_get(ask->request, key));
+}
+
+lap_str lap_key_label(lap_asking *ask, uint32_t by, uint32_t key) {
   lap_text_clear(&ask->scratch);
-  lap_trace_put_label(ask->view->trace, dimension, key, &ask->scratch);
+  if (by == LAP_BY_FUNCTION)
+    lap_put_function_label(&ask->view->functions, key, &ask->scratch);
+  else
+    lap_trace_put_label(ask->view->trace, (lap_dimension)by, key, &ask->scratch);
   return lap_text_view(&ask->scratch);
+}
+
+lap_keys lap_view_keys(const lap_functions *functions, lap_kind kind, uint32_t by) {
+  return by == LAP_BY_FUNCTION ? lap_function_keys(functions, kind)
+                               : lap_trace_keys(functions->trace, (lap_dimension)by);
+}
+
+uint32_t lap_view_key_count(const lap_functions *functions, uint32_t by) {
+  return by == LAP_BY_FUNCTION ? functions->key_count
+                               : lap_trace_key_count(functions->trace, (lap_dimension)by);
+}
+
+const char *lap_view_dimension_name(uint32_t by) {
+  return by == LAP_BY_FUNCTION ? LAP_FUNCTION_WORD : lap_dimension_name((lap_dimension)by);
+}
+
+int64_t lap_span_argument(const lap_view *view, const lap_zoom_node *span, const char *category,
+                          const char *key) {
+  if (!lap_str_is(lap_site_text(view->trace, span->site, LAP_BY_CATEGORY), category)) return -1;
+  const uint32_t id = (uint32_t)lap_zoom_field(&view->zoom, span->row, LAP_FIELD_ARGUMENTS);
+  lap_json_value arguments;
+  lap_json_fault fault;
+  return lap_json_parse(lap_texts_get(&view->trace->arguments, id), &arguments, &fault)
+             ? lap_json_scaled(lap_json_get(arguments, key), 0, -1)
+             : -1;
 }
 
 int64_t lap_label_id(lap_str label) {

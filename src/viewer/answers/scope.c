@@ -14,12 +14,14 @@ bool lap_view_has_all_rows(const lap_view *view, lap_view_range range) {
 }
 
 // The filter is on `values` if they are given, and else on the dimension.
-static bool add_filter(lap_time_scope *scope, lap_asking *ask, lap_dimension by,
+static bool add_filter(lap_time_scope *scope, lap_asking *ask, uint32_t by,
                        const lap_argument_values *values, lap_json_value ids) {
-  const uint32_t key_count = values ? values->key_count : lap_trace_key_count(ask->view->trace, by);
+  const uint32_t key_count =
+      values ? values->key_count : lap_view_key_count(&ask->view->functions, by);
   uint8_t *allowed = calloc((size_t)key_count + 1, 1);
-  scope->filters[scope->selection.filter_count++] = (lap_filter){
-      values ? values->keys : lap_trace_keys(ask->view->trace, by), allowed, key_count};
+  scope->filters[scope->selection.filter_count++] =
+      (lap_filter){values ? values->keys : lap_view_keys(&ask->view->functions, scope->kind, by),
+                   allowed, key_count};
   lap_index wanted = {0};
   bool has_memory = allowed;
   lap_json_iterator items = lap_json_items(ids);
@@ -34,6 +36,15 @@ static bool add_filter(lap_time_scope *scope, lap_asking *ask, lap_dimension by,
   lap_index_free(&wanted);
   scope->hash = lap_hash_mix(scope->hash + by, lap_hash_bytes(ids.source.data, ids.source.size));
   return has_memory;
+}
+
+static bool keep_only_totals(lap_time_scope *scope, const lap_trace *trace) {
+  const uint32_t key_count = lap_trace_key_count(trace, LAP_BY_CLASSIFICATION);
+  uint8_t *allowed = calloc((size_t)key_count + 1, 1);
+  scope->filters[scope->selection.filter_count++] =
+      (lap_filter){lap_trace_keys(trace, LAP_BY_CLASSIFICATION), allowed, key_count};
+  if (allowed) lap_trace_find_keys(trace, LAP_BY_CLASSIFICATION, "total", allowed);
+  return allowed;
 }
 
 typedef struct {
@@ -56,8 +67,10 @@ static void mask_chunk(void *context, uint32_t index, uint32_t worker) {
 static bool mask_durations(lap_time_scope *scope, lap_view *view) {
   const lap_rows rows = scope->selection.rows;
   const lap_view_range durations = scope->durations;
-  const uint64_t hash = lap_hash_mix(lap_hash_mix(scope->kind + 1, (uint64_t)durations.from_ns),
-                                     (uint64_t)durations.to_ns);
+  const uint64_t hash =
+      lap_hash_mix(lap_hash_mix(scope->derived.chunks ? scope->hash : scope->kind + 1,
+                                (uint64_t)durations.from_ns),
+                   (uint64_t)durations.to_ns);
   if (view->masks_hash != hash) {
     free(view->mask_bytes);
     free(view->masks);
@@ -82,6 +95,8 @@ bool lap_scope_open(lap_time_scope *scope, lap_asking *ask) {
   *scope = (lap_time_scope){.kind = lap_trace_default_kind(view->trace)};
   for (lap_kind kind = 0; kind < LAP_KIND_COUNT; kind++)
     if (lap_json_is(lap_json_get(ask->request, "kind"), lap_kind_name(kind))) scope->kind = kind;
+  scope->is_of_totals = lap_json_is(lap_json_get(ask->request, "kind"), "totals");
+  if (scope->is_of_totals) scope->kind = LAP_KIND_COUNTERS;
   const lap_view_range range = lap_asked_range(ask);
   const bool has_range =
       lap_json_get(ask->request, "from").type || lap_json_get(ask->request, "to").type;
@@ -92,10 +107,12 @@ bool lap_scope_open(lap_time_scope *scope, lap_asking *ask) {
                                      .to_ns = lap_view_clock_ns(view, range.to_ns)};
   scope->hash = lap_hash_mix(lap_hash_mix(scope->kind * 2 + has_range + 1, (uint64_t)range.from_ns),
                              (uint64_t)range.to_ns);
-  bool has_memory = true;
-  for (lap_dimension by = 0; has_memory && by < LAP_DIMENSION_COUNT; by++) {
+  scope->clips = has_range && scope->kind < LAP_KIND_INSTANTS && lap_asked_flag(ask, "clip");
+  scope->hash = lap_hash_mix(scope->hash, scope->clips * 2U + scope->is_of_totals);
+  bool has_memory = !scope->is_of_totals || keep_only_totals(scope, view->trace);
+  for (uint32_t by = 0; has_memory && by < LAP_BY_ARGUMENT; by++) {
     const lap_json_value ids =
-        lap_json_get(lap_json_get(ask->request, "where"), lap_dimension_name(by));
+        lap_json_get(lap_json_get(ask->request, "where"), lap_view_dimension_name(by));
     if (ids.type == LAP_JSON_ARRAY) has_memory = add_filter(scope, ask, by, NULL, ids);
   }
   LAP_JSON_EACH_MEMBER (name, ids, lap_json_get(ask->request, "where")) {
@@ -104,7 +121,7 @@ bool lap_scope_open(lap_time_scope *scope, lap_asking *ask) {
     lap_argument_values *values = &scope->arguments[scope->argument_count++];
     scope->hash = lap_hash_mix(scope->hash, lap_hash_bytes(key.data, key.size));
     has_memory = lap_argument_values_find(values, view->trace, key) &&
-                 add_filter(scope, ask, LAP_DIMENSION_COUNT, values, ids);
+                 add_filter(scope, ask, LAP_BY_ARGUMENT, values, ids);
   }
   int64_t edges_ns[LAP_DECADE_BINS + 1];
   lap_decade_edges(edges_ns);
@@ -124,13 +141,22 @@ bool lap_scope_open(lap_time_scope *scope, lap_asking *ask) {
   return !ask->error;
 }
 
+bool lap_scope_derive_rows(lap_time_scope *scope, lap_asking *ask) {
+  if ((scope->clips && !lap_clip_rows(&scope->derived, ask->view->trace, &scope->selection)) ||
+      (scope->is_of_totals && !lap_time_readings(&scope->derived, &scope->selection)))
+    ask->error = LAP_VIEW_NO_MEMORY;
+  return !ask->error;
+}
+
 bool lap_scope_open_masked(lap_time_scope *scope, lap_asking *ask) {
-  if (lap_scope_open(scope, ask) && scope->has_brush && !mask_durations(scope, ask->view))
+  if (lap_scope_open(scope, ask) && lap_scope_derive_rows(scope, ask) && scope->has_brush &&
+      !mask_durations(scope, ask->view))
     ask->error = LAP_VIEW_NO_MEMORY;
   return !ask->error;
 }
 
 void lap_scope_close(lap_time_scope *scope) {
+  lap_derived_rows_free(&scope->derived);
   for (uint32_t i = 0; i < scope->argument_count; i++)
     lap_argument_values_free(&scope->arguments[i]);
   for (uint32_t i = 0; i < scope->selection.filter_count; i++)

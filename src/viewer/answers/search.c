@@ -1,5 +1,5 @@
-// Finds rows by a part of their name, or by their arguments: how many, where, and the next or the
-// previous in time.
+// Finds rows and counters by a part of their name, or by their arguments: how many, where, and the
+// next or the previous in time.
 #include "base/words.h"
 #include "engine/store/tasks.h"
 #include "viewer/answers/state.h"
@@ -51,9 +51,51 @@ static bool is_match(void *context, lap_str path, lap_str value, bool is_object)
          (*rest.data == '~' && lap_text_contains(value, lap_str_from(rest, 1)));
 }
 
+lap_str lap_asked_search(lap_asking *ask, const char *key) {
+  static const char WORD[] = "frame ";
+  lap_str text = lap_json_str(lap_json_get(ask->request, key), &ask->scratch);
+  text.size = LAP_MIN(text.size, MOST_SEARCH_BYTES);
+  char number[20];
+  const size_t digit_count = text.size - (sizeof WORD - 1);
+  if (text.size < sizeof WORD || digit_count > sizeof number || !ask->view->frames.count ||
+      !lap_text_contains((lap_str){text.data, sizeof WORD - 1}, lap_str_of(WORD)) ||
+      ask->view->frames.items->number < 0)
+    return text;
+  for (size_t i = 0; i < digit_count; i++) {
+    number[i] = text.data[sizeof WORD - 1 + i];
+    if (number[i] < '0' || number[i] > '9') return text;
+  }
+  lap_text_set(&ask->scratch, LAP_STR(LAP_ARGUMENT_PREFIX "engine_frame="));
+  lap_text_append(&ask->scratch, (lap_str){number, digit_count});
+  return lap_text_view(&ask->scratch);
+}
+
 bool lap_arguments_match(lap_argument_reader *reader, const lap_trace *trace, uint32_t arguments,
                          lap_str search) {
   return arguments && lap_visit_arguments(reader, trace, arguments, is_match, &search);
+}
+
+static void add_match(const searching *work, findings *found, place here) {
+  const double columns_per_ns = HIT_COLUMNS / (double)(work->range.to_ns - work->range.from_ns);
+  const double column = (double)(here.time_ns - work->range.from_ns) * columns_per_ns;
+  found->hits[(uint32_t)LAP_MAX(0, LAP_MIN(column, HIT_COLUMNS - 1))]++;
+  found->count++;
+  found->count_before += is_before(here, work->cursor);
+  offer(found, FIRST, here);
+  offer(found, LAST, here);
+  offer(found, is_before(here, work->cursor) ? BEFORE : AFTER, here);
+}
+
+// A counter is one match, at its first reading.
+static void search_counters(const searching *work) {
+  const lap_zoom *zoom = &work->view->zoom;
+  lap_zoom_node first;
+  LAP_EACH (const lap_zoom_lane, lane, zoom->lanes)
+    if (lane->kind == LAP_KIND_COUNTERS && lane->code < zoom->trace->sites.count &&
+        (work->matches[lane->code] ||
+         lap_text_contains(lap_site_text(zoom->trace, lane->code, LAP_BY_GROUP), work->text)) &&
+        lap_zoom_after(zoom, lane, 0, &first))
+      add_match(work, work->by_worker, (place){first.start_ns, first.row, first.chunk});
 }
 
 static void search_chunk(void *context, uint32_t index, uint32_t worker) {
@@ -61,8 +103,6 @@ static void search_chunk(void *context, uint32_t index, uint32_t worker) {
   const lap_zoom *zoom = &work->view->zoom;
   const uint32_t chunk = work->chunks.items[index];
   const lap_column *columns = zoom->chunks.items[chunk].columns;
-  const double columns_per_ns = HIT_COLUMNS / (double)(work->range.to_ns - work->range.from_ns);
-  findings *found = &work->by_worker[worker];
   lap_argument_reader reader = {0};
   for (uint32_t row = 0; row < zoom->chunks.items[chunk].row_count; row++) {
     const uint64_t site = (uint64_t)lap_packed_at(&columns[LAP_FIELD_SITE], row);
@@ -74,34 +114,26 @@ static void search_chunk(void *context, uint32_t index, uint32_t worker) {
       continue;
     const place here = {lap_zoom_time(zoom, lap_packed_at(&columns[LAP_FIELD_START], row)),
                         zoom->first_rows.items[chunk] + row, chunk};
-    const double column = (double)(here.time_ns - work->range.from_ns) * columns_per_ns;
-    found->hits[(uint32_t)LAP_MAX(0, LAP_MIN(column, HIT_COLUMNS - 1))]++;
-    found->count++;
-    found->count_before += is_before(here, work->cursor);
-    offer(found, FIRST, here);
-    offer(found, LAST, here);
-    if (is_before(here, work->cursor))
-      offer(found, BEFORE, here);
-    else
-      offer(found, AFTER, here);
+    add_match(work, &work->by_worker[worker], here);
   }
   lap_argument_reader_free(&reader);
 }
 
 static void put_place(lap_asking *ask, place found, uint64_t number) {
   const lap_zoom *zoom = &ask->view->zoom;
+  const lap_zoom_node span =
+      lap_zoom_row(zoom, found.chunk, found.row - zoom->first_rows.items[found.chunk], false);
   const uint32_t code = (uint32_t)lap_zoom_field(zoom, found.row, LAP_FIELD_LANE);
   LAP_EACH (const lap_zoom_track, track, zoom->tracks)
     for (uint32_t i = 0;
          found.chunk - track->first_chunk < track->chunk_count && i < track->lane_count; i++) {
-      if (zoom->lanes.items[track->first_lane + i].code != code) continue;
+      if (zoom->lanes.items[track->first_lane + i].code !=
+          (track->kind == LAP_KIND_COUNTERS ? span.site : code))
+        continue;
       lap_json_open_object(&ask->json, "found");
       lap_json_put_int(&ask->json, "number", (int64_t)number);
-      lap_json_put_int(&ask->json, "lane", track->first_lane + i);
       lap_json_put_int(&ask->json, "row", found.row);
-      lap_json_put_int(&ask->json, "start", found.time_ns);
-      lap_json_put_int(&ask->json, "duration",
-                       lap_zoom_bounded(lap_zoom_field(zoom, found.row, LAP_FIELD_DURATION)));
+      lap_put_place(ask, track->first_lane + i, &span);
       lap_json_close_object(&ask->json);
     }
 }
@@ -131,8 +163,7 @@ static void put_findings(lap_asking *ask, const searching *work, uint32_t worker
 void lap_answer_search(lap_asking *ask) {
   const lap_view *view = ask->view;
   const uint32_t worker_count = lap_worker_count(view->options.workers);
-  lap_str text = lap_json_str(lap_json_get(ask->request, "text"), &ask->scratch);
-  text.size = LAP_MIN(text.size, MOST_SEARCH_BYTES);
+  const lap_str text = lap_asked_search(ask, "text");
   uint8_t *matches = calloc((size_t)view->trace->sites.count + 1, 1);
   searching work = {.view = view,
                     .text = text,
@@ -157,6 +188,7 @@ void lap_answer_search(lap_asking *ask) {
   }
   if (has_memory) {
     lap_run_tasks(view->options.workers, search_chunk, &work, work.chunks.count);
+    search_counters(&work);
     put_findings(ask, &work, worker_count);
   } else {
     ask->error = LAP_VIEW_NO_MEMORY;

@@ -6,13 +6,14 @@
 #include "base/units.h"
 #include "engine/arguments/arguments.h"
 #include "engine/store/zoom.h"
+#include "viewer/answers/derived_rows.h"
 #include "viewer/answers/notes.h"
 #include "viewer/answers/tree.h"
 #include "viewer/answers/view.h"
 
 enum { LAP_VIEW_MOST_PX = 8192, LAP_VIEW_LABEL_BYTES = 400, LAP_VIEW_MOST_ARGUMENTS = 8 };
 
-// Names take the first colours in turn. web/viewer/theme.ts has their values.
+// Names take the first colours. web/viewer/theme.ts has their values.
 enum {
   LAP_NAME_COLOURS = 16,
   LAP_COLOUR_WITHIN_BUDGET = 16,
@@ -41,6 +42,7 @@ struct lap_view {
   uint8_t *colours;      // by site
   uint32_t *name_sites;  // by the key of a name: the site whose colour stands for it
   uint32_t *sync_tracks; // by thread: an index plus 1
+  lap_functions functions;
   bool is_shortened;
   struct {
     const lap_view_frame *items;
@@ -59,6 +61,7 @@ struct lap_view {
   uint64_t masks_hash;
   struct { // the last table's totals, which serve for another order, text or limit
     lap_group *groups;
+    int64_t *percentiles_ns; // NULL unless they were asked for
     uint64_t hash;
     lap_view_outcome outcome;
     lap_argument_values arguments; // if it is by one
@@ -67,6 +70,7 @@ struct lap_view {
 
 typedef struct {
   lap_view *view;
+  const lap_view *newer; // the same, unless `view` is its base run
   lap_json_value request;
   lap_json_writer json; // inside the reply's object
   lap_text words, scratch;
@@ -85,14 +89,27 @@ const lap_zoom_lane *lap_asked_lane(lap_asking *ask);
 void lap_put_words(lap_asking *ask, const void *words, size_t size_bytes);
 // Cut to LAP_VIEW_LABEL_BYTES.
 void lap_put_label(lap_asking *ask, const char *key, lap_str label);
-// Valid until `scratch` is next used.
-lap_str lap_key_label(lap_asking *ask, lap_dimension dimension, uint32_t key);
+// Whether a member of the request is true.
+bool lap_asked_flag(const lap_asking *ask, const char *key);
+// In these three, `by` is a lap_dimension or LAP_BY_FUNCTION. The label is valid until `scratch` is
+// next used.
+lap_str lap_key_label(lap_asking *ask, uint32_t by, uint32_t key);
+lap_keys lap_view_keys(const lap_functions *functions, lap_kind kind, uint32_t by);
+uint32_t lap_view_key_count(const lap_functions *functions, uint32_t by);
+// Its word in a request.
+const char *lap_view_dimension_name(uint32_t by);
+// A span's whole-number argument; -1 unless the span is of that category and has one.
+int64_t lap_span_argument(const lap_view *view, const lap_zoom_node *span, const char *category,
+                          const char *key);
 // A number that identifies a label in requests and URLs. It depends only on the text, so it is the
 // same in every trace and at every moment of a live run.
 int64_t lap_label_id(lap_str label);
 // Ignores the case of ASCII letters.
 bool lap_text_contains(lap_str text, lap_str part);
 int64_t lap_view_clock_ns(const lap_view *view, int64_t time_ns);
+
+// colours.c: fills `colours` and `name_sites`. Returns false if memory runs out.
+bool lap_choose_colours(lap_view *view);
 
 static inline uint32_t lap_view_colour(const lap_view *view, uint32_t site) {
   return site < view->trace->sites.count ? view->colours[site] : LAP_COLOUR_MUTED;
@@ -104,27 +121,39 @@ static inline int64_t lap_view_merged_count(const lap_view *view, uint32_t row) 
   return self_ns < 0 && self_ns > INT64_MIN ? -self_ns : 0;
 }
 
-// search.c: whether a row's arguments match a search. Plain text matches a part of any value, and
+// pick.c: spans of no length can share their start with others in a lane. A span's rank is the
+// number of those that come after it, so a lane, a start and a rank name one span.
+uint32_t lap_span_rank(const lap_view *view, uint32_t lane, const lap_zoom_node *span);
+// Writes a span's "lane", "start", "rank" and "duration".
+void lap_put_place(lap_asking *ask, uint32_t lane, const lap_zoom_node *span);
+
+// search.c: the text of a search, in `scratch`. "Frame 12" becomes a search for that frame's
+// number.
+lap_str lap_asked_search(lap_asking *ask, const char *key);
+// Whether a row's arguments match a search. Plain text matches a part of any value, and
 // "arg:KEY=VALUE", "arg:KEY~PART" and "arg:KEY" match as --where does.
 bool lap_arguments_match(lap_argument_reader *reader, const lap_trace *trace, uint32_t arguments,
                          lap_str search);
 
-// scope.c: the rows that a request's "kind", "from", "to", "where" and bins choose.
+// scope.c: the rows that a request's "kind", "from", "to", "clip", "where" and bins choose.
 typedef struct {
   lap_kind kind;
   lap_selection selection;
-  lap_filter filters[LAP_DIMENSION_COUNT + LAP_VIEW_MOST_ARGUMENTS];
+  lap_filter filters[LAP_BY_ARGUMENT + LAP_VIEW_MOST_ARGUMENTS + 1];
+  lap_derived_rows derived;
   lap_argument_values arguments[LAP_VIEW_MOST_ARGUMENTS]; // that the filters are on
   uint32_t argument_count;
   lap_view_range durations; // those that the histogram's brush takes; all without one
-  bool has_brush, uses_kept_totals;
+  bool has_brush, uses_kept_totals, clips;
+  bool is_of_totals; // the rows are the counters that hold each frame's total of a part
   uint64_t hash;
 } lap_time_scope;
 
 // False, with an error. Close the scope whatever the result.
 bool lap_scope_open(lap_time_scope *scope, lap_asking *ask);
-// The same, but with the brush turned into the selection's masks. Only for a request in
-// LAP_TURN_QUERIES.
+// Then makes the rows that the scope needs, which can take a pass over the trace's.
+bool lap_scope_derive_rows(lap_time_scope *scope, lap_asking *ask);
+// Both, and turns the brush into the selection's masks. Only for a request in LAP_TURN_QUERIES.
 bool lap_scope_open_masked(lap_time_scope *scope, lap_asking *ask);
 void lap_scope_close(lap_time_scope *scope);
 // Whether every row that starts in the range is there.
@@ -134,6 +163,12 @@ bool lap_view_has_all_rows(const lap_view *view, lap_view_range range);
 const lap_tree *lap_asked_tree(lap_asking *ask);
 // Writes a call path's name and times, and leaves its object open.
 void lap_open_call(lap_asking *ask, const lap_tree_node *node);
+
+// The function of a call path, as lap_label_id gives it.
+int64_t lap_call_id(lap_asking *ask, const lap_tree_node *node);
+
+// frame_passes.c: writes the places of the GPU's spans that a frame submitted.
+void lap_put_frame_passes(lap_asking *ask, const lap_view_frame *frame);
 
 // frame_strip.c
 void lap_put_frame(lap_asking *ask, const lap_view_frame *frame, uint32_t flags);
@@ -164,6 +199,7 @@ void lap_answer_table(lap_asking *ask);
 void lap_answer_histogram(lap_asking *ask);
 void lap_answer_buckets(lap_asking *ask);
 void lap_answer_flame(lap_asking *ask);
-void lap_answer_callers(lap_asking *ask);
+void lap_answer_comparison(lap_asking *ask);
+void lap_answer_calls(lap_asking *ask);
 
 #endif

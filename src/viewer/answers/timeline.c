@@ -2,7 +2,7 @@
 #include "base/hash.h"
 #include "viewer/answers/state.h"
 
-enum { MOST_LANES = 512, LABELLED_PX = 18, MOST_LABELS = 0xFFFF, MOST_SEARCH_BYTES = 1024 };
+enum { MOST_LANES = 512, LABELLED_PX = 18, MOST_LABELS = 0xFFFF };
 enum {
   MARK_MERGED = 1 << 5,
   MARK_UNMATCHED = 1 << 6,
@@ -51,23 +51,11 @@ static bool matches(marking *work, const lap_zoom_node *node) {
              work->search);
 }
 
-// -1 unless the span is of that category and has such an argument.
-static int64_t argument_of(const lap_view *view, const lap_zoom_node *node, const char *category,
-                           const char *key) {
-  if (!lap_str_is(lap_site_text(view->trace, node->site, LAP_BY_CATEGORY), category)) return -1;
-  const uint32_t id = (uint32_t)lap_zoom_field(&view->zoom, node->row, LAP_FIELD_ARGUMENTS);
-  lap_json_value arguments;
-  lap_json_fault fault;
-  return lap_json_parse(lap_texts_get(&view->trace->arguments, id), &arguments, &fault)
-             ? lap_json_scaled(lap_json_get(arguments, key), 0, -1)
-             : -1;
-}
-
 // The reply's array of labels is open meanwhile. A frame's label is its number, where it has one.
 static uint32_t label_of(marking *work, const lap_zoom_node *node) {
   const lap_trace *trace = work->ask->view->trace;
   if (node->site >= trace->sites.count) return 0;
-  const int64_t number = argument_of(work->ask->view, node, "frame", "engine_frame");
+  const int64_t number = lap_span_argument(work->ask->view, node, "frame", "engine_frame");
   const uint64_t hash = number < 0
                             ? lap_hash_mix(0, trace->sites.items[node->site].strings[LAP_BY_NAME])
                             : lap_hash_mix(UINT64_MAX, (uint64_t)number);
@@ -83,7 +71,7 @@ static uint32_t label_of(marking *work, const lap_zoom_node *node) {
 
 // Earlier commands cover the start of a command's span, so its own time is the end of it.
 static int64_t own_start_ns(const lap_view *view, const lap_zoom_node *node) {
-  const int64_t own_ns = argument_of(view, node, "gpu", "own_ns");
+  const int64_t own_ns = lap_span_argument(view, node, "gpu", "own_ns");
   return own_ns < 0 ? node->start_ns : LAP_MAX(node->start_ns, node->end_ns - own_ns);
 }
 
@@ -144,10 +132,9 @@ void lap_answer_timeline(lap_asking *ask) {
                   .range = lap_asked_range(ask),
                   .width_px = (double)width_px,
                   .shows_own_time = lap_json_is_true(lap_json_get(ask->request, "own")),
-                  .search = lap_json_str(lap_json_get(ask->request, "search"), &ask->scratch)};
+                  .search = lap_asked_search(ask, "search")};
   const int64_t range_ns = work.range.to_ns - work.range.from_ns;
   work.px_per_ns = work.width_px / (double)range_ns;
-  work.search.size = LAP_MIN(work.search.size, MOST_SEARCH_BYTES);
   if (work.search.size) work.matches = calloc((size_t)view->trace->sites.count + 1, 1);
   uint32_t ends[MOST_LANES], lane_count = 0;
   lap_json_open_array(&ask->json, "labels");

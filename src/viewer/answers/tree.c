@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
   lap_tree *tree;
   const lap_trace *trace;
+  const lap_functions *functions;
   const lap_selection *selection;
   lap_view_range durations;
   lap_index children;
@@ -29,10 +30,6 @@ typedef struct {
   known_stack *stacks;
   bool failed;
 } merging;
-
-static uint32_t key_of(const merging *work, uint32_t site) {
-  return work->trace->dimensions[LAP_BY_NAME].map[site];
-}
 
 static bool passes(const lap_selection *selection, lap_field field, uint64_t code) {
   for (uint32_t i = 0; i < selection->filter_count; i++) {
@@ -46,16 +43,20 @@ static bool passes(const lap_selection *selection, lap_field field, uint64_t cod
 }
 
 // The parent itself once the tree is full.
-static uint32_t child(merging *work, uint32_t parent, uint32_t site) {
-  const uint64_t hash = lap_hash_mix(0, (uint64_t)parent << 32 | key_of(work, site));
+static uint32_t child(merging *work, uint32_t parent, uint32_t site, uint32_t stack) {
+  const uint32_t function = lap_function_of(work->functions, site, stack);
+  const uint64_t hash = lap_hash_mix(0, (uint64_t)parent << 32 | function);
   uint32_t id = work->tree->nodes.count;
   if (lap_index_find(&work->children, hash, &id)) return id;
   if (id >= LAP_TREE_MOST_NODES && parent) {
     work->tree->is_pruned = true;
     return parent;
   }
-  work->failed |= !LAP_APPEND(work->tree->nodes, (lap_tree_node){.parent = parent, .site = site}) ||
-                  !lap_index_add(&work->children, hash, id);
+  work->failed |=
+      !LAP_APPEND(
+          work->tree->nodes,
+          (lap_tree_node){.parent = parent, .site = site, .stack = stack, .function = function}) ||
+      !lap_index_add(&work->children, hash, id);
   return work->failed ? 0 : id;
 }
 
@@ -76,13 +77,15 @@ static void add_sample(merging *work, uint32_t own_site, uint32_t stack, int64_t
     stack = work->path.items[--work->path.count];
     const uint32_t site = trace->stacks.items[stack].site;
     if (!lap_str_is(lap_site_text(trace, site, LAP_BY_CLASSIFICATION), "root"))
-      known = (known_stack){child(work, known.node_plus_1 - 1, site) + 1,
-                            known.is_taken || passes(work->selection, LAP_FIELD_SITE, site)};
+      known = (known_stack){child(work, known.node_plus_1 - 1, site, stack) + 1,
+                            known.is_taken || (passes(work->selection, LAP_FIELD_SITE, site) &&
+                                               passes(work->selection, LAP_FIELD_VALUE, stack))};
     work->stacks[stack] = known;
   }
   if (!has_stack || known.node_plus_1 == 1)
-    known = (known_stack){child(work, 0, own_site) + 1,
-                          passes(work->selection, LAP_FIELD_SITE, own_site)};
+    known = (known_stack){child(work, 0, own_site, 0) + 1,
+                          passes(work->selection, LAP_FIELD_SITE, own_site) &&
+                              passes(work->selection, LAP_FIELD_VALUE, 0)};
   if (known.is_taken) add_time(&work->tree->nodes.items[known.node_plus_1 - 1], weight_ns, true);
 }
 
@@ -106,17 +109,18 @@ static void add_span(merging *work, uint32_t site, int64_t start_ns, int64_t end
     leave_span(work);
   const open_span parent =
       work->open.count ? work->open.items[work->open.count - 1] : (open_span){0};
-  const uint32_t node = parent.is_pruned ? parent.node : child(work, parent.node, site);
+  const uint32_t node = parent.is_pruned ? parent.node : child(work, parent.node, site, 0);
   const open_span span = {end_ns,
                           work->taken_ns,
                           node,
-                          key_of(work, site),
+                          lap_function_of(work->functions, site, 0),
                           node == parent.node,
                           parent.is_taken || is_chosen};
   work->failed |= !LAP_APPEND(work->open, span);
   work->open_counts[span.key]++;
   lap_tree_node *function = &work->tree->functions.items[span.key];
   function->site = site;
+  function->function = span.key;
   if (!span.is_taken) return;
   function->first_child |= parent.node;
   add_time(function, self_ns, true);
@@ -152,10 +156,19 @@ static void add_chunk(merging *work, lap_kind kind, const lap_chunk *chunk, int6
   }
 }
 
+static bool holds_frames(const lap_trace *trace, const lap_chunk *chunk) {
+  const uint64_t lane = (uint64_t)chunk->columns[LAP_FIELD_LANE].base;
+  return lane < trace->lanes.count &&
+         lap_str_is(lap_texts_get(&trace->strings,
+                                  trace->threads.items[trace->lanes.items[lane].thread].id),
+                    "frames");
+}
+
 void lap_tree_settle(lap_tree *tree) {
   lap_tree_node *nodes = tree->nodes.items;
   LAP_EACH (lap_tree_node, node, tree->nodes) {
-    node->total_ns = node->self_ns = LAP_MAX(node->self_ns, 0);
+    node->self_ns = LAP_MAX(node->self_ns, 0);
+    node->total_ns = lap_add_saturating(node->self_ns, LAP_MAX(node->dropped_ns, 0));
     node->first_child = node->next_sibling = 0;
   }
   for (uint32_t id = tree->nodes.count; id-- > 1;) {
@@ -167,32 +180,36 @@ void lap_tree_settle(lap_tree *tree) {
   }
 }
 
-bool lap_tree_build(lap_tree *tree, const lap_trace *trace, lap_kind kind,
+bool lap_tree_build(lap_tree *tree, const lap_functions *functions, lap_kind kind,
                     const lap_selection *selection, lap_view_range durations) {
-  const uint32_t key_count = lap_trace_key_count(trace, LAP_BY_NAME);
+  const lap_trace *trace = functions->trace;
+  const uint32_t key_count = functions->key_count;
   lap_tree_free(tree);
   tree->functions = (lap_tree_nodes){.items = calloc((size_t)key_count + 1, sizeof(lap_tree_node)),
                                      .count = key_count};
   merging work = {.tree = tree,
                   .trace = trace,
+                  .functions = functions,
                   .selection = selection,
                   .durations = durations,
                   .open_counts = calloc((size_t)key_count + 1, sizeof(uint32_t)),
                   .stacks = calloc((size_t)trace->stacks.count + 1, sizeof(known_stack))};
   work.failed = !tree->functions.items || !work.open_counts || !work.stacks ||
-                !LAP_APPEND(tree->nodes, (lap_tree_node){.site = UINT32_MAX});
+                !LAP_APPEND(tree->nodes,
+                            (lap_tree_node){.site = UINT32_MAX, .function = functions->name_count});
   int64_t first_lane = -1, async_id = 0;
   for (uint32_t i = 0; i < selection->rows.chunk_count && !work.failed; i++) {
     const lap_chunk *chunk = &selection->rows.chunks[i];
     if (chunk->columns[LAP_FIELD_LANE].base != first_lane) leave_all(&work);
     first_lane = chunk->columns[LAP_FIELD_LANE].base;
-    if (!lap_range_misses(selection, chunk)) add_chunk(&work, kind, chunk, &async_id);
+    if (!lap_range_misses(selection, chunk) && !holds_frames(trace, chunk))
+      add_chunk(&work, kind, chunk, &async_id);
   }
   if (!work.failed) {
     leave_all(&work);
     lap_tree_settle(tree);
-    work.failed =
-        kind == LAP_KIND_SAMPLES && !lap_tree_invert(tree, trace, NULL, 0, tree->functions.items);
+    work.failed = kind == LAP_KIND_SAMPLES &&
+                  !lap_tree_gather(tree, &(lap_tree_question){0}, tree->functions.items, key_count);
   }
   lap_index_free(&work.children);
   free(work.open.items);

@@ -11,6 +11,7 @@ static const struct {
     {"pick", lap_answer_pick, LAP_TURN_NONE},
     {"frames", lap_answer_frames, LAP_TURN_NONE},
     {"captured", lap_answer_captured, LAP_TURN_NONE},
+    {"comparison", lap_answer_comparison, LAP_TURN_NONE},
     {"frame", lap_answer_frame, LAP_TURN_QUERIES},
     {"search", lap_answer_search, LAP_TURN_QUERIES},
     {"flows", lap_answer_flows, LAP_TURN_FLOWS},
@@ -18,24 +19,8 @@ static const struct {
     {"histogram", lap_answer_histogram, LAP_TURN_QUERIES},
     {"buckets", lap_answer_buckets, LAP_TURN_QUERIES},
     {"flame", lap_answer_flame, LAP_TURN_TREE},
-    {"callers", lap_answer_callers, LAP_TURN_TREE},
+    {"calls", lap_answer_calls, LAP_TURN_TREE},
 };
-
-// Names take colours in turn, so that a few never share one. As a run goes their order changes, so
-// there a hash decides.
-static uint8_t colour_of(const lap_view *view, uint32_t site) {
-  const lap_str class = lap_site_text(view->trace, site, LAP_BY_CLASSIFICATION);
-  if (lap_str_is(class, "within_budget")) return LAP_COLOUR_WITHIN_BUDGET;
-  if (lap_site_is_gap(view->trace, site)) return LAP_COLOUR_GAP;
-  if (lap_str_is(class, "over_budget")) return LAP_COLOUR_OVER_BUDGET;
-  if (lap_str_is(class, "partial") || lap_str_is(class, "split") || lap_str_is(class, "program") ||
-      lap_str_is(class, "idle"))
-    return LAP_COLOUR_MUTED;
-  return (uint8_t)((view->options.is_live
-                        ? lap_label_id(lap_site_text(view->trace, site, LAP_BY_NAME))
-                        : view->trace->dimensions[LAP_BY_NAME].map[site]) %
-                   LAP_NAME_COLOURS);
-}
 
 lap_view *lap_view_create(const lap_trace *trace, const lap_view_options *options) {
   lap_view *view = calloc(1, sizeof *view);
@@ -47,7 +32,8 @@ lap_view *lap_view_create(const lap_trace *trace, const lap_view_options *option
       .name_sites = calloc((size_t)lap_trace_key_count(trace, LAP_BY_NAME) + 1, sizeof(uint32_t)),
       .sync_tracks = calloc((size_t)trace->threads.count + 1, sizeof(uint32_t)),
       .is_shortened = lap_notes_find(options->notes, LAP_NOTE_SHORTENED, 0).data};
-  if (!view->colours || !view->name_sites || !view->sync_tracks ||
+  if (!view->colours || !view->name_sites || !view->sync_tracks || !lap_choose_colours(view) ||
+      !lap_functions_find(&view->functions, trace) ||
       !lap_zoom_build(&view->zoom, trace, options->is_live ? options->origin_ns : trace->origin_ns,
                       options->index_workers)) {
     lap_view_destroy(view);
@@ -57,11 +43,6 @@ lap_view *lap_view_create(const lap_trace *trace, const lap_view_options *option
   LAP_NOTES_BORROW(view->frames, options->notes, LAP_NOTE_FRAMES, 0);
   LAP_NOTES_BORROW(view->means, options->notes, LAP_NOTE_MEANS, 0);
   LAP_NOTES_BORROW(view->gaps, options->notes, LAP_NOTE_GAPS, 0);
-  for (uint32_t site = 0; site < trace->sites.count; site++) {
-    view->colours[site] = colour_of(view, site);
-    uint32_t *chosen = &view->name_sites[trace->dimensions[LAP_BY_NAME].map[site]];
-    if (!*chosen || view->colours[site] < view->colours[*chosen]) *chosen = site;
-  }
   for (uint32_t i = 0; i < view->zoom.tracks.count; i++)
     if (view->zoom.tracks.items[i].kind == LAP_KIND_SYNC)
       view->sync_tracks[view->zoom.tracks.items[i].thread] = i + 1;
@@ -79,6 +60,8 @@ void lap_view_destroy(lap_view *view) {
   free(view->mask_bytes);
   free(view->masks);
   free(view->table.groups);
+  free(view->table.percentiles_ns);
+  lap_functions_free(&view->functions);
   lap_argument_values_free(&view->table.arguments);
   free(view);
 }
@@ -109,8 +92,10 @@ void lap_view_frame_reply(lap_str json, lap_text *reply) {
 
 void lap_view_answer(lap_view *view, lap_str request, lap_text *reply) {
   lap_text json = {0};
-  lap_asking ask = {.view = view, .json.out = &json};
+  lap_asking ask = {.view = view, .newer = view, .json.out = &json};
   const size_t index = find_handler(request, &ask.request);
+  if (view->options.base && lap_json_is(lap_json_get(ask.request, "run"), "base"))
+    ask.view = view->options.base;
   lap_json_open_object(&ask.json, NULL);
   if (index < LAP_COUNT_OF(HANDLERS))
     HANDLERS[index].answer(&ask);
@@ -125,7 +110,7 @@ void lap_view_answer(lap_view *view, lap_str request, lap_text *reply) {
     lap_json_open_object(&ask.json, NULL);
     lap_json_put_string(&ask.json, "error", ask.error);
   }
-  lap_json_put_int(&ask.json, "generation", view->options.generation);
+  lap_json_put_int(&ask.json, "generation", ask.view->options.generation);
   lap_json_close_object(&ask.json);
   lap_view_frame_reply(lap_text_view(&json), reply);
   lap_text_append(reply, lap_text_view(&ask.words));

@@ -21,6 +21,8 @@ typedef struct {
 #define LAP_VIEW_BACKEND(backend)                                                                  \
   ((lap_view_backend){backend, lap_backend_run, lap_backend_name, lap_backend_problem})
 
+typedef struct lap_view lap_view;
+
 // Zeroed is the default. All of it is borrowed for the view's life.
 typedef struct {
   lap_str notes;                    // see viewer/answers/notes.h; aligned to 8 bytes
@@ -30,9 +32,9 @@ typedef struct {
   uint32_t generation; // in every reply: it tells one state of a live run from the next
   bool is_live;        // then times count from `origin_ns`, which stays as the run goes
   int64_t origin_ns;
+  // The run that this one is compared with, or NULL. It answers requests that have "run": "base".
+  lap_view *base;
 } lap_view_options;
-
-typedef struct lap_view lap_view;
 
 // Borrows the trace, and builds its zoom index. Returns NULL if memory runs out.
 lap_view *lap_view_create(const lap_trace *trace, const lap_view_options *options);

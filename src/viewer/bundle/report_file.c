@@ -10,6 +10,7 @@ enum { WORST_FRAMES = 10, KEPT_TREE_PARTS = 20000 };
 
 typedef struct {
   const lap_trace *trace;
+  lap_functions functions;
   const lap_workers *workers;
   lap_str notes;
   lap_text kept; // the shortened report's notes
@@ -24,41 +25,44 @@ typedef struct {
   bool failed;
 } keeping;
 
-static void keep_totals(keeping *work, lap_kind kind, lap_dimension by, const lap_selection *all) {
-  const uint32_t key_count = lap_trace_key_count(work->trace, by);
-  const lap_keys keys = lap_trace_keys(work->trace, by);
+static void keep_totals(keeping *work, lap_kind kind, uint32_t by, const lap_selection *all) {
+  const uint32_t key_count = lap_view_key_count(&work->functions, by);
+  const lap_keys keys = lap_view_keys(&work->functions, kind, by);
   lap_group *groups = calloc((size_t)key_count + 1, sizeof *groups);
   LAP_ARRAY(lap_view_total) totals = {0};
   work->failed |= !groups || lap_query_groups(all, &keys, groups, key_count, work->workers).flags &
                                  LAP_STATUS_FAILED;
   for (uint32_t key = 0; groups && key < key_count; key++)
     if (groups[key].count) work->failed |= !LAP_APPEND(totals, (lap_view_total){key, groups[key]});
-  lap_notes_add(&work->kept, LAP_NOTE_TOTALS, kind * LAP_DIMENSION_COUNT + by, totals.items,
+  lap_notes_add(&work->kept, LAP_NOTE_TOTALS, lap_totals_subject(kind, by), totals.items,
                 totals.count * sizeof *totals.items);
   free(totals.items);
   free(groups);
 }
 
 static void keep_charts(keeping *work, lap_kind kind, const lap_selection *all) {
-  int64_t edges_ns[LAP_DECADE_BINS + 1], buckets[2 * LAP_KEPT_BUCKETS];
+  int64_t edges_ns[LAP_DECADE_BINS + 1];
+  lap_kept_buckets buckets = {0};
   uint64_t bins[LAP_DECADE_BINS];
-  const lap_bucket_range range = {work->trace->origin_ns, work->trace->end_ns, LAP_KEPT_BUCKETS};
+  lap_query_extent(all, &buckets.range.from_ns, &buckets.range.to_ns, work->workers);
+  const lap_bucket_range range = {buckets.range.from_ns, buckets.range.to_ns, LAP_KEPT_BUCKETS};
   lap_decade_edges(edges_ns);
   work->failed |= (lap_query_histogram(all, edges_ns, bins, LAP_DECADE_BINS, work->workers).flags |
-                   lap_query_buckets(all, &range, (uint64_t *)buckets, buckets + LAP_KEPT_BUCKETS,
-                                     work->workers)
+                   lap_query_buckets(all, &range, (uint64_t *)buckets.numbers,
+                                     buckets.numbers + LAP_KEPT_BUCKETS, work->workers)
                        .flags) &
                   LAP_STATUS_FAILED;
   lap_notes_add(&work->kept, LAP_NOTE_HISTOGRAM, kind, bins, sizeof bins);
-  lap_notes_add(&work->kept, LAP_NOTE_BUCKETS, kind, buckets, sizeof buckets);
+  lap_notes_add(&work->kept, LAP_NOTE_BUCKETS, kind, &buckets, sizeof buckets);
 }
 
-// A path that is too small to keep counts as its caller's own time. `first_child` is borrowed for
+// A path that is too small to keep counts in its caller's total only. `first_child` is borrowed for
 // each node's new place, plus 1.
 static void keep_tree(keeping *work, lap_kind kind, const lap_selection *all) {
   lap_tree tree = {0};
   LAP_ARRAY(lap_tree_node) kept = {0};
-  work->failed |= !lap_tree_build(&tree, work->trace, kind, all, (lap_view_range){0, INT64_MAX});
+  work->failed |=
+      !lap_tree_build(&tree, &work->functions, kind, all, (lap_view_range){0, INT64_MAX});
   const uint64_t parts = LAP_MIN(KEPT_TREE_PARTS, work->most_bytes / 1024 + 1);
   for (uint32_t id = 0; !work->failed && id < tree.nodes.count; id++) {
     lap_tree_node *node = &tree.nodes.items[id];
@@ -70,8 +74,8 @@ static void keep_tree(keeping *work, lap_kind kind, const lap_selection *all) {
     if (is_kept)
       work->failed |= !LAP_APPEND(kept, *node);
     else if (parent_plus_1)
-      kept.items[node->parent].self_ns =
-          lap_add_saturating(kept.items[node->parent].self_ns, node->total_ns);
+      kept.items[node->parent].dropped_ns =
+          lap_add_saturating(kept.items[node->parent].dropped_ns, node->total_ns);
   }
   lap_notes_add(&work->kept, LAP_NOTE_TREE, kind, kept.items, kept.count * sizeof *kept.items);
   free(kept.items);
@@ -82,16 +86,18 @@ static void keep_tree(keeping *work, lap_kind kind, const lap_selection *all) {
 }
 
 static void keep_analysis(keeping *work) {
-  uint64_t row_counts[LAP_KIND_COUNT];
-  for (lap_kind kind = 0; kind < LAP_KIND_COUNT; kind++) {
+  uint64_t row_counts[LAP_KIND_COUNT] = {0};
+  work->failed |= !lap_functions_find(&work->functions, work->trace);
+  for (lap_kind kind = 0; !work->failed && kind < LAP_KIND_COUNT; kind++) {
     const lap_selection all = {.rows = lap_trace_rows(work->trace, kind)};
     row_counts[kind] = lap_trace_row_count(work->trace, kind);
     if (!row_counts[kind]) continue;
-    for (lap_dimension by = 0; by < LAP_DIMENSION_COUNT; by++) keep_totals(work, kind, by, &all);
+    for (uint32_t by = 0; by < LAP_BY_ARGUMENT; by++) keep_totals(work, kind, by, &all);
     keep_charts(work, kind, &all);
     if (kind <= LAP_KIND_SAMPLES) keep_tree(work, kind, &all);
   }
   lap_notes_add(&work->kept, LAP_NOTE_ROW_COUNTS, 0, row_counts, sizeof row_counts);
+  lap_functions_free(&work->functions);
 }
 
 static void find_worst_frames(keeping *work) {
@@ -196,7 +202,8 @@ static void shorten(keeping *work, lap_text *image, lap_text *notice) {
                                         work->most_bytes / 3, &cell_ns);
   lap_text_printf(notice,
                   "This report is shortened, since the trace is over %.0f MiB. Totals of the whole "
-                  "trace are exact. The timeline merges spans under %.3g ms",
+                  "trace are exact. The rarest call paths are left out, and the timeline merges "
+                  "spans under %.3g ms",
                   (double)work->most_bytes / (1 << 20), lap_ns_to_ms(cell_ns));
   if (work->whole_worst_count)
     lap_text_printf(notice, ", except in %u of the worst frames, which are whole",

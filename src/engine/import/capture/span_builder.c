@@ -79,6 +79,20 @@ static void add_total(lap_span_builder *spans, int64_t time_ns, uint32_t name, l
                 lap_ns_to_ms(total_ns));
 }
 
+// A command often runs after its frame has ended, so its arguments get the frame's number.
+static uint32_t command_arguments(lap_span_builder *spans, lap_str source, int64_t engine_frame) {
+  if (!spans->builder->keeps_arguments || engine_frame == LAP_UNKNOWN_NS ||
+      source.size <= strlen("{}"))
+    return lap_builder_arguments(spans->builder, source);
+  lap_text_append(&spans->scratch, (lap_str){source.data, source.size - 1});
+  lap_text_put(&spans->scratch, ",\"engine_frame\":");
+  lap_decimal_append(&spans->scratch, engine_frame, 0);
+  lap_text_put_char(&spans->scratch, '}');
+  const uint32_t arguments = lap_builder_arguments(spans->builder, lap_text_view(&spans->scratch));
+  lap_text_truncate(&spans->scratch, 0);
+  return arguments;
+}
+
 static void add_commands(lap_span_builder *spans, const lap_capture_row *row) {
   const lap_frame *frame = &row->frame;
   int64_t submit_ns = LAP_UNKNOWN_NS;
@@ -98,7 +112,7 @@ static void add_commands(lap_span_builder *spans, const lap_capture_row *row) {
         command->begin_ns, command->end_ns - command->begin_ns, 0,
         site(spans, name, "gpu", named(spans, command->group),
              command->kind < LAP_COMMAND_KIND_COUNT ? lap_command_kind_names[command->kind] : ""),
-        lap_builder_arguments(spans->builder, row->command_sources.items[i])};
+        command_arguments(spans, row->command_sources.items[i], frame->engine_frame)};
     lap_gpu_placement_add(
         &spans->gpu, (lap_gpu_span){span, submit_ns, frame->start_ns, thread, spans->frame_thread});
   }

@@ -100,7 +100,7 @@ static void add_location(joining *work, const lap_proto *field) {
         record_of(work, FUNCTION, lap_proto_get(line.bytes, LINE_FUNCTION).value);
     const lap_str name = text_at(work, function, FUNCTION_NAME);
     add_call(work, name.size ? name : text_at(work, function, FUNCTION_SYSTEM_NAME),
-             text_at(work, function, FUNCTION_FILE), lap_proto_get(line.bytes, LINE_NUMBER).value);
+             text_at(work, function, FUNCTION_FILE), lap_proto_get(function, FUNCTION_START_LINE).value);
   }
   if (work->calls.count == first) {
     lap_text_truncate(&work->scratch, 0);
