@@ -64,8 +64,14 @@ function assets(core) {
     name: 'assets',
     setup(bundler) {
       bundler.onResolve({ filter: /\/compiled\.js$/ }, () => ({ path: core, namespace: 'core' }));
-      bundler.onResolve({ filter: /\/compiled_writer\.js$/ }, () => ({ path: 'writer', namespace: 'core' }));
-      bundler.onResolve({ filter: /\/viewer_page\.js$/ }, () => ({ path: './viewer-page.js', external: true }));
+      bundler.onResolve({ filter: /\/compiled_writer\.js$/ }, () => ({
+        path: 'writer',
+        namespace: 'core',
+      }));
+      bundler.onResolve({ filter: /\/viewer_page\.js$/ }, () => ({
+        path: './viewer-page.js',
+        external: true,
+      }));
       bundler.onLoad({ filter: /./, namespace: 'core' }, async ({ path }) => ({
         contents: `export ${await readCore(path)}`,
       }));
@@ -101,7 +107,10 @@ const sharedLibrary = {
 const separateWriter = {
   name: 'separate-writer',
   setup(bundler) {
-    bundler.onResolve({ filter: /\/capture_writer\.js$/ }, () => ({ path: './capture-writer.js', external: true }));
+    bundler.onResolve({ filter: /\/capture_writer\.js$/ }, () => ({
+      path: './capture-writer.js',
+      external: true,
+    }));
   },
 };
 

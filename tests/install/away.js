@@ -19,6 +19,15 @@ const HIDING = `
   mount --bind /dev/null "$node"
   exec "$@"`;
 
+const HIDING_BUILD_TOOLS = `
+mount -t tmpfs none "$1"; shift
+for tool in gpulap cc gcc clang cmake; do
+  if path=$(command -v $tool); then mount --bind /dev/null "$(realpath "$path")"; fi
+done
+exec "$@"`;
+
+const unshare = ['--mount', ...(process.getuid() === 0 ? [] : ['--map-root-user'])];
+
 /** Resolves to the standard output. */
 export async function succeed(running) {
   const { status, stdout, stderr } = await running;
@@ -35,10 +44,16 @@ export function useElsewhere() {
     /** In a mount namespace of its own, so nothing else on the machine is affected. */
     runAway(program, args, options) {
       const hidden = [root, realpathSync(process.execPath), mkdtempSync(place.path('kept-'))];
-      const asRoot = process.getuid() === 0 ? [] : ['--map-root-user'];
       const shell = ['sh', '-ec', HIDING, 'sh', ...hidden];
-      return place.run('unshare', ['--mount', ...asRoot, ...shell, program, ...args], options);
+      return place.run('unshare', [...unshare, ...shell, program, ...args], options);
     },
+
+    runWithOnlyNode: (program, args, options) =>
+      place.run(
+        'unshare',
+        [...unshare, 'sh', '-ec', HIDING_BUILD_TOOLS, 'sh', root, program, ...args],
+        options,
+      ),
 
     /** Commits the checkout's files to a new repository, and returns its path. */
     cloneProject() {

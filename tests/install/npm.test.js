@@ -1,10 +1,12 @@
-// A Vite project that depends on the npm package, built and run in Chromium.
-import { cpSync, rmSync, writeFileSync } from 'node:fs';
+// A Vite project that depends on the npm package, built and run in Chromium, and the package's command.
+import { cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { root } from '../native/support.js';
 import { launchBrowser } from '../web/support/browser.js';
+import { BROWSER_OPTIONS } from '../web/support/gpulap.js';
 import { packages, succeed, useElsewhere, version } from './away.js';
+import { build as bundle } from 'esbuild';
 import { build, createServer, preview } from 'vite';
 
 const place = useElsewhere();
@@ -37,9 +39,33 @@ async function expectPanelOn(server) {
   expect(errors).toEqual([]);
 }
 
+/** With the checkout, the native command and the compilers hidden. */
+async function expectCommandWorksIn(folder) {
+  mkdirSync(join(folder, 'scène 1'));
+  await bundle({
+    entryPoints: [join(root, 'tests/web/pages/three_bloom.js')],
+    outfile: join(folder, 'scène 1/main.js'),
+    bundle: true,
+    format: 'esm',
+  });
+  writeFileSync(
+    join(folder, 'scène 1/index.html'),
+    '<body><script type="module" src="main.js"></script>',
+  );
+  const npx = (...args) =>
+    succeed(place.runWithOnlyNode('npx', ['--no', '--', 'gpulap', ...args], { cwd: folder }));
+  await npx('record', 'scène 1', '--frames', '12', '-o', 'run.jsonl', ...BROWSER_OPTIONS);
+  expect(await npx('report', 'run.jsonl')).toMatch(/fps[^]*Bloom/);
+  expect(
+    JSON.parse(await npx('compare', 'run.jsonl', 'run.jsonl', '--json')).regressed,
+  ).toBeFalsy();
+  expect(await npx('view', 'run.jsonl', '-o', '-')).toContain('id="engine"');
+}
+
 test("the packed package, under Vite's development server", async () => {
   const config = await projectWith('packed', join(packages, `gpulap-${version}.tgz`));
   await expectPanelOn(await (await createServer(config)).listen());
+  await expectCommandWorksIn(config.root);
 });
 
 test('the package from a git URL, in a production build', { timeout: 600_000 }, async () => {
@@ -48,4 +74,5 @@ test('the package from a git URL, in a production build', { timeout: 600_000 }, 
   rmSync(clone, { recursive: true });
   await build(config);
   await expectPanelOn(await preview(config));
+  await expectCommandWorksIn(config.root);
 });

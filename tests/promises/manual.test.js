@@ -106,7 +106,7 @@ const HAS_OWN_TEST = /--attach|--live|-mark |performance\//;
 const NEEDS_CONDA = /--backend gpu|parquet/;
 const commands = pages
   .flatMap((page) => found(textOf(page), /^```sh\n([^]*?)^```/gm))
-  .flatMap((block) => found(block, /^(?:build\/)?(gpulap .*?)\s*(?: #.*)?$/gm))
+  .flatMap((block) => found(block, /^(?:build\/|npx )?(gpulap .*?)\s*(?: #.*)?$/gm))
   .filter((line) => !HAS_OWN_TEST.test(line) && (hasCondaPackages || !NEEDS_CONDA.test(line)));
 
 test.each([...new Set(commands)])('%s', async (line) => {

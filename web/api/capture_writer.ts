@@ -37,7 +37,11 @@ export function createWriter(): Writer {
   return {
     fold(blocks) {
       let size = blocks.reduce((sum, block) => sum + block.byteLength, 0);
-      for (let block; c.mustFold(size) && blocks.length > 1 && (block = blocks.shift()); size -= block.byteLength) {
+      for (
+        let block;
+        c.mustFold(size) && blocks.length > 1 && (block = blocks.shift());
+        size -= block.byteLength
+      ) {
         c.fold(give(block));
         folded += core.takeText();
       }

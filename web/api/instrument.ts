@@ -52,7 +52,8 @@ export function instrument({
         recording?.log.takeBlock();
       },
       graph: (json) => recording?.receiveGraph(json),
-      device: (id, made, hasTimestamps) => devices.push({ id, label: made.label, adapter: describeAdapter(made, hasTimestamps) }),
+      device: (id, made, hasTimestamps) =>
+        devices.push({ id, label: made.label, adapter: describeAdapter(made, hasTimestamps) }),
       deviceLost: (id) => devices.forEach((each) => (each.lost ||= each.id === id)),
     },
     { frames, device, recordsWithoutDevice: true },
@@ -70,7 +71,11 @@ export function instrument({
       stop();
       hooks = nextHooks;
       isRecording = true;
-      const own: ProbeRecording = new ProbeRecording(probe, devices, () => isRecording && recording === own);
+      const own: ProbeRecording = new ProbeRecording(
+        probe,
+        devices,
+        () => isRecording && recording === own,
+      );
       recording = own;
       probe.start();
       hooks.connect?.(own);

@@ -93,7 +93,11 @@ export class ProbeRecording implements LiveRecording {
   }
 
   saveCapture(): Promise<string> {
-    return this.log.save({ devices: this.devices, graph: this.lastGraph }, detailIndex(this.detail), this.isRecording);
+    return this.log.save(
+      { devices: this.devices, graph: this.lastGraph },
+      detailIndex(this.detail),
+      this.isRecording,
+    );
   }
 
   trace(): ChromeTrace {

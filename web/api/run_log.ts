@@ -30,7 +30,11 @@ export class RunLog {
   async save(facts: RunFacts, detail: number, isRecording: () => boolean): Promise<string> {
     const writer = await this.loadWriter();
     const { session, clock } = this.probe;
-    for (let step = 0; step < MOST_DRAIN_STEPS && !isRecording() && session.c.pendingFrames(); step++)
+    for (
+      let step = 0;
+      step < MOST_DRAIN_STEPS && !isRecording() && session.c.pendingFrames();
+      step++
+    )
       await new Promise<void>((resolve) => clock.after(DRAIN_STEP_MS, resolve));
     this.takeBlock(true);
     return writer.save(this.blocks, facts, detail);

@@ -58,7 +58,12 @@ function gzip(): Codec {
   );
 }
 
-const MAKERS = { gzip, unzstd, inflate: (): Codec => inflating(ZLIB_WINDOW_BITS), gunzip: (): Codec => inflating(GZIP_WINDOW_BITS) };
+const MAKERS = {
+  gzip,
+  unzstd,
+  inflate: (): Codec => inflating(ZLIB_WINDOW_BITS),
+  gunzip: (): Codec => inflating(GZIP_WINDOW_BITS),
+};
 const codecs = new Map<number, Codec>();
 let lastId = 0;
 

@@ -10,10 +10,19 @@ async function openViewer(model: PanelModel): Promise<void> {
   const tab = open();
   try {
     if (!tab) throw new Error('The browser did not allow a new tab.');
-    const [answer, page] = await Promise.all([model.ask({ ask: 'save' }), import('./viewer_page.js')]);
+    const [answer, page] = await Promise.all([
+      model.ask({ ask: 'save' }),
+      import('./viewer_page.js'),
+    ]);
     if (!answer?.text) return tab.close();
-    const file = html('link', { id: 'file', title: FILE_NAME, href: URL.createObjectURL(new Blob([answer.text])) });
-    tab.location = URL.createObjectURL(new Blob([page.default, file.outerHTML], { type: 'text/html' }));
+    const file = html('link', {
+      id: 'file',
+      title: FILE_NAME,
+      href: URL.createObjectURL(new Blob([answer.text])),
+    });
+    tab.location = URL.createObjectURL(
+      new Blob([page.default, file.outerHTML], { type: 'text/html' }),
+    );
   } catch (error) {
     tab?.close();
     model.show(`The viewer cannot be opened. ${messageOf(error)}`);

@@ -78,7 +78,10 @@ function createResult(model: PanelModel): [HTMLElement, (widthPx: number) => voi
 /** Returns a function that removes the panel. */
 export function mountPanel(
   model: PanelModel,
-  { remembersPlace, createMoreButtons }: { remembersPlace: boolean; createMoreButtons?: (model: PanelModel) => HTMLElement[] },
+  {
+    remembersPlace,
+    createMoreButtons,
+  }: { remembersPlace: boolean; createMoreButtons?: (model: PanelModel) => HTMLElement[] },
 ): () => void {
   const status = html('output', { 'aria-live': 'off' });
   const detail = button('', 'What GPU time is divided into', () => {

@@ -34,6 +34,10 @@ static void find_latency(const lap_recorder *recorder, lap_pending_frame *pendin
   LAP_EACH (const lap_command, command, pending->frame.commands) {
     if (command->timing != LAP_TIMED) continue;
     lap_device *device = lap_device_of(recorder, command->device);
+    if (device->clock.facts.wrong_rate) { // so it cannot tell when the work was done
+      pending->done_ns = pending->frame.start_ns;
+      return;
+    }
     // The work was done before its timestamps were read, even if its clock runs too fast.
     device->offset_ns = LAP_MIN(device->offset_ns, pending->read_back_ns - command->end_ns);
     began_ns = LAP_MIN(began_ns, command->begin_ns + device->offset_ns);

@@ -123,14 +123,14 @@ export function installFakeWebGpu(runtime, { isWorklet = false } = {}) {
   runtime.navigator.gpu = new scope.GPU();
 }
 
-/** Returns the frame callback of a scene with a 1 ms and a 3 ms dispatch in one pass. */
-export async function createFakeScene(scope, requiredFeatures) {
+/** Returns the frame callback of a scene with a 1 ms and a 3 ms dispatch in one pass, each times `scale`. */
+export async function createFakeScene(scope, requiredFeatures, scale = 1) {
   const device = await (
     await scope.navigator.gpu.requestAdapter()
   ).requestDevice({ requiredFeatures });
   const pipelines = [
-    { label: 'fällen', costMs: 1 },
-    { label: 'clear rows', costMs: 3 },
+    { label: 'fällen', costMs: scale },
+    { label: 'clear rows', costMs: 3 * scale },
   ];
   return function stepGame() {
     const encoder = device.createCommandEncoder();

@@ -26,7 +26,7 @@ async function bundle(file) {
 }
 
 async function contentOf(path) {
-  if (path.startsWith('/gpulap.'))
+  if (/^\/(gpulap\.|capture-writer\.js|viewer-page\.js)/.test(path))
     return ['text/javascript', await readFile(join(root, 'build/web', path))];
   if (path.startsWith('/galaxy.'))
     return [
@@ -57,7 +57,7 @@ export async function startSite() {
     response.writeHead(content ? 200 : 404, {
       'content-type': type ?? 'text/html',
       'content-security-policy': searchParams.has('lax')
-        ? "default-src * blob: 'unsafe-inline'"
+        ? "default-src * blob: data: 'unsafe-inline' 'wasm-unsafe-eval'"
         : STRICT_POLICY,
     });
     response.end(content ?? '<p>There is no such page');
