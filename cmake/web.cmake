@@ -9,13 +9,14 @@ set(web_dir ${CMAKE_BINARY_DIR}/web)
 set(core_dir ${CMAKE_BINARY_DIR}/web-core)
 file(MAKE_DIRECTORY ${web_dir} ${core_dir})
 file(GLOB core_headers CONFIGURE_DEPENDS
-  src/base/*.h src/capture/*.h src/capture/packed/*.h src/probe/recorder/*.h src/probe/panel/*.h
+  src/base/*.h src/capture/*.h src/capture/packed/*.h src/capture/write/*.h
+  src/capture/spikes/*.h src/probe/recorder/*.h src/probe/panel/*.h
   src/wasm/*.h src/wasm/libc/include/*.h)
 file(GLOB core_sources CONFIGURE_DEPENDS src/base/*.c src/capture/*.c src/capture/packed/*.c
   src/probe/recorder/*.c src/probe/panel/*.c src/wasm/*.c src/wasm/libc/*.c)
 
 # The page's download counts, so only the code that runs for each pass is compiled for speed.
-set(hot_files "/(passes|encoders|query_sets|readback|finish_frame|gpu_clock|own_time|packer)\\.c$")
+set(hot_files "/(passes|pass_names|names|encoders|query_sets|readback|finish_frame|gpu_clock|own_time|packer)\\.c$")
 function(lap_compile_wasm result)
   foreach(source ${ARGN})
     file(RELATIVE_PATH name ${CMAKE_SOURCE_DIR}/src ${source})
@@ -40,8 +41,14 @@ function(lap_compile_wasm result)
 endfunction()
 
 lap_compile_wasm(core_objects ${core_sources})
-foreach(host agent library)
+foreach(host agent library writer)
   file(GLOB host_sources CONFIGURE_DEPENDS src/wasm/${host}/*.c)
+  # The writer turns the library's packed frames into a capture. It has no recorder.
+  if(host STREQUAL writer)
+    file(GLOB row_sources CONFIGURE_DEPENDS src/capture/write/*.c src/capture/spikes/*.c)
+    list(APPEND host_sources ${row_sources})
+    list(FILTER core_objects EXCLUDE REGEX "/(probe_[^/]*|wasm_[a-z]*_exports_c|wasm_packing_c)\\.o$")
+  endif()
   lap_compile_wasm(host_objects ${host_sources})
   # Memory starts large enough for most programs: the code runs faster until it first grows.
   add_custom_command(OUTPUT ${core_dir}/${host}.js
@@ -58,7 +65,8 @@ list(FILTER web_sources EXCLUDE REGEX "/web/(viewer|command|host)/")
 set(web_bundles ${web_dir}/agent.js)
 add_custom_command(OUTPUT ${web_bundles} ${web_dir}/gpulap.js
   COMMAND ${LAP_NODE} ${CMAKE_SOURCE_DIR}/scripts/bundle-web.mjs ${core_dir} ${web_dir}
-  DEPENDS ${core_dir}/agent.js ${core_dir}/library.js ${web_sources} scripts/bundle-web.mjs
+  DEPENDS ${core_dir}/agent.js ${core_dir}/library.js ${core_dir}/writer.js ${web_sources}
+    scripts/bundle-web.mjs
   WORKING_DIRECTORY ${CMAKE_SOURCE_DIR} COMMENT "Bundling the web code" VERBATIM)
 
 # The viewer's page, and for its report files the trace engine as real WebAssembly.

@@ -64,8 +64,16 @@ function assets(core) {
     name: 'assets',
     setup(bundler) {
       bundler.onResolve({ filter: /\/compiled\.js$/ }, () => ({ path: core, namespace: 'core' }));
-      bundler.onLoad({ filter: /./, namespace: 'core' }, async () => ({
-        contents: `export ${await readCore(core)}`,
+      bundler.onResolve({ filter: /\/compiled_writer\.js$/ }, () => ({
+        path: 'writer',
+        namespace: 'core',
+      }));
+      bundler.onResolve({ filter: /\/viewer_page\.js$/ }, () => ({
+        path: './viewer-page.js',
+        external: true,
+      }));
+      bundler.onLoad({ filter: /./, namespace: 'core' }, async ({ path }) => ({
+        contents: `export ${await readCore(path)}`,
       }));
       bundler.onLoad({ filter: /\.css$/ }, async ({ path }) => {
         const { code } = await transform(await readFile(path, 'utf8'), {
@@ -87,6 +95,20 @@ const sharedLibrary = {
   setup(bundler) {
     bundler.onResolve({ filter: /\/api\/recording\.js$/ }, () => ({
       path: './gpulap.js',
+      external: true,
+    }));
+  },
+};
+
+/**
+ * A page loads the capture's writer only when it needs it. The classic script has it inside.
+ * @type {import('esbuild').Plugin}
+ */
+const separateWriter = {
+  name: 'separate-writer',
+  setup(bundler) {
+    bundler.onResolve({ filter: /\/capture_writer\.js$/ }, () => ({
+      path: './capture-writer.js',
       external: true,
     }));
   },
@@ -117,7 +139,8 @@ function bundle(entry, file, options) {
 const [recording] = await Promise.all([
   bundle('web/api/recording.ts', 'recording.js', { write: false, metafile: true }),
   bundle('web/agent/agent.ts', 'agent.js', { format: 'iife', plugins: [assets('agent')] }),
-  bundle('web/api/index.ts', 'gpulap.js', {}),
+  bundle('web/api/index.ts', 'gpulap.js', { plugins: [separateWriter, assets('library')] }),
+  bundle('web/api/capture_writer.ts', 'capture-writer.js', {}),
   bundle('web/api/index.ts', 'gpulap.global.js', { format: 'iife', globalName: 'gpulap' }),
   bundle('web/react-native/index.tsx', 'react-native.js', {
     minify: false,

@@ -1,5 +1,6 @@
 #include "sdk/log_file.h"
 
+#include "capture/machine/machine_rows.h"
 #include "capture/write/rows.h"
 #include "os/clock.h"
 #include "os/files.h"

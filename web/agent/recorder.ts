@@ -1,10 +1,13 @@
 // Runs the probe for the command.
 import { messageOf } from '../api/remote_profile.js';
 import type { Detail } from '../api/types.js';
+import { describeAdapter } from '../probe/devices.js';
 import { NoFrameError } from '../probe/measuring.js';
 import { forward, Patches, prototypeOf } from '../probe/patches.js';
 import { Probe } from '../probe/probe.js';
 import { listenForErrors, patchErrors } from './errors.js';
+import { patchUserTiming } from './marks.js';
+import { tellOfShortNames } from './short_names.js';
 import type { Connection } from './connection.js';
 
 /** The first frame is often set-up work, so a later one is captured too. */
@@ -15,19 +18,6 @@ const MOST_CANVASES = 32;
 export interface Place {
   context: string;
   url: string;
-}
-
-function describeAdapter({ adapterInfo }: GPUDevice, hasTimestamps: boolean): object {
-  const { vendor, architecture, device, description, isFallbackAdapter } =
-    (adapterInfo as GPUAdapterInfo | undefined) ?? {};
-  return {
-    vendor,
-    architecture,
-    device,
-    description,
-    fallback: isFallbackAdapter,
-    timestamp_query: hasTimestamps,
-  };
 }
 
 async function measure(probe: Probe): Promise<object> {
@@ -114,6 +104,7 @@ export function startRecorder(
       listenForErrors(connection, device);
       if (id === 1 && !connection.options.awaitsStart) probe.requestGraph(false);
     },
+    callback: tellOfShortNames(connection),
     deviceLost(id, { reason, message }) {
       connection.tell('lost', { id, reason, message });
     },
@@ -126,6 +117,7 @@ export function startRecorder(
 
   tellOfAdapters(morePatches, connection);
   patchErrors(morePatches, connection);
+  patchUserTiming(morePatches, probe);
   // A device that was made before the agent came shows itself when it is used.
   // Deno's workers do not wait for it.
   if (connection.options.guest || 'Deno' in globalThis) {
@@ -155,9 +147,11 @@ export function startRecorder(
       probe.requestGraph(false);
     },
     stop: () => {
+      connection.tell('stopping');
       probe.stop();
     },
     abandon: () => {
+      connection.tell('stopping');
       probe.abandon();
     },
     detail: (detail: Detail) => {

@@ -1,7 +1,9 @@
 // Reads one recording out of the probe.
 import { detailIndex } from '../core/exports.js';
+import type { DeviceFacts } from '../probe/devices.js';
 import { hasWebGpu } from '../probe/native.js';
 import type { Probe } from '../probe/probe.js';
+import { RunLog } from './run_log.js';
 import type {
   ChromeTrace,
   Detail,
@@ -25,14 +27,18 @@ interface PendingCapture {
 }
 
 export class ProbeRecording implements LiveRecording {
+  readonly log: RunLog;
+  private lastGraph: unknown;
   private currentDetail: Detail = 'dispatch';
   private pending: PendingCapture | undefined;
   private measuring: Promise<unknown> | undefined;
 
   constructor(
     private readonly probe: Probe,
+    private readonly devices: DeviceFacts[],
     private readonly isRecording: () => boolean,
   ) {
+    this.log = new RunLog(probe);
     probe.session.c.liveReset();
     probe.setDetail(this.currentDetail);
   }
@@ -68,6 +74,7 @@ export class ProbeRecording implements LiveRecording {
   receiveGraph(json: string): void {
     const { capture, text } = JSON.parse(json) as { capture: FrameCapture; text: string };
     captureTexts.set(capture, text);
+    this.lastGraph = capture;
     this.pending?.resolve(capture);
     this.pending = undefined;
   }
@@ -83,6 +90,14 @@ export class ProbeRecording implements LiveRecording {
     const forget = (): undefined => (this.measuring = undefined);
     this.measuring = result.then(forget, forget);
     return result;
+  }
+
+  saveCapture(): Promise<string> {
+    return this.log.save(
+      { devices: this.devices, graph: this.lastGraph },
+      detailIndex(this.detail),
+      this.isRecording,
+    );
   }
 
   trace(): ChromeTrace {

@@ -19,6 +19,8 @@ export async function answer(recorder: Recorder, request: ProfileRequest): Promi
       return { view: recorder.view(request.since, request.spans) };
     case 'summary':
       return { text: recorder.summary() };
+    case 'save':
+      return { text: await recorder.saveCapture() };
     case 'trace':
       return { text: JSON.stringify(recorder.trace()) };
     case 'capture': {

@@ -170,6 +170,11 @@ export interface ProfileReader {
   detail: Detail;
   /** The next frame, once its timestamps are back. Calls share a pending capture, and a stop rejects it. */
   capture(): Promise<FrameCapture>;
+  /**
+   * The text of a capture of all frames since `start()`, which every gpulap command takes. Of a long
+   * run's oldest frames it has the totals, and those over budget. Rejects if there is no frame yet.
+   */
+  saveCapture(): Promise<string>;
   /** The last two seconds of frames. Its clock starts anew with each `start()`. */
   trace(): ChromeTrace;
   /** Mean frame times over the last second, as text. */
@@ -213,6 +218,11 @@ export interface Recorder extends InstrumentHooks, LiveRecording {}
 export interface InstrumentOptions {
   /** What starts a frame. Default `animation-frame` where `window` exists, else `animate`. */
   frames?: 'animation-frame' | 'animate';
+  /**
+   * For a runtime without global WebGPU classes, such as a React Native worklet: a GPUDevice that was
+   * made on another runtime. Not needed if this runtime requests its own.
+   */
+  device?: object;
 }
 
 export interface Instrumentation extends Disposable {
@@ -226,7 +236,7 @@ export interface Instrumentation extends Disposable {
 export type FrameWatch = (milliseconds: number, run: (milliseconds: number) => void) => void;
 
 export type ProfileRequest =
-  | { ask: 'start' | 'stop' | 'summary' | 'trace' | 'capture' | 'measure' }
+  | { ask: 'start' | 'stop' | 'summary' | 'trace' | 'save' | 'capture' | 'measure' }
   | { ask: 'view'; since: number; spans: boolean }
   | { ask: 'detail'; detail: Detail };
 

@@ -52,9 +52,9 @@ void lap_spikes_add_clock_sync(lap_spike_filter *filter, lap_text *out, uint32_t
 static void omit_oldest(lap_spike_filter *filter, lap_spike_track *track, lap_text *out) {
   const lap_frame_digest *digest = &take_oldest(filter, track)->digest;
   const lap_gap_frame_sums *gap = &track->gap.totals;
-  if (gap->frames &&
-      (gap->is_full || gap->budget_ns != digest->frame.budget_ns ||
-       digest->frame.start_ns + digest->frame.clock_offset_ns - gap->start_ns >= LONGEST_GAP_NS)) {
+  if (gap->frames && (gap->is_full || gap->budget_ns != digest->frame.budget_ns ||
+                      digest->frame.start_ns + digest->frame.clock_offset_ns - gap->start_ns >=
+                          LONGEST_GAP_NS << filter->gap_doublings)) {
     lap_gap_write(&track->gap, out);
     write_syncs(filter, out);
   }
@@ -163,6 +163,9 @@ void lap_spikes_add_frame(lap_spike_filter *filter, lap_text *out, const lap_fra
   held_frame *place = held_at(filter, track, track->count);
   lap_text_clear(&place->row);
   out->failed |= !lap_digest_frame(&place->digest, frame);
-  if (frame->gpu_names) lap_row_frame(&place->row, frame);
+  const bool may_be_kept =
+      filter->context_frames ||
+      (!filter->keeps_none && frame->end_ns - frame->start_ns > frame->budget_ns);
+  if (frame->gpu_names && may_be_kept) lap_row_frame(&place->row, frame);
   decide(filter, track, out);
 }

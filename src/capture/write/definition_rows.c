@@ -1,8 +1,6 @@
 // Writes the `run` and `segment` rows, which say what the frames after them mean.
 #include "base/version.h"
 #include "capture/write/rows.h"
-#include "os/clock.h"
-#include "os/machine.h"
 
 #include <stdio.h>
 
@@ -87,37 +85,27 @@ static void put_facts(lap_json_writer *json, const lap_program_facts *facts,
   }
 }
 
-static void put_described(lap_json_writer *json, const char *key, void (*describe)(lap_text *)) {
-  lap_text text = {0};
-  describe(&text);
-  lap_json_put_string(json, key, text.data);
-  lap_text_free(&text);
-}
-
 static void put_semantics(lap_json_writer *json, const char *const (*sentences)[2], size_t count) {
   for (size_t i = 0; i < count; i++) lap_json_put_string(json, sentences[i][0], sentences[i][1]);
 }
 
-void lap_row_run(lap_text *out, const lap_run_facts *run) {
-  lap_text started = {0};
-  lap_text_put_utc(&started, run->started_wall_ns, "%Y-%m-%dT%H:%M:%SZ");
+void lap_row_run_on(lap_text *out, const lap_run_facts *run, const lap_machine_facts *machine) {
   lap_json_writer json = lap_row_open(out, "run", 0);
   lap_json_put_int(&json, "schema_version", LAP_SCHEMA_VERSION);
   lap_json_put_string(&json, "writer", "gpulap " LAP_VERSION);
   lap_json_put_string(&json, "target", run->target);
-  lap_json_put_string(&json, "started_utc", started.data);
+  lap_json_put_string(&json, "started_utc", machine->started_utc);
   lap_json_put_ms(&json, "budget_ms", run->budget_ns);
-  lap_text_free(&started);
   if (run->adapter) {
     lap_json_put_string(&json, "detail", lap_detail_names[run->detail]);
     lap_row_put_adapter(&json, run->adapter);
   }
-  put_described(&json, "os", lap_describe_os);
-  put_described(&json, "cpu", lap_describe_cpu);
+  lap_json_put_string(&json, "os", machine->os);
+  lap_json_put_string(&json, "cpu", machine->cpu);
   if (run->pid) {
     lap_json_put_double(&json, "budget_fps", 1e9 / (double)run->budget_ns, 3);
     lap_json_put_int(&json, "pid", run->pid);
-    lap_json_put_int(&json, "cpu_count", lap_cpu_count());
+    lap_json_put_int(&json, "cpu_count", machine->cpu_count);
     put_facts(&json, &run->facts, run->fact_names);
   } else {
     lap_json_put_string(&json, "browser", run->browser);

@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+enum { MOST_DIGITS = 20 };
+
 lap_json_writer lap_row_open(lap_text *out, const char *type, uint32_t segment) {
   lap_json_writer json = {.out = out};
   lap_json_open_object(&json, NULL);
@@ -37,14 +39,16 @@ void lap_row_put_number(lap_json_writer *json, const char *key, double number) {
     lap_json_put_double(json, key, number, size < 1e-3 ? 15 : size < 1e9 ? 6 : 3);
 }
 
+// The C library of the JavaScript builds cannot print 64-bit numbers.
+static lap_str digits_of(uint64_t value, char digits[MOST_DIGITS]) {
+  size_t size = 0;
+  do digits[MOST_DIGITS - ++size] = (char)('0' + value % 10);
+  while (value /= 10);
+  return (lap_str){digits + MOST_DIGITS - size, size};
+}
+
 void lap_row_put_unsigned(lap_json_writer *json, const char *key, uint64_t value) {
-  char digits[24];
-  if (value <= INT64_MAX)
-    lap_json_put_int(json, key, (int64_t)value);
-  else
-    lap_json_put_raw(json, key,
-                     (lap_str){digits, (size_t)snprintf(digits, sizeof digits, "%llu",
-                                                        (unsigned long long)value)});
+  lap_json_put_raw(json, key, digits_of(value, (char[MOST_DIGITS]){0}));
 }
 
 void lap_row_device(lap_text *out, uint32_t segment, uint32_t device, const char *label,
@@ -57,11 +61,9 @@ void lap_row_device(lap_text *out, uint32_t segment, uint32_t device, const char
 }
 
 void lap_row_clock(lap_text *out, uint32_t segment, const lap_clock_facts *clock) {
-  char origin[24];
-  snprintf(origin, sizeof origin, "%llu", (unsigned long long)clock->origin_ticks);
   lap_json_writer json = lap_row_open(out, "clock", segment);
   lap_json_put_int(&json, "device", clock->device);
-  lap_json_put_string(&json, "origin_ticks", origin);
+  lap_json_put_str(&json, "origin_ticks", digits_of(clock->origin_ticks, (char[MOST_DIGITS]){0}));
   lap_json_put_int(&json, "step_ns", clock->step_ns ? clock->step_ns : LAP_UNKNOWN_NS);
   lap_json_put_int(&json, "resets", clock->resets);
   lap_json_put_bool(&json, "wrong_rate", clock->wrong_rate);
@@ -89,29 +91,17 @@ void lap_row_notice(lap_text *out, uint32_t segment, const char *code, const cha
   lap_row_close(&json);
 }
 
+void lap_row_rename(lap_text *out, uint32_t segment, lap_str name, lap_str former) {
+  lap_json_writer json = lap_row_open(out, "rename", segment);
+  lap_json_put_str(&json, "name", name);
+  lap_json_put_str(&json, "former", former);
+  lap_row_close(&json);
+}
+
 void lap_row_surface(lap_text *out, uint32_t segment, int64_t width, int64_t height) {
   lap_json_writer json = lap_row_open(out, "surface", segment);
   lap_json_put_int(&json, "width", width);
   lap_json_put_int(&json, "height", height);
-  lap_row_close(&json);
-}
-
-void lap_row_gpu_state(lap_text *out, int64_t at_ns, const char *name,
-                       const lap_gpu_reading *reading) {
-  lap_json_writer json = lap_row_open(out, "gpu_state", 0);
-  lap_json_put_int(&json, "at_usec", at_ns / LAP_US_NS);
-  lap_json_put_string(&json, "name", name);
-  lap_json_put_double(&json, "clock_mhz", reading->clock_mhz, 0);
-  lap_json_put_double(&json, "memory_clock_mhz", reading->memory_clock_mhz, 0);
-  lap_json_put_double(&json, "power_w", reading->power_w, 1);
-  lap_json_put_double(&json, "temperature_c", reading->temperature_c, 1);
-  lap_json_put_double(&json, "busy_percent", reading->busy_percent, 0);
-  lap_json_put_double(&json, "other_processes", reading->other_processes, 0);
-  lap_json_put_double(&json, "other_busy_percent", reading->other_busy_percent, 0);
-  if (__builtin_isnan(reading->is_throttled))
-    lap_json_put_null(&json, "throttled");
-  else
-    lap_json_put_bool(&json, "throttled", reading->is_throttled > 0);
   lap_row_close(&json);
 }
 
@@ -155,12 +145,4 @@ void lap_row_capture_end(lap_text *out, const lap_end_facts *end) {
     lap_json_put_int(&json, "signal", end->signal ? end->signal : LAP_UNKNOWN_NS);
   }
   lap_row_close(&json);
-}
-
-uint64_t lap_count_frame_rows(const char *rows) {
-  static const char START[] = "{\"type\":\"frame\",";
-  uint64_t count = 0;
-  for (const char *row = rows; *row; row += strcspn(row, "\n") + 1)
-    count += strncmp(row, START, strlen(START)) == 0;
-  return count;
 }

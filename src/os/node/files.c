@@ -136,7 +136,7 @@ void lap_list_folder(const char *path, lap_text *names) {
   }
 }
 
-bool lap_rename(const char *from, const char *to) {
+bool lap_rename_file(const char *from, const char *to) {
   return lap_host_call("rename", "ss", from, to).type;
 }
 

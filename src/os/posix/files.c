@@ -126,7 +126,7 @@ void lap_list_folder(const char *path, lap_text *names) {
   free(entries);
 }
 
-bool lap_rename(const char *from, const char *to) {
+bool lap_rename_file(const char *from, const char *to) {
   return rename(from, to) == 0;
 }
 

@@ -18,10 +18,11 @@ static void set_boundary(lap_pacing *pacing, lap_recorder *recorder, int64_t now
     lap_pending_frame_of(recorder, index)->frame.partial = true;
   *pacing = (lap_pacing){source, pacing->lead_surface, 0, now_ns};
   recorder->now_ns = now_ns;
-  lap_callbacks_waiting(recorder,
-                        true); // the next boundary is sure to come, so no pause ends a frame
+  // The next boundary is sure to come, so no pause ends a frame.
+  lap_callbacks_waiting(recorder, true);
+  recorder->boundaries.is_paced_natively = true;
   if (!recorder->is_recording) return;
-  lap_boundaries_close(recorder, now_ns, is_takeover);
+  lap_boundaries_close(recorder, now_ns, is_takeover ? LAP_END_NO_FRAME : LAP_END_NEXT_FRAME);
   lap_boundaries_open(recorder, source, false);
 }
 
@@ -55,6 +56,7 @@ uint32_t lap_recorder_open_frame(const lap_recorder *recorder) {
 void lap_submit_resume(lap_recorder *recorder, lap_device_id device) {
   recorder->submit_device = lap_device_of(recorder, device) ? device : 0;
   recorder->borrowings.count = 0;
+  recorder->boundaries.submit_is_placed = true;
 }
 
 bool lap_recorder_fill_pools(lap_recorder *recorder) {

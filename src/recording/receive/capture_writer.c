@@ -1,5 +1,6 @@
 #include "recording/receive/capture_writer.h"
 
+#include "capture/machine/machine_rows.h"
 #include "os/clock.h"
 
 #define ERROR_DELAY_NS LAP_SECOND_NS
@@ -73,9 +74,7 @@ void lap_capture_writer_device(lap_capture_writer *writer, uint32_t segment, uin
            lap_warn(&writer->notices, "software_adapter", 1, LAP_SOFTWARE_ADAPTER_TEXT))
     writer->options.on_notice(LAP_SOFTWARE_ADAPTER_TEXT);
   if (!adapter->timestamp_query)
-    lap_capture_writer_notice(
-        writer, segment, "no_timestamp_query",
-        "The device has no timestamp-query feature, so there are CPU times only.");
+    lap_capture_writer_notice(writer, segment, "no_timestamp_query", LAP_NO_TIMESTAMPS_TEXT);
 }
 
 void lap_capture_writer_notice(lap_capture_writer *writer, uint32_t segment, const char *code,

@@ -1,5 +1,6 @@
 #include "recording/receive/gpu_monitor.h"
 
+#include "capture/machine/machine_rows.h"
 #include "capture/write/rows.h"
 #include <math.h>
 

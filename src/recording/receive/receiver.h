@@ -18,7 +18,9 @@ typedef struct {
   bool is_damaged;            // a chunk could not be read, so no later one can
 
   lap_unpacker unpacker;
-  LAP_ARRAY(lap_text) devices; // their messages, as each segment repeats their rows
+  LAP_ARRAY(lap_text) devices;  // their messages, as each segment repeats their rows
+  lap_strings source_names;     // of callbacks
+  lap_renames callback_renames; // in those
   lap_text early_rows;
   lap_program_errors early_errors;
   lap_text graph; // the segment's captured frame so far
@@ -33,6 +35,9 @@ void lap_receiver_begin_segment(lap_receiver *receiver, uint32_t segment);
 // Writes the captured frame, if that still waits.
 void lap_receiver_end_segment(lap_receiver *receiver);
 
+// From now on, the callback that the program calls `built_name` is written as `name`.
+void lap_receiver_rename_callback(lap_receiver *receiver, lap_str built_name, lap_str name);
+
 // Takes records off `chunk` up to its next frame, which the caller passes on to the writer or
 // drops. NULL at the end of the chunk, or at damage.
 lap_frame *lap_receiver_next_frame(lap_receiver *receiver, lap_str *chunk);
@@ -41,9 +46,8 @@ void lap_receiver_take_message(lap_receiver *receiver, lap_json_value message);
 
 // The kind of error in a "gpu_error" message.
 lap_program_error_kind lap_gpu_error_kind(lap_json_value message);
-// The result points into `texts`, which has room for four.
-lap_adapter_facts lap_adapter_from_json(lap_json_value adapter, lap_text *texts);
-// The same for the receiver's first device. False if there is none.
+// The adapter of the receiver's first device, as lap_adapter_from_json gives it. False if there is
+// none.
 bool lap_receiver_first_adapter(const lap_receiver *receiver, lap_adapter_facts *adapter,
                                 lap_text *texts);
 

@@ -6,7 +6,31 @@
 static lap_live live;
 static uint32_t first_frame; // earlier ones belong to a recording that has stopped
 
+// The whole run is kept too, in packed blocks. Each can be unpacked without the others.
+enum { BLOCK_BYTES = 16 << 10 };
+static lap_packer block;
+static LAP_ARRAY(lap_clock_facts) clocks; // by device, as a clock tells only of its changes
+
+static void start_block(void) {
+  lap_packer_free(&block);
+  block = (lap_packer){0};
+}
+
+// Outputs the block if it is full, or else if it is the last before a save.
+LAP_EXPORT(bool, liveTakeBlock)(bool is_last) {
+  lap_js_pack_syncs(&block, is_last);
+  if (!is_last && block.chunk.size < BLOCK_BYTES) return false;
+  for (const lap_clock_facts *clock; (clock = lap_recorder_next_clock(lap_js_recorder));)
+    if (LAP_RESERVE(clocks, clock->device + 1)) clocks.items[clock->device] = *clock;
+  for (uint32_t device = 1; is_last && device < clocks.capacity; device++)
+    if (clocks.items[device].device) lap_pack_clock(&block, &clocks.items[device]);
+  lap_text_append(lap_js_output(), lap_text_view(&block.chunk));
+  start_block();
+  return true;
+}
+
 LAP_EXPORT(void, liveReset)(void) {
+  start_block();
   lap_live_free(&live);
   first_frame = lap_recorder_frames_opened(lap_js_recorder);
 }
@@ -16,6 +40,7 @@ LAP_EXPORT(bool, liveTakeFrame)(bool wants_json) {
   const lap_frame *frame;
   while ((frame = lap_js_next_live_frame()) && frame->index < first_frame) continue;
   if (!frame) return false;
+  lap_js_pack_frame(&block);
   lap_live_add(&live, frame, lap_recorder_strings(lap_js_recorder), 0);
   if (wants_json)
     lap_live_frame_json(frame, lap_recorder_strings(lap_js_recorder), lap_js_output());
@@ -45,19 +70,4 @@ LAP_EXPORT(void, measureTextTotals)
 
 LAP_EXPORT(void, measureTextPart)(uint32_t unit_count, double ms, double calls) {
   lap_put_part_line(text, LAP_LIVE_GPU, lap_js_input_text(unit_count), ms, calls);
-}
-
-// The panel has no timeline of the CPU and the GPU together.
-void lap_js_saw_callback(bool is_extension) {
-  (void)is_extension;
-}
-void lap_js_saw_submit(void) {}
-void lap_js_saw_action(const lap_action *action) {
-  (void)action;
-}
-void lap_js_saw_readback(lap_set_id set, double now_ms) {
-  (void)set, (void)now_ms;
-}
-void lap_js_saw_frame(const lap_frame *frame) {
-  (void)frame;
 }
