@@ -65,11 +65,11 @@ int lap_live_viewer_start(lap_helper *viewer, const lap_row_file *capture, int64
   return status;
 }
 
-void lap_live_viewer_end(lap_helper *viewer, bool has_frames) {
+void lap_live_viewer_end(lap_helper *viewer, bool has_content) {
   if (!viewer->pid) return;
   lap_ignore_write_signals();
   const bool is_running = lap_write_all(viewer->socket_fd, LAP_STR(".")) == 1;
-  if (is_running && has_frames && lap_is_terminal(LAP_STANDARD_INPUT) &&
+  if (is_running && has_content && lap_is_terminal(LAP_STANDARD_INPUT) &&
       lap_is_terminal(LAP_STANDARD_ERROR))
     lap_wait_for_interrupt("gpulap: the viewer has the whole run, until Ctrl-C\n");
   lap_helper_end(viewer);

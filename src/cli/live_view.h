@@ -10,7 +10,7 @@
 int lap_live_viewer_start(lap_helper *viewer, const lap_row_file *capture, int64_t port,
                           bool stays_closed);
 // Tells the viewer to show the whole capture, and then stops it. On a terminal it first waits for
-// Ctrl-C.
-void lap_live_viewer_end(lap_helper *viewer, bool has_frames);
+// Ctrl-C, if the capture has frames or samples to look at.
+void lap_live_viewer_end(lap_helper *viewer, bool has_content);
 
 #endif

@@ -194,7 +194,7 @@ int lap_recording_run_script(lap_recording *recording, const lap_recording_setti
 }
 
 void lap_recording_free(lap_recording *recording) {
-  lap_live_viewer_end(&recording->viewer, recording->writer.frame_count);
+  lap_live_viewer_end(&recording->viewer, lap_capture_writer_has_content(&recording->writer));
   lap_text_free(&recording->measured);
   lap_capture_writer_free(&recording->writer);
   lap_text_free(&recording->default_output);

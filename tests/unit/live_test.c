@@ -65,7 +65,8 @@ TEST(columns_legend_summary_and_trace) {
   assert_int_equal(json_length_at(events, ""), 2 + 100 * 4);
   assert_json(events, "2.ts", "8000000");
   assert_json(events, "4.tid", "1");
-  assert_json(events, "5.tid", "2");
+  assert_json(events, "4.dur", "2000");
+  assert_json(events, "5.dur", "1000"); // its own time, as in the legend
   assert_in_range(live.spans.count, 400, 804);
   lap_live_free(&live);
   lap_strings_free(&names);

@@ -91,9 +91,9 @@ describe.each(BROWSERS)('in %s', (browser, launch, path) => {
     await press('Capture');
     await page.locator('.timeline').waitFor();
     expect(await page.locator('.timeline li span').allTextContents()).toEqual([
-      'sim › advect',
-      'sim › advect',
-      'sim › project',
+      'step: sim › advect',
+      'step: sim › advect',
+      'step: sim › project',
       'present',
     ]);
     expect(await page.locator('.arrows path').count()).toBe(1);
@@ -102,6 +102,12 @@ describe.each(BROWSERS)('in %s', (browser, launch, path) => {
     );
     expect(logs[0].text()).toContain('(earlier frame)');
     expect((await logs[1].args()[0].jsonValue()).commands).toHaveLength(4);
+    await page.getByPlaceholder('Filter').fill('#0');
+    await page.locator('#command-1').click();
+    expect(await page.locator('.timeline li').count()).toBe(2);
+    expect(await page.innerText('.opened pre')).toContain('reads buffer 1 (#0)');
+    await page.getByTitle('Go to this writer').click();
+    expect(await page.locator('.chosen em').textContent()).toBe('#0');
     await press('×');
     await page.locator('.timeline').waitFor({ state: 'detached' });
   });
@@ -121,6 +127,70 @@ describe.each(BROWSERS)('in %s', (browser, launch, path) => {
         (event) => event.name === 'present',
       ),
     ).toBe(true);
+  });
+
+  test.runIf(isChromium)(
+    'the page keeps its keys, and the panel works over a dialog and a fullscreen canvas',
+    async () => {
+      const { page, press } = await openPanel();
+      await page.evaluate(() => {
+        window.keys = '';
+        const canvas = Object.assign(document.querySelector('canvas'), { tabIndex: 0 });
+        canvas.focus();
+        canvas.onkeydown = ({ key }) => (window.keys += key);
+        canvas.onclick = () => canvas.requestFullscreen();
+        addEventListener('contextmenu', () => window.errors.push('the page heard a right click'));
+      });
+      await press('Log');
+      await page.locator('.gpu canvas').click({ button: 'right' });
+      await page.locator('h1').click();
+      await page.keyboard.type('w ');
+      expect(await page.evaluate(() => window.keys)).toBe('w ');
+      await page.evaluate(() =>
+        document.body.appendChild(document.createElement('dialog')).showModal(),
+      );
+      await press('Own time');
+      await page.evaluate(() => document.querySelector('dialog').remove());
+      await press('Full spans');
+      await page.locator('body > canvas').click();
+      await page.locator('.panel:popover-open').waitFor();
+    },
+  );
+
+  test.runIf(isChromium)(
+    'it says when frames stop, when they come on demand, and when the device is gone',
+    async () => {
+      const { page, press } = await openPanel();
+      await page.evaluate(() => (scene.stopped = true));
+      await page.getByText(/^idle for \d+ s$/).waitFor();
+      await press('Log');
+      await page.getByText(/idle for \d+ s; before that: \d+ fps/).waitFor();
+      await page.evaluate(() => {
+        debug.stop();
+        debug.start();
+        window.drawing = setInterval(() => requestAnimationFrame(scene.draw), 700);
+      });
+      await page.locator('output', { hasText: /on demand|\d fps/ }).waitFor();
+      await page.evaluate(() => (clearInterval(window.drawing), scene.device.destroy()));
+      await page.getByText('destroyed or lost').waitFor();
+    },
+  );
+
+  test('it collapses, remembers its settings, and closes', async () => {
+    const { page, press, box } = await openPanel();
+    for (const name of ['Per dispatch', 'Own time', '–']) await press(name);
+    await page.reload();
+    await page.evaluate(() => (window.debug = gpuDebug.install()).start());
+    expect(await box()).toMatchObject({ width: 88, height: 48 });
+    await press('+');
+    await page.getByText('no WebGPU device yet').waitFor();
+    await page.getByRole('button', { name: 'Full spans' }).waitFor();
+    expect(await page.evaluate(() => debug.detail)).toBe('pass');
+    await press('✕');
+    expect([
+      await page.locator('.panel').count(),
+      await page.evaluate(() => debug.running),
+    ]).toEqual([0, false]);
   });
 
   test('it moves, resizes, stays on the screen, remembers its place, and keeps its events to itself', async () => {
@@ -143,12 +213,16 @@ describe.each(BROWSERS)('in %s', (browser, launch, path) => {
       x: start.x + 88,
       y: start.y - 150,
       width: start.width + 40,
-      height: start.height + 30,
+      height: expect.closeTo(start.height + 30, -0.5),
     };
     expect(await box()).toEqual(moved);
     await page.reload();
     await page.evaluate(() => gpuDebug.install().start());
     expect(await box()).toEqual(moved);
+    await drag('h1', 0, 500);
+    await page.getByRole('button', { name: 'Log' }).click();
+    await page.locator('aside').waitFor();
+    expect(await box()).toSatisfy(({ y, height }) => y + height <= 640);
     await page.setViewportSize({ width: 320, height: 300 });
     await eventually(box).toSatisfy(
       ({ x, y, width, height }) => x + width <= 320 && y + height <= 300,

@@ -89,7 +89,7 @@ test('a click on a row filters the charts and the other dimensions', async () =>
 });
 
 test('a brush on either chart filters the rest', async () => {
-  const page = await viewer.open(url);
+  const page = await viewer.open(`${url}#clip=false`);
   const [durations, overTime] = ['Durations', 'Over time'].map((name) =>
     page.locator(`[aria-label="${name}"] .bars`),
   );
@@ -108,7 +108,7 @@ test('a brush on either chart filters the rest', async () => {
 });
 
 test('a drag on the ruler, or with Shift, measures an interval', async () => {
-  const page = await viewer.open(url);
+  const page = await viewer.open(`${url}#clip=false`);
   await drag(
     page,
     await pointIn(timelineOf(page), 0.33, 0.02),
@@ -126,7 +126,7 @@ test('a drag on the ruler, or with Shift, measures an interval', async () => {
 });
 
 test('the viewport is analysed once it has settled, and a known scope is not asked again', async () => {
-  const page = await viewer.open(`${url}#scope=viewport&view=[0,2e7]`);
+  const page = await viewer.open(`${url}#scope=viewport&view=[0,2e7]&clip=false`);
   const requests = tableRequestsOf(page);
   // In one task, so that a slow machine cannot put a pause between the steps.
   await timelineOf(page).evaluate((canvas) => {

@@ -1,15 +1,15 @@
 // A run as it goes, and the end of the demo.
-import { appendFileSync, chmodSync, existsSync, readFileSync } from 'node:fs';
+import { appendFileSync, chmodSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { isNpmBuild } from '../support/gpulap.js';
 import { startDisplay } from './support/display.js';
-import { BROWSER_OPTIONS, run, until } from './support/gpulap.js';
+import { BROWSER_OPTIONS, gpulap, run, until } from './support/gpulap.js';
 import { root } from './support/site.js';
 import { addressOf, groupsOf, tableOf, useViewer } from './support/viewer.js';
 import { eventually, pointIn, timelineOf, viewportOf } from './support/viewer_page.js';
-import { captureHead, steadyFrames } from './support/viewer_traces.js';
+import { captureHead, gameTrace, steadyFrames } from './support/viewer_traces.js';
 
 const viewer = useViewer();
 const frameCountOf = async (page) =>
@@ -36,6 +36,51 @@ test('a growing capture is followed, until the user moves the view', async () =>
   appendFileSync(file, '{"type":"capture_end","frames":500}\n');
   await eventually(() => viewportOf(page)).toEqual([0, 5000]);
   expect(await tableOf(page)).toEqual(await groupsOf(file));
+});
+
+test('a refresh keeps a click under way and a paused view; a new run replaces the old', async () => {
+  const file = viewer.write('replaced.jsonl', captureHead() + steadyFrames(0, 300));
+  const page = await viewer.open(await viewer.serve(file, '--follow'));
+  await eventually(() => frameCountOf(page)).toBe(300);
+  const statusAsked = () =>
+    page.waitForResponse((reply) => reply.request().postDataJSON()?.ask === 'status');
+  await page.mouse.move(
+    ...(await pointIn(page.locator('.analysis tbody tr', { hasText: 'post' }), 0.1)),
+  );
+  await page.mouse.down();
+  appendFileSync(file, steadyFrames(300, 100));
+  await page.waitForTimeout(600); // time for a refresh, if one were let through
+  await page.mouse.up();
+  await page.getByRole('button', { name: 'name: post' }).waitFor();
+  await eventually(() => frameCountOf(page)).toBe(400);
+
+  await page.mouse.move(...(await pointIn(timelineOf(page), 0.5)));
+  await page.mouse.wheel(-9000, 0);
+  await eventually(() => viewportOf(page)).toEqual([0, 2000]);
+  await statusAsked();
+  await statusAsked();
+  // More than the window of frames that the viewer holds.
+  appendFileSync(file, steadyFrames(400, 6000));
+  for (let i = 0; i < 4; i++) await statusAsked();
+  expect([await viewportOf(page), await frameCountOf(page)]).toEqual([[0, 2000], 400]);
+  await page.getByRole('button', { name: 'Live' }).click();
+  await eventually(() => viewportOf(page)).toEqual([62_000, 64_000]);
+
+  writeFileSync(file, captureHead('other') + steadyFrames(0, 7));
+  await eventually(() => frameCountOf(page)).toBe(7);
+});
+
+test('a file that cannot be followed is refused', async () => {
+  const files = [
+    viewer.write('trace.json', gameTrace()),
+    viewer.write('stacks.txt', 'a;b 1\n'),
+    viewer.folder,
+  ];
+  for (const file of files)
+    expect(await gpulap(['view', file, '--follow', '--no-open'])).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/cannot be followed|is a folder/),
+    });
 });
 
 /** The options of a command that has a display, and the address that it gives its browser. */

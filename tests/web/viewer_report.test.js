@@ -34,7 +34,7 @@ async function openWatched(url) {
 
 test('it works from disk with no request, and has the numbers of stats', async () => {
   const file = viewer.write('game.json', gameTrace());
-  const { url } = await writeReport(file);
+  const url = `${(await writeReport(file)).url}#clip=false`;
   const { page, requests } = await openWatched(url);
   expect(await tableOf(page)).toEqual(await groupsOf(file));
   await page.mouse.click(...(await pointAt(page, 'Main', 27.5)));
@@ -48,7 +48,7 @@ test('it works from disk with no request, and has the numbers of stats', async (
   expect(await page.locator('.boxes div', { hasText: 'tick' }).getAttribute('data-value')).toBe(
     '8000000',
   );
-  expect(requests).toEqual([url]);
+  expect(requests).toEqual([url.split('#')[0]]);
 });
 
 test('past its size it keeps exact totals and the worst frames, and says so', async () => {

@@ -67,6 +67,7 @@ export function install(): GpuDebug {
       if (typeof document === 'object')
         unmount = mountPanel(new PanelModel({ ask: (request) => answer(recorder, request) }), {
           remembersPlace: true,
+          onClose: stop,
           createMoreButtons: createCaptureButtons,
         });
     },

@@ -17,6 +17,9 @@ import type {
 const NO_WEBGPU =
   'WebGPU is not available here, so there is nothing to time. It needs a secure context, and a runtime that has it.';
 
+const NO_DEVICE = 'The page has no WebGPU device yet. It may have found no adapter.';
+const LOST_DEVICE = 'The WebGPU device was destroyed or lost.';
+
 /** A line for each command. */
 export const captureTexts = new WeakMap<FrameCapture, string>();
 
@@ -117,6 +120,8 @@ export class ProbeRecording implements LiveRecording {
     c.liveView(sinceColumn, +spans, detailIndex(this.detail));
     const view = JSON.parse(core.takeText()) as PanelView;
     if (!hasWebGpu()) view.notice = NO_WEBGPU;
+    else if (this.devices.every(({ lost }) => lost))
+      view.notice = this.devices.length ? LOST_DEVICE : NO_DEVICE;
     return view;
   }
 

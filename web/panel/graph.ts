@@ -4,6 +4,7 @@ import { arrowOf, html, setText } from './dom.js';
 import { colourOf, REFERENCE_LINES_MS, type PanelModel, type Side } from './model.js';
 
 const COLUMN_PX = 6;
+const LABEL_PX = 11;
 
 export interface Graph {
   element: HTMLElement;
@@ -16,10 +17,8 @@ function drawLegend(legend: HTMLElement, segments: Segment[]): void {
     const row = (legend.children[index] ??
       legend.appendChild(html('li', {}, html('i'), html('span'), html('b')))) as HTMLElement;
     const [swatch, name, time] = row.children as unknown as [HTMLElement, Element, Element];
-    if (row.title !== label) {
-      row.title = name.textContent = label;
-      swatch.style.background = colourOf(colour);
-    }
+    if (row.title !== label) row.title = name.textContent = label;
+    swatch.style.background = colourOf(colour);
     setText(time, ms.toFixed(2));
   });
 }
@@ -37,7 +36,7 @@ export function createGraph(model: PanelModel, side: Side): Graph {
     html('div', { class: 'line' }, html('small', {}, String(ms))),
   );
   let columnCount = 0;
-  let drawnScaleMs = 0;
+  let drawnPxPerMs = 0;
 
   function freezeAt({ offsetX }: PointerEvent): void {
     model.freeze(
@@ -111,10 +110,15 @@ export function createGraph(model: PanelModel, side: Side): Graph {
           boxes[at + 2] ?? 0,
         );
     });
-    if (scaleMs === drawnScaleMs) return;
-    drawnScaleMs = scaleMs;
+    const pxPerMs = heightPx / scaleMs;
+    if (pxPerMs === drawnPxPerMs) return;
+    drawnPxPerMs = pxPerMs;
     REFERENCE_LINES_MS.forEach((ms, index) => {
-      (lines[index] as HTMLElement).style.top = `${100 - (100 * ms) / scaleMs}%`;
+      const line = lines[index] as HTMLElement;
+      line.style.top = `${100 - (100 * ms) / scaleMs}%`;
+      // On a slow page the lines come together, and only the upper one stays.
+      line.hidden = !index && ms * pxPerMs < LABEL_PX;
+      line.classList.toggle('low', ms * pxPerMs < LABEL_PX);
     });
   }
   return {

@@ -13,8 +13,11 @@ import { DETAILS } from '../core/exports.js';
 import { saveClock, type Clock } from '../probe/native.js';
 
 const REFRESH_MS = 300;
+/** Frames arrive up to half a second late, so a shorter silence means nothing. */
+const LEAST_IDLE_MS = 1500;
 const KEPT_COLUMNS = 160;
 const LEAST_SCALE_MS = 19;
+/** As many as LAP_LIVE_COLOURS. */
 const PALETTE = [
   '#5aa9ff',
   '#ffa552',
@@ -51,6 +54,8 @@ export class PanelModel {
   text = '';
   capture: FrameCapture | undefined;
   private since = 0;
+  /** When a new column last came. */
+  private newsMs = 0;
   private changed: (() => void) | undefined;
 
   constructor(
@@ -74,7 +79,7 @@ export class PanelModel {
   }
 
   private async refresh(): Promise<void> {
-    if (this.frozen !== undefined) return;
+    if (this.frozen !== undefined) return this.changed?.();
     const { spans, since } = this;
     const { view } = await this.profile
       .ask({ ask: 'view', since, spans })
@@ -88,6 +93,7 @@ export class PanelModel {
     for (const bar of view.bars) this.bars.set(bar.column, bar);
     for (const column of this.bars.keys())
       if (column <= view.legend.column - KEPT_COLUMNS) this.bars.delete(column);
+    if (view.legend.column !== this.legend?.column) this.newsMs = Date.now();
     this.since = view.legend.column;
     Object.assign(this, { legend: view.legend, detail: view.detail, notice: view.notice });
     this.changed?.();
@@ -96,6 +102,19 @@ export class PanelModel {
   /** The bar that the legends describe. */
   get described(): Bar | undefined {
     return this.frozen === undefined ? this.legend : this.bars.get(this.frozen);
+  }
+
+  /** Whole seconds since the last frame; 0 while frames come at their usual rate. */
+  get idleSeconds(): number {
+    const { column, fps } = this.legend ?? {};
+    const ms = column && this.frozen === undefined ? Date.now() - this.newsMs : 0;
+    return ms > Math.max(LEAST_IDLE_MS, fps ? 3000 / fps : 0) ? Math.round(ms / 1000) : 0;
+  }
+
+  get status(): string {
+    const { column, fps } = this.described ?? {};
+    if (this.idleSeconds) return `idle for ${this.idleSeconds} s`;
+    return fps ? `${fps} fps` : column ? 'on demand' : 'no frames yet';
   }
 
   /** The last `count` columns, from the oldest, and the time at the top of their graph. */
@@ -131,17 +150,27 @@ export class PanelModel {
   }
 
   nextDetail(): void {
-    this.detail = DETAILS[(DETAILS.indexOf(this.detail) + 1) % DETAILS.length] as Detail;
+    this.setDetail(DETAILS[(DETAILS.indexOf(this.detail) + 1) % DETAILS.length] as Detail);
+  }
+
+  setDetail(detail: Detail): void {
+    this.detail = detail;
     this.changed?.();
     void this.ask({ ask: 'detail', detail: this.detail });
   }
 
   /** Undefined after a failure, which the panel then shows. */
   ask(request: ProfileRequest): Promise<ProfileAnswer | undefined> {
-    return this.profile.ask(request).catch((error: unknown) => {
-      this.show(messageOf(error));
-      return undefined;
-    });
+    return this.profile.ask(request).then(
+      (answer) =>
+        request.ask === 'summary' && this.idleSeconds
+          ? { text: answer.text?.replace('\n', `\n${this.status}; before that: `) }
+          : answer,
+      (error: unknown) => {
+        this.show(messageOf(error));
+        return undefined;
+      },
+    );
   }
 
   /** Asks, and shows the answer. */

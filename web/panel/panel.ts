@@ -3,22 +3,14 @@
 import type { FrameCapture } from '../api/types.js';
 import { button, download, html, setText } from './dom.js';
 import { createGraph } from './graph.js';
+import { createHost } from './host.js';
 import { SIDES, type PanelModel } from './model.js';
-import styles from './panel.css';
-import { applyPlace, loadPlace, onDrag, savePlace } from './placement.js';
+import { applyPlace, loadPlace, onDrag, savePlace, type Place } from './placement.js';
 import { drawTimeline } from './timeline.js';
 
 const PADDING_PX = 10;
-/** A program's camera controls must not answer to these. Releases pass, or its drags would stick. */
-const OWN_EVENTS = [
-  'pointerdown',
-  'mousedown',
-  'touchstart',
-  'click',
-  'dblclick',
-  'wheel',
-  'keydown',
-];
+/** The graphs and their legends together are this many graphs high; see panel.css. */
+const HEIGHT_IN_GRAPHS = 3.7;
 
 function createActions(model: PanelModel, more: HTMLElement[]): HTMLElement {
   async function runAndLog(ask: 'capture' | 'measure' | 'summary'): Promise<void> {
@@ -46,6 +38,7 @@ function createActions(model: PanelModel, more: HTMLElement[]): HTMLElement {
 
 /** Returns the element, and a function that brings it up to date. */
 function createResult(model: PanelModel): [HTMLElement, (widthPx: number) => void] {
+  let shownText = '';
   const text = html('pre', { role: 'status' });
   const chart = html('div');
   const element = html(
@@ -64,36 +57,53 @@ function createResult(model: PanelModel): [HTMLElement, (widthPx: number) => voi
       element.hidden = !model.text;
       const { capture } = model;
       if (!capture) setText(text, model.text);
-      if (drawn[0] === capture && drawn[1] === widthPx) return;
-      drawn = [capture, widthPx];
-      chart.replaceChildren();
-      if (!capture) return;
-      const [head = '', ...lines] = model.text.split(/\n(?=#\d+ )/);
-      setText(text, head);
-      chart.append(drawTimeline(capture, lines, widthPx));
+      if (drawn[0] !== capture || drawn[1] !== widthPx) {
+        drawn = [capture, widthPx];
+        const [head = '', ...lines] = model.text.split(/\n(?=#\d+ )/);
+        chart.replaceChildren(...(capture ? drawTimeline(capture, lines, widthPx) : []));
+        if (capture) setText(text, head);
+      }
+      // In a low window a new result would open out of sight.
+      if (shownText !== model.text) element.parentElement?.scrollTo(0, model.text ? 1e6 : 0);
+      shownText = model.text;
     },
   ];
 }
 
-/** Returns a function that removes the panel. */
+/** Returns a function that removes the panel. The close button does that too, and calls `onClose`. */
 export function mountPanel(
   model: PanelModel,
   {
     remembersPlace,
     createMoreButtons,
-  }: { remembersPlace: boolean; createMoreButtons?: (model: PanelModel) => HTMLElement[] },
+    onClose,
+  }: {
+    remembersPlace: boolean;
+    onClose?: () => void;
+    createMoreButtons?: (model: PanelModel) => HTMLElement[];
+  },
 ): () => void {
   const status = html('output', { 'aria-live': 'off' });
   const detail = button('', 'What GPU time is divided into', () => {
     model.nextDetail();
+    remember({ detail: model.detail });
   });
   const spans = button(
     '',
     'Own time adds up to busy time. Full spans show passes that overlap',
     () => {
       model.toggleSpans();
+      remember({ spans: model.spans });
     },
   );
+  const collapse = button('', 'Collapse or expand the panel', () => {
+    remember({ isCollapsed: !wanted.isCollapsed });
+  });
+  collapse.className = 'collapse';
+  const close = button('✕', 'Close the panel', () => {
+    unmount();
+    onClose?.();
+  });
   const header = html(
     'header',
     { tabindex: 0, 'aria-label': 'Move the panel with the arrow keys' },
@@ -101,6 +111,8 @@ export function mountPanel(
     status,
     detail,
     spans,
+    collapse,
+    close,
     createActions(model, createMoreButtons?.(model) ?? []),
   );
   const corner = html('div', {
@@ -123,14 +135,21 @@ export function mountPanel(
   let wanted = loadPlace(remembersPlace);
   let place = applyPlace(panel, wanted);
 
+  const [host, stayOnTop] = createHost(panel);
+
   function draw(): void {
-    const fps = model.described?.fps;
+    const { isCollapsed } = wanted;
+    const times = SIDES.map(
+      (side) => `\n${side} ${model.described?.[side].ms.toFixed(2) ?? '–'} ms`,
+    );
+    stayOnTop();
+    panel.classList.toggle('collapsed', isCollapsed);
+    setText(collapse, isCollapsed ? '+' : '–');
     setText(
       status,
-      [fps ? `${fps} fps` : 'no frames yet', model.frozen === undefined ? '' : ' · frozen'].join(
-        '',
-      ),
+      model.status + (isCollapsed ? times.join('') : model.frozen === undefined ? '' : ' · frozen'),
     );
+    if (isCollapsed) return;
     setText(detail, `Per ${model.detail}`);
     setText(spans, model.spans ? 'Full spans' : 'Own time');
     setText(notice, model.notice ?? '');
@@ -144,11 +163,17 @@ export function mountPanel(
     draw();
   }
 
+  function remember(change: Partial<Place>): void {
+    wanted = { ...wanted, ...change };
+    if (remembersPlace) savePlace(wanted);
+    relocate();
+  }
+
   for (const handle of [header, corner]) {
     onDrag(
       handle,
       () => {
-        const from = { ...place, top: panel.offsetTop };
+        const from = { ...place, top: panel.getBoundingClientRect().top };
         return (x, y) => {
           wanted =
             handle === header
@@ -156,39 +181,26 @@ export function mountPanel(
               : {
                   ...from,
                   width: from.width + x,
-                  graphHeight: from.graphHeight + y / SIDES.length,
+                  graphHeight: from.graphHeight + y / HEIGHT_IN_GRAPHS,
                 };
           relocate();
         };
       },
       () => {
-        if (remembersPlace) savePlace((wanted = place));
+        remember(place);
       },
     );
   }
 
-  const host = document.createElement('gpulap-panel');
-  const root = host.attachShadow({ mode: 'open' });
-  const sheet = new CSSStyleSheet();
-  sheet.replaceSync(styles);
-  root.adoptedStyleSheets = [sheet];
-  root.append(panel);
-  for (const type of OWN_EVENTS)
-    host.addEventListener(
-      type,
-      (event) => {
-        event.stopPropagation();
-      },
-      { passive: true },
-    );
-  // Beside the body, which may not exist yet, and whose children belong to the program.
-  document.documentElement.append(host);
+  model.spans = wanted.spans ?? false;
+  if (wanted.detail) model.setDetail(wanted.detail);
   addEventListener('resize', relocate);
   const stopWatching = model.watch(draw);
-  draw();
-  return () => {
+  function unmount(): void {
     stopWatching();
     removeEventListener('resize', relocate);
     host.remove();
-  };
+  }
+  draw();
+  return unmount;
 }

@@ -66,7 +66,6 @@ export function GpuDebugPanel({ scene, onLog, onTrace, style }: GpuDebugPanelPro
   const [isOpen, setOpen] = useState(true);
   const [widthPx, setWidthPx] = useState(NARROW_PX);
   const isNarrow = widthPx < NARROW_PX;
-  const fps = model?.described?.fps;
 
   async function hand(
     ask: 'summary' | 'trace',
@@ -99,7 +98,7 @@ export function GpuDebugPanel({ scene, onLog, onTrace, style }: GpuDebugPanelPro
         />
         {isNarrow ? null : (
           <Text style={[styles.strong, styles.grow]} numberOfLines={1}>
-            {fps ? `gpulap · ${fps} fps` : 'gpulap'}
+            {model?.legend?.column ? `gpulap · ${model.status}` : 'gpulap'}
           </Text>
         )}
         <Button text={`Per ${model?.detail ?? 'dispatch'}`} onPress={() => model?.nextDetail()} />

@@ -50,7 +50,12 @@ const BACK_ENDS: Record<string, string> = {
 };
 const BUCKETS = 120;
 
-const columns = (): typeof COLUMNS => hasDurations() ? [...COLUMNS, ...(state.percentiles ? PERCENTILES : [])].filter(([column]) => column !== LEFT_OUT[chosenKind()]) : COLUMNS.slice(0, 1);
+const columns = (): typeof COLUMNS =>
+  hasDurations()
+    ? [...COLUMNS, ...(state.percentiles ? PERCENTILES : [])].filter(
+        ([column]) => column !== LEFT_OUT[chosenKind()],
+      )
+    : COLUMNS.slice(0, 1);
 const dimension = (): string =>
   DIMENSIONS.includes(state.by) || /^arg:./.test(state.by) ? state.by : 'name';
 const dimensions = (): string[] => [
@@ -130,7 +135,12 @@ export class Analysis {
 
   constructor() {
     const by = select('Group by', (value) => update({ by: value }));
-    this.tools = html('div', { class: 'tools' }, by, switchButton('percentiles', 'Percentiles', 'Add the p50, p95 and p99 of each row'));
+    this.tools = html(
+      'div',
+      { class: 'tools' },
+      by,
+      switchButton('percentiles', 'Percentiles', 'Add the p50, p95 and p99 of each row'),
+    );
     this.element = html(
       'div',
       { class: 'analysis' },
@@ -143,7 +153,10 @@ export class Analysis {
       () => all.forEach((requests) => requests.hold()),
       () => this.refresh(),
     );
-    watch(['by', 'sort', 'reverse', 'text', 'percentiles'], () => state.tab === 'analysis' && this.refresh());
+    watch(
+      ['by', 'sort', 'reverse', 'text', 'percentiles'],
+      () => state.tab === 'analysis' && this.refresh(),
+    );
     watch(['outline', 'by'], () => {
       setOptions(
         by,
@@ -162,7 +175,10 @@ export class Analysis {
   }
 
   async save(): Promise<void> {
-    saveCsv(dimension().replace(':', '-'), (await ask('table', { ...this.tableRequest(), csv: true })).words);
+    saveCsv(
+      dimension().replace(':', '-'),
+      (await ask('table', { ...this.tableRequest(), csv: true })).words,
+    );
   }
 
   private tableRequest(): object {
@@ -221,7 +237,11 @@ export class Analysis {
       groups.map((group) => groupRow(group, most)),
     );
     table.append(
-      html('tfoot', {}, html('tr', {}, html('th', { scope: 'row' }, `All ${count(groupCount)}`), ...cells(total))),
+      html(
+        'tfoot',
+        {},
+        html('tr', {}, html('th', { scope: 'row' }, `All ${count(groupCount)}`), ...cells(total)),
+      ),
     );
     const showMore = (limit: number): void => {
       this.limit = limit;

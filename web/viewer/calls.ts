@@ -9,7 +9,8 @@ import { actOn, FIRST_ROWS, heading, moreRows, saveCsv, tableOf } from './tables
 import { button, empty, numberCell, refill, swatch } from './widgets.js';
 
 export const PRUNED = 'There are too many call paths to keep, so the rarest are left out.';
-export const NOTHING = 'No time was measured here. Widen the scope, remove a filter, or choose spans or samples.';
+export const NOTHING =
+  'No time was measured here. Widen the scope, remove a filter, or choose spans or samples.';
 
 export const callName = (name: string): string =>
   name || (chosenKind() === 'samples' ? '(anonymous)' : nameOf(name));
@@ -17,12 +18,23 @@ export const callName = (name: string): string =>
 export const placeOf = ({ file, line }: Pick<Call, 'file' | 'line'>): string =>
   file && `${file}${line ? `:${line}` : ''}`;
 export const shortPlaceOf = (call: Call): string =>
-  placeOf({ ...call, file: call.file.replace(/[?#].*|\/$/g, '').split(/[/\\]/).pop() ?? '' });
+  placeOf({
+    ...call,
+    file:
+      call.file
+        .replace(/[?#].*|\/$/g, '')
+        .split(/[/\\]/)
+        .pop() ?? '',
+  });
 
 /** Opens the callers and callees of a function. */
 export function showFunction(id: number, label: string): void {
   markJump();
-  update({ subject: { by: 'function', id, label: label.slice(0, 200) }, tab: 'function', folded: state.folded.filter((pane) => pane !== 'panel') });
+  update({
+    subject: { by: 'function', id, label: label.slice(0, 200) },
+    tab: 'function',
+    folded: state.folded.filter((pane) => pane !== 'panel'),
+  });
 }
 export const showCall = (call: Call): void =>
   showFunction(call.id, `${callName(call.name)} ${placeOf(call)}`.trim());
@@ -77,7 +89,14 @@ export class CallTable {
 
   private request(): object {
     const { relation, sort } = this.listing;
-    return { ...scopeRequest(), relation, sort, path: this.root, text: state.text, limit: this.limit };
+    return {
+      ...scopeRequest(),
+      relation,
+      sort,
+      path: this.root,
+      text: state.text,
+      limit: this.limit,
+    };
   }
 
   private rowOf(call: Reply<'calls'>['rows'][0], path: number[], totalNs: number): HTMLElement {
@@ -99,7 +118,11 @@ export class CallTable {
     const opens = call.opens && this.listing.relation !== 'callees';
     const row = html(
       'tr',
-      { 'aria-level': depth + 1, 'data-key': key, ...(opens && { 'aria-expanded': String(this.opened.has(key)) }) },
+      {
+        'aria-level': depth + 1,
+        'data-key': key,
+        ...(opens && { 'aria-expanded': String(this.opened.has(key)) }),
+      },
       name,
       ...timeCells(call.self_ns),
       ...timeCells(call.total_ns),
@@ -114,20 +137,31 @@ export class CallTable {
   }
 
   /** Each opened row is followed by its own rows. */
-  private async rowsOf(reply: Reply<'calls'>, request: object, above: number[]): Promise<HTMLElement[]> {
+  private async rowsOf(
+    reply: Reply<'calls'>,
+    request: object,
+    above: number[],
+  ): Promise<HTMLElement[]> {
     const groups = reply.rows.map(async (call) => {
       const path = [...above, call.id];
       const [row, key] = [this.rowOf(call, path, reply.total_ns), path.join()];
       if (row.getAttribute('aria-expanded') !== 'true') return [row];
       // Only the top-down table filters the rows under a row.
       const text = this.listing.relation === 'children' ? state.text : '';
-      const asked = this.below.get(key) ?? ask('calls', { ...request, path, text }).catch((error: unknown) => error as Error);
+      const asked =
+        this.below.get(key) ??
+        ask('calls', { ...request, path, text }).catch((error: unknown) => error as Error);
       this.below.set(key, asked);
       const below = await asked;
-      const note = (words: string): HTMLElement => html('tr', {}, html('td', { colspan: 6, class: 'note' }, words));
+      const note = (words: string): HTMLElement =>
+        html('tr', {}, html('td', { colspan: 6, class: 'note' }, words));
       if (below instanceof Error) return [row, note(below.message)];
       const rest = below.row_count - below.rows.length;
-      return [row, ...(await this.rowsOf(below, request, path)), ...(rest ? [note(`and ${count(rest)} more`)] : [])];
+      return [
+        row,
+        ...(await this.rowsOf(below, request, path)),
+        ...(rest ? [note(`and ${count(rest)} more`)] : []),
+      ];
     });
     return (await Promise.all(groups)).flat();
   }
@@ -166,7 +200,9 @@ export class CallTable {
     refill(
       this.element,
       table,
-      ...(rows.length ? [] : [empty(state.text ? 'No function has such a name.' : 'There are none.')]),
+      ...(rows.length
+        ? []
+        : [empty(state.text ? 'No function has such a name.' : 'There are none.')]),
       ...moreRows(reply.rows.length, reply.row_count, showMore),
       ...(reply.pruned ? [empty(PRUNED)] : []),
     );
@@ -191,16 +227,36 @@ function createTree(tab: string, listing: Listing): Pane {
 }
 
 export const createBottomUp = (): Pane =>
-  createTree('bottom-up', { relation: 'callers', label: 'Bottom-up', firstHeading: 'Function, then its callers', sort: 'self_ns' });
+  createTree('bottom-up', {
+    relation: 'callers',
+    label: 'Bottom-up',
+    firstHeading: 'Function, then its callers',
+    sort: 'self_ns',
+  });
 
 export const createTopDown = (): Pane =>
-  createTree('top-down', { relation: 'children', label: 'Top-down', firstHeading: 'Function, then what it calls', sort: 'total_ns' });
+  createTree('top-down', {
+    relation: 'children',
+    label: 'Top-down',
+    firstHeading: 'Function, then what it calls',
+    sort: 'total_ns',
+  });
 
 export function createFunction(): Pane {
   const title = html('h3');
   const tables = [
-    new CallTable({ relation: 'callers', label: 'Callers', firstHeading: 'Called by', sort: 'total_ns' }),
-    new CallTable({ relation: 'callees', label: 'Callees', firstHeading: 'Calls', sort: 'total_ns' }),
+    new CallTable({
+      relation: 'callers',
+      label: 'Callers',
+      firstHeading: 'Called by',
+      sort: 'total_ns',
+    }),
+    new CallTable({
+      relation: 'callees',
+      label: 'Callees',
+      firstHeading: 'Calls',
+      sort: 'total_ns',
+    }),
   ];
   follow('function', tables, () => {
     title.textContent = state.subject?.label ?? '';
@@ -210,7 +266,12 @@ export function createFunction(): Pane {
     }
   });
   return {
-    element: html('div', { class: 'function' }, title, html('div', {}, ...tables.map(({ element }) => element))),
+    element: html(
+      'div',
+      { class: 'function' },
+      title,
+      html('div', {}, ...tables.map(({ element }) => element)),
+    ),
     save: async () => void (await Promise.all(tables.map((table) => table.save()))),
   };
 }

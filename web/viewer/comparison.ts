@@ -34,7 +34,9 @@ async function visit(row: ComparedRow, run: string, hasFrames: boolean): Promise
   const name = row.kind === 'total' ? '' : (run === 'base' && row.base_name) || row.name;
   await chooseRun(run);
   update({ search: name });
-  const { frame } = hasFrames ? await ask('frame', { worst: true, part: name, side: row.side }) : {};
+  const { frame } = hasFrames
+    ? await ask('frame', { worst: true, part: name, side: row.side })
+    : {};
   if (frame) return selectFrame(frame);
   const { found } = name ? await ask('search', { text: name }) : {};
   if (found) goTo(found);
@@ -46,15 +48,34 @@ function plotOf(plot: Distributions | undefined): HTMLElement {
   const bars = (side: 'base' | 'new', way: number): SVGElement =>
     svg('path', {
       class: side,
-      d: plot[side].map((height, bin) => (height ? `M${bin} ${way * 0.5}h0.9v${way * (1 + 12 * height)}h-0.9z` : '')).join(''),
+      d: plot[side]
+        .map((height, bin) =>
+          height ? `M${bin} ${way * 0.5}h0.9v${way * (1 + 12 * height)}h-0.9z` : '',
+        )
+        .join(''),
     });
   const picture = svg(
     'svg',
-    { viewBox: `0 -14 ${plot.base.length} 28`, preserveAspectRatio: 'none', role: 'img', 'aria-label': 'Both distributions' },
+    {
+      viewBox: `0 -14 ${plot.base.length} 28`,
+      preserveAspectRatio: 'none',
+      role: 'img',
+      'aria-label': 'Both distributions',
+    },
     bars('base', -1),
     bars('new', 1),
   );
-  return html('td', { class: 'both' }, html('div', {}, html('small', {}, time(plot.from_ns)), picture, html('small', {}, time(plot.to_ns))));
+  return html(
+    'td',
+    { class: 'both' },
+    html(
+      'div',
+      {},
+      html('small', {}, time(plot.from_ns)),
+      picture,
+      html('small', {}, time(plot.to_ns)),
+    ),
+  );
 }
 
 function rowOf(row: ComparedRow, plot: Distributions | undefined, hasFrames: boolean): HTMLElement {
@@ -63,7 +84,9 @@ function rowOf(row: ComparedRow, plot: Distributions | undefined, hasFrames: boo
   const timeCell = (run: string, ms: number | null): HTMLElement => {
     const ns = ms === null ? null : Math.round(ms * 1e6);
     const cell = numberCell(time(ns), ns);
-    const title = hasFrames ? `Go to its longest frame in the ${run} run` : `Find it in the ${run} run`;
+    const title = hasFrames
+      ? `Go to its longest frame in the ${run} run`
+      : `Find it in the ${run} run`;
     if (ns === null) return cell;
     const link = button(time(ns), title, () => void visit(row, run, hasFrames), 'link');
     link.dataset.key = `${run} ${row.side} ${row.name}`;
@@ -83,8 +106,17 @@ function rowOf(row: ComparedRow, plot: Distributions | undefined, hasFrames: boo
     ),
     timeCell('base', row.base_ms),
     timeCell('new', row.new_ms),
-    html('td', { title: low === null ? '' : `Between ${signed(low)} and ${signed(high)}` }, signed(row.change_percent)),
-    html('td', { class: 'outcome', title: reason }, html('b', {}, row.verdict), html('small', {}, reason)),
+    html(
+      'td',
+      { title: low === null ? '' : `Between ${signed(low)} and ${signed(high)}` },
+      signed(row.change_percent),
+    ),
+    html(
+      'td',
+      { class: 'outcome', title: reason },
+      html('b', {}, row.verdict),
+      html('small', {}, reason),
+    ),
     plotOf(plot),
   );
 }
@@ -94,7 +126,11 @@ export function createComparison(): HTMLElement {
   let shown: Comparison | undefined;
   let limit = FIRST_ROWS;
   function draw(): void {
-    if (!shown) return refill(pane, empty('Profiles with no times get no verdicts. The flame graph shows what changed.'));
+    if (!shown)
+      return refill(
+        pane,
+        empty('Profiles with no times get no verdicts. The flame graph shows what changed.'),
+      );
     const { result, histograms } = shown;
     const rows = [...result.totals, ...result.parts]
       .map((row, i) => ({ row, plot: histograms[i] }))
@@ -110,8 +146,14 @@ export function createComparison(): HTMLElement {
     refill(
       pane,
       html('p', { class: `headline ${result.verdict}` }, result.summary),
-      ...[...result.failures, ...result.warnings].map(({ text }) => html('p', { class: 'warning' }, text)),
-      tableOf('Comparison', headings, rows.slice(0, limit).map(({ row, plot }) => rowOf(row, plot, result.per === 'frame'))),
+      ...[...result.failures, ...result.warnings].map(({ text }) =>
+        html('p', { class: 'warning' }, text),
+      ),
+      tableOf(
+        'Comparison',
+        headings,
+        rows.slice(0, limit).map(({ row, plot }) => rowOf(row, plot, result.per === 'frame')),
+      ),
       ...moreRows(Math.min(limit, rows.length), rows.length, (more) => {
         limit = more;
         draw();

@@ -34,7 +34,12 @@ function heading(
 const section = (title: string, content: Child[]): Child[] =>
   content.length ? [html('h3', {}, title), ...content] : [];
 
-function placeLink(place: Pick<Place, 'duration'>, name: string, onClick: () => void, prefix = ''): HTMLElement {
+function placeLink(
+  place: Pick<Place, 'duration'>,
+  name: string,
+  onClick: () => void,
+  prefix = '',
+): HTMLElement {
   return html(
     'div',
     { class: 'place' },
@@ -53,7 +58,8 @@ function spanDetails({ row, track, lane, value }: NonNullable<typeof selection.s
       : track.kind === 'unclosed'
         ? 'It has no end. It is drawn to the end of the trace, and is in no total.'
         : COUNTER_NOTES[row.classification];
-  const isHere = (end: ArrowEnd): boolean => end.lane === lane && end.start === row.start && end.rank === row.rank;
+  const isHere = (end: ArrowEnd): boolean =>
+    end.lane === lane && end.start === row.start && end.rank === row.rank;
   const flows = selection.arrows.slice(0, 50).map(({ tail, head }) => {
     const end = isHere(tail) ? head : tail;
     return placeLink(
@@ -138,7 +144,9 @@ function comparisonRow(
 
 /** A part that is a pass of this frame leads to it: to the longest, if it ran several times. */
 function partName({ passes = [] }: Frame, { name, side }: Frame['parts'][0]): HTMLElement {
-  const [longest] = passes.filter((pass) => side === 'GPU' && pass.name === name).sort((a, b) => b.duration - a.duration);
+  const [longest] = passes
+    .filter((pass) => side === 'GPU' && pass.name === name)
+    .sort((a, b) => b.duration - a.duration);
   return longest
     ? button(nameOf(name), `Go to ${name}`, () => goTo(longest), 'link')
     : html('span', { title: name }, nameOf(name));

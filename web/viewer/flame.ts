@@ -16,7 +16,8 @@ type Box = Reply<'flame'>['boxes'][0];
 /** A change of this share of a box's time gets the full colour. */
 const FULL_CHANGE = 0.4;
 
-export const canShowDifference = (): boolean => trace.base_name !== undefined && state.run !== 'base';
+export const canShowDifference = (): boolean =>
+  trace.base_name !== undefined && state.run !== 'base';
 
 function differenceFill({ total_ns: ns }: Box, baseNs: number): string {
   const strength = Math.min(Math.abs(ns - baseNs) / Math.max(ns, baseNs, 1) / FULL_CHANGE, 1);
@@ -28,7 +29,11 @@ function tooltipOf(box: Box, name: string, totalNs: number): Child[] {
   const notes = [
     placeOf(box),
     `${percent(box.total_ns, totalNs)} of all · self ${time(box.self_ns)} · ${counted(box.count, chosenKind() === 'samples' ? 'sample' : 'call')}`,
-    baseNs === undefined ? '' : baseNs ? `${change(box.total_ns - baseNs)} from ${time(baseNs)} in the base run` : 'The base run has no such call path',
+    baseNs === undefined
+      ? ''
+      : baseNs
+        ? `${change(box.total_ns - baseNs)} from ${time(baseNs)} in the base run`
+        : 'The base run has no such call path',
   ];
   return [
     html('div', {}, swatch(box.colour), html('b', {}, name), html('span', {}, time(box.total_ns))),
@@ -38,10 +43,23 @@ function tooltipOf(box: Box, name: string, totalNs: number): Child[] {
 
 function captionOf({ boxes, focus_depth: depth, frames }: Reply<'flame'>): Child[] {
   const focus = boxes[depth];
-  const scaled = frames ? ` The base run’s times are scaled to this run’s ${count(frames)} frames.` : '';
+  const scaled = frames
+    ? ` The base run’s times are scaled to this run’s ${count(frames)} frames.`
+    : '';
   return [
-    ...(focus && depth ? [button(`Callers and callees of ${callName(focus.name)}`, 'Its callers and callees', () => showCall(focus), 'link')] : []),
-    ...(frames === undefined ? [] : [html('small', {}, `Red grew and blue shrank. The widths are the new run’s.${scaled}`)]),
+    ...(focus && depth
+      ? [
+          button(
+            `Callers and callees of ${callName(focus.name)}`,
+            'Its callers and callees',
+            () => showCall(focus),
+            'link',
+          ),
+        ]
+      : []),
+    ...(frames === undefined
+      ? []
+      : [html('small', {}, `Red grew and blue shrank. The widths are the new run’s.${scaled}`)]),
   ];
 }
 
@@ -55,9 +73,14 @@ function drawFlame(pane: HTMLElement, reply: Reply<'flame'>): void {
   for (const box of boxes) {
     path.length = Math.max(box.depth - 1, 0);
     if (box.depth) path.push(box.id);
-    const [focus, name, share] = [[...path], box.depth ? callName(box.name) : 'All', Math.min(box.total_ns / focusNs, 1)];
+    const [focus, name, share] = [
+      [...path],
+      box.depth ? callName(box.name) : 'All',
+      Math.min(box.total_ns / focusNs, 1),
+    ];
     const label = `${box.name} ${placeOf(box)}`.toLowerCase();
-    const isFaint = box.depth < focusDepth || (box.depth > 0 && !wanted.every((text) => label.includes(text)));
+    const isFaint =
+      box.depth < focusDepth || (box.depth > 0 && !wanted.every((text) => label.includes(text)));
     const element = html(
       'div',
       { class: isFaint ? 'faint' : '', 'data-value': box.total_ns, 'data-key': focus.join() },
@@ -83,7 +106,12 @@ function drawFlame(pane: HTMLElement, reply: Reply<'flame'>): void {
   graph.style.height = `${(boxes.reduce((most, box) => Math.max(most, box.depth), 0) + 1) * LANE_PX}px`;
   graph.onpointerleave = hideTooltip;
   hideTooltip();
-  refill(pane, html('p', { class: 'caption' }, ...captionOf(reply)), graph, ...(pruned ? [empty(PRUNED)] : []));
+  refill(
+    pane,
+    html('p', { class: 'caption' }, ...captionOf(reply)),
+    graph,
+    ...(pruned ? [empty(PRUNED)] : []),
+  );
 }
 
 export function createFlame(): HTMLElement {

@@ -27,8 +27,14 @@ function summary(): string {
 function createRunChoice(): HTMLElement {
   const runs = { base: trace.base_name, new: trace.new_name };
   const buttons = Object.entries(runs).map(([run, name]) => {
-    const made = button(`${run === 'base' ? 'Base' : 'New'}: ${name}`, `Show the ${run} run`, () => void chooseRun(run));
-    watch(['outline'], () => made.setAttribute('aria-pressed', String((state.run === 'base') === (run === 'base'))));
+    const made = button(
+      `${run === 'base' ? 'Base' : 'New'}: ${name}`,
+      `Show the ${run} run`,
+      () => void chooseRun(run),
+    );
+    watch(['outline'], () =>
+      made.setAttribute('aria-pressed', String((state.run === 'base') === (run === 'base'))),
+    );
     return made;
   });
   return html('div', { class: 'choice runs', role: 'group', 'aria-label': 'Run' }, ...buttons);
@@ -37,7 +43,11 @@ function createRunChoice(): HTMLElement {
 export function createHeader(search: HTMLElement, help: HTMLDialogElement): HTMLElement {
   const [name, facts] = [html('h1'), html('small', { class: 'facts' })];
   const live = button('Live', 'Follow the latest frames (0)', () => update({ view: null }), 'live');
-  const own = switchButton('own', 'Own time', 'Pale what children or earlier GPU commands cover (O)');
+  const own = switchButton(
+    'own',
+    'Own time',
+    'Pale what children or earlier GPU commands cover (O)',
+  );
   const flows = switchButton('flows', 'Flows', 'Draw the flows in view, where they are few (L)');
   watch(['outline', 'view'], () => {
     document.title = `${trace.name} · gpulap`;
@@ -114,7 +124,12 @@ export function createNotices(): HTMLElement {
       () => toggleFolded('warnings'),
       'link folds',
     );
-    refill(notices, ...(all.length ? [fold] : []), ...(verdict ? [html('p', { class: 'verdict' }, verdict)] : []), ...lines);
+    refill(
+      notices,
+      ...(all.length ? [fold] : []),
+      ...(verdict ? [html('p', { class: 'verdict' }, verdict)] : []),
+      ...lines,
+    );
   }
   watch(['outline', 'folded'], draw);
   return notices;

@@ -42,7 +42,16 @@ export class Labels {
     const isPinned = (row: TrackRow): boolean => state.pinned.includes(row.key);
     const wanted = new Map(
       rows.map((row) => [
-        [row.key, topOf(row), row.height, row.isFolded, row.isStuck, row.label, row.note, isPinned(row)].join(),
+        [
+          row.key,
+          topOf(row),
+          row.height,
+          row.isFolded,
+          row.isStuck,
+          row.label,
+          row.note,
+          isPinned(row),
+        ].join(),
         row,
       ]),
     );
@@ -56,7 +65,10 @@ export class Labels {
         if (!label.isConnected)
           box.insertBefore(label, above?.parentNode === box ? above.nextSibling : box.firstChild);
         // A row under the pinned ones takes no focus.
-        label.inert = !row.isStuck && layout.stuckPx > 0 && row.top + row.height <= state.scroll + layout.stuckPx;
+        label.inert =
+          !row.isStuck &&
+          layout.stuckPx > 0 &&
+          row.top + row.height <= state.scroll + layout.stuckPx;
         this.shown.set(key, (above = label));
       }
     });
@@ -82,7 +94,10 @@ export function createGutterEdge(): HTMLElement {
   };
   watch(['sizes'], () => {
     const px = state.sizes.gutter;
-    document.body.style.setProperty('--gutter', px ? `clamp(${LEAST_GUTTER_PX}px, ${px}px, 60vw)` : '');
+    document.body.style.setProperty(
+      '--gutter',
+      px ? `clamp(${LEAST_GUTTER_PX}px, ${px}px, 60vw)` : '',
+    );
   });
   return edge;
 }

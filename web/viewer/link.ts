@@ -81,7 +81,11 @@ addEventListener(
     release = new Promise((resolve) => {
       const ending = new AbortController();
       for (const type of ['pointerup', 'pointercancel', 'pointerleave', 'contextmenu'])
-        document.documentElement.addEventListener(type, () => (ending.abort(), setTimeout(resolve)), { signal: ending.signal });
+        document.documentElement.addEventListener(
+          type,
+          () => (ending.abort(), setTimeout(resolve)),
+          { signal: ending.signal },
+        );
     });
   },
   true,
@@ -102,12 +106,12 @@ export async function ask<Name extends Ask>(
   name: Name,
   request: object = {},
 ): Promise<Reply<Name>> {
-  const bytes = await transport(JSON.stringify({ ask: name, ...(state.run === 'base' && { run: 'base' }), ...request })).catch(
-    (error: unknown) => {
-      if (error instanceof Gone) link.onGone();
-      throw error;
-    },
-  );
+  const bytes = await transport(
+    JSON.stringify({ ask: name, ...(state.run === 'base' && { run: 'base' }), ...request }),
+  ).catch((error: unknown) => {
+    if (error instanceof Gone) link.onGone();
+    throw error;
+  });
   const size = new DataView(bytes).getUint32(0, true);
   const reply = JSON.parse(
     new TextDecoder().decode(new Uint8Array(bytes, 4, size)),

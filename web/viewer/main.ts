@@ -14,7 +14,8 @@ async function run(): Promise<void> {
     // The file has been replaced by one that has no frames yet.
     if (!status.has_trace && !splash.isConnected) return location.replace(location.search);
     if (!status.has_trace) showProgress(status);
-    else if (splash.isConnected || (state.run !== 'base' && status.generation !== link.generation)) await showOutline();
+    else if (splash.isConnected || (state.run !== 'base' && status.generation !== link.generation))
+      await showOutline();
     if (status.phase === 'ready' && !status.has_trace)
       throw new Error('The run ended with no frames.');
     if (status.phase === 'ready') return;

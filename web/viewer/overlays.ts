@@ -41,7 +41,8 @@ export function drawRuler(picture: Picture): void {
   for (const ns of times) {
     fill(paint, theme.line, 1, Math.round(xOf(ns)), 6, 1, RULER_PX - 6);
     paint.fillStyle = theme.faint;
-    const text = isDeep && ns !== first ? `+${exactTime(ns - first)}` : exactTime(ns, step, range[1]);
+    const text =
+      isDeep && ns !== first ? `+${exactTime(ns - first)}` : exactTime(ns, step, range[1]);
     if (xOf(ns) + 6 + paint.measureText(text).width < width)
       paint.fillText(text, Math.round(xOf(ns)) + 5, RULER_PX / 2);
   }
@@ -69,14 +70,21 @@ export function drawInterval({ paint, width, height, xOf }: Picture, [from, to]:
 }
 
 /** Those of the last picture, in the pixels of the rows. */
-export const drawnArrows: { arrow: Arrow; line: Path2D; ends: [Range, Range]; isSelected: boolean }[] = [];
+export const drawnArrows: {
+  arrow: Arrow;
+  line: Path2D;
+  ends: [Range, Range];
+  isSelected: boolean;
+}[] = [];
 const aiming = new OffscreenCanvas(1, 1).getContext('2d') as OffscreenCanvasRenderingContext2D;
 aiming.lineWidth = 9;
 
 /** The far end of the arrow at a point. Only the selection's arrows lie over the spans. */
 export function arrowEndAt([x, y]: Range, isOnSpan: boolean): ArrowEnd | undefined {
   const hit = drawnArrows
-    .filter(({ line, isSelected }) => (isSelected || !isOnSpan) && aiming.isPointInStroke(line, x, y))
+    .filter(
+      ({ line, isSelected }) => (isSelected || !isOnSpan) && aiming.isPointInStroke(line, x, y),
+    )
     .at(-1);
   const [toTail = 0, toHead = 0] = hit?.ends.map((end) => Math.hypot(end[0] - x, end[1] - y)) ?? [];
   return hit && (toTail <= toHead ? hit.arrow.head : hit.arrow.tail);
@@ -97,7 +105,15 @@ export function drawArrow(
   line.moveTo(x0, y0);
   line.bezierCurveTo(x0 + bend, y0, x1 - bend, y1, x1 - 4, y1);
   paint.stroke(line);
-  drawnArrows.push({ arrow, line, ends: [[x0, y0], [x1, y1]], isSelected });
+  drawnArrows.push({
+    arrow,
+    line,
+    ends: [
+      [x0, y0],
+      [x1, y1],
+    ],
+    isSelected,
+  });
   paint.beginPath();
   paint.arc(x0, y0, 2, 0, 7);
   paint.moveTo(x1 + 1, y1);

@@ -24,7 +24,15 @@ const TITLES = {
 };
 type Tab = keyof typeof TITLES;
 export const TABS = Object.keys(TITLES) as Tab[];
-const SHOWN_ORDER: Tab[] = ['comparison', 'analysis', 'flame', 'top-down', 'bottom-up', 'function', 'captured'];
+const SHOWN_ORDER: Tab[] = [
+  'comparison',
+  'analysis',
+  'flame',
+  'top-down',
+  'bottom-up',
+  'function',
+  'captured',
+];
 const LEAST_PX = 72;
 /** Below this width the selection covers the tabs. styles/panel.css has the same. */
 const isNarrow = matchMedia('(max-width: 900px)');
@@ -66,16 +74,49 @@ export function createPanel(): HTMLElement {
   };
   const tabs = SHOWN_ORDER.map((tab): [Tab, HTMLElement] => [
     tab,
-    Object.assign(button(TITLES[tab], `${TITLES[tab]} (${TABS.indexOf(tab) + 1})`, () => showTab(tab)), { role: 'tab' }),
+    Object.assign(
+      button(TITLES[tab], `${TITLES[tab]} (${TABS.indexOf(tab) + 1})`, () => showTab(tab)),
+      { role: 'tab' },
+    ),
   ]);
   const threads = createThreadChoice();
-  const difference = switchButton('difference', 'Difference', 'Colour the whole trace by its change from the base run');
+  const difference = switchButton(
+    'difference',
+    'Difference',
+    'Colour the whole trace by its change from the base run',
+  );
   const filter = textBox('text', 'Filter rows');
-  const save = button('CSV', 'Save every row of this table as CSV', () => void panes[state.tab as Tab].save?.());
+  const save = button(
+    'CSV',
+    'Save every row of this table as CSV',
+    () => void panes[state.tab as Tab].save?.(),
+  );
   const fold = button('', 'Fold or unfold this pane (B)', () => toggleFolded('panel'), 'icon fold');
-  const tools = html('div', { class: 'toolbar' }, scopeBar.element, analysis.tools, threads, difference, filter, save);
-  const bar = html('div', { class: 'bar' }, html('div', { role: 'tablist' }, ...tabs.map(([, tab]) => tab)), analysis.footnote, fold);
-  const tabbed = html('div', { class: 'tabs' }, bar, tools, scopeBar.chips, ...TABS.map((tab) => panes[tab].element));
+  const tools = html(
+    'div',
+    { class: 'toolbar' },
+    scopeBar.element,
+    analysis.tools,
+    threads,
+    difference,
+    filter,
+    save,
+  );
+  const bar = html(
+    'div',
+    { class: 'bar' },
+    html('div', { role: 'tablist' }, ...tabs.map(([, tab]) => tab)),
+    analysis.footnote,
+    fold,
+  );
+  const tabbed = html(
+    'div',
+    { class: 'tabs' },
+    bar,
+    tools,
+    scopeBar.chips,
+    ...TABS.map((tab) => panes[tab].element),
+  );
   const details = createDetails();
   const panel = html('section', { class: 'panel' }, tabbed, details);
   panel.append(createSplitter(panel));
@@ -89,7 +130,8 @@ export function createPanel(): HTMLElement {
       panes[tab].element.hidden = tab !== shown;
     }
     tools.hidden = shown === 'captured';
-    scopeBar.element.hidden = scopeBar.chips.hidden = shown === 'captured' || shown === 'comparison';
+    scopeBar.element.hidden = scopeBar.chips.hidden =
+      shown === 'captured' || shown === 'comparison';
     analysis.tools.hidden = analysis.footnote.hidden = shown !== 'analysis';
     threads.hidden = shown === 'analysis' || shown === 'comparison';
     difference.hidden = shown !== 'flame' || !canShowDifference();
@@ -99,7 +141,8 @@ export function createPanel(): HTMLElement {
     const isFolded = state.folded.includes('panel') && trace.has_timeline;
     panel.classList.toggle('folded', isFolded);
     fold.setAttribute('aria-expanded', String(!isFolded));
-    panel.style.height = state.sizes.panel && !isFolded ? `${Math.max(state.sizes.panel, LEAST_PX)}px` : '';
+    panel.style.height =
+      state.sizes.panel && !isFolded ? `${Math.max(state.sizes.panel, LEAST_PX)}px` : '';
   });
   // What the selection covers takes no focus, and a tab that is chosen comes out from under it.
   const cover = (): void => {

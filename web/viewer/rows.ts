@@ -37,15 +37,22 @@ export interface TrackRow {
   isStuck?: boolean;
 }
 
-export const layout = { rows: [] as TrackRow[], height: 0, /** The height of the rows that stay on the screen. */ stuckPx: 0 };
+export const layout = {
+  rows: [] as TrackRow[],
+  height: 0,
+  /** The height of the rows that stay on the screen. */ stuckPx: 0,
+};
 /** Pinned rows that are taller than this share of the timeline scroll with the others. */
 const MOST_STUCK_SHARE = 0.7;
 
 const isGpu = (thread: Owner): boolean => /^gpu \d/.test(thread.id);
 const isMain = (thread: Owner): boolean =>
-  /^(CrRendererMain|CrBrowserMain|GeckoMain|JavaScriptMainThread|main( ?thread)?)$/i.test(thread.name) ||
+  /^(CrRendererMain|CrBrowserMain|GeckoMain|JavaScriptMainThread|main( ?thread)?)$/i.test(
+    thread.name,
+  ) ||
   (!trace.is_capture && thread.id === trace.processes[thread.process]?.id);
-const rankOf = (thread: Owner): number => (thread.id === 'frames' ? 0 : isGpu(thread) ? 1 : isMain(thread) ? 2 : 3);
+const rankOf = (thread: Owner): number =>
+  thread.id === 'frames' ? 0 : isGpu(thread) ? 1 : isMain(thread) ? 2 : 3;
 
 export function threadLabel(thread: Owner): string {
   if (thread.name || !thread.id) return thread.name || 'Main';
@@ -131,7 +138,8 @@ function trackRow(
   const isCounter = track.kind === 'counters';
   const canFold = isCounter || track.lanes > 1;
   const isCentral = track.kind === 'sync' || track.kind === 'stacks' || track.kind === trace.kind;
-  const startsFolded = !(isCentral && deepTrackCount <= FEW_TRACKS) && track.lanes > (isCentral ? 64 : 4);
+  const startsFolded =
+    !(isCentral && deepTrackCount <= FEW_TRACKS) && track.lanes > (isCentral ? 64 : 4);
   const isFolded = canFold && toggled.has(key) !== startsFolded;
   const continues = !isCounter && above?.thread === track.thread;
   const shownLanes = isFolded ? Math.min(track.lanes, FOLDED_LANES) : track.lanes;
@@ -297,7 +305,9 @@ export function revealLane(lane: number, visiblePx: number, toTop = false): void
   const top = laneTop(row, lane - track.lane);
   const roomPx = toTop ? (layout.stuckPx + visiblePx) / 2 : visiblePx - LANE_PX;
   if (row.isStuck || (top >= state.scroll + layout.stuckPx && top <= state.scroll + roomPx)) return;
-  const abovePx = toTop ? layout.stuckPx + HEADING_PX + PADDING_PX : (layout.stuckPx + visiblePx) / 2;
+  const abovePx = toTop
+    ? layout.stuckPx + HEADING_PX + PADDING_PX
+    : (layout.stuckPx + visiblePx) / 2;
   update({ scroll: Math.max(0, Math.round(top - abovePx)) });
 }
 

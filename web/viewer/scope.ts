@@ -21,14 +21,19 @@ const KIND_WORDS: Record<string, string> = {
 /** The edges of the histogram's bins, once one has come. */
 export const binEdges: (number | null)[] = [];
 
-const totalTracks = (): Track[] => (trace.shortened ? [] : trace.tracks.filter((track) => track.class === 'total'));
+const totalTracks = (): Track[] =>
+  trace.shortened ? [] : trace.tracks.filter((track) => track.class === 'total');
 const rowCount = (kind: string): number =>
-  kind === 'totals' ? totalTracks().reduce((sum, { rows }) => sum + rows, 0) : (trace.rows[kind] ?? 0);
+  kind === 'totals'
+    ? totalTracks().reduce((sum, { rows }) => sum + rows, 0)
+    : (trace.rows[kind] ?? 0);
 
 /** A program that was recorded with no timeline has only its frames as spans. */
 const hasOnlyTotals = (): boolean =>
   totalTracks().some(({ category }) => category === 'cpu') &&
-  trace.tracks.every((track) => track.kind !== 'sync' || track.category === 'frame' || track.category === 'gap');
+  trace.tracks.every(
+    (track) => track.kind !== 'sync' || track.category === 'frame' || track.category === 'gap',
+  );
 
 export function chosenKind(): string {
   return (
@@ -138,7 +143,11 @@ export function startScopeBar(): void {
   const kinds = select('Kind of rows', (kind) =>
     update({ kind, filters: [], bins: null, focus: [] }),
   );
-  const clip = switchButton('clip', 'Clip', 'Cut spans to the range. Otherwise it takes those that start there, whole, as gpulap stats does');
+  const clip = switchButton(
+    'clip',
+    'Clip',
+    'Cut spans to the range. Otherwise it takes those that start there, whole, as gpulap stats does',
+  );
   // A brush is a part of the range, and ends when that moves.
   watch(['view'], () => state.scope === 'viewport' && update({ during: null }));
   scopeBar.element.append(

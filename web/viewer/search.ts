@@ -14,7 +14,8 @@ export const searchHits = { counts: new Uint32Array(), listeners: [] as (() => v
 export function createSearch(): { element: HTMLElement; input: HTMLInputElement } {
   const input = Object.assign(textBox('search', 'Search names'), {
     placeholder: 'Search  /',
-    title: 'Search names, counters and the values of arguments, or type “frame 12” or arg:KEY=VALUE',
+    title:
+      'Search names, counters and the values of arguments, or type “frame 12” or arg:KEY=VALUE',
   });
   const tally = html('output');
   let cursor: { time: number; row: number; place: string } | undefined;

@@ -67,8 +67,7 @@ export async function stepSelection(across: number, down: number): Promise<void>
     ...(across && { rank: row.rank }),
     step: across || Math.max(down, 0),
   });
-  if (next && (down <= 0 || next.start <= row.start + row.duration))
-    moveTo(next);
+  if (next && (down <= 0 || next.start <= row.start + row.duration)) moveTo(next);
 }
 
 export function selectedRange(): { start: number; duration: number } | undefined {
@@ -103,7 +102,12 @@ export function startSelection(): void {
   watch(['span', 'outline'], () => {
     const track = state.span && trackOfKey(state.span[0]);
     if (state.span && track)
-      return span.want({ lane: track.lane + state.span[1], time: state.span[2], rank: state.span[3] ?? 0, full: true });
+      return span.want({
+        lane: track.lane + state.span[1],
+        time: state.span[2],
+        rank: state.span[3] ?? 0,
+        full: true,
+      });
     span.reset();
     arrows.reset();
     [selection.span, selection.arrows] = [undefined, []];

@@ -21,10 +21,18 @@ watch(['sizes'], () => document.querySelectorAll<HTMLElement>('[data-size]').for
 
 /** Columns of one name have one width in every table. */
 export function heading(column: string, title: string, sorting?: Sorting): HTMLElement {
-  const grip = html('span', { class: 'grip', title: 'Drag to resize, or press Shift and an arrow' });
+  const grip = html('span', {
+    class: 'grip',
+    title: 'Drag to resize, or press Shift and an arrow',
+  });
   const cell = html(
     'th',
-    { scope: 'col', class: column, 'data-size': column, ...(sorting?.order && { 'aria-sort': sorting.order }) },
+    {
+      scope: 'col',
+      class: column,
+      'data-size': column,
+      ...(sorting?.order && { 'aria-sort': sorting.order }),
+    },
     sorting ? button(title, `Sort by ${title.toLowerCase()}`, sorting.onSort) : title,
     grip,
   );
@@ -60,7 +68,9 @@ export function actOn(row: HTMLElement, act: (event: MouseEvent | KeyboardEvent)
     if (!isOnButton && (getSelection()?.isCollapsed !== false || event.shiftKey)) act(event);
   };
   row.onkeydown = (event) => {
-    const next = { ArrowUp: row.previousElementSibling, ArrowDown: row.nextElementSibling }[event.key];
+    const next = { ArrowUp: row.previousElementSibling, ArrowDown: row.nextElementSibling }[
+      event.key
+    ];
     if (event.key === 'Enter' && event.target === row) act(event);
     if (!(next instanceof HTMLElement)) return;
     event.preventDefault();
@@ -70,10 +80,24 @@ export function actOn(row: HTMLElement, act: (event: MouseEvent | KeyboardEvent)
 }
 
 /** The line under a table that is cut short; nothing if it is whole. */
-export function moreRows(shown: number, all: number, onMore: (limit: number) => void): HTMLElement[] {
-  const more = button('Show more', 'Show more rows', () => onMore(Math.min(shown * 4, MOST_ROWS)), 'link');
+export function moreRows(
+  shown: number,
+  all: number,
+  onMore: (limit: number) => void,
+): HTMLElement[] {
+  const more = button(
+    'Show more',
+    'Show more rows',
+    () => onMore(Math.min(shown * 4, MOST_ROWS)),
+    'link',
+  );
   return shown < all
-    ? [empty(`The first ${count(shown)} of ${count(all)}. `, shown < MOST_ROWS ? more : 'Filter to see the others.')]
+    ? [
+        empty(
+          `The first ${count(shown)} of ${count(all)}. `,
+          shown < MOST_ROWS ? more : 'Filter to see the others.',
+        ),
+      ]
     : [];
 }
 

@@ -39,4 +39,3 @@ export function createThreadChoice(): HTMLElement {
   });
   return html('div', { class: 'tools' }, threads);
 }
-

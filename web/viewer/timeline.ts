@@ -235,7 +235,9 @@ export class Timeline {
 
   private drawLanes(picture: Picture, rows: TrackRow[]): void {
     const { paint, height } = picture;
-    const lanes = visibleLanes(state.scroll, state.scroll + height).filter(([row]) => rows.includes(row));
+    const lanes = visibleLanes(state.scroll, state.scroll + height).filter(([row]) =>
+      rows.includes(row),
+    );
     const spans = new SpanBatch(paint, lanes.length);
     const later: (() => void)[] = []; // over the gaps
     for (const [row, lane] of lanes) {
@@ -344,7 +346,10 @@ export class Timeline {
       paint.beginPath();
       paint.rect(0, state.scroll + top, width, partPx);
       paint.clip();
-      this.drawRows(picture, rows.filter((row) => Boolean(row.isStuck) === isStuck));
+      this.drawRows(
+        picture,
+        rows.filter((row) => Boolean(row.isStuck) === isStuck),
+      );
       paint.restore();
     }
     if (layout.stuckPx) fill(paint, theme.faint, 1, 0, state.scroll + layout.stuckPx - 1, width, 1);

@@ -63,11 +63,15 @@ static double sum_columns(lap_live *live, lap_live_side side, uint32_t last, uin
   return whole_ns > 0 ? whole_count * 1e9 / whole_ns : 0;
 }
 
-// A part gets the next colour when it is first shown, and keeps it.
-static uint32_t colour_of(lap_live *live, lap_live_side side, lap_string_id name) {
+// A part gets the next colour when it is first shown. It keeps that unless a larger part of the
+// legend looks the same. `taken` has a bit for each look in the legend, and is NULL for a column.
+static uint32_t colour_of(lap_live *live, lap_live_side side, lap_string_id name, uint32_t *taken) {
   if (!LAP_RESERVE(live->colours, name + 1)) return 0;
-  if (!live->colours.items[name]) live->colours.items[name] = ++live->colour_counts[side];
-  return live->colours.items[name];
+  uint32_t *colour = &live->colours.items[name];
+  while (!*colour || (taken && *taken >> *colour % LAP_LIVE_COLOURS & 1))
+    *colour = ++live->colour_counts[side];
+  if (taken) *taken |= 1U << *colour % LAP_LIVE_COLOURS;
+  return *colour;
 }
 
 static void put_segment(lap_json_writer *json, const lap_text *label, double ms, uint32_t colour) {
@@ -78,7 +82,9 @@ static void put_segment(lap_json_writer *json, const lap_text *label, double ms,
   lap_json_close_object(json);
 }
 
-static void put_stack(lap_live *live, lap_json_writer *json, lap_live_side side, bool by_span) {
+static void put_stack(lap_live *live, lap_json_writer *json, lap_live_side side, bool by_span,
+                      bool is_legend) {
+  uint32_t taken = 0;
   lap_tally *tally = &live->scratch;
   const double ms_per_ns = tally->frame_count ? 1e-6 / tally->frame_count : 0;
   double rest_ms = (by_span ? tally->span_ns : tally->own_ns) * ms_per_ns;
@@ -92,6 +98,8 @@ static void put_stack(lap_live *live, lap_json_writer *json, lap_live_side side,
                                          : " at vsync");
   else if (side == LAP_LIVE_GPU && live->lacks_timer)
     lap_text_put(&text, ": no timestamp-query on this device");
+  else if (side == LAP_LIVE_GPU && live->last_column)
+    lap_text_put(&text, ": no timed work in these frames");
   lap_json_open_object(json, lap_live_side_names[side]);
   lap_json_put_str(json, "title", lap_text_view(&text));
   lap_json_put_double(json, "ms", rest_ms, 4);
@@ -103,7 +111,7 @@ static void put_stack(lap_live *live, lap_json_writer *json, lap_live_side side,
     lap_text_clear(&text);
     lap_put_counted_name(&text, lap_strings_get(&live->names.strings, part->name),
                          (double)part->calls / tally->frame_count);
-    put_segment(json, &text, ms, colour_of(live, side, part->name));
+    put_segment(json, &text, ms, colour_of(live, side, part->name, is_legend ? &taken : NULL));
     rest_ms -= ms;
   }
   if (tally->parts.count > MOST_SEGMENTS) {
@@ -122,7 +130,7 @@ static void put_bar(lap_live *live, lap_json_writer *json, const char *key, uint
   lap_json_open_object(json, key);
   for (lap_live_side side = 0; side < LAP_LIVE_SIDES; side++) {
     fps = sum_columns(live, side, last, count);
-    put_stack(live, json, side, by_span);
+    put_stack(live, json, side, by_span, count > 1);
   }
   lap_json_put_int(json, "column", last);
   lap_json_put_double(json, "fps", fps, 0);

@@ -7,7 +7,8 @@
 #include "probe/panel/part_sums.h"
 
 #define LAP_COLUMN_NS 1e8
-enum { LAP_LIVE_COLUMNS = 160 };
+// Colours whose numbers differ by a multiple of LAP_LIVE_COLOURS look the same.
+enum { LAP_LIVE_COLUMNS = 160, LAP_LIVE_COLOURS = 12 };
 
 typedef struct {
   uint32_t index; // time since the first frame, in columns, from 1; 0 while unused
@@ -53,7 +54,8 @@ void lap_live_view(lap_live *live, uint32_t since_column, bool by_span, lap_deta
                    lap_text *json);
 // Mean times over the last second of frames.
 void lap_live_summary(lap_live *live, lap_text *text);
-// The last two seconds of frames as a Chrome trace.
+// The last two seconds of frames as a Chrome trace. Its GPU spans are the legend's parts, in own
+// time.
 void lap_live_trace(const lap_live *live, lap_text *json);
 
 // One frame as a RecordedFrame.

@@ -37,10 +37,18 @@ void lap_live_add_spans(lap_live *live, const lap_frame *frame, const lap_string
     if (command->timing != LAP_TIMED) continue;
     if (!live->has_gpu_origin) live->gpu_origin_ns = (double)command->begin_ns;
     live->has_gpu_origin = true;
-    span.name = lap_keep_name(&live->names, strings, command->name);
     span.device = command->device;
-    add_span(live, span, (double)command->begin_ns - live->gpu_origin_ns,
-             (double)(command->end_ns - command->begin_ns));
+    // Earlier commands cover the start of its span. Its shares have no times of their own, and are
+    // laid end to end.
+    double begin_ns = (double)(command->end_ns - command->own_ns) - live->gpu_origin_ns;
+    const lap_part whole = {.name = command->name, .duration_ns = command->own_ns};
+    for (uint32_t i = 0; i < LAP_MAX(command->share_count, 1); i++) {
+      const lap_part *part =
+          command->share_count ? &frame->shares.items[command->first_share + i] : &whole;
+      span.name = lap_keep_name(&live->names, strings, part->name);
+      add_span(live, span, begin_ns, (double)part->duration_ns);
+      begin_ns += (double)part->duration_ns;
+    }
   }
 }
 

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/sort.h"
 #include "engine/query/scan.h"
+#include "engine/store/scale.h"
 #include "viewer/answers/state.h"
 
 enum { MOST_TABLE_ROWS = 5000, MOST_BUCKETS = 2000 };

@@ -4,6 +4,7 @@
 #define LAP_VIEWER_ANSWERS_DERIVED_ROWS_H
 
 #include "engine/store/store.h"
+#include "gpulap/query.h"
 
 // Zeroed is empty. `chunks` stays NULL if no row had to change.
 typedef struct {

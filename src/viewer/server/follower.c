@@ -1,6 +1,6 @@
 #include "viewer/server/follower.h"
 
-#include "base/json_value.h"
+#include "base/words.h"
 #include "capture/read/decoder.h"
 #include "os/clock.h"
 #include "os/files.h"

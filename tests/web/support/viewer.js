@@ -50,11 +50,11 @@ export async function tableOf(page) {
 }
 
 export async function groupsOf(file, ...args) {
-  const { groups } = await jsonOf('stats', file, ...args);
+  const { groups, kind } = await jsonOf('stats', file, ...args);
   return groups.map(({ key, count, sum_ns, self_ns, mean_ns, min_ns, max_ns }) => ({
     key,
     count,
-    sum_ns,
+    ...(kind !== 'samples' && { sum_ns }),
     self_ns,
     mean_ns,
     min_ns,
@@ -63,7 +63,7 @@ export async function groupsOf(file, ...args) {
 }
 
 /** A scratch folder, servers and pages for one test file. A page's error fails its test. */
-export function useViewer() {
+export function useViewer(launch = launchPlainBrowser) {
   const [servers, pages, errors] = [[], [], []];
   let browser;
   const viewer = {
@@ -87,7 +87,7 @@ export function useViewer() {
     serve: (file, ...args) => addressOf(viewer.start(['view', file, '--no-open', ...args])),
 
     async newPage(options = {}) {
-      browser ??= await launchPlainBrowser();
+      browser ??= await launch();
       const page = await browser.newPage({ viewport: { width: 1400, height: 900 }, ...options });
       page.on('pageerror', (error) => errors.push(error.stack));
       page.on(

@@ -157,3 +157,37 @@ export function spikesCapture() {
     ])
   );
 }
+
+/**
+ * A CPU profile with a sample each millisecond. `loop` calls each of `calls`, which is its name, its
+ * file, its line and its milliseconds.
+ */
+export function cpuProfile(calls) {
+  const node = (id, functionName, url, line, children = []) => ({
+    id,
+    callFrame: { functionName, url, scriptId: '1', lineNumber: line - 1, columnNumber: 0 },
+    children,
+  });
+  const samples = calls.flatMap(([, , , ms], i) => Array(ms).fill(i + 3));
+  return {
+    nodes: [
+      node(1, '(root)', '', 0, [2]),
+      node(
+        2,
+        'loop',
+        'src/main.js',
+        1,
+        calls.map((_, i) => i + 3),
+      ),
+      ...calls.map(([name, file, line], i) => node(i + 3, name, file, line)),
+    ],
+    startTime: 0,
+    endTime: 1000 * samples.length,
+    samples,
+    timeDeltas: samples.map((_, i) => (i ? 1000 : 0)),
+  };
+}
+
+/** A whole capture of these frame rows. */
+export const captureOf = (rows) =>
+  captureHead() + lines([...rows, { type: 'capture_end', frames: rows.length }]);

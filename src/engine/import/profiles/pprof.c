@@ -20,8 +20,8 @@ enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
 enum { LABEL_KEY = 1, LABEL_TEXT, LABEL_NUMBER };
 enum { ID = 1, MAPPING_FILE = 5 };
 enum { LOCATION_MAPPING = 2, LOCATION_ADDRESS, LOCATION_LINE };
-enum { LINE_FUNCTION = 1, LINE_NUMBER };
-enum { FUNCTION_NAME = 2, FUNCTION_SYSTEM_NAME, FUNCTION_FILE };
+enum { LINE_FUNCTION = 1 };
+enum { FUNCTION_NAME = 2, FUNCTION_SYSTEM_NAME, FUNCTION_FILE, FUNCTION_START_LINE };
 
 typedef struct {
   uint32_t first, count; // in `calls`, from the innermost
@@ -99,8 +99,10 @@ static void add_location(joining *work, const lap_proto *field) {
     const lap_str function =
         record_of(work, FUNCTION, lap_proto_get(line.bytes, LINE_FUNCTION).value);
     const lap_str name = text_at(work, function, FUNCTION_NAME);
+    // A function is known by its first line. The line that was running would split it.
     add_call(work, name.size ? name : text_at(work, function, FUNCTION_SYSTEM_NAME),
-             text_at(work, function, FUNCTION_FILE), lap_proto_get(function, FUNCTION_START_LINE).value);
+             text_at(work, function, FUNCTION_FILE),
+             lap_proto_get(function, FUNCTION_START_LINE).value);
   }
   if (work->calls.count == first) {
     lap_text_truncate(&work->scratch, 0);
