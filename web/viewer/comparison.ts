@@ -80,7 +80,7 @@ function plotOf(plot: Distributions | undefined): HTMLElement {
 
 function rowOf(row: ComparedRow, plot: Distributions | undefined, hasFrames: boolean): HTMLElement {
   const signed = (percent: number | null): string =>
-    percent === null ? '–' : `${percent < 0 ? '−' : '+'}${Math.abs(percent).toFixed(1)}%`;
+    percent === null ? '–' : `${percent <= -0.05 ? '−' : '+'}${Math.abs(percent).toFixed(1)}%`;
   const timeCell = (run: string, ms: number | null): HTMLElement => {
     const ns = ms === null ? null : Math.round(ms * 1e6);
     const cell = numberCell(time(ns), ns);

@@ -14,7 +14,7 @@ import { button, empty, hideTooltip, refill, showTooltip, swatch, type Child } f
 type Box = Reply<'flame'>['boxes'][0];
 
 /** A change of this share of a box's time gets the full colour. */
-const FULL_CHANGE = 0.4;
+const FULL_CHANGE = 0.25;
 
 export const canShowDifference = (): boolean =>
   trace.base_name !== undefined && state.run !== 'base';

@@ -159,7 +159,7 @@ function saveToUrl(): void {
       `${key}=${encodeURIComponent(textOf(state[key])).replace(/%(2C|5B|5D|3A)/g, decodeURIComponent)}`,
   );
   history.replaceState(
-    null,
+    'saved',
     '',
     `${location.href.split('#')[0] ?? ''}${fragment.length ? '#' : ''}${fragment.join('&')}`,
   );
@@ -210,8 +210,8 @@ export const toggleFolded = (pane: string): void => update({ folded: flipped(sta
 export const setSize = (name: string, px: number): void =>
   update({ sizes: { ...state.sizes, [name]: Math.round(px) } });
 
-// Back returns to a place, and leaves the page's look as it is.
-addEventListener('popstate', () => {
+// Back returns to a place, and leaves the page's look as it is. A new address sets everything.
+addEventListener('popstate', (event) => {
   const { sizes, folded, theme } = state;
-  update({ ...fromUrl(), sizes, folded, theme });
+  update({ ...fromUrl(), ...(event.state === 'saved' && { sizes, folded, theme }) });
 });

@@ -3,7 +3,7 @@ import { state, tell, update, watch } from './state.js';
 
 // The names with the most time take the first, which are vivid and far apart. None is the red that
 // means over budget.
-const HUES = [255, 62, 148, 322, 102, 198, 290, 0, 172, 42, 228, 125, 340, 82, 270, 210];
+const HUES = [255, 62, 322, 198, 102, 142, 290, 0, 172, 42, 228, 125, 340, 82, 270, 210];
 const VIVID_COUNT = 6;
 const PARTS = [
   'back',

@@ -306,9 +306,8 @@ export class Timeline {
     this.drawLanes(picture, rows);
     this.drawArrows(picture, selection.arrows);
     paint.lineWidth = 2;
-    paint.strokeStyle = theme.accent;
-    for (const pass of selection.frame?.passes ?? []) this.outline(picture, rows, pass);
     paint.strokeStyle = theme.text;
+    for (const pass of selection.frame?.passes ?? []) this.outline(picture, rows, pass);
     if (selection.span) this.outline(picture, rows, selection.span.row);
   }
 

@@ -155,11 +155,9 @@ void lap_follower_step(lap_follower *follower, bool is_last) {
   const bool is_whole = is_last || follower->has_ended;
   if (!is_last && (!follower->has_news || (!is_whole && !follower->frame_rows.size))) return;
   // A refresh that drops old frames could take away those that a paused page shows.
-  const uint64_t following_count = lap_view_server_following_count(follower->server);
   if (!is_whole && follower->viewed.view && follower->frame_rows.size > WINDOW_BYTES &&
-      following_count == follower->following_seen)
+      lap_view_server_is_paused(follower->server))
     return;
-  follower->following_seen = following_count;
   const int64_t read_ns = lap_monotonic_ns();
   follower->has_news = !refresh(follower, is_whole, is_last);
   follower->next_refresh_ns = read_ns + (lap_monotonic_ns() - read_ns) * (1 + REST_PER_WORK);

@@ -25,7 +25,7 @@ typedef struct {
   lap_viewed_trace viewed;
   uint32_t generation;
   int64_t origin_ns, next_refresh_ns;
-  uint64_t requests_seen, following_seen;
+  uint64_t requests_seen;
 } lap_follower;
 
 // Reads what is new, and refreshes the view if a page is looking. Call it a few times a second.

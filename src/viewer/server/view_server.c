@@ -22,7 +22,8 @@ struct lap_view_server {
   uint32_t generation;
   _Atomic lap_view_phase phase;
   lap_lock turns[LAP_TURN_COUNT];
-  _Atomic uint64_t done_bytes, total_bytes, request_count, following_count;
+  _Atomic uint64_t done_bytes, total_bytes, request_count;
+  _Atomic bool is_paused;
 };
 
 static void respond(const lap_http_request *request, int status, const char *type, lap_str body) {
@@ -87,7 +88,7 @@ static void *put_answer(void *context) {
     lap_sleep_ns(STATUS_STEP_MS * LAP_MS_NS);
   lap_lock_shared(&server->shown);
   if (wants_status) {
-    server->following_count += !lap_json_is_true(lap_json_get(parsed, "paused"));
+    server->is_paused = lap_json_is_true(lap_json_get(parsed, "paused"));
     put_status(server, reply);
   } else if (!server->view) {
     lap_view_frame_reply(LAP_STR("{\"error\":\"The trace is still loading.\"}"), reply);
@@ -196,6 +197,6 @@ uint64_t lap_view_server_request_count(const lap_view_server *server) {
   return server->request_count;
 }
 
-uint64_t lap_view_server_following_count(const lap_view_server *server) {
-  return server->following_count;
+bool lap_view_server_is_paused(const lap_view_server *server) {
+  return server->is_paused;
 }

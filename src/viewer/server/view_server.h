@@ -27,7 +27,7 @@ void lap_view_server_show(lap_view_server *server, lap_view *view, uint32_t gene
                           lap_view_phase phase);
 // How many requests pages have made.
 uint64_t lap_view_server_request_count(const lap_view_server *server);
-// How often a page that is not paused has asked for news.
-uint64_t lap_view_server_following_count(const lap_view_server *server);
+// Whether the page that last asked for news has stopped following the latest frames.
+bool lap_view_server_is_paused(const lap_view_server *server);
 
 #endif
