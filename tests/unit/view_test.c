@@ -54,11 +54,11 @@ TEST(recursion_counts_once_in_a_total) {
                 "2 c 50000 20000; 1 b 100000 40000");
   assert_listed(ask_view(view, "{'ask':'flame','path':[%lld,%lld]}", id_of("a"), id_of("c")),
                 "boxes", "name total_ns", " 140000; a 100000; c 20000");
-  assert_listed(ask_view(view, "{'ask':'callers'}"), "rows", "name self_ns total_ns count",
+  assert_listed(ask_view(view, "{'ask':'calls'}"), "rows", "name self_ns total_ns count",
                 "b 60000 90000 2; a 55000 100000 2; c 25000 25000 2");
-  assert_listed(ask_view(view, "{'ask':'callers','path':[%lld]}", id_of("c")), "rows",
-                "name self_ns has_callers", "a 25000 true");
-  assert_listed(ask_view(view, "{'ask':'callers','path':[%lld,%lld]}", id_of("c"), id_of("a")),
+  assert_listed(ask_view(view, "{'ask':'calls','path':[%lld]}", id_of("c")), "rows",
+                "name self_ns opens", "a 25000 true");
+  assert_listed(ask_view(view, "{'ask':'calls','path':[%lld,%lld]}", id_of("c"), id_of("a")),
                 "rows", "name self_ns", "b 5000");
   assert_listed(ask_view(view, "{'ask':'flame','where':{'name':[%lld]}}", id_of("b")), "boxes",
                 "name total_ns", " 90000; a 50000; b 50000; a 30000; c 5000; b 40000");
@@ -81,7 +81,7 @@ TEST(samples_become_calls_over_time_and_a_tree) {
   assert_listed(ask_view(view, "{'ask':'flame'}"), "boxes", "name total_ns",
                 " 5000000; main 4000000; draw 3000000; shade 2000000; shade 1000000; "
                 "(idle) 1000000");
-  assert_listed(ask_view(view, "{'ask':'callers','path':[%lld]}", id_of("shade")), "rows",
+  assert_listed(ask_view(view, "{'ask':'calls','path':[%lld]}", id_of("shade")), "rows",
                 "name self_ns count", "draw 2000000 2; main 1000000 1");
   lap_viewed_trace_close(&viewed);
 }

@@ -101,7 +101,7 @@ describe.each(BROWSERS)('in %s', (browser, launch) => {
         name,
         captureOf(
           Array.from({ length: count }, (_, i) =>
-            frameRow(i, 10 * i, { shadowsMs: shadowsMs + (i === 70 ? 0.25 : 0) }),
+            frameRow(i, 10 * i, { shadowsMs: shadowsMs + ({ 1: 0.5, 70: 0.25 }[i] ?? 0) }),
           ),
         ),
       );
@@ -123,7 +123,7 @@ describe.each(BROWSERS)('in %s', (browser, launch) => {
       expect(await detailsOf(page)).toEqual({ title: 'Frame 70' });
     }
     await page.keyboard.press('2');
-    await eventually(() => boxesOf(page)).toEqual(['All+100.1 ms', 'shadows+100.1 ms', 'post0']);
+    await eventually(() => boxesOf(page)).toEqual(['All+100.4 ms', 'shadows+100.4 ms', 'post0']);
   });
 
   if (browser !== 'Chromium') return;

@@ -62,7 +62,8 @@ test('a refresh keeps a click under way and a paused view; a new run replaces th
   // More than the window of frames that the viewer holds.
   appendFileSync(file, steadyFrames(400, 6000));
   for (let i = 0; i < 4; i++) await statusAsked();
-  expect([await viewportOf(page), await frameCountOf(page)]).toEqual([[0, 2000], 400]);
+  await page.getByRole('button', { name: 'Viewport' }).click();
+  expect([await viewportOf(page), await frameCountOf(page)]).toEqual([[0, 2000], 200]);
   await page.getByRole('button', { name: 'Live' }).click();
   await eventually(() => viewportOf(page)).toEqual([62_000, 64_000]);
 

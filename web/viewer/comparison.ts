@@ -19,6 +19,9 @@ const REASONS: Record<string, string> = {
   through_child: 'through a part inside it',
 };
 
+type Run = 'base' | 'new';
+type Result = Comparison['result'];
+
 let onShown: (() => void) | undefined;
 
 /** Shows the other run. What was chosen by its time means nothing there. */
@@ -29,14 +32,14 @@ export function chooseRun(run: string): Promise<void> {
   return new Promise((resolve) => (onShown = resolve));
 }
 
-/** Goes to the frame where the row took longest, and marks its spans. With no frames, to its first span. */
-async function visit(row: ComparedRow, run: string, hasFrames: boolean): Promise<void> {
+/** Goes to the frame where the row took longest after the warm-up, and marks its spans. With no frames, to its first span. */
+async function visit(row: ComparedRow, run: Run, result: Result): Promise<void> {
   const name = row.kind === 'total' ? '' : (run === 'base' && row.base_name) || row.name;
   await chooseRun(run);
   update({ search: name });
-  const { frame } = hasFrames
-    ? await ask('frame', { worst: true, part: name, side: row.side })
-    : {};
+  const skip = result[run][0]?.warm_up;
+  const { frame } =
+    skip !== undefined ? await ask('frame', { worst: true, skip, part: name, side: row.side }) : {};
   if (frame) return selectFrame(frame);
   const { found } = name ? await ask('search', { text: name }) : {};
   if (found) goTo(found);
@@ -78,17 +81,20 @@ function plotOf(plot: Distributions | undefined): HTMLElement {
   );
 }
 
-function rowOf(row: ComparedRow, plot: Distributions | undefined, hasFrames: boolean): HTMLElement {
+function rowOf(row: ComparedRow, plot: Distributions | undefined, result: Result): HTMLElement {
   const signed = (percent: number | null): string =>
-    percent === null ? '–' : `${percent <= -0.05 ? '−' : '+'}${Math.abs(percent).toFixed(1)}%`;
-  const timeCell = (run: string, ms: number | null): HTMLElement => {
+    percent === null
+      ? '–'
+      : `${percent <= -0.05 ? '−' : percent < 0.05 ? '' : '+'}${Math.abs(percent).toFixed(1)}%`;
+  const timeCell = (run: Run, ms: number | null): HTMLElement => {
     const ns = ms === null ? null : Math.round(ms * 1e6);
     const cell = numberCell(time(ns), ns);
-    const title = hasFrames
-      ? `Go to its longest frame in the ${run} run`
-      : `Find it in the ${run} run`;
+    const title =
+      result.per === 'frame'
+        ? `Go to its longest frame in the ${run} run`
+        : `Find it in the ${run} run`;
     if (ns === null) return cell;
-    const link = button(time(ns), title, () => void visit(row, run, hasFrames), 'link');
+    const link = button(time(ns), title, () => void visit(row, run, result), 'link');
     link.dataset.key = `${run} ${row.side} ${row.name}`;
     cell.replaceChildren(link);
     return cell;
@@ -152,7 +158,7 @@ export function createComparison(): HTMLElement {
       tableOf(
         'Comparison',
         headings,
-        rows.slice(0, limit).map(({ row, plot }) => rowOf(row, plot, result.per === 'frame')),
+        rows.slice(0, limit).map(({ row, plot }) => rowOf(row, plot, result)),
       ),
       ...moreRows(Math.min(limit, rows.length), rows.length, (more) => {
         limit = more;

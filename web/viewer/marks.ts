@@ -26,6 +26,7 @@ const [COLOUR_BITS, MERGED, UNMATCHED, CLIPPED] = [31, 1 << 5, 1 << 6, 1 << 7];
 const GAP_COLOUR = 19;
 /** A span has its length after its name if it leaves this much room. */
 const LENGTH_PX = 64;
+const LEAST_ROOM_PX = 15;
 const [SPARSE_ALPHA, UNMATCHED_ALPHA, COVERED_ALPHA] = [158, 51, 70];
 const widths = new Map<string, number>();
 
@@ -101,6 +102,7 @@ export class SpanBatch {
       for (let at = from; at < to; at++)
         if (pixels[at]) this.image.data[4 * at + 3] = COVERED_ALPHA;
     };
+    let run: Label | undefined;
     for (let at = 0; at < numbers.length; at += 4) {
       const from = pixelAt(at);
       const to = pixelAt(at + 1);
@@ -120,19 +122,27 @@ export class SpanBatch {
       if (coversAbove && line && fullness > 127)
         pale(line - width + left, line - width + Math.min(to, width));
       const label = style >>> 16 ? labels[(style >>> 16) - 1] : undefined;
-      if (label !== undefined && height > 12 && right - left > 22 * density)
-        this.labels.push({
-          name: hasNoEnd ? `${nameOf(String(label))} (no end)` : label,
-          lengthNs:
-            hasNoEnd || style & CLIPPED
-              ? 0
-              : ((numbers[at + 1] ?? 0) - (numbers[at] ?? 0)) * pixelNs,
-          x: left / density + 4,
-          y: top + height / 2,
-          room: (right - left) / density - 7,
-          pixel: line + left + Math.round(Math.min(24 * density, (right - left) / 2)),
-          isFaint: alpha === UNMATCHED_ALPHA || colour === GAP_COLOUR,
-        });
+      if (label === undefined || height <= 12) continue;
+      // A sample of other work cuts a long call into pieces. Narrow pieces in a row share one name.
+      const isNarrow = style & MERGED || right - left <= 22 * density;
+      if (isNarrow && run?.name === label && left / density <= run.x + run.room + 6) {
+        run.room = right / density - run.x - 3;
+        continue;
+      }
+      const made = {
+        name: hasNoEnd ? `${nameOf(String(label))} (no end)` : label,
+        lengthNs:
+          hasNoEnd || isNarrow || style & CLIPPED
+            ? 0
+            : ((numbers[at + 1] ?? 0) - (numbers[at] ?? 0)) * pixelNs,
+        x: left / density + 4,
+        y: top + height / 2,
+        room: (right - left) / density - 7,
+        pixel: line + left + Math.round(Math.min(24 * density, (right - left) / 2)),
+        isFaint: alpha === UNMATCHED_ALPHA || colour === GAP_COLOUR,
+      };
+      this.labels.push(made);
+      run = isNarrow ? made : undefined;
     }
   }
 
@@ -156,6 +166,7 @@ export class SpanBatch {
       ),
     );
     for (const { name, lengthNs, x, y, room, pixel, isFaint } of this.labels) {
+      if (room <= LEAST_ROOM_PX) continue;
       const whole = typeof name === 'number' ? `Frame ${name}` : nameOf(name);
       const wholePx = widthOf(paint, whole);
       paint.fillStyle = isFaint

@@ -225,6 +225,9 @@ export interface Comparison {
     verdict: string;
     summary: string;
     per: string;
+    /** Only a run with frames has a warm-up. */
+    base: { warm_up?: number }[];
+    new: { warm_up?: number }[];
     totals: ComparedRow[];
     parts: ComparedRow[];
     failures: Warning[];

@@ -181,12 +181,15 @@ static int64_t weight_ns(lap_asking *ask, const lap_view_frame *frame) {
   return LAP_UNKNOWN_NS;
 }
 
+// It leaves out the first "skip" frames.
 static const lap_view_frame *find_worst(lap_asking *ask) {
   const int64_t segment = lap_asked_segment(ask);
   const lap_view_frame *worst = NULL;
+  const int64_t skipped_count = lap_asked_int(ask, "skip", 0, UINT32_MAX, 0);
   int64_t worst_ns = -1;
   LAP_EACH (const lap_view_frame, frame, ask->view->frames) {
-    if ((segment >= 0 && frame->segment != segment) ||
+    if (frame - ask->view->frames.items < skipped_count ||
+        (segment >= 0 && frame->segment != segment) ||
         frame->flags & (LAP_FRAME_PARTIAL | LAP_FRAME_SPLIT) ||
         (worst && weight_ns(ask, frame) <= worst_ns))
       continue;

@@ -26,6 +26,7 @@ typedef struct {
   lap_view_range range;
   double px_per_ns, width_px;
   bool shows_own_time;
+  bool labels_all; // on this lane, so that the page can name a run of narrow marks
   lap_str search;
   uint8_t *matches; // by site: 0 until it is known, then 1 for no and 2 for yes
   lap_argument_reader reader;
@@ -89,12 +90,12 @@ static void mark_span(void *context, const lap_zoom_node *node) {
   if (mark.left_px <= -work->width_px || mark.right_px >= 2 * work->width_px)
     mark.style |= MARK_CLIPPED;
   if (work->matches && !matches(work, node)) mark.style |= MARK_UNMATCHED;
-  if (node->count > 1 || is_coarse) {
-    mark.style |= MARK_MERGED;
-  } else {
-    if (width_px >= LABELLED_PX) mark.style |= label_of(work, node) << LABEL_SHIFT;
-    if (work->shows_own_time && width_px >= 2) mark.own_px = px_at(work, own_start_ns(view, node));
-  }
+  const bool is_merged = node->count > 1 || is_coarse;
+  if (is_merged) mark.style |= MARK_MERGED;
+  if (work->labels_all || (!is_merged && width_px >= LABELLED_PX))
+    mark.style |= label_of(work, node) << LABEL_SHIFT;
+  if (!is_merged && work->shows_own_time && width_px >= 2)
+    mark.own_px = px_at(work, own_start_ns(view, node));
   lap_put_words(work->ask, &mark, sizeof mark);
 }
 
@@ -115,6 +116,7 @@ static void mark_lane(marking *work, const lap_zoom_lane *lane, int cell_bits) {
   const lap_zoom *zoom = &work->ask->view->zoom;
   const bool is_counter = lane->kind == LAP_KIND_COUNTERS;
   lap_zoom_node before;
+  work->labels_all = lane->kind == LAP_KIND_STACKS;
   if (is_counter) {
     const lap_zoom_node root = lap_zoom_root(lane);
     lap_put_words(work->ask, &(counter_mark){px_at(work, root.end_ns), root.least, root.most, 0},
