@@ -67,7 +67,8 @@ export function install(): GpuDebug {
       if (typeof document === 'object')
         unmount = mountPanel(new PanelModel({ ask: (request) => answer(recorder, request) }), {
           remembersPlace: true,
- createMoreButtons: createCaptureButtons,
+          onClose: stop,
+          createMoreButtons: createCaptureButtons,
         });
     },
     stop,
