@@ -10,7 +10,7 @@ import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { HARDWARE_WEBGPU, LOOPBACK_ONLY, SOFTWARE_WEBGPU } from '../../tests/web/support/browser_flags.js';
 
-const ROUNDS = 3;
+const ROUNDS = Number(process.env.ROUNDS ?? 3);
 const isHardware = Boolean(process.env.HARDWARE);
 const root = fileURLToPath(new URL('../..', import.meta.url));
 const folder = mkdtempSync(join(tmpdir(), 'lap-bench-'));

@@ -40,7 +40,10 @@ static int print_summary(const lap_summary *summary, const char *path,
   lap_report_text(&out, summary, &style);
   lap_put_measurement_text(&out, settings->measurement);
   const int status = lap_print_result(&out);
-  lap_print_warnings(&summary->warnings);
+  // The findings have said that memory grows.
+  LAP_EACH (lap_warning, warning, summary->warnings)
+    if (!lap_str_is(lap_text_view(&warning->code), "memory_grows"))
+      lap_print_warnings(&(lap_warnings){warning, 1, 1, false});
   return status;
 }
 

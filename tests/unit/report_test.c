@@ -86,8 +86,8 @@ TEST(the_worst_frames_name_what_grew) {
   test_report report = report_of(lap_text_view(&capture));
   assert_json(report.json, "worst_frames.0.grew",
               "[{\"side\":\"cpu\",\"name\":\"draw\",\"ms\":50}]");
-  assert_json(report.json, "worst_frames.2.grew", "[]");
-  assert_contains(report.text.data, "#7          40.00 ms  GPU scene +26.0 ms\n");
+  assert_false(json_at(report.json, "worst_frames.2").type);
+  assert_contains(report.text.data, "#7          40.00 ms  GPU pass scene (26 ms)\n");
   report_free(&report);
   lap_text_free(&capture);
 }

@@ -31,6 +31,7 @@ describe.each(BROWSERS)('in %s', (browser, launch, path) => {
   test('the graphs have titles, legends and steady colours, are sharp, and record nothing of the panel', async () => {
     const { page, pixels } = await openPanel({ deviceScaleFactor: 2 });
     expect(await page.locator('h2').allTextContents()).toEqual([
+      'longest frame',
       expect.stringMatching(/^gpu \d+\.\d\dms at vsync$/),
       expect.stringMatching(/^cpu \d+\.\d\dms$/),
     ]);

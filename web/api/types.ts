@@ -153,6 +153,8 @@ export interface Bar {
   fps: number;
   gpu: Stack;
   cpu: Stack;
+  /** The longest frame. Its one segment is labelled with its cause, if it is over 25 ms. */
+  frame: Stack;
 }
 
 export interface PanelView {

@@ -23,7 +23,7 @@ function drawLegend(legend: HTMLElement, segments: Segment[]): void {
   });
 }
 
-export function createGraph(model: PanelModel, side: Side): Graph {
+export function createGraph(model: PanelModel, side: Side | 'frame'): Graph {
   const title = html('h2');
   const canvas = html('canvas', {
     tabindex: 0,

@@ -118,7 +118,7 @@ export class PanelModel {
   }
 
   /** The last `count` columns, from the oldest, and the time at the top of their graph. */
-  graph(side: Side, count: number): { bars: (Bar | undefined)[]; scaleMs: number } {
+  graph(side: Side | 'frame', count: number): { bars: (Bar | undefined)[]; scaleMs: number } {
     const first = (this.legend?.column ?? 0) - count + 1;
     const bars = Array.from({ length: count }, (_, index) => this.bars.get(first + index));
     // A rare spike runs off the top, so that it does not flatten the rest.

@@ -9,6 +9,7 @@ import { applyPlace, loadPlace, onDrag, savePlace, type Place } from './placemen
 import { drawTimeline } from './timeline.js';
 
 const PADDING_PX = 10;
+const FRAME_GRAPH_PX = 30;
 /** The graphs and their legends together are this many graphs high; see panel.css. */
 const HEIGHT_IN_GRAPHS = 3.7;
 
@@ -123,12 +124,13 @@ export function mountPanel(
   });
   const notice = html('p');
   const graphs = SIDES.map((side) => createGraph(model, side));
+  const frameTimes = createGraph(model, 'frame');
   const [result, drawResult] = createResult(model);
   const panel = html(
     'div',
     { class: 'panel', role: 'region', 'aria-label': 'GPU debug panel' },
     header,
-    html('main', {}, notice, ...graphs.map((graph) => graph.element), result),
+    html('main', {}, notice, frameTimes.element, ...graphs.map((graph) => graph.element), result),
     corner,
   );
 
@@ -154,6 +156,7 @@ export function mountPanel(
     setText(spans, model.spans ? 'Full spans' : 'Own time');
     setText(notice, model.notice ?? '');
     notice.hidden = !model.notice;
+    frameTimes.draw(place.width - 2 * PADDING_PX, FRAME_GRAPH_PX);
     for (const graph of graphs) graph.draw(place.width - 2 * PADDING_PX, place.graphHeight);
     drawResult(place.width - 2 * PADDING_PX);
   }

@@ -1,6 +1,7 @@
 // The pane of the selected span or frame.
 import { html } from '../panel/dom.js';
 import { showFunction } from './calls.js';
+import { causesTable } from './causes.js';
 import { change, count, exactTime, nameOf, percent, time } from './format.js';
 import { COUNTER_NOTES, describeValue } from './gestures.js';
 import { frameTitle, frameTraits } from './overview.js';
@@ -189,6 +190,7 @@ function frameDetails(frame: Frame): Child[] {
           ),
         ),
       ),
+      ...causesTable(frame),
       html(
         'table',
         { 'aria-label': 'Against a typical frame' },

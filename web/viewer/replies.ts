@@ -166,6 +166,8 @@ export interface Frame extends FrameBase {
   passes?: (Place & { name: string })[];
   has_parts: boolean;
   typical_is_of_gaps: boolean;
+  /** From the largest, if it is over its budget. */
+  causes: { text: string; duration: number }[];
   parts: { name: string; side: string; duration: number; typical: number | null }[];
 }
 

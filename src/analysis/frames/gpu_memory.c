@@ -69,10 +69,8 @@ static segment_run run_of(const lap_summary *summary, uint32_t segment) {
 static void find_growth(lap_summary *summary, const lap_memory_reading *last) {
   lap_memory_summary *memory = &summary->memory;
   const segment_run run = run_of(summary, last->segment);
-  if (run.from_ns == LAP_UNKNOWN_NS || run.to_ns - run.from_ns < LEAST_RUN_NS ||
-      !growth_of(&run, NULL))
-    return;
-  // The rate is the group's, so that a texture which is loaded meanwhile does not count.
+  if (run.from_ns == LAP_UNKNOWN_NS || run.to_ns - run.from_ns < LEAST_RUN_NS) return;
+  // Each group is judged alone, so that a texture which comes and goes does not hide a leak.
   for (uint32_t i = 0; i < last->resources.count; i++) {
     const lap_resource_group *group = &summary->table->resources.items[last->resources.first + i];
     const double rate = growth_of(&run, group);

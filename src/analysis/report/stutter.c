@@ -147,16 +147,27 @@ static void put_heading(const printer *to, const char *title, size_t count) {
     lap_text_printf(to->out, "%g ms", lap_ns_to_ms(to->summary->frames.budget_ns));
 }
 
-// Only where it says more than the list of frames did.
+static int64_t steady_ns_of(const lap_hitch *hitch) {
+  return hitch->sum.duration_ns - hitch->startup_ns;
+}
+
+// The one with the most time after the start-up, of those that rank below `last`; or NULL.
+static const lap_hitch *next_hitch(const lap_summary *summary, const lap_hitch *last) {
+  const lap_hitch *next = NULL;
+  LAP_EACH (const lap_hitch, hitch, summary->hitches) {
+    const int64_t own_ns = steady_ns_of(hitch);
+    if (own_ns > (next ? steady_ns_of(next) : 0) &&
+        (!last || own_ns < steady_ns_of(last) || (own_ns == steady_ns_of(last) && hitch > last)))
+      next = hitch;
+  }
+  return next;
+}
+
 static void put_hitches(printer *to, size_t most) {
   lap_text words = {0};
   lap_text_printf(to->out, "%s  By cause   frames%s\n", LAP_DIM(to->style), LAP_PLAIN(to->style));
-  int64_t least_ns = 0;
-  LAP_EACH (const lap_hitch, hitch, to->summary->hitches) {
-    const int64_t steady_ns = hitch->sum.duration_ns - hitch->startup_ns;
-    if (steady_ns <= least_ns || !most) continue;
-    most--;
-    least_ns = LAP_MAX(least_ns, steady_ns / 50);
+  for (const lap_hitch *hitch = NULL; most-- && (hitch = next_hitch(to->summary, hitch));) {
+    const int64_t steady_ns = steady_ns_of(hitch);
     to->has_unexplained |= hitch->sum.kind == LAP_CAUSE_UNEXPLAINED;
     lap_cause mean = hitch->sum;
     mean.bytes /= hitch->frames;

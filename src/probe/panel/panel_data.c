@@ -7,6 +7,7 @@ static void forget_frames(lap_live *live) {
   for (lap_live_column *column = live->columns; column < live->columns + LAP_LIVE_COLUMNS;
        column++) {
     column->index = 0;
+    lap_text_free(&column->cause);
     LAP_RELEASE(column->sides[LAP_LIVE_GPU].parts);
     LAP_RELEASE(column->sides[LAP_LIVE_CPU].parts);
   }
@@ -39,12 +40,13 @@ void lap_live_add(lap_live *live, const lap_frame *frame, const lap_strings *str
   if (frame->split || column->index > index) return;
   if (column->index < index) {
     column->index = index;
-    column->whole_ns = column->whole_count = 0;
+    column->longest_ms = column->whole_ns = column->whole_count = 0;
     lap_tally_clear(&column->sides[LAP_LIVE_GPU]);
     lap_tally_clear(&column->sides[LAP_LIVE_CPU]);
   }
   column->whole_count += !frame->partial;
   if (!frame->partial) column->whole_ns += (double)(frame->end_ns - frame->start_ns);
+  lap_live_note_length(column, frame, strings);
   lap_tally_frame(column->sides, &live->names, frame, strings);
 }
 
@@ -74,9 +76,9 @@ static uint32_t colour_of(lap_live *live, lap_live_side side, lap_string_id name
   return *colour;
 }
 
-static void put_segment(lap_json_writer *json, const lap_text *label, double ms, uint32_t colour) {
+void lap_live_put_segment(lap_json_writer *json, const char *label, double ms, uint32_t colour) {
   lap_json_open_object(json, NULL);
-  lap_json_put_str(json, "label", lap_text_view(label));
+  lap_json_put_string(json, "label", label);
   lap_json_put_double(json, "ms", ms, 4);
   lap_json_put_int(json, "colour", colour);
   lap_json_close_object(json);
@@ -111,13 +113,14 @@ static void put_stack(lap_live *live, lap_json_writer *json, lap_live_side side,
     lap_text_clear(&text);
     lap_put_counted_name(&text, lap_strings_get(&live->names.strings, part->name),
                          (double)part->calls / tally->frame_count);
-    put_segment(json, &text, ms, colour_of(live, side, part->name, is_legend ? &taken : NULL));
+    lap_live_put_segment(json, lap_text_c_string(&text), ms,
+                         colour_of(live, side, part->name, is_legend ? &taken : NULL));
     rest_ms -= ms;
   }
   if (tally->parts.count > MOST_SEGMENTS) {
     lap_text_clear(&text);
     lap_text_printf(&text, "%u others", tally->parts.count - MOST_SEGMENTS);
-    put_segment(json, &text, rest_ms, 0);
+    lap_live_put_segment(json, lap_text_c_string(&text), rest_ms, 0);
   }
   lap_json_close_array(json);
   lap_json_close_object(json);
@@ -132,6 +135,7 @@ static void put_bar(lap_live *live, lap_json_writer *json, const char *key, uint
     fps = sum_columns(live, side, last, count);
     put_stack(live, json, side, by_span, count > 1);
   }
+  lap_live_put_longest(live, json, last, count);
   lap_json_put_int(json, "column", last);
   lap_json_put_double(json, "fps", fps, 0);
   lap_json_close_object(json);

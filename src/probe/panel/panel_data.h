@@ -15,6 +15,8 @@ typedef struct {
   uint32_t whole_count;
   double whole_ns; // of the frames that are neither partial nor split
   lap_tally sides[LAP_LIVE_SIDES];
+  double longest_ms;
+  lap_text cause; // of that frame, if it is over budget
 } lap_live_column;
 
 typedef struct {
@@ -62,6 +64,12 @@ void lap_live_trace(const lap_live *live, lap_text *json);
 void lap_live_frame_json(const lap_frame *frame, const lap_strings *strings, lap_text *json);
 
 // The rest is private to this folder.
+void lap_live_note_length(lap_live_column *column, const lap_frame *frame,
+                          const lap_strings *strings);
+// The member "frame" of a bar, for `count` columns that end at `last`.
+void lap_live_put_longest(const lap_live *live, lap_json_writer *json, uint32_t last,
+                          uint32_t count);
+void lap_live_put_segment(lap_json_writer *json, const char *label, double ms, uint32_t colour);
 void lap_live_add_spans(lap_live *live, const lap_frame *frame, const lap_strings *strings,
                         double start_ns);
 

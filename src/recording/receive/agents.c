@@ -55,6 +55,13 @@ static bool is_drained(const lap_realms *realms) {
          lap_error_is_set(&realms->writer->error);
 }
 
+// A capture that is full still lacks the samples of its long frames.
+static bool is_complete(const lap_realms *realms) {
+  LAP_EACH (const lap_realm, realm, realms->realms)
+    if (!realm->is_finished && realm->samples.waiting.count) return false;
+  return is_drained(realms);
+}
+
 void lap_agents_drain(lap_agents *agents) {
   lap_realms_command(agents->realms, agents->cdp, "stop", "");
   const bool has_waited = wait_until(agents, is_drained, DRAIN_WAIT_NS);
@@ -66,7 +73,7 @@ void lap_agents_drain(lap_agents *agents) {
       lap_cdp_send(agents->cdp, lap_text_c_string(&realm->session), "Runtime.terminateExecution",
                    NULL);
   lap_realms_command(agents->realms, agents->cdp, "abandon", "");
-  wait_until(agents, is_drained, LAST_WORD_WAIT_NS);
+  wait_until(agents, is_complete, LAST_WORD_WAIT_NS);
   if (has_waited && !agents->cdp->is_closed) lap_realms_write_freezes(agents->realms);
   lap_realms_write_graphs(agents->realms);
 }

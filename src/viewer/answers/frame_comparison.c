@@ -142,7 +142,7 @@ static void put_comparison(comparing *work, const lap_view_frame *chosen) {
          i++) {
       lap_str name;
       const lap_view_part part = lap_frame_part(view, work->frames.items[column], i, &name);
-      if (part.side != LAP_PART_MARKER) add_time(work, column, name, part.side, part.duration_ns);
+      if (part.side < LAP_PART_MARKER) add_time(work, column, name, part.side, part.duration_ns);
     }
   }
   if (!work->failed) find_typical_times(work, has_logged_parts);
@@ -214,6 +214,20 @@ static const lap_view_frame *choose_frame(const lap_asking *ask) {
   return chosen;
 }
 
+static void put_causes(lap_asking *ask, const lap_view_frame *frame) {
+  lap_json_open_array(&ask->json, "causes");
+  for (uint32_t i = 0; i < LAP_MIN(frame->part_count, LAP_VIEW_MOST_PARTS); i++) {
+    lap_str text;
+    const lap_view_part part = lap_frame_part(ask->view, frame, i, &text);
+    if (part.side != LAP_PART_CAUSE) continue;
+    lap_json_open_object(&ask->json, NULL);
+    lap_put_label(ask, "text", text);
+    lap_json_put_int(&ask->json, "duration", part.duration_ns);
+    lap_json_close_object(&ask->json);
+  }
+  lap_json_close_array(&ask->json);
+}
+
 void lap_answer_frame(lap_asking *ask) {
   const lap_view_frame *chosen = lap_asked_flag(ask, "worst") ? find_worst(ask) : choose_frame(ask);
   if (!chosen) return;
@@ -222,6 +236,7 @@ void lap_answer_frame(lap_asking *ask) {
   lap_put_frame(ask, chosen, chosen->flags);
   lap_json_put_int(&ask->json, "cpu", chosen->cpu_ns);
   lap_put_markers(ask, chosen);
+  put_causes(ask, chosen);
   lap_put_frame_passes(ask, chosen);
   put_comparison(&work, chosen);
   lap_json_close_object(&ask->json);

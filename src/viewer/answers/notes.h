@@ -64,7 +64,8 @@ typedef struct {
   uint32_t frame_count, segment;
 } lap_view_gap;
 
-typedef enum { LAP_PART_GPU, LAP_PART_CPU, LAP_PART_MARKER } lap_part_side;
+// The name of a cause is its whole text.
+typedef enum { LAP_PART_GPU, LAP_PART_CPU, LAP_PART_MARKER, LAP_PART_CAUSE } lap_part_side;
 
 typedef struct {
   int64_t duration_ns;

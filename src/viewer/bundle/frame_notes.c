@@ -39,6 +39,25 @@ static void add_part(noting *work, lap_string_id id, lap_part_side side, int64_t
                                                            (uint16_t)side});
 }
 
+static void add_causes(noting *work, const lap_summary *summary, const lap_table_frame *logged) {
+  const uint32_t index = (uint32_t)(logged - work->table->frames.items);
+  uint32_t at;
+  LAP_BISECT(at, summary->long_frames.count, summary->long_frames.items[at].frame < index);
+  if (work->table->is_from_spans || at == summary->long_frames.count ||
+      summary->long_frames.items[at].frame != index)
+    return;
+  const lap_worst_frame *worst = &summary->long_frames.items[at];
+  for (const lap_cause *cause = worst->causes; cause < worst->causes + worst->cause_count;
+       cause++) {
+    const size_t offset = work->names.size;
+    lap_report_cause(&work->names, work->table, cause);
+    work->failed |= !LAP_APPEND(
+        work->parts,
+        (lap_view_part){cause->duration_ns, (uint32_t)offset,
+                        (uint16_t)LAP_MIN(work->names.size - offset, UINT16_MAX), LAP_PART_CAUSE});
+  }
+}
+
 static void add_frame(noting *work, const lap_summary *summary, const lap_table_frame *logged,
                       int64_t median_ns) {
   const lap_frame_table *table = work->table;
@@ -58,6 +77,7 @@ static void add_frame(noting *work, const lap_summary *summary, const lap_table_
           (logged->partial ? LAP_FRAME_PARTIAL : 0U) | (logged->split ? LAP_FRAME_SPLIT : 0U) |
           (is_measured && logged->frame_ns / 2 > median_ns ? LAP_FRAME_SPIKE : 0U) |
           (logged->markers.count ? LAP_FRAME_MARKED : 0U)};
+  add_causes(work, summary, logged);
   for (uint32_t i = 0; i < logged->markers.count; i++)
     add_part(work, table->markers.items[logged->markers.first + i], LAP_PART_MARKER, 0);
   for (lap_side side = 0; side < LAP_SIDE_COUNT; side++)
