@@ -1,5 +1,6 @@
 // The JavaScript time of a frame of 5,000 draws, as the page measures it: with no gpulap, with the
-// probe alone, and with the sampler too. The three take turns, and each figure is a median.
+// probe alone, and with the sampler too. They take turns, and each figure is a median.
+// BASELINE names another build of the command to measure too.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
@@ -34,32 +35,40 @@ await once(server, 'listening');
 const { port } = /** @type {import('node:net').AddressInfo} */ (server.address());
 
 /** @param {string} url @param {string[] | undefined} options for `gpulap record`, if it runs */
-function start(url, options) {
+function start(url, options, command = join(root, 'build/gpulap')) {
   if (options) {
     const flags = [isHardware ? '--hardware' : '--software', ...LOOPBACK_ONLY.map((flag) => `--browser-arg=${flag}`)];
     const output = ['-o', join(folder, 'run.jsonl'), '--force', '--headless', '--seconds', '200'];
-    return spawn(join(root, 'build/gpulap'), ['record', url, ...output, ...flags, ...options], { stdio: 'ignore' });
+    return spawn(command, ['record', url, ...output, ...flags, ...options], { stdio: 'ignore' });
   }
   const flags = [...(isHardware ? HARDWARE_WEBGPU : SOFTWARE_WEBGPU), ...LOOPBACK_ONLY];
   const profile = `--user-data-dir=${mkdtempSync(join(folder, 'profile-'))}`;
   return spawn('chromium', [...flags, '--headless=new', '--no-sandbox', '--no-first-run', profile, url], { stdio: 'ignore' });
 }
 
-for (const scene of ['three', 'bare']) {
+const variants = [
+  { name: 'alone' },
+  ...(process.env.BASELINE ? [{ name: 'baseline', options: [], command: process.env.BASELINE }] : []),
+  { name: 'probe', options: ['--no-samples'] },
+  { name: 'probe and sampler', options: [] },
+].map((variant) => ({ options: undefined, command: undefined, ...variant }));
+
+for (const scene of process.env.SCENE ? [process.env.SCENE] : ['three', 'bare']) {
   /** @type {number[][]} */
-  const times = [[], [], []];
+  const times = variants.map(() => []);
   for (let round = 0; round < ROUNDS; round++)
-    for (const [index, options] of [undefined, ['--no-samples'], []].entries()) {
-      const child = start(`http://127.0.0.1:${port}/?${scene}`, options);
+    for (const [index, { options, command }] of variants.entries()) {
+      const child = start(`http://127.0.0.1:${port}/?${scene}`, options, command);
       const ended = once(child, 'exit');
       const [ms] = await Promise.race([once(server, 'told'), ended.then(() => [NaN])]);
       times[index]?.push(ms);
       child.kill('SIGINT');
       await ended;
     }
-  const [plain = NaN, ...others] = times.map((each) => each.sort((a, b) => a - b)[ROUNDS >> 1] ?? NaN);
-  const [probe, sampled] = others.map((ms) => `${ms.toFixed(3)} ms (${(100 * (ms / plain - 1)).toFixed(1)}%)`);
-  console.log(`${scene}: ${plain.toFixed(3)} ms alone, ${probe} with the probe, ${sampled} with the sampler too`);
+  for (const [index, { name }] of variants.entries()) {
+    const sorted = (times[index] ?? []).sort((a, b) => a - b).map((ms) => ms.toFixed(3));
+    console.log(`${scene}, ${name}: ${sorted[ROUNDS >> 1]} ms (${sorted.join(', ')})`);
+  }
 }
 server.closeAllConnections();
 server.close();

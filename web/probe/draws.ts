@@ -1,7 +1,7 @@
 // Counts the draws of passes and bundles. A frame makes thousands, so they are added up here and go
 // to the recorder once for each encoder.
 import type { Pipeline, PipelineFacts } from './metadata.js';
-import { forward, type Patches } from './patches.js';
+import { forward, prototypeOf, type Patches } from './patches.js';
 
 export class DrawCounts {
   draws = 0;
@@ -37,30 +37,9 @@ function addDraw(counts: DrawCounts | undefined, vertices: number, instances = 1
     counts.triangles += ((vertices >>> 0) - 2) * (instances >>> 0);
 }
 
-export function patchDraws<Target extends object>(
-  patches: Patches,
-  prototype: Target | undefined,
-  countsOf: (target: Target) => DrawCounts | undefined,
-): void {
-  // The two are written out apart, so that the engine compiles each for its one native method.
-  patches.method(
-    prototype,
-    'draw',
-    (original) =>
-      function (vertices: number, instances?: number) {
-        forward(original, this, arguments);
-        addDraw(countsOf(this), vertices, instances);
-      },
-  );
-  patches.method(
-    prototype,
-    'drawIndexed',
-    (original) =>
-      function (indices: number, instances?: number) {
-        forward(original, this, arguments);
-        addDraw(countsOf(this), indices, instances);
-      },
-  );
+type CountsOf<Target> = (target: Target) => DrawCounts | undefined;
+
+function patchIndirect<Target extends object>(patches: Patches, prototype: Target | undefined, countsOf: CountsOf<Target>): void {
   for (const key of ['draw', 'drawIndexed', 'multiDraw', 'multiDrawIndexed'])
     patches.after(prototype, `${key}Indirect`, (_, target) => {
       const counts = countsOf(target);
@@ -68,4 +47,34 @@ export function patchDraws<Target extends object>(
       counts.draws++;
       counts.indirectDraws++;
     });
+}
+
+export function patchBundleDraws(patches: Patches, countsOf: CountsOf<object>): void {
+  const prototype = prototypeOf('GPURenderBundleEncoder');
+  patchIndirect(patches, prototype, countsOf);
+  for (const key of ['draw', 'drawIndexed'])
+    patches.method(prototype, key, (original) =>
+        function (vertices: number, instances?: number) {
+          forward(original, this, arguments);
+          addDraw(countsOf(this), vertices, instances);
+        },
+    );
+}
+
+// Each wrapper is written out for one native method, so that the engine can inline that call.
+export function patchPassDraws(patches: Patches, countsOf: CountsOf<GPURenderPassEncoder>): void {
+  const prototype = prototypeOf('GPURenderPassEncoder');
+  patchIndirect(patches, prototype, countsOf);
+  patches.method(prototype, 'draw', (original) =>
+      function (vertices: number, instances?: number) {
+        forward(original, this, arguments);
+        addDraw(countsOf(this), vertices, instances);
+      },
+  );
+  patches.method(prototype, 'drawIndexed', (original) =>
+      function (indices: number, instances?: number) {
+        forward(original, this, arguments);
+        addDraw(countsOf(this), indices, instances);
+      },
+  );
 }

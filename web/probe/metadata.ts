@@ -1,6 +1,6 @@
 // What only the creation of an object tells. It is kept even while idle, and dies with the object.
 import { BindingFact, Stage } from '../core/exports.js';
-import { patchDraws } from './draws.js';
+import { patchBundleDraws } from './draws.js';
 import { forward, prototypeOf, type Patches } from './patches.js';
 import { patchUsage, Usage } from './usage.js';
 
@@ -181,7 +181,7 @@ export class Metadata {
       this.bundles.set(encoder, new Usage()),
     );
     patchUsage(patches, bundleEncoder, (encoder) => this.bundles.get(encoder));
-    patchDraws(patches, bundleEncoder, (encoder) => this.bundles.get(encoder)?.counts);
+    patchBundleDraws(patches, (encoder) => this.bundles.get(encoder)?.counts);
     follow(bundleEncoder, 'setPipeline', (_, pipeline: Pipeline, encoder) =>
       this.bundles.get(encoder)?.counts.usePipeline(pipeline, this.factsOf(pipeline)),
     );

@@ -3,7 +3,7 @@
 import { CauseKind, CauseSite, CommandKind, TargetFact } from '../core/exports.js';
 import { endCopies } from './copies.js';
 import { timedComputePass, timedRenderPass } from './descriptors.js';
-import { patchDraws } from './draws.js';
+import { patchPassDraws } from './draws.js';
 import type { EncoderRecord, Encoders } from './encoders.js';
 import type { Metadata, Pipeline } from './metadata.js';
 import { forward, listOf, prototypeOf, type Method, type Patches } from './patches.js';
@@ -220,7 +220,7 @@ export function patchPasses(
   );
 
   const render = prototypeOf('GPURenderPassEncoder');
-  patchDraws(patches, render, (pass) => passes.get(pass)?.counts);
+  patchPassDraws(patches, (pass) => passes.get(pass)?.counts);
   patches.method(
     render,
     'setPipeline',

@@ -216,7 +216,11 @@ void lap_find_causes(const lap_usual_times *usual, lap_worst_frame *worst) {
   }
   // A frame that is slow throughout also waits for the display's next refresh.
   left_ns -= usual_ns || !worst->cause_count ? usual_ns : LAP_MIN(budget_ns, LAP_SECOND_NS / 60);
-  if (!worst->cause_count || left_ns >= 2 * work.least_ns)
-    lap_worst_frame_add_cause(
-        worst, (lap_cause){LAP_CAUSE_UNEXPLAINED, LAP_IN_TASK, .duration_ns = left_ns});
+  if (worst->cause_count && left_ns < 2 * work.least_ns) return;
+  int64_t queued_ns = frame->latency_ns - LAP_MAX(frame->total_ns[LAP_SIDE_GPU], 0);
+  for (uint32_t i = 0; i < worst->cause_count; i++)
+    if (worst->causes[i].kind < LAP_CAUSE_COPY) queued_ns -= worst->causes[i].duration_ns;
+  const lap_cause_site site = queued_ns > left_ns - left_ns / 4 ? LAP_IN_QUEUE : LAP_IN_TASK;
+  lap_worst_frame_add_cause(worst,
+                            (lap_cause){LAP_CAUSE_UNEXPLAINED, site, .duration_ns = left_ns});
 }

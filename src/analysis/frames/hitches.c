@@ -21,6 +21,8 @@ static bool add_cause(lap_summary *summary, lap_index *places, const lap_cause *
   lap_hitch *hitch = &summary->hitches.items[place];
   hitch->sum.duration_ns = LAP_MIN(hitch->sum.duration_ns + cause->duration_ns, INT64_MAX / 2);
   hitch->sum.bytes += cause->bytes;
+  if (cause->kind == LAP_CAUSE_UNEXPLAINED && cause->site != hitch->sum.site)
+    hitch->sum.site = LAP_IN_TASK;
   hitch->frames++;
   hitch->startup_frames += is_startup;
   if (is_startup) hitch->startup_ns += cause->duration_ns;

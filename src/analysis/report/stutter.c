@@ -16,6 +16,8 @@ void lap_report_cause(lap_text *out, const lap_frame_table *table, const lap_cau
     lap_text_put(out, "compiled shaders in the browser's GPU process");
   else if (!cause->name && cause->kind == LAP_CAUSE_GPU)
     lap_text_put(out, "other work in the browser's GPU process");
+  else if (cause->kind == LAP_CAUSE_UNEXPLAINED && cause->site == LAP_IN_QUEUE)
+    lap_text_put(out, "unexplained: the GPU was late to start on it");
   else if (lap_frame_table_is_of_log(table) && cause->name)
     lap_text_printf(out, "%s %s", cause->kind == LAP_CAUSE_GPU ? "GPU" : "CPU",
                     lap_frame_table_name(table, cause->name).data);

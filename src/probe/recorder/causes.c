@@ -52,7 +52,8 @@ static void join(lap_cause_note *known, const lap_cause_note *next) {
   const lap_cause *more = &next->cause;
   if (cause->kind == more->kind) {
     // A shader module has no bytes, and is part of the pipeline that follows it.
-    cause->others += cause->name != more->name && cause->bytes > 0 && more->bytes > 0;
+    cause->others += (cause->name != more->name || cause->kind == LAP_CAUSE_COMPILE) &&
+                     cause->bytes > 0 && more->bytes > 0;
     cause->bytes += more->bytes;
   } else if (next->weight > known->weight) {
     cause->kind = more->kind;

@@ -85,7 +85,7 @@ const PLANTERS = {
     );
   },
   gpu(device) {
-    const work = kernel(device, undefined, 50_000);
+    const work = kernel(device, 'bake', 50_000);
     return scaled(device, (times) =>
       submit(device, (encoder) => computePass(encoder, { label: 'bake' }, ...Array(times).fill(work))),
     );
