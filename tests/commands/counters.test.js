@@ -1,11 +1,13 @@
 // Counters and causes in compare, check, Parquet and .lap files.
-import { writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
-import { gpulap, hasCondaPackages, newFolder, run } from '../native/support.js';
+import { afterAll, expect, test } from 'vitest';
+import { gpulap, hasCondaPackages, run } from '../native/support.js';
 import { withDuckDb } from './support.js';
 
-const cwd = newFolder();
+const cwd = mkdtempSync(join(tmpdir(), 'lap-test-'));
+afterAll(() => rmSync(cwd, { recursive: true }));
 const command = (line) => gpulap(line.split(' '), { cwd, env: withDuckDb });
 const jsonOf = async (line) => JSON.parse((await command(`${line} --json`)).stdout);
 

@@ -43,6 +43,8 @@ static void add(search *work, lap_cause cause) {
 static void add_evidence(search *work) {
   for (uint32_t i = 0; i < work->frame->evidence.count; i++) {
     const lap_cause *cause = cause_at(work, work->frame->evidence, i);
+    if (cause->site == LAP_IN_PASS && cause->kind == LAP_CAUSE_GPU)
+      work->explained_ns[LAP_IN_CALLBACK] += LAP_MAX(cause->duration_ns - (work->stands_out ? lap_usual_evidence_ns(work->usual, cause) : 0), 0);
     if (cause->site == LAP_IN_PASS) continue;
     add(work, *cause);
     if (cause->site == LAP_IN_CALLBACK) work->explained_ns[cause->site] += cause->duration_ns;
@@ -72,7 +74,6 @@ static const lap_cause *sampled_script(const search *work, lap_cause_site site) 
 
 // The clock gives a script's time, and the sampler its function.
 static void name_script(const search *work, lap_cause *script) {
-  script->duration_ns -= work->explained_ns[script->site];
   const lap_cause *sampled = sampled_script(work, script->site);
   // If the script grew only a little, most samples are of its usual work.
   if (!sampled || script->duration_ns < sampled->duration_ns / 2) return;
@@ -88,6 +89,7 @@ static void add_task(search *work) {
         (!longest || cause->duration_ns > longest->duration_ns))
       longest = cause;
   const lap_cause *sampled = sampled_script(work, LAP_IN_TASK);
+  if (longest) longest->duration_ns -= work->explained_ns[LAP_IN_TASK];
   if (longest)
     name_script(work, longest);
   else if (sampled && sampled->place)
@@ -100,6 +102,12 @@ static int64_t growth_of(const search *work, lap_side side, const lap_part *part
          (work->stands_out ? lap_usual_part_ns(work->usual, side, part->name) : 0);
 }
 
+// What other causes explain lies in any part that is long enough to hold it.
+static int64_t own_growth_of(const search *work, const lap_part *part) {
+  const int64_t explained_ns = work->explained_ns[LAP_IN_CALLBACK];
+  return growth_of(work, LAP_SIDE_CPU, part) - (part->duration_ns >= explained_ns / 2 ? explained_ns : 0);
+}
+
 // Scopes nest, so only one part counts: the innermost of those that grew about as much as any.
 static void add_callback(search *work) {
   const lap_part_run run = work->frame->parts[LAP_SIDE_CPU];
@@ -107,16 +115,16 @@ static void add_callback(search *work) {
   const lap_part *first = &work->table->parts.items[run.first], *chosen = NULL;
   int64_t most_ns = 0;
   for (const lap_part *part = first; part < first + run.count; part++)
-    most_ns = LAP_MAX(most_ns, growth_of(work, LAP_SIDE_CPU, part));
+    most_ns = LAP_MAX(most_ns, own_growth_of(work, part));
   for (const lap_part *part = first; most_ns && part < first + run.count; part++)
-    if (growth_of(work, LAP_SIDE_CPU, part) >= most_ns - most_ns / 4 &&
+    if (own_growth_of(work, part) >= most_ns - most_ns / 4 &&
         (!chosen || part->duration_ns <= chosen->duration_ns))
       chosen = part;
   if (!chosen) return;
   lap_cause script = {LAP_CAUSE_SCRIPT, LAP_IN_CALLBACK, chosen->name,
-                      .duration_ns = growth_of(work, LAP_SIDE_CPU, chosen)};
+                      .duration_ns = own_growth_of(work, chosen)};
   name_script(work, &script);
-  if (script.duration_ns > 0) add(work, script);
+  add(work, script);
 }
 
 // Sums the frame's notes of one kind on its passes. With a `name`, only the notes that have it.

@@ -18,7 +18,7 @@ static lap_text *add_finding(lap_summary *summary, const char *code, bool *has_m
 static void find_leak(lap_summary *summary, bool *has_memory) {
   const lap_memory_summary *memory = &summary->memory;
   lap_text *text =
-      memory->bytes_per_second ? add_finding(summary, "memory_grows", has_memory) : NULL;
+      memory->bytes_per_second > 0 ? add_finding(summary, "memory_grows", has_memory) : NULL;
   if (!text) return;
   lap_text_put(text, "GPU memory grows by ");
   lap_put_bytes(text, memory->bytes_per_second);

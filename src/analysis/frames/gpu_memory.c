@@ -76,7 +76,7 @@ static void find_growth(lap_summary *summary, const lap_memory_reading *last) {
     const double rate = growth_of(&run, group);
     if (rate > memory->bytes_per_second) memory->bytes_per_second = rate, memory->growing = *group;
   }
-  if (!memory->bytes_per_second) memory->bytes_per_second = growth_of(&run, NULL);
+  if (memory->bytes_per_second == 0) memory->bytes_per_second = growth_of(&run, NULL);
 }
 
 bool lap_summarize_memory(lap_summary *summary) {

@@ -85,10 +85,22 @@ void lap_note_cause(lap_recorder *recorder, lap_cause cause, int64_t end_ns) {
   (void)LAP_APPEND(notes->all, note);
 }
 
+// A native program blocks while it waits, so its scopes include that time.
+static void note_blocked(lap_frame *frame, int64_t duration_ns) {
+  LAP_EACH (lap_cause, known, frame->causes) {
+    if (known->kind != LAP_CAUSE_GPU) continue;
+    known->duration_ns += duration_ns;
+    return;
+  }
+  (void)LAP_APPEND(frame->causes, (lap_cause){LAP_CAUSE_GPU, LAP_IN_PASS, .start_ns = frame->start_ns, .duration_ns = duration_ns});
+}
+
 void lap_note_wait(lap_recorder *recorder, lap_string_id name, double bytes, int64_t start_ns,
                    int64_t end_ns) {
   if (recorder->callbacks.are_waiting && !recorder->boundaries.is_paced_natively) return;
   if (recorder->open_frame) recorder->open_frame->frame.counts[LAP_COUNT_GPU_WAITS]++;
+  if (recorder->open_frame && recorder->boundaries.is_paced_natively)
+    note_blocked(&recorder->open_frame->frame, LAP_MAX(end_ns - start_ns, 0));
   lap_note_cause(
       recorder,
       (lap_cause){LAP_CAUSE_READBACK, LAP_IN_QUEUE, name, .start_ns = start_ns, .bytes = bytes},

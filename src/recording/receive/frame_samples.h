@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
   int64_t engine_frame, start_ns, end_ns;
   LAP_ARRAY(lap_frame_stretch) stretches;
+  bool is_burst;
   bool has_tasks; // what ran outside its callbacks may have held it up
 } lap_long_frame;
 

@@ -100,14 +100,14 @@ void lap_profile_add_time(lap_sampled_profile *profile, uint32_t node, int64_t d
   }
 }
 
-lap_cause lap_profile_take_script(lap_sampled_profile *profile, lap_cause_site site) {
+lap_cause lap_profile_take_script(lap_sampled_profile *profile, lap_cause_site site, bool draws_frames) {
   lap_cause cause = {.kind = LAP_CAUSE_SCRIPT, .site = site};
   if (profile->nodes.count <= ROOT) return cause;
   const lap_profile_node *nodes = profile->nodes.items, *chosen = NULL, *deepest = NULL;
   // Tasks have nothing to do with each other, so only the longest counts.
   const uint32_t top = site == LAP_IN_TASK ? nodes[ROOT].heaviest_child : ROOT;
   cause.duration_ns = nodes[top].total_ns;
-  int wanted = site == LAP_IN_TASK ? 1 : 2;
+  int wanted = draws_frames ? 2 : 1;
   for (uint32_t id = nodes[ROOT].heaviest_child;
        id && nodes[id].total_ns >= cause.duration_ns / 100 * LEAST_PERCENT_OF_SCRIPT;
        id = nodes[id].heaviest_child) {
