@@ -4,7 +4,8 @@
 #include "base/words.h"
 
 static bool is_one_of(char c, const char *set) {
-  return c && memchr(set, c, strlen(set));
+  while (*set && *set != c) set++;
+  return *set;
 }
 
 void lap_csv_put_text(lap_text *out, lap_str text) {

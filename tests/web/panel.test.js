@@ -217,8 +217,8 @@ describe.each(BROWSERS)('in %s', (browser, launch, path) => {
     };
     expect(await box()).toEqual(moved);
     await page.reload();
-    await page.evaluate(() => gpuDebug.install().start());
-    expect(await box()).toEqual(moved);
+    await page.evaluate(async () => void (await startProfiled()));
+    await eventually(box).toEqual(moved);
     await drag('h1', 0, 500);
     await page.getByRole('button', { name: 'Log' }).click();
     await page.locator('aside').waitFor();

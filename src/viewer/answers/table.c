@@ -1,18 +1,17 @@
-// The table, the histogram and the time buckets. Their numbers are those of stats and buckets.
+// The table of totals by any dimension. Its numbers are those of stats.
 #include "base/csv.h"
 #include "base/decimal.h"
 #include "base/hash.h"
 #include "base/sort.h"
 #include "engine/query/scan.h"
 #include "engine/store/scale.h"
-#include "viewer/answers/state.h"
+#include "viewer/answers/queries.h"
 
-enum { MOST_TABLE_ROWS = 5000, MOST_BUCKETS = 2000 };
+enum { MOST_TABLE_ROWS = 5000 };
 enum { COUNT, SUM, SELF, MIN, MAX, MEAN, P50, P95, P99, COLUMN_COUNT };
 static const char *const COLUMNS[COLUMN_COUNT] = {
     "count", "sum_ns", "self_ns", "min_ns", "max_ns", "mean_ns", "p50_ns", "p95_ns", "p99_ns"};
 static const uint32_t PERMILLES[COLUMN_COUNT - P50] = {500, 950, 990};
-static const lap_view_outcome STORED = {"stored", 0};
 
 typedef struct {
   int64_t order; // what the table is sorted by, unless that is the label
@@ -26,54 +25,6 @@ static inline bool is_above(const table_row *a, const table_row *b) {
          0;
 }
 LAP_DEFINE_SORT(sort_rows, table_row, is_above)
-
-static lap_query_status run_on_cpu(const lap_query *query, const lap_workers *workers) {
-  const lap_bucket_range range = {query->from_ns, query->to_ns, query->count};
-  if (query->operation == LAP_GROUPS)
-    return lap_query_groups(query->selection, query->keys, query->groups, query->count, workers);
-  if (query->operation == LAP_HISTOGRAM)
-    return lap_query_histogram(query->selection, query->edges_ns, query->counts, query->count,
-                               workers);
-  return lap_query_buckets(query->selection, &range, query->counts, query->durations_ns, workers);
-}
-
-// Sets the request's error on failure.
-static lap_view_outcome run(lap_asking *ask, const lap_time_scope *scope, lap_query query) {
-  const lap_view_options *options = &ask->view->options;
-  const lap_view_backend *where = &options->backend;
-  query.generation = ask->view->masks_hash; // a brush's masks are uploaded once
-  // Derived rows and the values of an argument are made for one request, so they are not worth an
-  // upload.
-  bool has_arguments = query.keys && query.keys->field == LAP_FIELD_ARGUMENTS;
-  for (uint32_t i = 0; i < query.selection->filter_count; i++)
-    has_arguments |= query.selection->filters[i].keys.field == LAP_FIELD_ARGUMENTS;
-  static const lap_view_backend CPU;
-  if (has_arguments || scope->derived.chunks) where = &CPU;
-  if (where->backend)
-    where->run(where->backend, &query, 1, options->workers);
-  else
-    query.status = run_on_cpu(&query, options->workers);
-  if (query.status.flags & LAP_STATUS_FAILED) {
-    const char *problem = where->backend ? where->problem(where->backend) : NULL;
-    ask->error = problem                                         ? problem
-                 : query.status.flags & LAP_STATUS_OUT_OF_MEMORY ? LAP_VIEW_NO_MEMORY
-                                                                 : "The query failed.";
-  }
-  return (lap_view_outcome){where->backend ? where->name(where->backend) : "cpu",
-                            query.status.bad_rows + query.status.ignored_rows};
-}
-
-static void put_outcome(lap_asking *ask, lap_view_outcome outcome) {
-  const lap_view_backend *where = &ask->view->options.backend;
-  lap_json_put_string(&ask->json, "backend", outcome.backend);
-  lap_json_put_int(&ask->json, "left_out", (int64_t)outcome.bad_rows);
-  if (where->backend && where->problem(where->backend))
-    lap_json_put_string(&ask->json, "gpu_problem", where->problem(where->backend));
-}
-
-static int64_t known(int64_t sum_ns) {
-  return sum_ns == INT64_MAX ? LAP_UNKNOWN_NS : sum_ns;
-}
 
 // `percentiles_ns` is the group's own; NULL if there are none.
 static int64_t value_of(const lap_group *group, const int64_t *percentiles_ns, uint32_t column) {
@@ -92,7 +43,7 @@ static const int64_t *percentiles_of(const lap_view *view, uint32_t key) {
 static void put_group(lap_json_writer *json, const lap_group *group,
                       const int64_t *percentiles_ns) {
   for (uint32_t column = 0; column < COLUMN_COUNT; column++)
-    lap_json_put_int(json, COLUMNS[column], known(value_of(group, percentiles_ns, column)));
+    lap_json_put_int(json, COLUMNS[column], lap_view_sum(value_of(group, percentiles_ns, column)));
 }
 
 // COLUMN_COUNT for the labels.
@@ -120,7 +71,7 @@ static void put_csv(lap_asking *ask, const lap_time_scope *scope, const table_ro
     lap_text_put_char(out, '\n');
     lap_csv_put_text(out, (lap_str){rows[i].label, rows[i].label_bytes});
     for (uint32_t column = 0; column < column_count; column++) {
-      const int64_t value = known(
+      const int64_t value = lap_view_sum(
           value_of(&view->table.groups[rows[i].key], percentiles_of(view, rows[i].key), column));
       lap_text_put_char(out, ',');
       if (value != LAP_UNKNOWN_NS && (column == COUNT || has_durations) &&
@@ -248,15 +199,16 @@ static void find_totals(lap_asking *ask, const lap_time_scope *scope, uint32_t b
     uint32_t count;
   } kept;
   LAP_NOTES_BORROW(kept, view->options.notes, LAP_NOTE_TOTALS, lap_totals_subject(scope->kind, by));
-  view->table.outcome = STORED;
+  view->table.outcome = LAP_STORED_OUTCOME;
   if (!groups || !has_keys)
     ask->error = LAP_VIEW_NO_MEMORY;
   else if (scope->uses_kept_totals && argument.size)
     ask->error = "This report was shortened, and has no totals by argument.";
   else if (!scope->uses_kept_totals)
-    view->table.outcome = run(ask, scope,
-                              (lap_query){LAP_GROUPS, &scope->selection, LAP_MAX(key_count, 1),
-                                          .keys = &keys, .groups = groups});
+    view->table.outcome =
+        lap_run_asked_query(ask, scope,
+                            (lap_query){LAP_GROUPS, &scope->selection, LAP_MAX(key_count, 1),
+                                        .keys = &keys, .groups = groups});
   else
     LAP_EACH (const lap_view_total, total, kept)
       if (total->key < key_count) groups[total->key] = total->group;
@@ -277,77 +229,8 @@ void lap_answer_table(lap_asking *ask) {
     find_totals(ask, &scope, by, argument);
   }
   if (!ask->error) {
-    put_outcome(ask, ask->view->table.outcome);
+    lap_put_outcome(ask, ask->view->table.outcome);
     put_table(ask, &scope, by);
-  }
-  lap_scope_close(&scope);
-}
-
-static void put_numbers(lap_asking *ask, const char *key, const int64_t *numbers, uint32_t count) {
-  lap_json_open_array(&ask->json, key);
-  for (uint32_t i = 0; i < count; i++) lap_json_put_int(&ask->json, NULL, known(numbers[i]));
-  lap_json_close_array(&ask->json);
-}
-
-static void copy_kept(const lap_view *view, lap_note note, lap_kind kind, void *to,
-                      size_t size_bytes) {
-  const lap_str kept = lap_notes_find(view->options.notes, note, kind);
-  if (kept.size == size_bytes) memcpy(to, kept.data, size_bytes);
-}
-
-void lap_answer_histogram(lap_asking *ask) {
-  const lap_view *view = ask->view;
-  int64_t edges_ns[LAP_DECADE_BINS + 1];
-  uint64_t counts[LAP_DECADE_BINS] = {0};
-  lap_decade_edges(edges_ns);
-  lap_time_scope scope;
-  if (lap_scope_open_masked(&scope, ask)) {
-    if (scope.uses_kept_totals)
-      copy_kept(view, LAP_NOTE_HISTOGRAM, scope.kind, counts, sizeof counts);
-    put_outcome(ask, scope.uses_kept_totals
-                         ? STORED
-                         : run(ask, &scope,
-                               (lap_query){LAP_HISTOGRAM, &scope.selection, LAP_DECADE_BINS,
-                                           .edges_ns = edges_ns, .counts = counts}));
-    put_numbers(ask, "edges_ns", edges_ns, LAP_DECADE_BINS + 1);
-    put_numbers(ask, "count", (const int64_t *)counts, LAP_DECADE_BINS);
-  }
-  lap_scope_close(&scope);
-}
-
-// Buckets take every span that overlaps the range, wherever it starts. With no range they cover
-// all rows of the kind, as those of the command do.
-void lap_answer_buckets(lap_asking *ask) {
-  const lap_view *view = ask->view;
-  int64_t numbers[2 * MOST_BUCKETS] = {0}; // the counts, then the durations
-  lap_time_scope scope;
-  if (lap_scope_open_masked(&scope, ask)) {
-    lap_bucket_range range = {
-        scope.selection.from_ns, scope.selection.to_ns,
-        (uint32_t)lap_asked_int(ask, "count", 1, MOST_BUCKETS, LAP_KEPT_BUCKETS)};
-    if (scope.uses_kept_totals) {
-      lap_kept_buckets kept = {0};
-      copy_kept(view, LAP_NOTE_BUCKETS, scope.kind, &kept, sizeof kept);
-      range = (lap_bucket_range){kept.range.from_ns, kept.range.to_ns, LAP_KEPT_BUCKETS};
-      memcpy(numbers, kept.numbers, sizeof kept.numbers);
-    } else if (!scope.selection.has_range && !scope.is_of_totals) {
-      lap_query_extent(&(lap_selection){.rows = scope.selection.rows}, &range.from_ns, &range.to_ns,
-                       view->options.workers);
-    }
-    scope.selection.has_range = false;
-    put_outcome(ask, scope.uses_kept_totals
-                         ? STORED
-                         : run(ask, &scope,
-                               (lap_query){LAP_BUCKETS, &scope.selection, range.count,
-                                           .from_ns = range.from_ns, .to_ns = range.to_ns,
-                                           .counts = (uint64_t *)numbers,
-                                           .durations_ns = numbers + range.count}));
-    put_numbers(ask, "count", numbers, range.count);
-    put_numbers(ask, "duration_ns", numbers + range.count, range.count);
-    range.from_ns = lap_zoom_time(&view->zoom, range.from_ns);
-    range.to_ns = LAP_MAX(lap_zoom_time(&view->zoom, range.to_ns), range.from_ns);
-    for (uint32_t i = 0; i <= range.count; i++) numbers[i] = lap_bucket_edge_ns(&range, i);
-    put_numbers(ask, "edges_ns", numbers, range.count + 1);
   }
   lap_scope_close(&scope);
 }
