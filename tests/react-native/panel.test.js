@@ -70,7 +70,7 @@ test('onLog and onTrace receive theirs instead', async () => {
   expect(onLog.mock.calls).toEqual([[expect.stringContaining('gpu 3.00ms clear rows')]]);
   expect(shown()).not.toContain('[gpu debug]');
   expect(JSON.parse(onTrace.mock.calls[0][0]).traceEvents).toContainEqual(
-    expect.objectContaining({ name: 'step', dur: 4000 }),
+    expect.objectContaining({ name: 'clear rows', dur: 3000 }),
   );
 });
 

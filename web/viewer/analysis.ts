@@ -177,7 +177,7 @@ export class Analysis {
   async save(): Promise<void> {
     saveCsv(
       dimension().replace(':', '-'),
-      (await ask('table', { ...this.tableRequest(), csv: true })).words,
+      await ask('table', { ...this.tableRequest(), csv: true }),
     );
   }
 

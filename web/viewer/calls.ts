@@ -83,8 +83,8 @@ export class CallTable {
   }
 
   async save(): Promise<void> {
-    const { words } = await ask('calls', { ...this.request(), csv: true });
-    saveCsv(this.listing.label.toLowerCase(), words);
+    const reply = await ask('calls', { ...this.request(), csv: true });
+    saveCsv(this.listing.label.toLowerCase(), reply);
   }
 
   private request(): object {

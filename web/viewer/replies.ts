@@ -248,6 +248,7 @@ export interface Replies {
   frames: { bars: Bar[]; gaps: Gap[] };
   frame: { frame?: Frame };
   table: {
+    csv?: string;
     backend: string;
     left_out: number;
     gpu_problem?: string;
@@ -269,6 +270,7 @@ export interface Replies {
   calls: {
     pruned: boolean;
     total_ns: number;
+    csv?: string;
     row_count: number;
     rows: (Call & { opens: boolean })[];
   };

@@ -101,9 +101,9 @@ export function moreRows(
     : [];
 }
 
-export function saveCsv(table: string, text: ArrayBuffer): void {
+export function saveCsv(table: string, { csv = '' }: { csv?: string }): void {
   // The mark makes a spreadsheet read the file as UTF-8.
-  const href = URL.createObjectURL(new Blob(['\ufeff', text], { type: 'text/csv' }));
+  const href = URL.createObjectURL(new Blob(['\ufeff', csv], { type: 'text/csv' }));
   html('a', { href, download: `${trace.name.replace(/\.[^.]*$/, '')}-${table}.csv` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

@@ -84,7 +84,7 @@ static void gather(listing *work) {
 }
 
 static void put_csv(listing *work, const lap_weighed *order, uint32_t count) {
-  lap_text *out = &work->ask->words;
+  lap_text csv = {0}, *out = &csv;
   for (int i = 0; i < 2; i++) {
     lap_text_put(out, i ? ",total_" : "function,self_");
     lap_text_put(out, lap_unit_name(lap_trace_unit(work->ask->view->trace)));
@@ -100,6 +100,7 @@ static void put_csv(listing *work, const lap_weighed *order, uint32_t count) {
     }
     lap_text_put_char(out, '\n');
   }
+  lap_put_csv(work->ask, &csv);
 }
 
 static void put_rows(listing *work, lap_weighed *order) {
@@ -129,8 +130,8 @@ static void put_rows(listing *work, lap_weighed *order) {
   lap_json_close_array(&ask->json);
 }
 
-// "relation" and "path" are those of a lap_tree_question. With "csv", the words are the rows as
-// text.
+// "relation" and "path" are those of a lap_tree_question. With "csv", the reply also has every row
+// as text.
 void lap_answer_calls(lap_asking *ask) {
   const lap_json_value relation = lap_json_get(ask->request, "relation");
   listing work = {

@@ -27,6 +27,12 @@ void lap_put_words(lap_asking *ask, const void *words, size_t size_bytes) {
   lap_text_append(&ask->words, (lap_str){words, size_bytes});
 }
 
+void lap_put_csv(lap_asking *ask, lap_text *csv) {
+  if (csv->failed) ask->error = LAP_VIEW_NO_MEMORY;
+  lap_json_put_str(&ask->json, "csv", lap_text_view(csv));
+  lap_text_free(csv);
+}
+
 void lap_put_label(lap_asking *ask, const char *key, lap_str label) {
   char cut[LAP_VIEW_LABEL_BYTES + 3];
   if (label.size > LAP_VIEW_LABEL_BYTES) {

@@ -87,6 +87,8 @@ lap_view_range lap_asked_range(const lap_asking *ask);
 // The lane that "lane" names; NULL, with an error, if there is none.
 const lap_zoom_lane *lap_asked_lane(lap_asking *ask);
 void lap_put_words(lap_asking *ask, const void *words, size_t size_bytes);
+// Writes the text as "csv", and frees it.
+void lap_put_csv(lap_asking *ask, lap_text *csv);
 // Cut to LAP_VIEW_LABEL_BYTES.
 void lap_put_label(lap_asking *ask, const char *key, lap_str label);
 // Whether a member of the request is true.

@@ -60,7 +60,7 @@ static void put_csv(lap_asking *ask, const lap_time_scope *scope, const table_ro
   const lap_view *view = ask->view;
   const uint32_t column_count = view->table.percentiles_ns ? COLUMN_COUNT : P50;
   const bool has_durations = scope->kind < LAP_KIND_INSTANTS || scope->is_of_totals;
-  lap_text *out = &ask->words;
+  lap_text csv = {0}, *out = &csv;
   lap_text_put(out, "key,count");
   for (uint32_t column = SUM; column < column_count; column++) {
     lap_text_put_char(out, ',');
@@ -80,6 +80,7 @@ static void put_csv(lap_asking *ask, const lap_time_scope *scope, const table_ro
     }
   }
   lap_text_put_char(out, '\n');
+  lap_put_csv(ask, &csv);
 }
 
 static void put_rows(lap_asking *ask, uint32_t by, const table_row *rows, uint32_t count) {
@@ -216,7 +217,7 @@ static void find_totals(lap_asking *ask, const lap_time_scope *scope, uint32_t b
   view->table.hash = ask->error ? 0 : hash;
 }
 
-// With "csv", the reply's words are the whole table as text.
+// With "csv", the reply also has the whole table as text.
 void lap_answer_table(lap_asking *ask) {
   uint32_t by = LAP_BY_NAME;
   for (uint32_t each = 0; each < LAP_BY_ARGUMENT; each++)
