@@ -112,9 +112,36 @@ TEST(a_measurement_leaves_out_split_and_warm_up_frames) {
   fake_destroy(gpu);
 }
 
+TEST(no_two_parts_of_a_legend_look_the_same) {
+  static lap_live live;
+  lap_strings names = {0};
+  lap_text out = {0};
+  // Each second has the lasting part and a new one, until the colours have gone round twice.
+  for (uint32_t second = 0; second < 2 * LAP_LIVE_COLOURS + 2; second++) {
+    lap_frame frame = {.start_ns = second * 1000 * LAP_MS_NS,
+                       .end_ns = (second + 1) * 1000 * LAP_MS_NS};
+    const char name = (char)('a' + second);
+    assert_true(LAP_APPEND(frame.cpu_parts,
+                           (lap_part){lap_strings_intern(&names, LAP_STR("lasting")), 1, 2}));
+    assert_true(LAP_APPEND(frame.cpu_parts,
+                           (lap_part){lap_strings_intern(&names, (lap_str){&name, 1}), 1, 1}));
+    lap_live_add(&live, &frame, &names, 0);
+    lap_frame_free(&frame);
+    lap_text_clear(&out);
+    lap_live_view(&live, 0, false, LAP_DETAIL_PASS, &out);
+    const lap_json_value legend = json_at(parse_json(lap_text_view(&out)), "legend.cpu.segments");
+    assert_json(legend, "0.colour", "1");
+    assert_int_not_equal(lap_json_scaled(json_at(legend, "1.colour"), 0, 1) % LAP_LIVE_COLOURS, 1);
+  }
+  lap_live_free(&live);
+  lap_strings_free(&names);
+  lap_text_free(&out);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(columns_legend_summary_and_trace),
+      cmocka_unit_test(no_two_parts_of_a_legend_look_the_same),
       cmocka_unit_test(a_measurement_leaves_out_split_and_warm_up_frames),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -145,6 +145,24 @@ describe.each(BROWSERS)('in %s', (browser, launch) => {
     );
   });
 
+  test('the largest parts have colours of their own, however many names there are', async () => {
+    const events = Array.from({ length: 100 }, (_, i) => ({
+      ph: 'X',
+      pid: 1,
+      tid: 1,
+      name: `part ${i}`,
+      ts: 1000 * i,
+      dur: i % 16 ? 1 : 900 - i,
+    }));
+    const page = await viewer.open(await viewer.serve(viewer.write('names.json', events)));
+    const colours = await page.$$eval('.analysis .swatch', (all) =>
+      all.map(({ style }) => style.background),
+    );
+    expect(colours.slice(0, 6).map((colour) => colours.lastIndexOf(colour))).toEqual([
+      0, 1, 2, 3, 4, 5,
+    ]);
+  });
+
   test('the buckets of a kind cover its own rows, as those of the command do', async () => {
     const page = await viewer.open(`${gameUrl}#kind=async`);
     expect(await barsOf(page, 'Over time')).toEqual(
