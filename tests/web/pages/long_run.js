@@ -1,11 +1,11 @@
-// Runs under Node: six minutes of a scene with many passes, on a clock that runs as fast as it can.
+// Runs under Node: ten minutes of a scene with many passes, on a clock that runs as fast as it can.
 // Usage: node --expose-gc long_run.js CAPTURE
 import { writeFileSync } from 'node:fs';
 import { setImmediate as turn } from 'node:timers/promises';
 import { createRecorder, instrument } from '../../../build/web/gpulap.js';
 import { createFakeScene, installFakeWebGpu } from '../support/fake_webgpu.js';
 
-const FRAME_COUNT = 18_000;
+const FRAME_COUNT = 30_000;
 let [nowMs, next, frameCount] = [0, undefined, 0];
 performance.now = () => nowMs;
 globalThis.requestAnimationFrame = (callback) => void (next = callback);
