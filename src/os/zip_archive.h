@@ -28,8 +28,8 @@ void lap_zip_archive_close(lap_zip_archive *archive);
 bool lap_zip_next_entry(lap_zip_archive *archive, lap_zip_entry *entry);
 // For one entry that is stored or deflated, once the listing is done.
 bool lap_zip_open_entry(lap_zip_archive *archive, const lap_zip_entry *entry);
-// Takes a `size` of at most 1 GiB. Returns 0 at the end, where `*damage` is set if that came early or
-// the checksum is wrong.
+// Takes a `size` of at most 1 GiB. Returns 0 at the end, where `*damage` is set if that came early
+// or the checksum is wrong.
 size_t lap_zip_read_entry(lap_zip_archive *archive, char *bytes, size_t size, const char **damage);
 
 #endif

@@ -1,4 +1,5 @@
 // Other programs' files: what they give, that damage costs little, and that exports open again.
+import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
@@ -40,6 +41,20 @@ test('a Perfetto trace has its slices, clocks, counters, flows and arguments', a
   expect(
     countsOf(await jsonOf(0, 'stats', files.write(samples.perfetto.subarray(0, -2)))).truncated,
   ).toBe(1);
+});
+
+test('Perfetto packets that zstd compressed are read, and damaged ones are counted', async () => {
+  const { message } = samples;
+  const event = (ns, ...fields) => message(1, message(10, 1, 8, ns, 11, message(11, 5, ...fields)));
+  const thread = message(1, message(10, 1, 60, message(1, 5, 4, message(1, 7, 2, 8))));
+  const input = Buffer.concat([event(100, 9, 1, 23, 'draw'), event(350, 9, 2)]);
+  const packed = execFileSync('zstd', ['-q'], { input });
+  const traceOf = (...blocks) =>
+    files.write(Buffer.concat([thread, ...blocks.map((block) => message(1, message(133, block)))]));
+  expect(await totals(traceOf(packed))).toBe('draw 1 250');
+  const damaged = traceOf(packed.subarray(0, -6), packed);
+  expect(await totals(damaged)).toBe('draw 1 250');
+  expect(Object.values(countsOf(await jsonOf(0, 'stats', damaged)))).toEqual([1]);
 });
 
 test.each([

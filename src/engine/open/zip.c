@@ -4,7 +4,6 @@
 #include "base/words.h"
 #include "os/zip_archive.h"
 
-
 struct lap_zip {
   lap_stream *stream;
   lap_zip_archive *archive;
@@ -56,7 +55,9 @@ lap_zip *lap_zip_open(lap_stream *stream) {
     return NULL;
   }
   lap_zip *zip = calloc(1, sizeof *zip);
-  if (zip) zip->archive = lap_zip_archive_open((lap_zip_source){stream->stored_bytes, read_stored, stream});
+  if (zip)
+    zip->archive =
+        lap_zip_archive_open((lap_zip_source){stream->stored_bytes, read_stored, stream});
   if (!zip || !zip->archive) {
     free(zip);
     lap_error_set_no_memory(&stream->error, stream->name);
@@ -72,10 +73,13 @@ size_t lap_zip_read(lap_zip *zip, char *bytes, size_t size) {
   size_t done = 0;
   while (done < size && !zip->has_ended) {
     const char *damage;
-    const size_t got = lap_zip_read_entry(zip->archive, bytes + done, LAP_MIN(size - done, 1U << 30), &damage);
+    const size_t got =
+        lap_zip_read_entry(zip->archive, bytes + done, LAP_MIN(size - done, 1U << 30), &damage);
     zip->has_ended = !got;
     done += got;
-    if (damage) lap_error_set(&zip->stream->error, "%s is a damaged zip archive: %s", zip->stream->name, damage);
+    if (damage)
+      lap_error_set(&zip->stream->error, "%s is a damaged zip archive: %s", zip->stream->name,
+                    damage);
   }
   return done;
 }

@@ -29,7 +29,9 @@ static lap_codec_step run(const void *codec, lap_str input, bool is_last, char *
 }
 
 lap_decompressor *lap_decompressor_create(lap_compression compression) {
-  return create(compression == LAP_ZSTD ? "unzstd" : compression == LAP_ZLIB ? "inflate" : "gunzip");
+  return create(compression == LAP_ZSTD   ? "unzstd"
+                : compression == LAP_ZLIB ? "inflate"
+                                          : "gunzip");
 }
 
 void lap_decompressor_destroy(lap_decompressor *decompressor) {

@@ -10,9 +10,9 @@ enum { MOST_FIELD_BYTES = UINT16_MAX, STORED_HEAD_BYTES = 5, ZIP64_FIELD = 1 };
 
 struct lap_zip_archive {
   lap_zip_source source;
-  uint64_t next_entry;          // its offset
-  uint64_t offset, left_bytes;  // of the open entry's data
-  uint32_t trailer[2];          // its checksum and size
+  uint64_t next_entry;         // its offset
+  uint64_t offset, left_bytes; // of the open entry's data
+  uint32_t trailer[2];         // its checksum and size
   bool is_stored, has_given_all, is_whole;
   lap_decompressor *gunzip;
   lap_str pending;
@@ -25,8 +25,10 @@ static uint64_t number_at(const char *at, size_t size) {
   return number;
 }
 
-static bool read_record(const lap_zip_archive *zip, uint64_t offset, char *bytes, size_t size, const char *signature) {
-  return zip->source.read_at(zip->source.context, offset, bytes, size) == size && lap_str_starts_with((lap_str){bytes, size}, signature);
+static bool read_record(const lap_zip_archive *zip, uint64_t offset, char *bytes, size_t size,
+                        const char *signature) {
+  return zip->source.read_at(zip->source.context, offset, bytes, size) == size &&
+         lap_str_starts_with((lap_str){bytes, size}, signature);
 }
 
 lap_zip_archive *lap_zip_archive_open(lap_zip_source source) {
@@ -36,11 +38,13 @@ lap_zip_archive *lap_zip_archive_open(lap_zip_source source) {
   zip->next_entry = source.size_bytes;
   // The closing record is followed only by a comment.
   const size_t size = (size_t)LAP_MIN(source.size_bytes, sizeof zip->buffer);
-  if (size < END_BYTES || !read_record(zip, source.size_bytes - size, zip->buffer, size, "")) return zip;
+  if (size < END_BYTES || !read_record(zip, source.size_bytes - size, zip->buffer, size, ""))
+    return zip;
   for (size_t at = size - END_BYTES + 1; at-- > 0;) {
     if (memcmp(zip->buffer + at, "PK\5\6", 4) != 0) continue;
     char record[END64_BYTES];
-    const bool is_zip64 = read_record(zip, source.size_bytes - size + at - LOCATOR_BYTES, record, LOCATOR_BYTES, "PK\6\7") &&
+    const bool is_zip64 = read_record(zip, source.size_bytes - size + at - LOCATOR_BYTES, record,
+                                      LOCATOR_BYTES, "PK\6\7") &&
                           read_record(zip, number_at(record + 8, 8), record, END64_BYTES, "PK\6\6");
     zip->next_entry = is_zip64 ? number_at(record + 48, 8) : number_at(zip->buffer + at + 16, 4);
     break;
@@ -56,10 +60,14 @@ void lap_zip_archive_close(lap_zip_archive *archive) {
 bool lap_zip_next_entry(lap_zip_archive *archive, lap_zip_entry *entry) {
   char head[ENTRY_BYTES];
   if (!read_record(archive, archive->next_entry, head, sizeof head, "PK\1\2")) return false;
-  *entry = (lap_zip_entry){.is_encrypted = head[8] & 1, .method = (unsigned)number_at(head + 10, 2), .directory_offset = archive->next_entry};
+  *entry = (lap_zip_entry){.is_encrypted = head[8] & 1,
+                           .method = (unsigned)number_at(head + 10, 2),
+                           .directory_offset = archive->next_entry};
   const uint64_t name_bytes = number_at(head + 28, 2);
-  archive->next_entry += ENTRY_BYTES + name_bytes + number_at(head + 30, 2) + number_at(head + 32, 2);
-  return read_record(archive, entry->directory_offset + ENTRY_BYTES, entry->name, (size_t)LAP_MIN(name_bytes, sizeof entry->name - 1), "");
+  archive->next_entry +=
+      ENTRY_BYTES + name_bytes + number_at(head + 30, 2) + number_at(head + 32, 2);
+  return read_record(archive, entry->directory_offset + ENTRY_BYTES, entry->name,
+                     (size_t)LAP_MIN(name_bytes, sizeof entry->name - 1), "");
 }
 
 // Each of the three that does not fit in 32 bits is in an extra field.
@@ -77,9 +85,12 @@ bool lap_zip_open_entry(lap_zip_archive *archive, const lap_zip_entry *entry) {
   if (!read_record(archive, entry->directory_offset, head, sizeof head, "")) return false;
   uint64_t numbers[] = {number_at(head + 24, 4), number_at(head + 20, 4), number_at(head + 42, 4)};
   const lap_str extra = {archive->buffer, (size_t)number_at(head + 30, 2)};
-  if (read_record(archive, entry->directory_offset + ENTRY_BYTES + number_at(head + 28, 2), archive->buffer, extra.size, "")) widen(extra, numbers);
+  if (read_record(archive, entry->directory_offset + ENTRY_BYTES + number_at(head + 28, 2),
+                  archive->buffer, extra.size, ""))
+    widen(extra, numbers);
   if (!read_record(archive, numbers[LOCAL_OFFSET], local, sizeof local, "PK\3\4")) return false;
-  archive->offset = numbers[LOCAL_OFFSET] + LOCAL_BYTES + number_at(local + 26, 2) + number_at(local + 28, 2);
+  archive->offset =
+      numbers[LOCAL_OFFSET] + LOCAL_BYTES + number_at(local + 26, 2) + number_at(local + 28, 2);
   archive->left_bytes = numbers[PACKED_SIZE];
   archive->trailer[0] = (uint32_t)number_at(head + 16, 4);
   archive->trailer[1] = (uint32_t)numbers[SIZE];
@@ -91,7 +102,8 @@ bool lap_zip_open_entry(lap_zip_archive *archive, const lap_zip_entry *entry) {
 // The next piece of the gzip member. Stored data goes in as Deflate's stored blocks.
 static lap_str next_piece(lap_zip_archive *zip) {
   char *data = zip->buffer + STORED_HEAD_BYTES;
-  const size_t size = zip->source.read_at(zip->source.context, zip->offset, data, (size_t)LAP_MIN(zip->left_bytes, MOST_FIELD_BYTES));
+  const size_t size = zip->source.read_at(zip->source.context, zip->offset, data,
+                                          (size_t)LAP_MIN(zip->left_bytes, MOST_FIELD_BYTES));
   zip->offset += size;
   zip->left_bytes -= size;
   zip->has_given_all = !size;
@@ -112,7 +124,9 @@ size_t lap_zip_read_entry(lap_zip_archive *archive, char *bytes, size_t size, co
     step = lap_decompress(archive->gunzip, given, bytes, size);
     archive->pending = (lap_str){given.data + step.taken_bytes, given.size - step.taken_bytes};
     archive->is_whole = step.is_whole;
-    *damage = step.damage ? step.damage : !given.size && !step.made_bytes && !step.is_whole ? LAP_WRONG_DATA : NULL;
+    *damage = step.damage                                         ? step.damage
+              : !given.size && !step.made_bytes && !step.is_whole ? LAP_WRONG_DATA
+                                                                  : NULL;
     if (*damage) return 0;
   }
   return step.made_bytes;

@@ -49,7 +49,8 @@ static int do_nothing(void *context, void *file) {
 lap_zip_archive *lap_zip_archive_open(lap_zip_source source) {
   lap_zip_archive *zip = calloc(1, sizeof *zip);
   if (!zip) return NULL;
-  zlib_filefunc64_def calls = {open_stored, read_stored, NULL, tell_stored, seek_stored, do_nothing, do_nothing, zip};
+  zlib_filefunc64_def calls = {open_stored, read_stored, NULL,       tell_stored,
+                               seek_stored, do_nothing,  do_nothing, zip};
   zip->source = source;
   zip->file = unzOpen2_64("", &calls);
   return zip;
@@ -64,8 +65,10 @@ bool lap_zip_next_entry(lap_zip_archive *archive, lap_zip_entry *entry) {
   unz_file_info64 facts;
   unz64_file_pos place;
   *entry = (lap_zip_entry){0};
-  if (!archive->file || (archive->has_listed ? unzGoToNextFile : unzGoToFirstFile)(archive->file) != UNZ_OK ||
-      unzGetCurrentFileInfo64(archive->file, &facts, entry->name, sizeof entry->name - 1, NULL, 0, NULL, 0) != UNZ_OK ||
+  if (!archive->file ||
+      (archive->has_listed ? unzGoToNextFile : unzGoToFirstFile)(archive->file) != UNZ_OK ||
+      unzGetCurrentFileInfo64(archive->file, &facts, entry->name, sizeof entry->name - 1, NULL, 0,
+                              NULL, 0) != UNZ_OK ||
       unzGetFilePos64(archive->file, &place) != UNZ_OK)
     return false;
   entry->is_encrypted = facts.flag & 1;
@@ -76,11 +79,15 @@ bool lap_zip_next_entry(lap_zip_archive *archive, lap_zip_entry *entry) {
 }
 
 bool lap_zip_open_entry(lap_zip_archive *archive, const lap_zip_entry *entry) {
-  return unzGoToFilePos64(archive->file, &(unz64_file_pos){entry->directory_offset, entry->index}) == UNZ_OK && unzOpenCurrentFile(archive->file) == UNZ_OK;
+  return unzGoToFilePos64(archive->file,
+                          &(unz64_file_pos){entry->directory_offset, entry->index}) == UNZ_OK &&
+         unzOpenCurrentFile(archive->file) == UNZ_OK;
 }
 
 size_t lap_zip_read_entry(lap_zip_archive *archive, char *bytes, size_t size, const char **damage) {
   const int got = unzReadCurrentFile(archive->file, bytes, (unsigned)size);
-  *damage = got < 0 ? LAP_WRONG_DATA : !got && unzCloseCurrentFile(archive->file) != UNZ_OK ? LAP_WRONG_CHECKSUM : NULL;
+  *damage = got < 0                                                ? LAP_WRONG_DATA
+            : !got && unzCloseCurrentFile(archive->file) != UNZ_OK ? LAP_WRONG_CHECKSUM
+                                                                   : NULL;
   return got < 0 ? 0 : (size_t)got;
 }
