@@ -43,6 +43,23 @@ test('a Perfetto trace has its slices, clocks, counters, flows and arguments', a
   ).toBe(1);
 });
 
+test('a long Perfetto trace keeps its order on any number of threads, up to a cut', async () => {
+  const { message: m } = samples;
+  const packet = (...fields) => m(1, m(10, 1, ...fields));
+  // Each run of 30,000 slices clears the state, and gives the same id another name.
+  const runOf = (name, index) => [
+    packet(13, 1, 12, m(2, m(1, 1, 2, name)), 60, m(1, 5, 4, m(1, 7, 2, 8))),
+    ...Array.from({ length: 60_000 }, (_, edge) =>
+      packet(13, 2, 8, index * 1e6 + edge * 10, 11, m(11, 5, 9, 1 + (edge % 2), 10, 1)),
+    ),
+  ];
+  const bytes = Buffer.concat([...['a', 'b'].flatMap(runOf), packet(8, 1).subarray(0, -1)]);
+  const file = files.write(bytes);
+  for (const threads of ['1', '4'])
+    expect(await totals(file, '--threads', threads)).toBe('a 30000 300000; b 30000 300000');
+  expect(countsOf(await jsonOf(0, 'stats', file))).toEqual({ truncated: 1 });
+});
+
 test('Perfetto packets that zstd compressed are read, and damaged ones are counted', async () => {
   const { message } = samples;
   const event = (ns, ...fields) => message(1, message(10, 1, 8, ns, 11, message(11, 5, ...fields)));

@@ -10,7 +10,7 @@ const [pid = '', folder] = process.argv.slice(2);
 /** False once no process of the group is left. */
 function killGroup(): boolean {
   try {
-    return process.kill(-pid, 'SIGKILL');
+    return process.kill(-Number(pid), 'SIGKILL');
   } catch {
     return false;
   }

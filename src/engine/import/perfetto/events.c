@@ -3,28 +3,18 @@
 #include "base/json_value.h"
 #include "engine/import/perfetto/state.h"
 
-#define BIT(field) (UINT64_C(1) << (field))
 #define ARGUMENT_FIELDS                                                                            \
-  (BIT(PF_EVENT_ARGUMENT) | BIT(PF_EVENT_TASK) | BIT(PF_EVENT_LOG) | BIT(PF_EVENT_SOURCE) |        \
-   BIT(PF_EVENT_SOURCE_ID))
+  (PF_BIT(PF_EVENT_ARGUMENT) | PF_BIT(PF_EVENT_TASK) | PF_BIT(PF_EVENT_LOG) |                      \
+   PF_BIT(PF_EVENT_SOURCE) | PF_BIT(PF_EVENT_SOURCE_ID))
 #define FLOW_FIELDS                                                                                \
-  (BIT(PF_EVENT_OLD_FLOWS) | BIT(PF_EVENT_OLD_ENDING_FLOWS) | BIT(PF_EVENT_FLOWS) |                \
-   BIT(PF_EVENT_ENDING_FLOWS))
+  (PF_BIT(PF_EVENT_OLD_FLOWS) | PF_BIT(PF_EVENT_OLD_ENDING_FLOWS) | PF_BIT(PF_EVENT_FLOWS) |       \
+   PF_BIT(PF_EVENT_ENDING_FLOWS))
 // The fields from 24 to 29 and these are Chrome's own arguments. Bit 0 stands for all extensions.
 #define TYPED_FIELDS                                                                               \
-  (BIT(0) | (BIT(30) - BIT(24)) | BIT(32) | BIT(35) | (BIT(42) - BIT(38)) | BIT(43) | BIT(49) |    \
-   BIT(50) | BIT(55) | BIT(56))
+  (PF_BIT(0) | (PF_BIT(30) - PF_BIT(24)) | PF_BIT(32) | PF_BIT(35) | (PF_BIT(42) - PF_BIT(38)) |   \
+   PF_BIT(43) | PF_BIT(49) | PF_BIT(50) | PF_BIT(55) | PF_BIT(56))
 
-typedef struct {
-  lap_str message, name, legacy;
-  uint64_t fields; // a bit for each number that it has
-  uint64_t type, name_id, category_id, track_uuid, time_us;
-  uint32_t category_count;
-  double value;
-  int64_t time_ns;
-} event;
-
-static uint32_t categories_of(pf_parser *parser, const event *read, uint32_t *first) {
+static uint32_t categories_of(pf_parser *parser, const pf_event *read, uint32_t *first) {
   lap_text *text = &parser->scratch;
   lap_text_truncate(text, 0);
   LAP_EACH_REPEATED(id, read->message, PF_EVENT_CATEGORY_ID, LAP_WIRE_VARINT) {
@@ -43,7 +33,7 @@ static uint32_t categories_of(pf_parser *parser, const event *read, uint32_t *fi
   return lap_builder_string(parser->builder, lap_text_view(text));
 }
 
-static uint32_t site_of(pf_parser *parser, const event *read, lap_event_class class) {
+static uint32_t site_of(pf_parser *parser, const pf_event *read, lap_event_class class) {
   pf_interned *name =
       read->name_id ? pf_find_interned(parser, PF_INTERNED_NAME, read->name_id) : NULL;
   const bool is_usual = name && read->category_count < 2;
@@ -59,45 +49,45 @@ static uint32_t site_of(pf_parser *parser, const event *read, lap_event_class cl
   return id;
 }
 
-static inline uint32_t arguments_of(pf_parser *parser, const event *read) {
+static inline uint32_t arguments_of(pf_parser *parser, const pf_event *read) {
   return parser->builder->keeps_arguments && read->fields & ARGUMENT_FIELDS
              ? lap_builder_arguments(parser->builder, pf_arguments_json(parser, read->message))
              : 0;
 }
 
-static void add_row(pf_parser *parser, const event *read, lap_row_list *list, lap_event_class class,
-                    int64_t duration_ns, uint64_t value) {
+static void add_row(pf_parser *parser, const pf_event *read, lap_row_list *list,
+                    lap_event_class class, int64_t duration_ns, uint64_t value) {
   const uint32_t site = site_of(parser, read, class);
   lap_builder_add_to(
       parser->builder, list,
       (lap_row){read->time_ns, duration_ns, (int64_t)value, site, arguments_of(parser, read)});
 }
 
-static inline void add_edge(pf_parser *parser, const event *read, pf_track *track, bool is_end) {
+static inline void add_edge(pf_parser *parser, const pf_event *read, pf_track *track, bool is_end) {
   const uint32_t site = is_end ? 0 : site_of(parser, read, LAP_CLASS_PAIRED);
   pf_add_edge(parser, track,
               (lap_row){read->time_ns, is_end ? LAP_ROW_END : LAP_ROW_BEGIN, 0, site,
                         arguments_of(parser, read)});
 }
 
-static void add_flow_point(pf_parser *parser, const event *read, pf_track *track,
+static void add_flow_point(pf_parser *parser, const pf_event *read, pf_track *track,
                            lap_event_class class, uint64_t id) {
   lap_builder_add_to(
       parser->builder, &track->lists[PF_FLOWS],
       (lap_row){read->time_ns, 0, (int64_t)lap_hash_mix(0, id), site_of(parser, read, class), 0});
 }
 
-static void add_flows(pf_parser *parser, const event *read, pf_track *track) {
+static void add_flows(pf_parser *parser, const pf_event *read, pf_track *track) {
   static const uint32_t FIELDS[] = {PF_EVENT_OLD_FLOWS, PF_EVENT_FLOWS, PF_EVENT_OLD_ENDING_FLOWS,
                                     PF_EVENT_ENDING_FLOWS};
   for (size_t i = 0; i < LAP_COUNT_OF(FIELDS); i++)
-    if (read->fields & BIT(FIELDS[i]))
+    if (read->fields & PF_BIT(FIELDS[i]))
       LAP_EACH_REPEATED(id, read->message, FIELDS[i], i % 2 ? LAP_WIRE_FIXED64 : LAP_WIRE_VARINT)
   add_flow_point(parser, read, track, i < 2 ? LAP_CLASS_FLOW_STEP : LAP_CLASS_FLOW_END, id.value);
 }
 
 // An event can carry readings of counters, whose tracks it lists or leaves to the defaults.
-static void add_extra_readings(pf_parser *parser, const event *read, bool are_doubles) {
+static void add_extra_readings(pf_parser *parser, const pf_event *read, bool are_doubles) {
   const uint32_t tracks_field =
       are_doubles ? PF_EVENT_EXTRA_DOUBLE_TRACKS : PF_EVENT_EXTRA_INT_TRACKS;
   lap_proto_list uuids = lap_proto_list_of(read->message, tracks_field, LAP_WIRE_VARINT);
@@ -105,7 +95,7 @@ static void add_extra_readings(pf_parser *parser, const event *read, bool are_do
   LAP_EACH_REPEATED(item, read->message, are_doubles ? PF_EVENT_EXTRA_DOUBLES : PF_EVENT_EXTRA_INTS,
                     are_doubles ? LAP_WIRE_FIXED64 : LAP_WIRE_VARINT) {
     pf_track *track = NULL;
-    if (read->fields & BIT(tracks_field))
+    if (read->fields & PF_BIT(tracks_field))
       track = lap_proto_list_next(&uuids) ? pf_track_of(parser, uuids.value) : NULL;
     else if (index < parser->sequence->extra_tracks[are_doubles].count)
       track = &parser->tracks.items[parser->sequence->extra_tracks[are_doubles].items[index++]];
@@ -115,11 +105,11 @@ static void add_extra_readings(pf_parser *parser, const event *read, bool are_do
   }
 }
 
-static inline pf_track *track_of(pf_parser *parser, const event *read) {
+static inline pf_track *track_of(pf_parser *parser, const pf_event *read) {
   pf_sequence *sequence = parser->sequence;
   const uint64_t uuid =
-      read->fields & BIT(PF_EVENT_TRACK) ? read->track_uuid : sequence->track_uuid;
-  if (!uuid && !read->type && sequence->has_thread && !(read->fields & BIT(PF_EVENT_TRACK)))
+      read->fields & PF_BIT(PF_EVENT_TRACK) ? read->track_uuid : sequence->track_uuid;
+  if (!uuid && !read->type && sequence->has_thread && !(read->fields & PF_BIT(PF_EVENT_TRACK)))
     return pf_track_of_thread(parser, sequence->pid, sequence->tid);
   if (sequence->track_plus_1 && parser->tracks.items[sequence->track_plus_1 - 1].uuid == uuid)
     return &parser->tracks.items[sequence->track_plus_1 - 1];
@@ -129,7 +119,7 @@ static inline pf_track *track_of(pf_parser *parser, const event *read) {
 }
 
 // An id counts within its category and scope, and if it is local, within its process.
-static uint64_t legacy_id(pf_parser *parser, const event *read, const uint64_t *legacy,
+static uint64_t legacy_id(pf_parser *parser, const pf_event *read, const uint64_t *legacy,
                           uint32_t site, uint32_t thread) {
   const lap_trace *trace = parser->builder->trace;
   const lap_str scope = lap_proto_get(read->legacy, PF_LEGACY_ID_SCOPE).bytes;
@@ -142,7 +132,7 @@ static uint64_t legacy_id(pf_parser *parser, const event *read, const uint64_t *
   return lap_hash_mix(id, process << 32 | trace->sites.items[site].strings[LAP_BY_CATEGORY]);
 }
 
-static void add_legacy_counters(pf_parser *parser, const event *read, uint32_t thread,
+static void add_legacy_counters(pf_parser *parser, const pf_event *read, uint32_t thread,
                                 uint32_t site) {
   lap_builder *builder = parser->builder;
   lap_site named = builder->trace->sites.items[site];
@@ -164,7 +154,7 @@ static bool is_profile_name(lap_str name) {
 }
 
 // The phases that go by an id, or straight to a thread.
-static void add_legacy_by_id(pf_parser *parser, const event *read, const uint64_t *legacy,
+static void add_legacy_by_id(pf_parser *parser, const pf_event *read, const uint64_t *legacy,
                              pf_track *track, char phase) {
   lap_builder *builder = parser->builder;
   const lap_event_class class = phase == 'b' || phase == 'e'        ? LAP_CLASS_ASYNC
@@ -198,7 +188,7 @@ static void add_legacy_by_id(pf_parser *parser, const event *read, const uint64_
   }
 }
 
-static void add_legacy(pf_parser *parser, event *read, pf_track *track) {
+static void add_legacy(pf_parser *parser, pf_event *read, pf_track *track) {
   static const char TYPE_PHASES[] = "?BEI";
   static const lap_event_class SCOPES[] = {LAP_CLASS_THREAD, LAP_CLASS_GLOBAL, LAP_CLASS_PROCESS,
                                            LAP_CLASS_THREAD};
@@ -238,35 +228,10 @@ static void add_legacy(pf_parser *parser, event *read, pf_track *track) {
   if (read->fields & FLOW_FIELDS) add_flows(parser, read, track);
 }
 
-static inline bool parse_event(event *read) {
-  lap_proto field = lap_proto_of(read->message);
-  while (lap_proto_next(&field)) {
-    read->fields |= BIT(field.number < 64 ? field.number : 0);
-    switch (field.number) {
-    case PF_EVENT_TYPE: read->type = field.value; break;
-    case PF_EVENT_NAME_ID: read->name_id = field.value; break;
-    case PF_EVENT_TRACK: read->track_uuid = field.value; break;
-    case PF_EVENT_NAME: read->name = field.bytes; break;
-    case PF_EVENT_LEGACY: read->legacy = field.bytes; break;
-    case PF_EVENT_DELTA_US:
-    case PF_EVENT_ABSOLUTE_US: read->time_us = field.value; break;
-    case PF_EVENT_INT: read->value = (double)(int64_t)field.value; break;
-    case PF_EVENT_DOUBLE: read->value = lap_proto_double(field.value); break;
-    case PF_EVENT_CATEGORY:
-    case PF_EVENT_CATEGORY_ID: // only a single id can be remembered with a name
-      read->category_id = field.value;
-      read->category_count += field.wire == LAP_WIRE_VARINT ? 1 : 2;
-      break;
-    default: break;
-    }
-  }
-  return !field.is_damaged;
-}
-
 // An event in the old style has its own time, in microseconds of the monotonic clock.
-static void take_own_time(pf_parser *parser, event *read) {
+static void take_own_time(pf_parser *parser, pf_event *read) {
   pf_sequence *sequence = parser->sequence;
-  const bool is_delta = read->fields & BIT(PF_EVENT_DELTA_US);
+  const bool is_delta = read->fields & PF_BIT(PF_EVENT_DELTA_US);
   const uint64_t time_us = is_delta ? sequence->time_us += read->time_us : read->time_us;
   if ((is_delta && !sequence->is_whole) ||
       !pf_convert_time(&parser->clocks, pf_clock_of(&parser->clocks, 0, PF_MONOTONIC),
@@ -274,36 +239,33 @@ static void take_own_time(pf_parser *parser, event *read) {
     read->time_ns = LAP_UNKNOWN_NS;
 }
 
-bool pf_add_event(pf_parser *parser, lap_str message, int64_t time_ns) {
-  event read = {.message = message, .time_ns = time_ns};
-  if (!parse_event(&read)) return false;
-  if (read.fields & (BIT(PF_EVENT_DELTA_US) | BIT(PF_EVENT_ABSOLUTE_US)))
-    take_own_time(parser, &read);
-  if (read.time_ns == LAP_UNKNOWN_NS) {
+void pf_add_event(pf_parser *parser, pf_event *read) {
+  if (read->fields & (PF_BIT(PF_EVENT_DELTA_US) | PF_BIT(PF_EVENT_ABSOLUTE_US)))
+    take_own_time(parser, read);
+  if (read->time_ns == LAP_UNKNOWN_NS) {
     parser->skipped[PF_SKIP_NO_TIME]++;
-    return true;
+    return;
   }
-  parser->skipped[PF_SKIP_TYPED_ARGUMENTS] += !!(read.fields & TYPED_FIELDS);
-  if (read.fields & BIT(PF_EVENT_EXTRA_INTS)) add_extra_readings(parser, &read, false);
-  if (read.fields & BIT(PF_EVENT_EXTRA_DOUBLES)) add_extra_readings(parser, &read, true);
-  pf_track *track = track_of(parser, &read);
-  if (!track) return true;
-  if (read.legacy.size && read.type != PF_TYPE_COUNTER) {
-    add_legacy(parser, &read, track);
-    return true;
+  parser->skipped[PF_SKIP_TYPED_ARGUMENTS] += !!(read->fields & TYPED_FIELDS);
+  if (read->fields & PF_BIT(PF_EVENT_EXTRA_INTS)) add_extra_readings(parser, read, false);
+  if (read->fields & PF_BIT(PF_EVENT_EXTRA_DOUBLES)) add_extra_readings(parser, read, true);
+  pf_track *track = track_of(parser, read);
+  if (!track) return;
+  if (read->legacy.size && read->type != PF_TYPE_COUNTER) {
+    add_legacy(parser, read, track);
+    return;
   }
-  if (read.type == PF_TYPE_BEGIN || read.type == PF_TYPE_END)
-    add_edge(parser, &read, track, read.type == PF_TYPE_END);
-  else if (read.type == PF_TYPE_INSTANT)
-    add_row(parser, &read, &track->lists[PF_INSTANTS],
+  if (read->type == PF_TYPE_BEGIN || read->type == PF_TYPE_END)
+    add_edge(parser, read, track, read->type == PF_TYPE_END);
+  else if (read->type == PF_TYPE_INSTANT)
+    add_row(parser, read, &track->lists[PF_INSTANTS],
             track->role == PF_PROCESS_TRACK ? LAP_CLASS_PROCESS
             : track->uuid                   ? LAP_CLASS_THREAD
                                             : LAP_CLASS_GLOBAL,
             0, 0);
-  else if (read.type == PF_TYPE_COUNTER)
-    pf_add_reading(parser, track, read.time_ns, read.value);
+  else if (read->type == PF_TYPE_COUNTER)
+    pf_add_reading(parser, track, read->time_ns, read->value);
   else
     parser->skipped[PF_SKIP_PHASE]++;
-  if (read.fields & FLOW_FIELDS) add_flows(parser, &read, track);
-  return true;
+  if (read->fields & FLOW_FIELDS) add_flows(parser, read, track);
 }

@@ -7,8 +7,7 @@
 #include "base/units.h"
 #include "engine/import/format.h"
 #include "engine/import/perfetto/clocks.h"
-#include "engine/import/perfetto/fields.h"
-#include "engine/import/protobuf.h"
+#include "engine/import/perfetto/packet.h"
 
 typedef struct {
   uint32_t text, second_text; // strings; the second is the function of a source location
@@ -137,8 +136,8 @@ void pf_add_reading(pf_parser *parser, pf_track *track, int64_t time_ns, double 
 // Moves every track's rows to the builder, and frees the tracks.
 void pf_finish_tracks(pf_parser *parser);
 
-// events.c. `time_ns` is the packet's, or LAP_UNKNOWN_NS. False if the event is damaged.
-bool pf_add_event(pf_parser *parser, lap_str event, int64_t time_ns);
+// events.c. The event's `time_ns` is the packet's, or LAP_UNKNOWN_NS.
+void pf_add_event(pf_parser *parser, pf_event *read);
 // arguments.c: an event's arguments as a JSON object, valid until the next call; empty if it has
 // none.
 lap_str pf_arguments_json(pf_parser *parser, lap_str event);
