@@ -7,6 +7,10 @@ set_target_properties(lap_sdk PROPERTIES EXPORT_NAME sdk)
 set_target_properties(lap_sdk_shared PROPERTIES EXPORT_NAME sdk_shared)
 set_target_properties(gpulap_trace PROPERTIES EXPORT_NAME trace INSTALL_RPATH "$ORIGIN/gpulap")
 set_target_properties(gpulap PROPERTIES EXPORT_NAME command INSTALL_RPATH "$ORIGIN/../${private_dir}")
+# The older kind of search path also finds what a bundled library needs, as minizip needs zlib.
+foreach(target gpulap gpulap_trace)
+  target_link_options(${target} PRIVATE -Wl,--disable-new-dtags)
+endforeach()
 install(TARGETS gpulap lap_sdk lap_sdk_shared gpulap_trace EXPORT gpulap
   RUNTIME DESTINATION bin LIBRARY DESTINATION lib ARCHIVE DESTINATION lib INCLUDES DESTINATION include)
 install(DIRECTORY include/gpulap DESTINATION include)

@@ -12,13 +12,17 @@ static bool takes_path(const lap_option *option) {
   return false;
 }
 
-// Choices are in lower case; anything else stands for the user's own text.
+// Choices are in lower case. Capitals stand for the user's own text, so "arg:KEY" is not offered.
 static bool is_choices(const char *placeholder) {
-  return placeholder && strchr(placeholder, '|') && !strpbrk(placeholder, "AEIOU");
+  return placeholder && strchr(placeholder, '|') && *placeholder >= 'a';
 }
 
 static void put_choices(lap_text *out, const char *choices) {
-  for (; *choices; choices++) lap_text_put_char(out, (char)(*choices == '|' ? ' ' : *choices));
+  for (const char *gap = ""; *choices; gap = " ") {
+    const size_t size = strcspn(choices, "|");
+    if (strcspn(choices, "AEIOU") >= size) lap_text_printf(out, "%s%.*s", gap, (int)size, choices);
+    choices += size + (choices[size] == '|');
+  }
 }
 
 // For the inside of single quotes, with a backslash before each of `special`.
