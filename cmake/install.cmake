@@ -10,6 +10,8 @@ set_target_properties(gpulap PROPERTIES EXPORT_NAME command INSTALL_RPATH "$ORIG
 # The older kind of search path also finds what a bundled library needs, as minizip needs zlib.
 foreach(target gpulap gpulap_trace)
   target_link_options(${target} PRIVATE -Wl,--disable-new-dtags)
+  # Otherwise CMake pads the path with empty entries, which stand for the current folder.
+  set_target_properties(${target} PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
 endforeach()
 install(TARGETS gpulap lap_sdk lap_sdk_shared gpulap_trace EXPORT gpulap
   RUNTIME DESTINATION bin LIBRARY DESTINATION lib ARCHIVE DESTINATION lib INCLUDES DESTINATION include)
