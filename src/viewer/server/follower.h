@@ -11,14 +11,17 @@
 // Zeroed, with the first members set and `fd` at -1, is ready. It lasts as long as its process.
 typedef struct {
   lap_view_server *server;
-  const char *path; // it need not exist yet, and may be renamed
+  const char *path; // it need not exist yet, and may be renamed or replaced
   const char *name; // that the page shows
   int64_t budget_ns;
   int fd;
 
   lap_lines lines;
   lap_text other_rows, frame_rows;
-  bool has_news, has_ended;
+  uint64_t read_bytes;
+  lap_text tail; // the bytes that were read last, which tell whether the file has been written anew
+  bool has_rows, has_news, has_ended;
+  lap_error problem; // why the file cannot be followed
   lap_viewed_trace viewed;
   uint32_t generation;
   int64_t origin_ns, next_refresh_ns;
