@@ -1,4 +1,5 @@
 // Other programs' files: what they give, that damage costs little, and that exports open again.
+import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
@@ -40,6 +41,37 @@ test('a Perfetto trace has its slices, clocks, counters, flows and arguments', a
   expect(
     countsOf(await jsonOf(0, 'stats', files.write(samples.perfetto.subarray(0, -2)))).truncated,
   ).toBe(1);
+});
+
+test('a long Perfetto trace keeps its order on any number of threads, up to a cut', async () => {
+  const { message: m } = samples;
+  const packet = (...fields) => m(1, m(10, 1, ...fields));
+  // Each run of 30,000 slices clears the state, and gives the same id another name.
+  const runOf = (name, index) => [
+    packet(13, 1, 12, m(2, m(1, 1, 2, name)), 60, m(1, 5, 4, m(1, 7, 2, 8))),
+    ...Array.from({ length: 60_000 }, (_, edge) =>
+      packet(13, 2, 8, index * 1e6 + edge * 10, 11, m(11, 5, 9, 1 + (edge % 2), 10, 1)),
+    ),
+  ];
+  const bytes = Buffer.concat([...['a', 'b'].flatMap(runOf), packet(8, 1).subarray(0, -1)]);
+  const file = files.write(bytes);
+  for (const threads of ['1', '4'])
+    expect(await totals(file, '--threads', threads)).toBe('a 30000 300000; b 30000 300000');
+  expect(countsOf(await jsonOf(0, 'stats', file))).toEqual({ truncated: 1 });
+});
+
+test('Perfetto packets that zstd compressed are read, and damaged ones are counted', async () => {
+  const { message } = samples;
+  const event = (ns, ...fields) => message(1, message(10, 1, 8, ns, 11, message(11, 5, ...fields)));
+  const thread = message(1, message(10, 1, 60, message(1, 5, 4, message(1, 7, 2, 8))));
+  const input = Buffer.concat([event(100, 9, 1, 23, 'draw'), event(350, 9, 2)]);
+  const packed = execFileSync('zstd', ['-q'], { input });
+  const traceOf = (...blocks) =>
+    files.write(Buffer.concat([thread, ...blocks.map((block) => message(1, message(133, block)))]));
+  expect(await totals(traceOf(packed))).toBe('draw 1 250');
+  const damaged = traceOf(packed.subarray(0, -6), packed);
+  expect(await totals(damaged)).toBe('draw 1 250');
+  expect(Object.values(countsOf(await jsonOf(0, 'stats', damaged)))).toEqual([1]);
 });
 
 test.each([
