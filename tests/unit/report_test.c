@@ -78,6 +78,18 @@ TEST(the_bound_follows_the_evidence) {
   }
 }
 
+TEST(a_few_stalls_do_not_hide_the_pace_of_the_display) {
+  for (int period = 5; period <= 40; period += 35) {
+    lap_text capture = {0};
+    for (int frame = 1; frame <= 80; frame++)
+      add_frame(&capture, frame % period ? 16.7 : 300, 1, 3, "");
+    test_report report = report_of(lap_text_view(&capture));
+    assert_json(report.json, "bound", period == 40 ? "\"paced\"" : "\"unknown\"");
+    report_free(&report);
+    lap_text_free(&capture);
+  }
+}
+
 TEST(the_worst_frames_name_what_grew) {
   lap_text capture = {0};
   for (int i = 0; i < 30; i++) add_frame(&capture, 16, 2, 4, "");
@@ -209,6 +221,7 @@ int main(void) {
       cmocka_unit_test(the_budget_is_strict_and_partial_frames_are_left_out),
       cmocka_unit_test(percentiles_are_frames_that_occurred_and_split_frames_count_for_nothing),
       cmocka_unit_test(the_bound_follows_the_evidence),
+      cmocka_unit_test(a_few_stalls_do_not_hide_the_pace_of_the_display),
       cmocka_unit_test(the_worst_frames_name_what_grew),
       cmocka_unit_test(segments_are_counted_apart_and_can_be_picked),
       cmocka_unit_test(a_capture_cut_anywhere_gives_every_whole_row),

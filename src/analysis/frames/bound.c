@@ -8,6 +8,8 @@
 #define LIMITING_SHARE 0.5 // work that fills less of a frame does not explain it
 
 #define CAPPED_SHARE 0.1 // a loop that skips ticks for more of a frame sets its own pace
+#define NEAR_MEDIAN 1.25
+#define MOST_LONG_SHARE 0.1 // of the frames, for those to count as exceptions
 
 // 0 if the frame time is no display's.
 static double display_rate_hz(int64_t frame_ns) {
@@ -31,6 +33,14 @@ static double mean_idle_ns(const lap_summary *summary) {
   LAP_EACH (const uint32_t, index, summary->measured)
     idle_ns += (double)lap_summary_frame(summary, *index)->idle_ns;
   return lap_ratio(idle_ns, summary->measured.count);
+}
+
+static double long_frame_share(const lap_summary *summary) {
+  double count = 0;
+  LAP_EACH (const uint32_t, index, summary->measured)
+    count += (double)lap_summary_frame(summary, *index)->duration_ns >
+             NEAR_MEDIAN * (double)summary->frames.p50_ns;
+  return lap_ratio(count, summary->measured.count);
 }
 
 void lap_judge_bound(lap_summary *summary) {
@@ -58,7 +68,7 @@ void lap_judge_bound(lap_summary *summary) {
   const double rate_hz = summary->by_bursts ? 0 : display_rate_hz(summary->frames.p50_ns);
   // 30 fps is more often a 60 Hz display whose every second refresh is missed.
   const double refresh_ns = 1e9 / fmax(rate_hz, 60);
-  const bool is_steady = frame_ns < 1.25 * (double)summary->frames.p50_ns;
+  const bool is_steady = frame_ns < NEAR_MEDIAN * (double)summary->frames.p50_ns;
   const bool knows_gpu = !isnan(gpu_ns);
 
   if (summary->latency.keeps_growing) {
@@ -81,6 +91,10 @@ void lap_judge_bound(lap_summary *summary) {
   } else if (work_ns >= LIMITING_SHARE * frame_ns) {
     summary->bound = work_ns == gpu_ns ? LAP_BOUND_GPU : LAP_BOUND_CPU;
     lap_text_put(text, summary->bound == LAP_BOUND_GPU ? "GPU-bound" : "CPU-bound");
+  } else if (rate_hz >= 60 && !is_steady && long_frame_share(summary) <= MOST_LONG_SHARE) {
+    summary->bound = LAP_BOUND_PACED;
+    lap_text_printf(
+        text, "Paced by the display at %.0f Hz, between long frames that raise the mean", rate_hz);
   } else {
     lap_text_put(
         text,
