@@ -38,7 +38,7 @@ static double mean_idle_ns(const lap_summary *summary) {
 static double long_frame_share(const lap_summary *summary) {
   double count = 0;
   LAP_EACH (const uint32_t, index, summary->measured)
-    count += (double)lap_summary_frame(summary, *index)->duration_ns >
+    count += (double)lap_summary_frame(summary, *index)->frame_ns >
              NEAR_MEDIAN * (double)summary->frames.p50_ns;
   return lap_ratio(count, summary->measured.count);
 }
