@@ -43,7 +43,8 @@ await once(server, 'listening');
 const { port } = /** @type {import('node:net').AddressInfo} */ (server.address());
 
 /** @param {string[]} args */
-const gpulap = (...args) => spawn(join(root, 'build/gpulap'), args, { stdio: ['ignore', 'pipe', 'ignore'] });
+const gpulap = (...args) =>
+  spawn(join(root, 'build/gpulap'), args, { stdio: ['ignore', 'pipe', 'ignore'] });
 
 /** @param {string} engine @param {string} plan */
 async function record(engine, plan) {
@@ -51,13 +52,27 @@ async function record(engine, plan) {
   const flags = [...LOOPBACK_ONLY, '--js-flags=--expose-gc'].map((flag) => `--browser-arg=${flag}`);
   const url = `http://127.0.0.1:${port}/hitches_${engine}?plan=${plan}`;
   const gpu = process.env.HARDWARE ? '--hardware' : '--software';
-  const recording = gpulap('record', url, '-o', file, '--force', '--headless', '--seconds', '100', gpu, ...flags);
+  const recording = gpulap(
+    'record',
+    url,
+    '-o',
+    file,
+    '--force',
+    '--headless',
+    '--seconds',
+    '100',
+    gpu,
+    ...flags,
+  );
   const ended = once(recording, 'exit');
   const [peer] = await Promise.race([once(server, 'told'), ended]);
   recording.kill('SIGINT');
   await ended;
   const report = JSON.parse(await text(gpulap('report', file, '--json').stdout));
-  const rows = readFileSync(file, 'utf8').trim().split('\n').map((row) => JSON.parse(row));
+  const rows = readFileSync(file, 'utf8')
+    .trim()
+    .split('\n')
+    .map((row) => JSON.parse(row));
   return { report, frames: rows.filter(({ type }) => type === 'frame'), peer };
 }
 
@@ -66,16 +81,29 @@ for (const [turn, engine] of ENGINES.entries()) {
   const plan = Object.keys(RIGHT_CAUSES).flatMap((kind, at) =>
     [0, 2].map((step) => ({ kind, ms: SIZES_MS[(turn + at + step) % SIZES_MS.length] })),
   );
-  const { report, frames, peer } = await record(engine, plan.map(({ kind, ms }) => `${kind}:${ms}`).join());
+  const { report, frames, peer } = await record(
+    engine,
+    plan.map(({ kind, ms }) => `${kind}:${ms}`).join(),
+  );
   for (const [index, { kind, ms }] of plan.entries()) {
     const [frame] = longFramesAt(index, frames, report);
-    const first = frame?.frame_ms >= LEAST_FRAME_MS ? frame.causes[0] : undefined;
-    const outcome = !first ? 'short' : isRight(kind, first) ? 'right' : first.kind === 'unexplained' ? 'unexplained' : 'wrong';
+    const first = frame && frame.frame_ms >= LEAST_FRAME_MS ? frame.causes[0] : undefined;
+    const outcome = !first
+      ? 'short'
+      : isRight(kind, first)
+        ? 'right'
+        : first.kind === 'unexplained'
+          ? 'unexplained'
+          : 'wrong';
     counts[outcome]++;
     const peerName = { script: 'findPaths', task: 'autosave', layout: 'layout' }[kind];
     if (first && peer[index]?.includes(peerName)) counts.peer++;
     if (outcome !== 'right')
-      console.log(`${engine}, ${kind} of ${ms} ms: ${outcome}`, frame?.frame_ms ?? '', first?.text ?? '');
+      console.log(
+        `${engine}, ${kind} of ${ms} ms: ${outcome}`,
+        frame?.frame_ms ?? '',
+        first?.text ?? '',
+      );
   }
   const steady = (await record(engine, '')).report;
   counts.steady += steady.frames.complete;
@@ -88,10 +116,18 @@ for (const [turn, engine] of ENGINES.entries()) {
 const total = counts.right + counts.wrong + counts.unexplained;
 /** @param {number} count */
 const share = (count) => `${count} (${((100 * count) / total).toFixed(1)}%)`;
-console.log(`${total} planted hitches made a frame of ${LEAST_FRAME_MS} ms or more, and ${counts.short} did not.`);
-console.log(`First cause right: ${share(counts.right)}, target 90%. Long animation frames alone: ${share(counts.peer)}.`);
-console.log(`Wrong: ${share(counts.wrong)}, target at most 3%. Unexplained: ${share(counts.unexplained)}.`);
-console.log(`Steady scenes: ${counts.invented} of ${counts.steady} frames were given a cause, target 0.`);
+console.log(
+  `${total} planted hitches made a frame of ${LEAST_FRAME_MS} ms or more, and ${counts.short} did not.`,
+);
+console.log(
+  `First cause right: ${share(counts.right)}, target 90%. Long animation frames alone: ${share(counts.peer)}.`,
+);
+console.log(
+  `Wrong: ${share(counts.wrong)}, target at most 3%. Unexplained: ${share(counts.unexplained)}.`,
+);
+console.log(
+  `Steady scenes: ${counts.invented} of ${counts.steady} frames were given a cause, target 0.`,
+);
 server.closeAllConnections();
 server.close();
 if (!process.env.CAPTURES) rmSync(folder, { recursive: true });

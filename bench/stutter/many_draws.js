@@ -1,5 +1,6 @@
 // A frame of 5,000 draws: in three.js, or with ?bare as nothing but WebGPU calls. It tells the mean
 // time of its callback in the quicker half of its frames.
+// @ts-expect-error -- three.js has no type declarations
 import * as THREE from 'three/webgpu';
 
 const DRAWS = 5000;
@@ -34,13 +35,20 @@ function bareScene() {
     vertex: { module, buffers: [{ arrayStride: 16, attributes }] },
     fragment: { module, targets: [{ format }] },
   });
-  const buffer = device.createBuffer({ size: 64, usage: GPUBufferUsage.UNIFORM | GPUBufferUsage.VERTEX });
+  const buffer = device.createBuffer({
+    size: 64,
+    usage: GPUBufferUsage.UNIFORM | GPUBufferUsage.VERTEX,
+  });
   const layout = pipeline.getBindGroupLayout(0);
   const group = device.createBindGroup({ layout, entries: [{ binding: 0, resource: { buffer } }] });
-  const view = device.createTexture({ size: [8, 8], format, usage: GPUTextureUsage.RENDER_ATTACHMENT }).createView();
+  const view = device
+    .createTexture({ size: [8, 8], format, usage: GPUTextureUsage.RENDER_ATTACHMENT })
+    .createView();
   return () => {
     const encoder = device.createCommandEncoder();
-    const pass = encoder.beginRenderPass({ colorAttachments: [{ view, loadOp: 'clear', storeOp: 'store' }] });
+    const pass = encoder.beginRenderPass({
+      colorAttachments: [{ view, loadOp: 'clear', storeOp: 'store' }],
+    });
     pass.setPipeline(pipeline);
     for (let i = 0; i < DRAWS; i++) {
       pass.setBindGroup(0, group);
@@ -53,11 +61,18 @@ function bareScene() {
 }
 
 const draw = location.search.includes('bare') ? bareScene() : threeScene();
+/** @type {number[]} */
 const times = [];
 requestAnimationFrame(function frame() {
   const start = performance.now();
   draw();
   if (times.push(performance.now() - start) < FRAMES) return requestAnimationFrame(frame);
-  const quicker = times.slice(WARM_FRAMES).sort((a, b) => a - b).slice(0, (FRAMES - WARM_FRAMES) / 2);
-  return fetch('/tell', { method: 'POST', body: String(quicker.reduce((a, b) => a + b) / quicker.length) });
+  const quicker = times
+    .slice(WARM_FRAMES)
+    .sort((a, b) => a - b)
+    .slice(0, (FRAMES - WARM_FRAMES) / 2);
+  return fetch('/tell', {
+    method: 'POST',
+    body: String(quicker.reduce((a, b) => a + b) / quicker.length),
+  });
 });

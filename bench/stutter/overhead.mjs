@@ -9,7 +9,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
-import { HARDWARE_WEBGPU, LOOPBACK_ONLY, SOFTWARE_WEBGPU } from '../../tests/web/support/browser_flags.js';
+import {
+  HARDWARE_WEBGPU,
+  LOOPBACK_ONLY,
+  SOFTWARE_WEBGPU,
+} from '../../tests/web/support/browser_flags.js';
 
 const ROUNDS = Number(process.env.ROUNDS ?? 3);
 const isHardware = Boolean(process.env.HARDWARE);
@@ -37,18 +41,27 @@ const { port } = /** @type {import('node:net').AddressInfo} */ (server.address()
 /** @param {string} url @param {string[] | undefined} options for `gpulap record`, if it runs */
 function start(url, options, command = join(root, 'build/gpulap')) {
   if (options) {
-    const flags = [isHardware ? '--hardware' : '--software', ...LOOPBACK_ONLY.map((flag) => `--browser-arg=${flag}`)];
+    const flags = [
+      isHardware ? '--hardware' : '--software',
+      ...LOOPBACK_ONLY.map((flag) => `--browser-arg=${flag}`),
+    ];
     const output = ['-o', join(folder, 'run.jsonl'), '--force', '--headless', '--seconds', '200'];
     return spawn(command, ['record', url, ...output, ...flags, ...options], { stdio: 'ignore' });
   }
   const flags = [...(isHardware ? HARDWARE_WEBGPU : SOFTWARE_WEBGPU), ...LOOPBACK_ONLY];
   const profile = `--user-data-dir=${mkdtempSync(join(folder, 'profile-'))}`;
-  return spawn('chromium', [...flags, '--headless=new', '--no-sandbox', '--no-first-run', profile, url], { stdio: 'ignore' });
+  return spawn(
+    'chromium',
+    [...flags, '--headless=new', '--no-sandbox', '--no-first-run', profile, url],
+    { stdio: 'ignore' },
+  );
 }
 
 const variants = [
   { name: 'alone' },
-  ...(process.env.BASELINE ? [{ name: 'baseline', options: [], command: process.env.BASELINE }] : []),
+  ...(process.env.BASELINE
+    ? [{ name: 'baseline', options: [], command: process.env.BASELINE }]
+    : []),
   { name: 'probe', options: ['--no-samples'] },
   { name: 'probe and sampler', options: [] },
 ].map((variant) => ({ options: undefined, command: undefined, ...variant }));

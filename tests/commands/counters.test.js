@@ -67,7 +67,8 @@ test('a .lap file gives the same causes and counters', async () => {
 
 test.runIf(hasCondaPackages)('counters reach Parquet', async () => {
   await command('convert more.jsonl -o more.parquet');
-  const query = "SELECT sum(value) AS draws FROM 'more.parquet' WHERE kind = 'counter' AND name = 'draws'";
+  const query =
+    "SELECT sum(value) AS draws FROM 'more.parquet' WHERE kind = 'counter' AND name = 'draws'";
   const { stdout } = await run('duckdb', ['-json', '-c', query], { cwd, env: withDuckDb });
   expect(JSON.parse(stdout)).toEqual([{ draws: 15_000 }]);
 });

@@ -19,7 +19,9 @@ test('a plain recording names each kind of hitch, and so does --spikes', async (
   const causesAt = (index) => longFramesAt(index, frames, report).flatMap(({ causes }) => causes);
   for (const [index, kind] of kinds.entries())
     expect(causesAt(index), kind).toSatisfy((causes) => causes.some((each) => isRight(kind, each)));
-  expect(causesAt(1).find(({ name }) => name === 'autosave').place).toMatch(/^hitches_typegpu\.js:\d+$/);
+  expect(causesAt(1).find(({ name }) => name === 'autosave').place).toMatch(
+    /^hitches_typegpu\.js:\d+$/,
+  );
   expect(causesAt(3).find(({ kind }) => kind === 'upload').bytes % (16 << 20)).toBe(0);
   for (const { causes, frame_ms } of report.worst_frames)
     expect(causes.reduce((sum, { ms }) => sum + ms, 0)).toBeLessThanOrEqual(frame_ms + 0.001);
@@ -29,7 +31,9 @@ test('a plain recording names each kind of hitch, and so does --spikes', async (
 test('counts are exact, and bad habits are found', async () => {
   const { file, told } = await bench.recordUntilTold('counted');
   expect(told).toEqual([{ errors: [] }]);
-  const frames = framesOf(file).filter(({ partial }) => !partial).slice(3, -1);
+  const frames = framesOf(file)
+    .filter(({ partial }) => !partial)
+    .slice(3, -1);
   expect(frames.length).toBeGreaterThan(30);
   for (const { counters } of frames)
     expect(counters).toEqual({
@@ -69,5 +73,8 @@ test("counts agree with three.js's renderer.info", async () => {
   const { file, told } = await bench.recordUntilTold('hitches_three?info');
   const [{ drawCalls, triangles }] = told;
   expect(drawCalls).toBeGreaterThan(2);
-  expect(framesOf(file).findLast(({ partial }) => !partial).counters).toMatchObject({ draws: drawCalls, triangles });
+  expect(framesOf(file).findLast(({ partial }) => !partial).counters).toMatchObject({
+    draws: drawCalls,
+    triangles,
+  });
 });

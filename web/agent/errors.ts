@@ -14,12 +14,15 @@ function report(
   name = (error as object | null)?.constructor.name,
 ): void {
   const { message } = (error ?? {}) as { message?: unknown };
-  if (typeof message === 'string')
-    tell({ name, message: message.slice(0, MOST_MESSAGE_LENGTH) });
+  if (typeof message === 'string') tell({ name, message: message.slice(0, MOST_MESSAGE_LENGTH) });
 }
 
 /** For the errors that no scope of the program catches. */
-export function listenForErrors(connection: Connection, device: Partial<EventTarget>, tell: TellError): void {
+export function listenForErrors(
+  connection: Connection,
+  device: Partial<EventTarget>,
+  tell: TellError,
+): void {
   const listener = (event: Event): void => {
     report(tell, (event as GPUUncapturedErrorEvent).error);
   };

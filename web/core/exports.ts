@@ -78,7 +78,15 @@ interface RecorderExports {
 interface EvidenceExports {
   countWork(kind: CountKind, amount: number): void;
   encoderCount(encoder: number, kind: CountKind, amount: number): void;
-  noteCause(kind: CauseKind, site: CauseSite, name: number, place: number, bytes: number, startMs: number, endMs: number): void;
+  noteCause(
+    kind: CauseKind,
+    site: CauseSite,
+    name: number,
+    place: number,
+    bytes: number,
+    startMs: number,
+    endMs: number,
+  ): void;
   noteWait(name: number, bytes: number, startMs: number, endMs: number): void;
   expectLateCauses(): void;
   copyBegin(encoder: number, target: number, bytes: number): number;

@@ -35,7 +35,12 @@ export function endCopies(record: EncoderRecord, encoder: GPUCommandEncoder): vo
   record.copyEnd = undefined;
 }
 
-function beginCopy(record: EncoderRecord, encoder: GPUCommandEncoder, key: string, args: IArguments): void {
+function beginCopy(
+  record: EncoderRecord,
+  encoder: GPUCommandEncoder,
+  key: string,
+  args: IArguments,
+): void {
   const { c, resources, querySets } = record.session;
   c.encoderCopies(record.id);
   if (record.pass || key === 'resolveQuerySet') return;

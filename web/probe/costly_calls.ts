@@ -25,17 +25,39 @@ export class CostlyCalls {
       this.time(patches, prototype, key, (resource: Resource, device, startMs) => {
         const bytes = sessionOf()?.resources.add(resource, device) ?? 0;
         const isFilled = (resource as GPUBuffer).mapState === 'mapped';
-        this.noteTransfer(isFilled ? CauseKind.Upload : CauseKind.Allocation, resource, bytes, startMs);
+        this.noteTransfer(
+          isFilled ? CauseKind.Upload : CauseKind.Allocation,
+          resource,
+          bytes,
+          startMs,
+        );
       });
-    this.time(patches, prototype, 'createShaderModule', (module: GPUShaderModule, device, startMs) => {
-      this.note(CauseKind.Compile, ({ names }) => names.ofText(module.label || 'shader'), 0, startMs, device);
-    });
+    this.time(
+      patches,
+      prototype,
+      'createShaderModule',
+      (module: GPUShaderModule, device, startMs) => {
+        this.note(
+          CauseKind.Compile,
+          ({ names }) => names.ofText(module.label || 'shader'),
+          0,
+          startMs,
+          device,
+        );
+      },
+    );
     for (const key of ['createRenderPipeline', 'createComputePipeline']) {
       this.time(patches, prototype, key, (pipeline: Pipeline, device, startMs) => {
         const { stages } = metadata.factsOf(pipeline);
         const codeBytes = stages.reduce((sum, { code = '' }) => sum + code.length, 1);
         activity.session?.c.countWork(CountKind.PipelinesCreated, 1);
-        this.note(CauseKind.Compile, ({ names }) => names.titleOf(pipeline), codeBytes, startMs, device);
+        this.note(
+          CauseKind.Compile,
+          ({ names }) => names.titleOf(pipeline),
+          codeBytes,
+          startMs,
+          device,
+        );
       });
       patches.after(prototype, `${key}Async`, () =>
         activity.session?.c.countWork(CountKind.PipelinesCreated, 1),
@@ -75,21 +97,37 @@ export class CostlyCalls {
     ] as const)
       this.time(patches, queue, key, (_, __, startMs, args) => {
         const { texture } = args[targetAt] as GPUTexelCopyTextureInfo;
-        const bytes = this.activity.session?.resources.bytesOf(texture, args[sizeAt] as GPUExtent3D);
+        const bytes = this.activity.session?.resources.bytesOf(
+          texture,
+          args[sizeAt] as GPUExtent3D,
+        );
         noteTransfer(CauseKind.Upload, texture, bytes ?? 0, startMs);
       });
 
-    const noteRead = ({ width, height }: { width: number; height: number }, startMs: number): void => {
-      this.note(CauseKind.Readback, ({ names }) => names.ofText('canvas'), width * height * 4, startMs);
+    const noteRead = (
+      { width, height }: { width: number; height: number },
+      startMs: number,
+    ): void => {
+      this.note(
+        CauseKind.Readback,
+        ({ names }) => names.ofText('canvas'),
+        width * height * 4,
+        startMs,
+      );
     };
     for (const key of ['toDataURL', 'toBlob'])
       this.time(patches, prototypeOf('HTMLCanvasElement'), key, (_, canvas, startMs) => {
         noteRead(canvas, startMs);
       });
     for (const name of ['CanvasRenderingContext2D', 'OffscreenCanvasRenderingContext2D'] as const)
-      this.time<object, ImageData>(patches, prototypeOf(name), 'getImageData', (image, _, startMs) => {
-        noteRead(image, startMs);
-      });
+      this.time<object, ImageData>(
+        patches,
+        prototypeOf(name),
+        'getImageData',
+        (image, _, startMs) => {
+          noteRead(image, startMs);
+        },
+      );
   }
 
   private time<This extends object, Result>(

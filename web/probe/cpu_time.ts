@@ -91,7 +91,12 @@ export class CpuTime {
       session.c.openWaits(--this.waitCount);
       if (!this.activity.session) return;
       const nowMs = session.nowMs();
-      session.c.noteWait(buffer && bytes ? session.resources.nameOf(buffer) : 0, bytes, startMs, nowMs);
+      session.c.noteWait(
+        buffer && bytes ? session.resources.nameOf(buffer) : 0,
+        bytes,
+        startMs,
+        nowMs,
+      );
       session.c.continuationBegin(nowMs, session.names.ofText((this.runningName = name)));
       this.beginRound(nowMs);
     };
@@ -126,7 +131,10 @@ export class CpuTime {
           } catch {
             // WebGPU rejects such a call itself.
           }
-          activity.session?.c.countWork(isRead ? CountKind.ReadbackBytes : CountKind.UploadBytes, bytes);
+          activity.session?.c.countWork(
+            isRead ? CountKind.ReadbackBytes : CountKind.UploadBytes,
+            bytes,
+          );
           if (!isRead) return forward(original, this, arguments);
           noteWait();
           return follow(forward(original, this, arguments), this, bytes);

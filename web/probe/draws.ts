@@ -39,7 +39,11 @@ function addDraw(counts: DrawCounts | undefined, vertices: number, instances = 1
 
 type CountsOf<Target> = (target: Target) => DrawCounts | undefined;
 
-function patchIndirect<Target extends object>(patches: Patches, prototype: Target | undefined, countsOf: CountsOf<Target>): void {
+function patchIndirect<Target extends object>(
+  patches: Patches,
+  prototype: Target | undefined,
+  countsOf: CountsOf<Target>,
+): void {
   for (const key of ['draw', 'drawIndexed', 'multiDraw', 'multiDrawIndexed'])
     patches.after(prototype, `${key}Indirect`, (_, target) => {
       const counts = countsOf(target);
@@ -53,7 +57,10 @@ export function patchBundleDraws(patches: Patches, countsOf: CountsOf<object>): 
   const prototype = prototypeOf('GPURenderBundleEncoder');
   patchIndirect(patches, prototype, countsOf);
   for (const key of ['draw', 'drawIndexed'])
-    patches.method(prototype, key, (original) =>
+    patches.method(
+      prototype,
+      key,
+      (original) =>
         function (vertices: number, instances?: number) {
           forward(original, this, arguments);
           addDraw(countsOf(this), vertices, instances);
@@ -65,13 +72,19 @@ export function patchBundleDraws(patches: Patches, countsOf: CountsOf<object>): 
 export function patchPassDraws(patches: Patches, countsOf: CountsOf<GPURenderPassEncoder>): void {
   const prototype = prototypeOf('GPURenderPassEncoder');
   patchIndirect(patches, prototype, countsOf);
-  patches.method(prototype, 'draw', (original) =>
+  patches.method(
+    prototype,
+    'draw',
+    (original) =>
       function (vertices: number, instances?: number) {
         forward(original, this, arguments);
         addDraw(countsOf(this), vertices, instances);
       },
   );
-  patches.method(prototype, 'drawIndexed', (original) =>
+  patches.method(
+    prototype,
+    'drawIndexed',
+    (original) =>
       function (indices: number, instances?: number) {
         forward(original, this, arguments);
         addDraw(countsOf(this), indices, instances);

@@ -53,7 +53,15 @@ export function patchEncoders(patches: Patches, activity: Activity): Encoders {
           const device = (latestDevice = session.idOf(this));
           const id = session.c.encoderBegin(device);
           if (id)
-            encoders.set(encoder, { id, device, session, pass: undefined, borrowed: undefined, counts: new DrawCounts(), copyEnd: undefined });
+            encoders.set(encoder, {
+              id,
+              device,
+              session,
+              pass: undefined,
+              borrowed: undefined,
+              counts: new DrawCounts(),
+              copyEnd: undefined,
+            });
         }
         return encoder;
       },

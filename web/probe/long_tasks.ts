@@ -32,7 +32,15 @@ function tell({ c, names }: Session, frame: LongFrame): void {
     // A script that runs as it loads is invoked by its address, whose query may be private.
     const name = script.sourceFunctionName || (invoker === sourceURL ? '(top level)' : invoker);
     const endMs = startTime + script.duration;
-    c.noteCause(CauseKind.Script, site, names.ofText(name), names.ofText(file), 0, startTime, endMs);
+    c.noteCause(
+      CauseKind.Script,
+      site,
+      names.ofText(name),
+      names.ofText(file),
+      0,
+      startTime,
+      endMs,
+    );
   }
   const endMs = frame.startTime + frame.duration;
   if (frame.styleAndLayoutStart)

@@ -104,7 +104,9 @@ export class Metadata {
       key: string,
       note: (result: Result, descriptor: Descriptor, self: This) => unknown,
     ): void {
-      patches.after(prototype, key, (result: Result, self, descriptor: Descriptor) => note(result, descriptor, self));
+      patches.after(prototype, key, (result: Result, self, descriptor: Descriptor) =>
+        note(result, descriptor, self),
+      );
     }
 
     const device = prototypeOf('GPUDevice');

@@ -149,7 +149,7 @@ export function patchPasses(
           try {
             const writes = announcePass(
               record,
- this,
+              this,
               CommandKind.Render,
               descriptor.label,
               descriptor.timestampWrites,
@@ -180,7 +180,7 @@ export function patchPasses(
           try {
             const writes = announcePass(
               record,
- this,
+              this,
               CommandKind.Compute,
               descriptor.label,
               descriptor.timestampWrites,

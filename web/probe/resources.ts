@@ -36,7 +36,8 @@ export class Resources {
     const { width = 0, height = 1, depthOrArrayLayers: depth = 1 } = size as GPUExtent3DDict;
     const [x = 0, y = 1, z = 1] = Array.isArray(size) ? (size as number[]) : [width, height, depth];
     let bytes = this.texelBytes.get(format);
-    if (bytes === undefined) this.texelBytes.set(format, (bytes = c.texelBytes(core.putText(format))));
+    if (bytes === undefined)
+      this.texelBytes.set(format, (bytes = c.texelBytes(core.putText(format))));
     return Math.ceil(x * y * z * bytes) || 0;
   }
 
@@ -45,7 +46,10 @@ export class Resources {
     const { c, core } = this.session;
     const isTexture = 'format' in resource;
     const bytes = (isTexture ? this.textureBytes(resource) : resource.size) || 0;
-    const allocation = { group: c.resourceAdd(core.putText(resource.label), +isTexture, bytes), bytes };
+    const allocation = {
+      group: c.resourceAdd(core.putText(resource.label), +isTexture, bytes),
+      bytes,
+    };
     this.allocations.set(resource, allocation);
     this.devices.set(resource, device);
     this.collector?.register(resource, allocation);

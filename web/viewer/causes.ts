@@ -9,7 +9,12 @@ export function causesTable({ causes }: Frame): HTMLElement[] {
   if (!causes.length) return [];
   const titles = ['Why it was long', 'Time'].map((title) => html('th', { scope: 'col' }, title));
   const rows = causes.map(({ text, duration }) =>
-    html('tr', {}, html('th', { scope: 'row', title: text }, text), numberCell(time(duration), duration)),
+    html(
+      'tr',
+      {},
+      html('th', { scope: 'row', title: text }, text),
+      numberCell(time(duration), duration),
+    ),
   );
   return [
     html(

@@ -34,10 +34,10 @@ static void measure_stretches(lap_run_counter *out, const lap_summary *summary,
     sums[stretch] += value, sum += value;
     counts[stretch]++, count++;
   }
-  out->mean = count ? sum / count : NAN;
+  out->mean = count > 0 ? sum / count : NAN;
   out->low = out->high = out->mean;
   for (int i = 0; i < STRETCHES; i++) {
-    if (!counts[i]) continue;
+    if (counts[i] == 0) continue;
     out->low = fmin(out->low, sums[i] / counts[i]);
     out->high = fmax(out->high, sums[i] / counts[i]);
   }

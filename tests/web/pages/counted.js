@@ -33,7 +33,13 @@ const [source, target] = [storage(device, 2 << 20), storage(device, 2 << 20)];
 target.label = 'history';
 const usage = GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.COPY_DST;
 const shadow = device.createTexture({ label: 'shadow map', size: [8, 8], format, usage });
-device.createTexture({ label: 'mips', size: [512, 256], mipLevelCount: 2, format: 'rg16float', usage });
+device.createTexture({
+  label: 'mips',
+  size: [512, 256],
+  mipLevelCount: 2,
+  format: 'rg16float',
+  usage,
+});
 device.createBuffer({ label: 'destroyed', size: 8 << 20, usage: VERTEX }).destroy();
 const emptyLayout = device.createBindGroupLayout({ entries: [] });
 const work = kernel(device, 'churn', 1);
@@ -71,7 +77,8 @@ async function frame() {
   await result.mapAsync(GPUMapMode.READ, 8);
   result.unmap();
   startMs ??= performance.now();
-  if (!hasTold && leaked.length > 40 && performance.now() - startMs > 2500) hasTold = tell({ errors });
+  if (!hasTold && leaked.length > 40 && performance.now() - startMs > 2500)
+    hasTold = tell({ errors });
   requestAnimationFrame(frame);
 }
 let startMs, hasTold;

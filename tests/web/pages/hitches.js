@@ -5,7 +5,7 @@ const MIB = 1 << 20;
 const COPY_BYTES = 32 * MIB;
 
 function spin(ms) {
-  for (const end = performance.now() + ms; performance.now() < end; );
+  for (const end = performance.now() + ms; performance.now() < end;);
 }
 function findPaths(ms) {
   spin(ms);
@@ -80,14 +80,17 @@ const PLANTERS = {
     const history = labelled(device, 'history', COPY_BYTES, GPUBufferUsage.COPY_DST);
     return scaled(device, (times) =>
       submit(device, (encoder) => {
-        for (let i = 0; i < times; i++) encoder.copyBufferToBuffer(source, 0, history, 0, COPY_BYTES);
+        for (let i = 0; i < times; i++)
+          encoder.copyBufferToBuffer(source, 0, history, 0, COPY_BYTES);
       }),
     );
   },
   gpu(device) {
     const work = kernel(device, 'bake', 50_000);
     return scaled(device, (times) =>
-      submit(device, (encoder) => computePass(encoder, { label: 'bake' }, ...Array(times).fill(work))),
+      submit(device, (encoder) =>
+        computePass(encoder, { label: 'bake' }, ...Array(times).fill(work)),
+      ),
     );
   },
   readback(device) {
@@ -100,7 +103,8 @@ const PLANTERS = {
   layout(device) {
     const list = document.body.appendChild(document.createElement('div'));
     Object.assign(list.style, { height: '1px', overflow: 'hidden', visibility: 'hidden' });
-    for (let i = 0; i < 500; i++) list.appendChild(document.createElement('p')).append('a row of text');
+    for (let i = 0; i < 500; i++)
+      list.appendChild(document.createElement('p')).append('a row of text');
     let width = 0;
     return scaled(device, (times) => {
       for (let i = 0; i < times; i++) {

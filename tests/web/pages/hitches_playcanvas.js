@@ -3,7 +3,10 @@ import { options } from './common.js';
 import { prepareHitches } from './hitches.js';
 
 const canvas = document.body.appendChild(document.createElement('canvas'));
-const graphicsDevice = await pc.createGraphicsDevice(canvas, { deviceTypes: ['webgpu'], antialias: false });
+const graphicsDevice = await pc.createGraphicsDevice(canvas, {
+  deviceTypes: ['webgpu'],
+  antialias: false,
+});
 const app = new pc.Application(canvas, { graphicsDevice });
 app.setCanvasResolution(pc.RESOLUTION_FIXED, 64, 48);
 for (const [component, settings, z] of [

@@ -13,7 +13,11 @@ camera.position.z = 4;
 const material = new THREE.MeshNormalMaterial();
 const knot = new THREE.Mesh(new THREE.TorusKnotGeometry(1, 0.3, 16, 4), material);
 const outline = new THREE.Line(new THREE.CircleGeometry(), new THREE.LineBasicMaterial());
-scene.add(knot, outline, new THREE.InstancedMesh(new THREE.BoxGeometry(0.1, 0.1, 0.1), material, 7));
+scene.add(
+  knot,
+  outline,
+  new THREE.InstancedMesh(new THREE.BoxGeometry(0.1, 0.1, 0.1), material, 7),
+);
 
 const plant = await prepareHitches(renderer.backend.device, options.plan);
 let frame = 0;
