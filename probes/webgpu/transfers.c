@@ -71,7 +71,7 @@ static void begin_copy(wg_handle handle, copy what) {
   // A size may be "the whole buffer".
   const double bytes =
       target ? LAP_MIN(bytes_of(what.texture, what.size, what.bytes), target->bytes) : 0;
-  if (encoder && bytes >= LAP_LEAST_TIMED_BYTES)
+  if (encoder && target && bytes >= LAP_LEAST_TIMED_BYTES)
     begin = lap_writes_of_slot(
         lap_copy_begin(lap_probe.recorder, encoder->id, lap_probe_resource_name(target), bytes));
   if (encoder && begin.set) {

@@ -83,10 +83,20 @@ static void assert_same_figures(const test_report *whole, const test_report *kep
   static const char *const EXACT[] = {
       "frames.total", "frames.complete", "frames.split",  "frames.over_budget",
       "frames.fps",   "frames.mean_ms",  "frames.max_ms", "gpu",
-      "cpu",          "bound",           "markers",       "counters",
+      "cpu",          "bound",           "markers",
       "viewports"};
   static const char *const ROUNDED[] = {"frames.p50_ms", "frames.p95_ms", "frames.p99_ms"};
   for (size_t i = 0; i < LAP_COUNT_OF(EXACT); i++) assert_same(whole, kept, EXACT[i]);
+  // A counter's first and last values may lie in gaps.
+  static const char *const SUMS[] = {"name", "frames", "total", "max"};
+  const size_t counter_count = json_length_at(whole->json, "counters");
+  assert_int_equal(json_length_at(kept->json, "counters"), counter_count);
+  for (size_t i = 0; i < counter_count * LAP_COUNT_OF(SUMS); i++) {
+    lap_text path = {0};
+    lap_text_printf(&path, "counters.%zu.%s", i / LAP_COUNT_OF(SUMS), SUMS[i % LAP_COUNT_OF(SUMS)]);
+    assert_same(whole, kept, path.data);
+    lap_text_free(&path);
+  }
   for (size_t i = 0; i < LAP_COUNT_OF(ROUNDED); i++) {
     const int64_t exact_ns = json_scaled_at(whole->json, ROUNDED[i], 6);
     assert_in_range(json_scaled_at(kept->json, ROUNDED[i], 6), exact_ns - exact_ns / 200,
@@ -129,7 +139,7 @@ TEST(the_report_lists_the_spikes_and_a_trace_has_the_gaps) {
   assert_json(kept.json, "spikes.frames.1.grew.0.name", "\"sky\"");
   assert_in_range(json_scaled_at(kept.json, "spikes.frames.1.grew.0.ms", 1), 15299, 15301);
   assert_contains(kept.text.data, "19 kept in full");
-  assert_contains(kept.text.data, "0:00:25  GPU sky +1530.0 ms");
+  assert_contains(kept.text.data, "0:00:25  GPU pass sky (1530 ms)");
 
   lap_trace *trace = load_text(lap_text_view(&spikes), NULL);
   assert_contains(totals_of(trace, LAP_KIND_SYNC, LAP_BY_NAME).data, "Frames not kept 15 ");

@@ -9,7 +9,7 @@ const bench = useWorkbench();
 test('a plain recording names each kind of hitch, and so does --spikes', async () => {
   const kinds = ['script', 'task', 'compile', 'upload', 'copy', 'gpu', 'readback', 'layout', 'gc'];
   const { file } = await bench.recordUntilTold(
-    `hitches_typegpu?between=8&plan=${kinds.map((kind) => `${kind}:300`).join()}`,
+    `hitches_typegpu?between=8&trial=60&plan=${kinds.map((kind) => `${kind}:300`).join()}`,
     1,
     '--spikes',
     '--browser-arg=--js-flags=--expose-gc',

@@ -59,6 +59,8 @@ test('a click zooms to a frame, and shows what differs from a typical one', asyn
   const page = await viewer.open(url);
   await page.mouse.click(...(await stripAt(page, 145)));
   await eventually(() => rowsIn(page, '.details')).toEqual([
+    ['GPU pass shadows', 30e6],
+    ['unexplained', 10e6],
     ['Frame time', 50e6, 10e6, 40e6],
     ['GPU busy', 33e6, 3e6, 30e6],
     ['GPUshadows', 32e6, 2e6, 30e6],
@@ -134,7 +136,7 @@ test('frames that were not kept are gaps, and those that were are not taken as t
   expect(Math.min(...inks)).toBe(0);
   await page.keyboard.press('x');
   await eventually(async () =>
-    (await rowsIn(page, '.details')).map(([name, , typical]) => [name, typical]),
+    (await rowsIn(page, '.details')).filter((cells) => cells.length > 2).map(([name, , typical]) => [name, typical]),
   ).toEqual([
     ['Frame time', 8e6],
     ['GPU busy', 5e5],

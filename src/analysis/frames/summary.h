@@ -86,7 +86,7 @@ typedef struct {
   lap_string_id id;
   uint64_t frames; // that have it, partial ones too
   double total, max;
-  double first, last;     // NAN if only gaps have it
+  double first, last;     // NAN if that frame may be in a gap
   uint64_t steady_frames; // without partial frames, and a segment's first few
   uint64_t active_frames; // those of them in which it is not 0
   double steady_total;

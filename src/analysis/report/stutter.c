@@ -2,12 +2,13 @@
 #include "analysis/report/report.h"
 #include "base/utf8.h"
 
-enum { CAUSE_COLUMN = 24, SHOWN_STARTUP_FRAMES = 3, SHOWN_CAUSES = 3, TIME_COLUMNS = 11 };
+enum { CAUSE_COLUMN = 24, BRIEF_LIST = 3, SHOWN_CAUSES = 3, TIME_COLUMNS = 11 };
 
 typedef struct {
   lap_text *out;
   const lap_summary *summary;
   const lap_report_style *style;
+  uint32_t most_causes; // of a frame
   bool has_unexplained; // among the frames that are shown
 } printer;
 
@@ -52,7 +53,7 @@ static void put_moment(const printer *to, const lap_table_frame *frame) {
 
 static void put_causes(printer *to, const lap_worst_frame *worst, size_t first_column) {
   lap_text words = {0};
-  for (uint32_t i = 0; i < LAP_MIN(worst->cause_count, SHOWN_CAUSES); i++) {
+  for (uint32_t i = 0; i < LAP_MIN(worst->cause_count, to->most_causes); i++) {
     const lap_cause *cause = &worst->causes[i];
     if (cause->duration_ns < worst->causes->duration_ns / 5) break;
     to->has_unexplained |= cause->kind == LAP_CAUSE_UNEXPLAINED;
@@ -198,14 +199,14 @@ static void put_next_step(const printer *to) {
 
 void lap_report_stutters(lap_text *out, const lap_summary *summary, const lap_report_style *style) {
   if (!lap_measured_count(&summary->frames) && !summary->long_frames.count) return;
-  printer to = {out, summary, style, false};
+  printer to = {out, summary, style, SHOWN_CAUSES, false};
   const size_t asked = summary->options.most_worst, most = asked ? asked : style->most_parts;
   const size_t startup_count = count_of(summary, true), count = count_of(summary, false);
   const size_t paced_count = summary->long_frames.count - startup_count - count;
   if (startup_count) {
     put_heading(&to, "Start-up", startup_count);
     lap_text_put_char(out, '\n');
-    put_frames(&to, true, asked ? asked : SHOWN_STARTUP_FRAMES);
+    put_frames(&to, true, asked ? asked : BRIEF_LIST);
   }
   const char *title = summary->table->keeps_only_spikes ? "Spikes" : "Stutters";
   if (!count && (paced_count || summary->frames.over_budget > startup_count)) {
@@ -216,8 +217,10 @@ void lap_report_stutters(lap_text *out, const lap_summary *summary, const lap_re
     const bool is_usual = count > lap_measured_count(&summary->frames) / 2 && count > most;
     put_heading(&to, is_usual ? "Slow throughout" : title, count);
     lap_text_put(out, count ? "\n" : ".\n");
-    put_frames(&to, false, is_usual && !asked ? SHOWN_STARTUP_FRAMES : most);
-    if (count > most) put_hitches(&to, style->most_parts);
+    const bool is_brief = is_usual && !asked;
+    if (is_brief) to.most_causes = 1;
+    put_frames(&to, false, is_brief ? BRIEF_LIST : most);
+    if (count > most) put_hitches(&to, is_brief ? BRIEF_LIST : style->most_parts);
   }
   if (paced_count)
     lap_text_printf(out, "  In %zu long %s, the program chose to wait.\n", paced_count,

@@ -1,8 +1,10 @@
 // Hitches of known kinds, for any engine's frame loop. Each is marked with its place in the plan.
-import { computePass, kernel, storage, submit, tell } from './common.js';
+import { computePass, kernel, options, storage, submit, tell } from './common.js';
 
 const MIB = 1 << 20;
 const COPY_BYTES = 32 * MIB;
+/** On a busy machine, a short trial measures mostly the wait for a core. */
+const LEAST_TRIAL_MS = Number(options.trial ?? 15);
 
 function spin(ms) {
   for (const end = performance.now() + ms; performance.now() < end;);
@@ -30,7 +32,7 @@ async function timeOf(device, work) {
 async function timesPerMs(device, work) {
   for (let times = 1; ; times *= 4) {
     const ms = await timeOf(device, () => work(times));
-    if (ms > 15) return times / ms;
+    if (ms > LEAST_TRIAL_MS) return times / ms;
   }
 }
 
@@ -128,13 +130,16 @@ export async function prepareHitches(device, plan = '', framesBetween = 20) {
   const planters = {};
   for (const [kind] of hitches) planters[kind] ??= await PLANTERS[kind](device);
   let frame = 0;
+  let isGpuBehind = false;
   return () => {
-    if (++frame % framesBetween) return;
+    if (isGpuBehind || ++frame % framesBetween) return;
     const index = frame / framesBetween - 2;
     if (index === (hitches.length || 12)) void tell({ frames: frame });
     if (!hitches[index]) return;
     const [kind, ms] = hitches[index];
     performance.mark(`planted ${index}`);
     planters[kind](Number(ms));
+    isGpuBehind = true;
+    void device.queue.onSubmittedWorkDone().then(() => (isGpuBehind = false));
   };
 }
