@@ -39,6 +39,8 @@ static void put_roff(lap_text *out, const char *text) {
       text++;
     } else if (*text == '-' || *text == '\\') {
       lap_text_put(out, *text == '-' ? "\\-" : "\\e");
+    } else if (*text == '|') {
+      lap_text_put(out, "|\\:"); // a long list of choices may break here
     } else {
       lap_text_put_char(out, (char)(*text == '\n' ? ' ' : *text));
     }
