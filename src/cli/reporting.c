@@ -40,7 +40,10 @@ static int print_summary(const lap_summary *summary, const char *path,
   lap_report_text(&out, summary, &style);
   lap_put_measurement_text(&out, settings->measurement);
   const int status = lap_print_result(&out);
-  lap_print_warnings(&summary->warnings);
+  // The findings have said that memory grows.
+  LAP_EACH (lap_warning, warning, summary->warnings)
+    if (!lap_str_is(lap_text_view(&warning->code), "memory_grows"))
+      lap_print_warnings(&(lap_warnings){warning, 1, 1, false});
   return status;
 }
 
@@ -48,7 +51,8 @@ int lap_print_report(const char *path, const lap_report_settings *settings) {
   lap_analysis analysis = {0};
   lap_summary summary = {0};
   const lap_summary_options options = {settings->budget_ns, settings->segment_id >= 0,
-                                       settings->segment_id};
+                                       settings->segment_id,
+                                       (uint32_t)LAP_MIN(settings->most_worst, INT32_MAX)};
   int status = lap_load_frames(&analysis, path, (lap_detail)settings->detail);
   if (status == LAP_GO_ON) {
     if (!lap_summarize(&summary, analysis.trace->frames, &options) ||
