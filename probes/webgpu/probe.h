@@ -58,6 +58,7 @@ typedef struct {
   uint64_t bundle_count;
   wg_handle mapped; // for reading, since the program last waited; only to look up
   double mapped_bytes;
+  uint64_t awaited_serial; // of the submits that it last waited for
 
   lap_recorder *recorder; // from the first device on
   lap_pacing pacing;

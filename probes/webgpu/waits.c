@@ -78,8 +78,11 @@ uint64_t lap_hook_QueueOnSubmittedWorkDone(wg_handle handle, wg_callback callbac
   return wgpu.QueueOnSubmittedWorkDone(handle, callback);
 }
 
-// Needs the lock. The wait is for the buffer that was last mapped for reading, if any.
-static void note_wait(int64_t start_ns, int64_t end_ns) {
+// Needs the lock. The wait is for the buffer that was last mapped for reading, if any. Some
+// programs poll in a loop, so only the first wait for the submits up to `serial` counts.
+static void note_wait(uint64_t serial, int64_t start_ns, int64_t end_ns) {
+  if (serial == lap_probe.awaited_serial) return;
+  lap_probe.awaited_serial = serial;
   const lap_probed_resource *buffer = lap_object_find(lap_probe.mapped, LAP_OBJECT_RESOURCE);
   lap_note_wait(lap_probe.recorder, buffer ? lap_probe_resource_name(buffer) : 0,
                 buffer ? lap_probe.mapped_bytes : 0, start_ns, end_ns);
@@ -98,7 +101,7 @@ uint32_t lap_hook_DevicePoll(wg_handle handle, uint32_t waits, const uint64_t *s
   if (!is_followed) return is_idle;
   lap_probe_lock();
   device->used_ns = lap_monotonic_ns();
-  if (waits) note_wait(start_ns, device->used_ns);
+  if (waits) note_wait(serial, start_ns, device->used_ns);
   if (is_idle || (waits && !submit_index))
     lap_timeline_done(&lap_probe.timeline, device->id, serial, device->used_ns);
   lap_probe_service(device, device->used_ns, false);

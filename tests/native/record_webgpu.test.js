@@ -55,6 +55,12 @@ describe.runIf(hasCondaPackages)('with lavapipe', () => {
     const report = await reportOf(file);
     expect(namesIn(report)).toEqual(['advance', 'attract', 'draw']);
     expect(report.cpu.parts.map((part) => part.calls)).toEqual([1, 1]);
+    expect(framesOf(file)[30].counters).toMatchObject({
+      draws: 1,
+      triangles: 1,
+      dispatches: 2,
+      passes: 2,
+    });
     const frames = framesOf(file).filter((frame) => !frame.partial);
     expect(frames.map((frame) => [frame.engine_frame, frame.source, frame.gpu.status])).toEqual(
       Array.from({ length: 59 }, (_, index) => [index + 1, 'mark', 'complete']),
@@ -231,6 +237,22 @@ describe.runIf(hasCondaPackages)('with lavapipe', () => {
     join(import.meta.dirname, 'programs/pygfx_scene.py'),
     ...args,
   ];
+
+  test('uploads, copies, waits and memory are counted', async () => {
+    const script = join(import.meta.dirname, 'programs/transfers.py');
+    const { file } = await recordAsGuest([join(wgpu, 'bin/python'), script]);
+    const { counters, gpu: times, gpu_memory } = await reportOf(file);
+    const totals = Object.fromEntries(counters.map(({ name, total }) => [name, total]));
+    expect(totals).toMatchObject({ readback_bytes: 80, passes: 0, submits: 40, errors: 0 });
+    expect(totals.upload_bytes).toBe(20 * (8 << 20));
+    expect(totals.gpu_waits).toBeLessThanOrEqual(totals.submits);
+    expect(times.parts.map(({ name }) => name)).toEqual(['copy to history']);
+    expect(gpu_memory.resources.slice(0, 3)).toEqual([
+      { kind: 'buffer', label: 'terrain', count: 1, bytes: 8 << 20 },
+      { kind: 'buffer', label: 'history', count: 1, bytes: 8 << 20 },
+      { kind: 'texture', label: 'sky', count: 1, bytes: 1 << 20 },
+    ]);
+  });
 
   test.each([
     ['offscreen', 'burst'],

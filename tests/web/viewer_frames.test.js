@@ -136,7 +136,9 @@ test('frames that were not kept are gaps, and those that were are not taken as t
   expect(Math.min(...inks)).toBe(0);
   await page.keyboard.press('x');
   await eventually(async () =>
-    (await rowsIn(page, '.details')).filter((cells) => cells.length > 2).map(([name, , typical]) => [name, typical]),
+    (await rowsIn(page, '.details'))
+      .filter((cells) => cells.length > 2)
+      .map(([name, , typical]) => [name, typical]),
   ).toEqual([
     ['Frame time', 8e6],
     ['GPU busy', 5e5],
