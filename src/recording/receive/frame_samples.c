@@ -68,6 +68,7 @@ static void read_profile(lap_frame_samples *samples, lap_built_scripts *scripts)
   lap_text named = {0};
   lap_put_with_source_names(&named, scripts, lap_text_view(&samples->profile_json));
   const lap_json_type type = named.failed ? LAP_JSON_ABSENT : LAP_JSON_OBJECT;
+  lap_sampled_profile_free(&samples->profile);
   lap_sampled_profile_read(&samples->profile, (lap_json_value){type, lap_text_view(&named)},
                            samples->from_ns);
   lap_text_free(&named);

@@ -73,7 +73,6 @@ static void read_node(lap_sampled_profile *profile, lap_json_value json, lap_tex
 }
 
 void lap_sampled_profile_read(lap_sampled_profile *profile, lap_json_value json, int64_t start_ns) {
-  lap_sampled_profile_free(profile);
   lap_text scratch = {0};
   LAP_JSON_EACH_ITEM (node, lap_json_get(json, "nodes")) read_node(profile, node, &scratch);
   lap_text_free(&scratch);

@@ -28,7 +28,7 @@ typedef struct {
 } lap_sampled_profile;
 
 void lap_sampled_profile_free(lap_sampled_profile *profile);
-// Replaces the profile with one in the protocol's form, which began at `start_ns`.
+// Fills an empty profile from one in the protocol's form, which began at `start_ns`.
 void lap_sampled_profile_read(lap_sampled_profile *profile, lap_json_value json, int64_t start_ns);
 void lap_profile_add_time(lap_sampled_profile *profile, uint32_t node, int64_t duration_ns);
 // Names the time that was added, and clears it. A task is named by the function that it called. If
