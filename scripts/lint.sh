@@ -29,14 +29,14 @@ npx eslint --max-warnings 0 .
 cmake --preset asan -B build-lint --log-level=WARNING >/dev/null
 # One compile to a process: the va_list checks keep stale names from one to the next.
 node scripts/one-command-per-file.mjs build-lint/compile_commands.json
-{ files '*.c' && files '*.cpp'; } | grep -Ev '^./src/(wasm|os/node|os/windows)/' |
+{ files '*.c' && files '*.cpp'; } | grep -Ev '^./(src/wasm|src/os/node|src/os/windows|tests/windows)/' |
   xargs -P "$(nproc)" -n 1 clang-tidy --quiet -p build-lint 2>&1 |
   { grep -v 'warnings\? generated' || true; }
 files '*.c' | grep -E '^./src/(wasm/files|os/node)/' | xargs -I {} clang-tidy --quiet {} -- \
   --target=wasm32-wasi --sysroot=/usr -std=c11 -D_GNU_SOURCE -Isrc -Iinclude 2>&1 |
   { grep -v 'warnings\? generated' || true; }
-files '*.c' | grep '^./src/os/windows/' | xargs -I {} clang-tidy --quiet {} -- \
-  --target=x86_64-w64-mingw32 -std=c11 -D_GNU_SOURCE -Isrc -Iinclude 2>&1 |
+files '*.c' | grep -E '^./(src/os|tests)/windows/' | xargs -I {} clang-tidy --quiet {} -- \
+  --target=x86_64-w64-mingw32 -std=c11 -D_GNU_SOURCE -Isrc -Iinclude -Itests 2>&1 |
   { grep -v 'warnings\? generated' || true; }
 files '*.c' | grep '^./src/wasm/' | grep -v /files/ | xargs -I {} clang-tidy --quiet {} -- \
   --target=wasm32 -std=c11 -ffreestanding -Isrc -Iinclude -isystem src/wasm/libc/include 2>&1 |

@@ -51,9 +51,8 @@ static const char *text_at(lap_json_value request, const char *key, lap_text *te
 
 static void answer(lap_json_value next) {
   lap_text texts[5] = {0};
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  const lap_http_server *server =
-      (const lap_http_server *)(uintptr_t)lap_host_member(next, "server");
+  const uintptr_t address = (uintptr_t)lap_host_member(next, "server");
+  const lap_http_server *server = (void *)address; // NOLINT(performance-no-int-to-ptr)
   const lap_http_options *options = &server->options;
   const lap_http_request request = {text_at(next, "method", &texts[0]),
                                     text_at(next, "path", &texts[1]),
