@@ -24,7 +24,8 @@ typedef enum {
   LAP_IN_CALLBACK, // in a frame callback or a scope, so the frame's CPU parts include it
   LAP_IN_TASK,     // on the same thread, outside those
   LAP_IN_QUEUE,    // between the program and the GPU: in the GPU process, the driver or the queue
-  LAP_IN_PASS,     // a note on the frame's GPU work. Of kind `gpu`, it is how long scopes waited for that
+  LAP_IN_PASS, // a note on the frame's GPU work. Of kind `gpu`, it is how long scopes waited for
+               // that
   LAP_CAUSE_SITE_COUNT
 } lap_cause_site;
 

@@ -51,7 +51,8 @@ TEST(markers_are_set_against_overruns) {
       "[{\"name\":\"save\",\"frames\":3,\"complete\":2,\"over_budget\":1,\"over_budget_percent\":"
       "50,\"over_budget_percent_without\":25,\"next_over_budget\":1,\"mean_frame_ms\":20}]");
   assert_json(report.json, "counters",
-              "[{\"name\":\"n\",\"frames\":2,\"total\":-3.5,\"mean\":-1.75,\"max\":-1,\"first\":-2.5,\"last\":-1}]");
+              "[{\"name\":\"n\",\"frames\":2,\"total\":-3.5,\"mean\":-1.75,\"max\":-1,\"first\":-2."
+              "5,\"last\":-1}]");
   assert_json(report.json, "segments.0.worst_engine_frame", "40");
   assert_int_equal(report_warning_count(&report, "missing_frames"), 2);
   report_free(&report);

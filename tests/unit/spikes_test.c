@@ -83,8 +83,7 @@ static void assert_same_figures(const test_report *whole, const test_report *kep
   static const char *const EXACT[] = {
       "frames.total", "frames.complete", "frames.split",  "frames.over_budget",
       "frames.fps",   "frames.mean_ms",  "frames.max_ms", "gpu",
-      "cpu",          "bound",           "markers",
-      "viewports"};
+      "cpu",          "bound",           "markers",       "viewports"};
   static const char *const ROUNDED[] = {"frames.p50_ms", "frames.p95_ms", "frames.p99_ms"};
   for (size_t i = 0; i < LAP_COUNT_OF(EXACT); i++) assert_same(whole, kept, EXACT[i]);
   // A counter's first and last values may lie in gaps.

@@ -3,7 +3,7 @@
 #include "support/fake_gpu.h"
 #include "support/reports.h"
 
-#define MS(count) ((count) * LAP_MS_NS)
+#define MS(count) ((count)*LAP_MS_NS)
 #define MIB (1 << 20)
 
 static void draw_frames(fake_gpu *gpu, int count) {
@@ -17,7 +17,8 @@ static void draw_frames(fake_gpu *gpu, int count) {
 static void note(fake_gpu *gpu, lap_cause_kind kind, lap_cause_site site, const char *name,
                  double bytes, int64_t from_ns, int64_t to_ns) {
   lap_note_cause(gpu->recorder,
-                 (lap_cause){kind, site, fake_name(gpu, name), .start_ns = from_ns, .bytes = bytes}, to_ns);
+                 (lap_cause){kind, site, fake_name(gpu, name), .start_ns = from_ns, .bytes = bytes},
+                 to_ns);
 }
 
 static test_report finish(fake_gpu *gpu) {
@@ -116,9 +117,10 @@ TEST(texture_sizes_follow_their_formats) {
   static const struct {
     const char *format;
     int bits;
-  } CASES[] = {{"r8unorm", 8},         {"bgra8unorm-srgb", 32}, {"rgba16float", 64}, {"rg32uint", 64},
-               {"rg11b10ufloat", 32},  {"depth24plus", 32},     {"depth16unorm", 16}, {"bc1-rgba-unorm", 4},
-               {"bc7-rgba-unorm", 8},  {"etc2-rgb8a1unorm", 4}, {"etc2-rgba8unorm", 8}, {"astc-8x8-unorm", 2}};
+  } CASES[] = {{"r8unorm", 8},          {"bgra8unorm-srgb", 32}, {"rgba16float", 64},
+               {"rg32uint", 64},        {"rg11b10ufloat", 32},   {"depth24plus", 32},
+               {"depth16unorm", 16},    {"bc1-rgba-unorm", 4},   {"bc7-rgba-unorm", 8},
+               {"etc2-rgb8a1unorm", 4}, {"etc2-rgba8unorm", 8},  {"astc-8x8-unorm", 2}};
   for (size_t i = 0; i < LAP_COUNT_OF(CASES); i++)
     assert_true(lap_texel_bytes(lap_str_of(CASES[i].format)) * 8 == CASES[i].bits);
   assert_true(lap_texel_count(4, 2, 1, 3) == 8 + 2 + 1);

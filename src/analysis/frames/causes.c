@@ -44,7 +44,9 @@ static void add_evidence(search *work) {
   for (uint32_t i = 0; i < work->frame->evidence.count; i++) {
     const lap_cause *cause = cause_at(work, work->frame->evidence, i);
     if (cause->site == LAP_IN_PASS && cause->kind == LAP_CAUSE_GPU)
-      work->explained_ns[LAP_IN_CALLBACK] += LAP_MAX(cause->duration_ns - (work->stands_out ? lap_usual_evidence_ns(work->usual, cause) : 0), 0);
+      work->explained_ns[LAP_IN_CALLBACK] += LAP_MAX(
+          cause->duration_ns - (work->stands_out ? lap_usual_evidence_ns(work->usual, cause) : 0),
+          0);
     if (cause->site == LAP_IN_PASS) continue;
     add(work, *cause);
     if (cause->site == LAP_IN_CALLBACK) work->explained_ns[cause->site] += cause->duration_ns;
@@ -105,7 +107,8 @@ static int64_t growth_of(const search *work, lap_side side, const lap_part *part
 // What other causes explain lies in any part that is long enough to hold it.
 static int64_t own_growth_of(const search *work, const lap_part *part) {
   const int64_t explained_ns = work->explained_ns[LAP_IN_CALLBACK];
-  return growth_of(work, LAP_SIDE_CPU, part) - (part->duration_ns >= explained_ns / 2 ? explained_ns : 0);
+  return growth_of(work, LAP_SIDE_CPU, part) -
+         (part->duration_ns >= explained_ns / 2 ? explained_ns : 0);
 }
 
 // Scopes nest, so only one part counts: the innermost of those that grew about as much as any.

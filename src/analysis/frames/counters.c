@@ -53,8 +53,10 @@ bool lap_summarize_counters(lap_summary *summary) {
   }
   bool ends_in_gap = false;
   LAP_EACH (const uint32_t, index, summary->gaps)
-    ends_in_gap |= summary->chosen.count && lap_summary_gap(summary, *index)->next_frame > summary->chosen.items[summary->chosen.count - 1];
-  const bool starts_in_gap = summary->gaps.count && summary->chosen.count &&
+    ends_in_gap |= summary->chosen.count && lap_summary_gap(summary, *index)->next_frame >
+                                                summary->chosen.items[summary->chosen.count - 1];
+  const bool starts_in_gap =
+      summary->gaps.count && summary->chosen.count &&
       lap_summary_gap(summary, summary->gaps.items[0])->next_frame <= summary->chosen.items[0];
   for (uint32_t id = 0; id < name_count; id++) {
     counters[id].name = lap_frame_table_name(table, id);

@@ -92,7 +92,9 @@ static void note_blocked(lap_frame *frame, int64_t duration_ns) {
     known->duration_ns += duration_ns;
     return;
   }
-  (void)LAP_APPEND(frame->causes, (lap_cause){LAP_CAUSE_GPU, LAP_IN_PASS, .start_ns = frame->start_ns, .duration_ns = duration_ns});
+  (void)LAP_APPEND(frame->causes,
+                   (lap_cause){LAP_CAUSE_GPU, LAP_IN_PASS, .start_ns = frame->start_ns,
+                               .duration_ns = duration_ns});
 }
 
 void lap_note_wait(lap_recorder *recorder, lap_string_id name, double bytes, int64_t start_ns,

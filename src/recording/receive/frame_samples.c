@@ -41,7 +41,8 @@ void lap_frame_samples_add_frame(lap_frame_samples *samples, const lap_frame *fr
           ? frame->submit_times.items[frame->submit_times.count - 1].began_ns + frame->latency_ns
           : frame->start_ns;
   kept.is_burst = frame->source == LAP_FRAME_BURST;
-  kept.has_tasks = done_ns < frame->end_ns - LEAST_CAUSE_NS || (kept.is_burst && frame->latency_ns < frame_ns / 2);
+  kept.has_tasks = done_ns < frame->end_ns - LEAST_CAUSE_NS ||
+                   (kept.is_burst && frame->latency_ns < frame_ns / 2);
   if (!LAP_APPEND(samples->waiting, kept)) LAP_RELEASE(kept.stretches);
 }
 
@@ -107,7 +108,8 @@ static void find_causes(lap_sampled_profile *profile, const lap_long_frame *fram
     sums_ns[kind] += own_ns;
     if (own_ns && kind == LAP_CAUSE_SCRIPT) lap_profile_add_time(profile, all[at].node, own_ns);
   }
-  add_cause(causes, lap_profile_take_script(profile, site, site == LAP_IN_CALLBACK || frame->is_burst));
+  add_cause(causes,
+            lap_profile_take_script(profile, site, site == LAP_IN_CALLBACK || frame->is_burst));
   for (lap_cause_kind kind = LAP_CAUSE_GC; kind <= LAP_CAUSE_LAYOUT; kind++)
     add_cause(causes, (lap_cause){.kind = kind, .site = site, .duration_ns = sums_ns[kind]});
 }

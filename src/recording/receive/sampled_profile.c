@@ -99,7 +99,8 @@ void lap_profile_add_time(lap_sampled_profile *profile, uint32_t node, int64_t d
   }
 }
 
-lap_cause lap_profile_take_script(lap_sampled_profile *profile, lap_cause_site site, bool draws_frames) {
+lap_cause lap_profile_take_script(lap_sampled_profile *profile, lap_cause_site site,
+                                  bool draws_frames) {
   lap_cause cause = {.kind = LAP_CAUSE_SCRIPT, .site = site};
   if (profile->nodes.count <= ROOT) return cause;
   const lap_profile_node *nodes = profile->nodes.items, *chosen = NULL, *deepest = NULL;

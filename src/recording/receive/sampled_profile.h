@@ -32,7 +32,9 @@ void lap_sampled_profile_free(lap_sampled_profile *profile);
 void lap_sampled_profile_read(lap_sampled_profile *profile, lap_json_value json, int64_t start_ns);
 void lap_profile_add_time(lap_sampled_profile *profile, uint32_t node, int64_t duration_ns);
 // Names the time that was added, and clears it. A task is named by the function that it called. If
-// that function `draws_frames` it is always the same, so the callee that took most of its time is named.
-lap_cause lap_profile_take_script(lap_sampled_profile *profile, lap_cause_site site, bool draws_frames);
+// that function `draws_frames` it is always the same, so the callee that took most of its time is
+// named.
+lap_cause lap_profile_take_script(lap_sampled_profile *profile, lap_cause_site site,
+                                  bool draws_frames);
 
 #endif
