@@ -123,7 +123,7 @@ void lap_answer_outline(lap_asking *ask) {
     lap_put_label(ask, "new_name", lap_notes_find(ask->newer->options.notes, LAP_NOTE_NAME, 0));
     lap_put_label(ask, "base_name",
                   lap_notes_find(ask->newer->options.base->options.notes, LAP_NOTE_NAME, 0));
-}
+  }
   lap_json_put_bool(json, "live", view->options.is_live);
   lap_json_put_string(json, "kind", lap_kind_name(lap_trace_default_kind(trace)));
   lap_json_put_string(json, "unit", lap_unit_name(lap_trace_unit(trace)));
