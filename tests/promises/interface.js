@@ -139,8 +139,8 @@ export async function listJsonKeys() {
     keys.push(...keysOf(JSON.parse(stdout), command));
   }
   const rows = ['sdk', 'spikes', 'page'].flatMap((name) => rowsOf(`${folder}/${name}.jsonl`));
-  // A short run on a busy machine may lack these rows, and the names in `cpu` are the program's.
-  const sure = rows.filter(({ type }) => !/^(clock|notice|frame_capture)/.test(type));
+  // Whether a short run has these rows depends on its timing. The names in `cpu` are the program's.
+  const sure = rows.filter(({ type }) => !/^(clock|notice|frame_capture|samples)/.test(type));
   const rowKeys = sure.flatMap((row) => keysOf(row, `row:${row.type}`));
   return [...keys, ...rowKeys.map((key) => key.replace(/(?<=^row:frame\.cpu\.)\w+/, 'NAME'))];
 }
