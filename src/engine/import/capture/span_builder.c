@@ -65,18 +65,12 @@ static void warn_of_no_start(const lap_span_builder *spans) {
   warn(spans, "no_timestamp", "A frame or scope has no usable start time, so it has no span.");
 }
 
-static void add_counter(lap_span_builder *spans, int64_t time_ns, uint32_t counter_site,
-                        double value) {
-  lap_row row = {.start_ns = time_ns, .site = counter_site};
-  memcpy(&row.value, &value, sizeof value);
-  lap_builder_add(spans->builder, LAP_KIND_COUNTERS, spans->frame_thread, row);
-}
-
 static void add_total(lap_span_builder *spans, int64_t time_ns, uint32_t name, lap_side side,
                       int64_t total_ns) {
   if (total_ns != LAP_UNKNOWN_NS)
-    add_counter(spans, time_ns, site(spans, name, lap_side_names[side], word(spans, "ms"), "total"),
-                lap_ns_to_ms(total_ns));
+    lap_builder_add_reading(spans->builder, spans->frame_thread,
+                            site(spans, name, lap_side_names[side], word(spans, "ms"), "total"),
+                            time_ns, lap_ns_to_ms(total_ns));
 }
 
 // A command often runs after its frame has ended, so its arguments get the frame's number.
@@ -158,8 +152,9 @@ static void add_frame(lap_span_builder *spans, const lap_capture_row *row) {
                               .site = site(spans, named(spans, *marker), "frame", 0, "marker")});
   LAP_EACH (const lap_counter, counter, frame->counters) {
     const uint32_t name = named(spans, counter->name);
-    add_counter(spans, start_ns, site(spans, name, "counter", word(spans, "value"), "counter"),
-                counter->value);
+    lap_builder_add_reading(builder, spans->frame_thread,
+                            site(spans, name, "counter", word(spans, "value"), "counter"), start_ns,
+                            counter->value);
   }
   LAP_EACH (const lap_part, part, frame->cpu_parts)
     add_total(spans, start_ns, named(spans, part->name), LAP_SIDE_CPU, part->duration_ns);
@@ -277,11 +272,13 @@ static void add_observation(lap_span_builder *spans, const lap_table_observation
   const uint32_t name = viewport->name ? named(spans, viewport->name) : take_scratch(spans);
   const int64_t cpu_ns = seen->reading_ns[LAP_SIDE_CPU], gpu_ns = seen->reading_ns[LAP_SIDE_GPU];
   if (cpu_ns >= 0)
-    add_counter(spans, time_ns, site(spans, name, "cpu", word(spans, "cpu_ms"), "observation"),
-                lap_ns_to_ms(cpu_ns));
+    lap_builder_add_reading(spans->builder, spans->frame_thread,
+                            site(spans, name, "cpu", word(spans, "cpu_ms"), "observation"), time_ns,
+                            lap_ns_to_ms(cpu_ns));
   if (gpu_ns > 0)
-    add_counter(spans, time_ns, site(spans, name, "gpu", word(spans, "gpu_ms"), "observation"),
-                lap_ns_to_ms(gpu_ns));
+    lap_builder_add_reading(spans->builder, spans->frame_thread,
+                            site(spans, name, "gpu", word(spans, "gpu_ms"), "observation"), time_ns,
+                            lap_ns_to_ms(gpu_ns));
 }
 
 void lap_span_builder_finish(lap_span_builder *spans) {

@@ -127,9 +127,8 @@ static void add_counters(lap_importer *importer, const lap_event *event, lap_str
       site.strings[LAP_BY_GROUP] = lap_builder_string(builder, series);
       *last_site = 1 + lap_builder_site(builder, site);
     }
-    lap_row row = {.start_ns = event->time_ns, .site = *last_site - 1};
-    memcpy(&row.value, &number, sizeof number);
-    lap_builder_add(builder, LAP_KIND_COUNTERS, thread_of(importer, event), row);
+    lap_builder_add_reading(builder, thread_of(importer, event), *last_site - 1, event->time_ns,
+                            number);
     has_series = true;
   }
   importer->skipped[LAP_SKIP_COUNTER] += !has_series;
