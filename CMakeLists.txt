@@ -45,7 +45,7 @@ target_link_libraries(gpulap PRIVATE lap_cli)
 include(cmake/web.cmake)
 include(cmake/npm_command.cmake)
 include(cmake/trace_library.cmake)
-include(cmake/webgpu_probe.cmake)
+include(cmake/probes.cmake)
 include(cmake/godot.cmake)
 
 include(cmake/programs.cmake)

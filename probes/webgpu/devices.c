@@ -25,19 +25,15 @@ static const device_request *unfollowed_request_of(wg_handle device) {
 static void send_device(const lap_probed_device *device, lap_str label, bool has_timestamps) {
   wg_adapter_info info = {0};
   const bool has_info = wgpu.AdapterGetInfo(device->adapter, &info) == WG_SUCCESS;
-  lap_json_writer json = lap_probe_open_message(&(lap_text){0}, "device");
-  lap_json_put_int(&json, "id", device->id);
-  lap_json_put_str(&json, "label", label);
-  lap_json_open_object(&json, "adapter");
-  lap_json_put_str(&json, "vendor", lap_str_of_wg(info.vendor));
-  lap_json_put_str(&json, "architecture", lap_str_of_wg(info.architecture));
   // This library has the GPU's name in `device`, and the driver's version in `description`.
-  lap_json_put_str(&json, "device", lap_str_of_wg(info.description));
-  lap_json_put_str(&json, "description", lap_str_of_wg(info.device));
-  lap_json_put_bool(&json, "fallback", info.type == WG_ADAPTER_CPU);
-  lap_json_put_bool(&json, "timestamp_query", has_timestamps);
-  lap_json_close_object(&json);
-  lap_probe_send_message(&json);
+  lap_probe_send_device(device->id,
+                        &(lap_device_facts){.label = label,
+                                            .vendor = lap_str_of_wg(info.vendor),
+                                            .architecture = lap_str_of_wg(info.architecture),
+                                            .driver = lap_str_of_wg(info.description),
+                                            .gpu_name = lap_str_of_wg(info.device),
+                                            .is_software = info.type == WG_ADAPTER_CPU,
+                                            .has_timestamps = has_timestamps});
   if (has_info) wgpu.AdapterInfoFreeMembers(info);
 }
 
@@ -48,7 +44,7 @@ static void release_own_handles(lap_probed_device *device) {
 }
 
 static void add_device(wg_handle handle, const device_request *request) {
-  if (!lap_probe_start() || !LAP_RESERVE(lap_probe.devices, lap_probe.devices.count + 1)) return;
+  if (!lap_probe_start() || !LAP_RESERVE(lap_webgpu.devices, lap_webgpu.devices.count + 1)) return;
   lap_probed_device *device =
       lap_object_hold(LAP_OBJECT_NEW(lap_probed_device, handle, LAP_OBJECT_DEVICE));
   if (!device) return;
@@ -63,10 +59,10 @@ static void add_device(wg_handle handle, const device_request *request) {
     release_own_handles(device);
     return;
   }
-  lap_probe.devices.items[lap_probe.devices.count++] = device;
+  lap_webgpu.devices.items[lap_webgpu.devices.count++] = device;
   send_device(device, lap_text_view(&request->label), has_timestamps);
   lap_probe_follow_command(device->used_ns);
-  lap_probe_prepare_sets(device->used_ns);
+  lap_api_prepare_sets(device->used_ns);
 }
 
 static void on_device(uint32_t status, wg_handle handle, wg_text message, void *data,
@@ -163,7 +159,7 @@ wg_handle lap_hook_DeviceCreateQuerySet(wg_handle device,
   lap_probed_query_set *set = LAP_OBJECT_NEW(lap_probed_query_set, handle, LAP_OBJECT_QUERY_SET);
   if (set)
     *set = (lap_probed_query_set){set->object, lap_object_find(device, LAP_OBJECT_DEVICE),
-                                  ++lap_probe.query_set_count, descriptor->count};
+                                  ++lap_webgpu.query_set_count, descriptor->count};
   lap_probe_unlock();
   return handle;
 }

@@ -4,7 +4,7 @@
 
 static lap_probed_encoder *add_encoder(wg_handle handle) {
   lap_probed_encoder *encoder = LAP_OBJECT_NEW(lap_probed_encoder, handle, LAP_OBJECT_ENCODER);
-  if (encoder) lap_probe_count(&lap_probe.encoding_count, 1);
+  if (encoder) lap_probe_count(&lap_webgpu.encoding_count, 1);
   return encoder;
 }
 
@@ -15,7 +15,7 @@ void lap_encoder_forget(lap_probed_encoder *encoder) {
     lap_object_let_go(*set);
   }
   LAP_RELEASE(encoder->borrowed);
-  lap_probe_count(&lap_probe.encoding_count, -1);
+  lap_probe_count(&lap_webgpu.encoding_count, -1);
 }
 
 wg_handle lap_hook_DeviceCreateCommandEncoder(wg_handle device_handle, const wg_head *descriptor) {
@@ -108,7 +108,7 @@ static void end_submit(submit *begun) {
     if (!buffer) continue;
     if (lap_probe.segment) buffer->id = 0;
     while (buffer->borrowed.count &&
-           LAP_APPEND(lap_probe.borrowed, buffer->borrowed.items[buffer->borrowed.count - 1]))
+           LAP_APPEND(lap_webgpu.borrowed, buffer->borrowed.items[buffer->borrowed.count - 1]))
       buffer->borrowed.count--;
     lap_object_let_go(buffer);
   }

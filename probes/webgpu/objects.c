@@ -3,26 +3,26 @@
 
 static size_t home_of(wg_handle handle) {
   return (size_t)((uintptr_t)handle * UINT64_C(0x9E3779B97F4A7C15) >> 32) &
-         (lap_probe.table_capacity - 1);
+         (lap_webgpu.table_capacity - 1);
 }
 
 // The place that has the handle, or the empty one where it would go.
 static lap_object **place_of(wg_handle handle) {
   size_t at = home_of(handle);
-  while (lap_probe.table[at] && lap_probe.table[at]->handle != handle)
-    at = (at + 1) & (lap_probe.table_capacity - 1);
-  return &lap_probe.table[at];
+  while (lap_webgpu.table[at] && lap_webgpu.table[at]->handle != handle)
+    at = (at + 1) & (lap_webgpu.table_capacity - 1);
+  return &lap_webgpu.table[at];
 }
 
 static bool make_room(void) {
-  if (lap_probe.object_count < lap_probe.table_capacity / 2) return true;
-  lap_object **const old = lap_probe.table;
-  const size_t old_capacity = lap_probe.table_capacity;
+  if (lap_webgpu.object_count < lap_webgpu.table_capacity / 2) return true;
+  lap_object **const old = lap_webgpu.table;
+  const size_t old_capacity = lap_webgpu.table_capacity;
   const size_t capacity = LAP_MAX(2 * old_capacity, 256);
   lap_object **table = lap_counted(calloc(capacity, sizeof *table));
   if (!table) return false;
-  lap_probe.table = table;
-  lap_probe.table_capacity = capacity;
+  lap_webgpu.table = table;
+  lap_webgpu.table_capacity = capacity;
   for (size_t i = 0; i < old_capacity; i++)
     if (old[i]) *place_of(old[i]->handle) = old[i];
   free(old);
@@ -31,14 +31,14 @@ static bool make_room(void) {
 
 // Later entries move up into the hole, so that no search stops short.
 static void remove_at(size_t hole) {
-  const size_t mask = lap_probe.table_capacity - 1;
-  for (size_t at = (hole + 1) & mask; lap_probe.table[at]; at = (at + 1) & mask) {
-    if (((at - home_of(lap_probe.table[at]->handle)) & mask) < ((at - hole) & mask)) continue;
-    lap_probe.table[hole] = lap_probe.table[at];
+  const size_t mask = lap_webgpu.table_capacity - 1;
+  for (size_t at = (hole + 1) & mask; lap_webgpu.table[at]; at = (at + 1) & mask) {
+    if (((at - home_of(lap_webgpu.table[at]->handle)) & mask) < ((at - hole) & mask)) continue;
+    lap_webgpu.table[hole] = lap_webgpu.table[at];
     hole = at;
   }
-  lap_probe.table[hole] = NULL;
-  lap_probe.object_count--;
+  lap_webgpu.table[hole] = NULL;
+  lap_webgpu.object_count--;
 }
 
 static void free_pipeline(lap_probed_pipeline *pipeline) {
@@ -86,7 +86,7 @@ void *lap_object_add(wg_handle handle, lap_object_kind kind, size_t bytes) {
   lap_object **place = place_of(handle);
   lap_object *stale = *place; // its last release did not come this way
   *place = object;
-  lap_probe.object_count += !stale;
+  lap_webgpu.object_count += !stale;
   if (stale) {
     stale->references = 0;
     free_if_unused(stale);
@@ -95,7 +95,7 @@ void *lap_object_add(wg_handle handle, lap_object_kind kind, size_t bytes) {
 }
 
 static lap_object *find(wg_handle handle) {
-  return lap_probe.table ? *place_of(handle) : NULL;
+  return lap_webgpu.table ? *place_of(handle) : NULL;
 }
 
 void *lap_object_find(wg_handle handle, lap_object_kind kind) {
@@ -117,7 +117,7 @@ void lap_object_let_go(void *object) {
 void lap_object_release(wg_handle handle) {
   lap_object *object = find(handle);
   if (!object || --object->references) return;
-  remove_at((size_t)(place_of(handle) - lap_probe.table));
+  remove_at((size_t)(place_of(handle) - lap_webgpu.table));
   free_if_unused(object);
 }
 

@@ -6,7 +6,7 @@ wg_timestamp_writes lap_writes_of_slot(lap_slot slot) {
   if (slot == LAP_NO_SLOT) return (wg_timestamp_writes){0};
   const uint32_t first = 2 * (uint32_t)(slot % LAP_SET_SLOTS);
   return (wg_timestamp_writes){
-      lap_probe.sets.items[slot / LAP_SET_SLOTS]->pieces[first / LAP_PIECE_QUERIES],
+      lap_webgpu.sets.items[slot / LAP_SET_SLOTS]->pieces[first / LAP_PIECE_QUERIES],
       first % LAP_PIECE_QUERIES, first % LAP_PIECE_QUERIES + 1};
 }
 
@@ -57,8 +57,8 @@ static lap_probed_pass *add_pass(wg_handle handle, lap_encoder_id encoder, bool 
   if (!pass) return NULL;
   pass->encoder = encoder;
   pass->is_watched = may_split || lap_graph_is_listening(lap_probe.recorder);
-  lap_probe_count(&lap_probe.encoding_count, 1);
-  lap_probe_count(&lap_probe.watched_count, pass->is_watched);
+  lap_probe_count(&lap_webgpu.encoding_count, 1);
+  lap_probe_count(&lap_webgpu.watched_count, pass->is_watched);
   return pass;
 }
 
@@ -140,8 +140,8 @@ void lap_pass_forget(lap_probed_pass *pass) {
     lap_split_free(pass->split);
   }
   if (pass->bundle_serial) return;
-  lap_probe_count(&lap_probe.encoding_count, -1);
-  lap_probe_count(&lap_probe.watched_count, -pass->is_watched);
+  lap_probe_count(&lap_webgpu.encoding_count, -1);
+  lap_probe_count(&lap_webgpu.watched_count, -pass->is_watched);
 }
 
 void lap_pass_set_pipeline(lap_probed_pass *pass, wg_handle handle) {

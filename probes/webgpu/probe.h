@@ -2,24 +2,15 @@
 // the recorder: it holds API objects and makes API calls, and leaves the decisions to
 // src/probe/recorder.
 //
-// One lock guards all of it. Hold the lock to call a function here, unless its comment says
-// otherwise. The lock is never held during a call that can run the program's callbacks, since those
-// may call WebGPU again.
+// The lock of host/host.h guards all of it. Hold the lock to call a function here, unless its
+// comment says otherwise. The lock is never held during a call that can run the program's
+// callbacks, since those may call WebGPU again.
 #ifndef LAP_WEBGPU_PROBE_H
 #define LAP_WEBGPU_PROBE_H
 
-#include "base/json_writer.h"
-#include "capture/packed/packed.h"
-#include "probe/panel/measure.h"
-#include "probe/recorder/evidence.h"
-#include "probe/recorder/native_host.h"
-#include "probe/recorder/timeline.h"
-#include "probe/wire/probe_link.h"
-#include "probe/wire/sender.h"
+#include "host/host.h"
 #include "webgpu/objects.h"
 #include "webgpu/routing.h"
-
-#include <pthread.h>
 
 typedef enum { LAP_MAP_IDLE, LAP_MAP_PENDING, LAP_MAP_DONE, LAP_MAP_FAILED } lap_map_state;
 
@@ -41,11 +32,6 @@ typedef struct lap_probe_set {
   _Atomic lap_map_state map_state;
 } lap_probe_set;
 
-typedef struct {
-  uint32_t first_frame;
-  uint32_t segment;
-} lap_segment_start;
-
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is one, grouped by topic
 typedef struct {
   lap_object **table; // by hash of the handle
@@ -59,31 +45,12 @@ typedef struct {
   wg_handle mapped; // for reading, since the program last waited; only to look up
   double mapped_bytes;
   uint64_t awaited_serial; // of the submits that it last waited for
-
-  lap_recorder *recorder; // from the first device on
-  lap_pacing pacing;
-  lap_timeline timeline;
-  lap_measure measure;
-  bool was_measured;
   int64_t serviced_ns;
-  int64_t synced_ns;
 
-  uint32_t segment; // the open one, or 0
-  LAP_ARRAY(lap_segment_start) segment_starts;
-  uint32_t told_frame; // what the SDK was last told
-  uint32_t told_segment;
   uint32_t graph_serial;
   uint32_t graph_resource_count;
   uint32_t graph_requests; // in this segment
   int64_t graph_requested_ns;
-
-  lap_sender sender;
-  uint32_t sent_segment; // of the latest frame that was sent
-  lap_spool records;
-  lap_packer packer;
-  bool has_left; // the command has gone, or the process is exiting
-  bool is_exiting;
-  pthread_t exiting_thread;
 
   // These are read without the lock, so that calls which the probe ignores go straight to the
   // library.
@@ -91,20 +58,10 @@ typedef struct {
   _Atomic uint32_t watched_count;  // passes whose bindings are followed
   atomic_bool is_listening;        // to uses, for a frame capture
   atomic_bool has_timed_copies;    // at any time so far
+} lap_webgpu_state;
 
-} lap_probe_state;
-
-extern lap_probe_state lap_probe;
-extern pthread_mutex_t lap_probe_mutex;
+extern lap_webgpu_state lap_webgpu;
 extern const lap_probe_link lap_link_to_probe;
-
-static inline void lap_probe_lock(void) {
-  pthread_mutex_lock(&lap_probe_mutex);
-}
-
-static inline void lap_probe_unlock(void) {
-  pthread_mutex_unlock(&lap_probe_mutex);
-}
 
 // For a count that changes only under the lock.
 static inline void lap_probe_count(_Atomic uint32_t *count, int change) {
@@ -113,11 +70,11 @@ static inline void lap_probe_count(_Atomic uint32_t *count, int change) {
 }
 
 static inline bool lap_probe_is_encoding(void) {
-  return atomic_load_explicit(&lap_probe.encoding_count, memory_order_relaxed);
+  return atomic_load_explicit(&lap_webgpu.encoding_count, memory_order_relaxed);
 }
 
 static inline bool lap_probe_is_watching(void) {
-  return atomic_load_explicit(&lap_probe.watched_count, memory_order_relaxed);
+  return atomic_load_explicit(&lap_webgpu.watched_count, memory_order_relaxed);
 }
 
 static inline lap_str lap_str_of_wg(wg_text text) {
@@ -126,39 +83,16 @@ static inline lap_str lap_str_of_wg(wg_text text) {
                                  : (lap_str){text.data, text.size};
 }
 
-static inline lap_string_id lap_probe_name(lap_str text) {
-  return text.size ? lap_recorder_name(lap_probe.recorder, text) : 0;
-}
-
-// ---- sending.c ----
-
-// Whether a command records this process. Needs no lock.
-bool lap_probe_is_wanted(void);
-void lap_probe_send(lap_probe_record_kind kind, lap_str payload);
-// Starts a message for recording/receive/receiver.h in `text`, which lap_probe_send_message sends
-// and frees.
-lap_json_writer lap_probe_open_message(lap_text *text, const char *type);
-void lap_probe_send_message(lap_json_writer *json);
-void lap_probe_notice(const char *code, const char *text);
-// Sends everything that the recorder has finished. With `is_last` it also sends the records that
-// are normally sent only now and then.
-void lap_probe_send_finished(int64_t now_ns, bool is_last);
-
 // ---- errors.c ----
 
 // Puts the probe in front of a device's callback, and returns whether it did. Needs no lock.
 bool lap_watch_uncaptured_errors(wg_error_callback *callback);
 void lap_probe_send_errors(void);
 
-// ---- segments.c ----
+// ---- frames.c ----
 
-// Call it when the first device is created. Returns false if memory runs out, or if gpulap is not
-// recording this process.
-bool lap_probe_start(void);
 // Opens or closes a segment if `gpulap record` has asked for that.
 void lap_probe_follow_command(int64_t now_ns);
-// After any call that may have opened or closed a frame.
-void lap_probe_follow_frames(int64_t now_ns);
 
 // ---- readback.c ----
 
@@ -166,8 +100,6 @@ void lap_probe_follow_frames(int64_t now_ns);
 // device whose callbacks the program has just allowed to run, or NULL. It releases the lock while
 // it calls WebGPU.
 void lap_probe_service(lap_probed_device *device, int64_t now_ns, bool is_needed);
-// Makes the query sets at the start of a segment or device, outside any whole frame.
-void lap_probe_prepare_sets(int64_t now_ns);
 // Waits for the device's outstanding timestamps. It releases the lock while it waits.
 void lap_probe_drain(lap_probed_device *device);
 

@@ -43,11 +43,11 @@ static bool pop_error_scopes(lap_probed_device *device) {
 }
 
 static bool create_set(lap_probed_device *device, lap_set_id id) {
-  if (device->is_retired || !LAP_RESERVE(lap_probe.sets, id + 1)) return false;
-  lap_probe.sets.count = LAP_MAX(lap_probe.sets.count, id + 1);
-  if (!lap_probe.sets.items[id])
-    lap_probe.sets.items[id] = lap_counted(calloc(1, sizeof(lap_probe_set)));
-  lap_probe_set *set = lap_probe.sets.items[id];
+  if (device->is_retired || !LAP_RESERVE(lap_webgpu.sets, id + 1)) return false;
+  lap_webgpu.sets.count = LAP_MAX(lap_webgpu.sets.count, id + 1);
+  if (!lap_webgpu.sets.items[id])
+    lap_webgpu.sets.items[id] = lap_counted(calloc(1, sizeof(lap_probe_set)));
+  lap_probe_set *set = lap_webgpu.sets.items[id];
   if (!set) return false;
   wg_handle handle = device->object.handle;
   push_error_scopes(device);
@@ -109,7 +109,7 @@ static void resolve(lap_probed_device *device, const lap_probe_set *set, const l
     return;
   }
   wg_handle source = NULL;
-  LAP_EACH (lap_probed_query_set *const, borrowed, lap_probe.borrowed) {
+  LAP_EACH (lap_probed_query_set *const, borrowed, lap_webgpu.borrowed) {
     if ((*borrowed)->serial == action->source && (*borrowed)->timestamp_count)
       source = (*borrowed)->object.handle;
   }
@@ -145,9 +145,9 @@ static void read_set(lap_probed_device *device, lap_probe_set *set, uint32_t byt
 }
 
 static void run_action(const lap_action *action) {
-  lap_probed_device *device = lap_probe.devices.items[action->device - 1];
+  lap_probed_device *device = lap_webgpu.devices.items[action->device - 1];
   lap_probe_set *set =
-      action->set < lap_probe.sets.count ? lap_probe.sets.items[action->set] : NULL;
+      action->set < lap_webgpu.sets.count ? lap_webgpu.sets.items[action->set] : NULL;
   if (action->kind == LAP_ACTION_CREATE_SET)
     lap_set_created(lap_probe.recorder, action->set, create_set(device, action->set));
   else if (action->kind == LAP_ACTION_SUBMIT)
@@ -169,8 +169,8 @@ static void note_map(uint32_t status, wg_text message, void *mapped_set, void *u
 }
 
 static void take_maps(int64_t now_ns) {
-  for (lap_set_id id = 0; id < lap_probe.sets.count; id++) {
-    lap_probe_set *set = lap_probe.sets.items[id];
+  for (lap_set_id id = 0; id < lap_webgpu.sets.count; id++) {
+    lap_probe_set *set = lap_webgpu.sets.items[id];
     const lap_map_state state = set ? set->map_state : LAP_MAP_IDLE;
     if (state != LAP_MAP_DONE && state != LAP_MAP_FAILED) continue;
     set->map_state = LAP_MAP_IDLE;
@@ -211,7 +211,7 @@ static void submit_own(lap_probed_device *device, bool may_run_callbacks) {
 }
 
 static void tend_neglected_devices(int64_t now_ns) {
-  LAP_EACH (lap_probed_device *const, entry, lap_probe.devices) {
+  LAP_EACH (lap_probed_device *const, entry, lap_webgpu.devices) {
     lap_probed_device *device = *entry;
     if (device->is_retired) submit_own(device, false);
     if (device->is_retired || device->awaited_callbacks || now_ns - device->used_ns < NEGLECT_NS ||
@@ -224,25 +224,27 @@ static void tend_neglected_devices(int64_t now_ns) {
 
 void lap_probe_service(lap_probed_device *device, int64_t now_ns, bool is_needed) {
   lap_recorder *recorder = lap_probe.recorder;
-  if (is_needed || (now_ns - lap_probe.serviced_ns >= lap_recorder_poll_interval_ns(recorder) / 2 &&
-                    lap_recorder_is_busy(recorder))) {
-    lap_probe.serviced_ns = now_ns;
+  if (is_needed ||
+      (now_ns - lap_webgpu.serviced_ns >= lap_recorder_poll_interval_ns(recorder) / 2 &&
+       lap_recorder_is_busy(recorder))) {
+    lap_webgpu.serviced_ns = now_ns;
     take_maps(now_ns);
     lap_recorder_poll(recorder, now_ns);
     for (lap_action action; lap_recorder_next_action(recorder, &action);) run_action(&action);
     tend_neglected_devices(now_ns);
     lap_probe_follow_frames(now_ns);
+    lap_probe_send_errors();
     lap_probe_send_finished(now_ns, false);
   }
-  LAP_EACH (lap_probed_query_set *const, borrowed, lap_probe.borrowed) {
+  LAP_EACH (lap_probed_query_set *const, borrowed, lap_webgpu.borrowed) {
     wgpu.QuerySetRelease((*borrowed)->object.handle);
     lap_object_let_go(*borrowed);
   }
-  lap_probe.borrowed.count = 0;
+  lap_webgpu.borrowed.count = 0;
   if (device) submit_own(device, true);
 }
 
-void lap_probe_prepare_sets(int64_t now_ns) {
+void lap_api_prepare_sets(int64_t now_ns) {
   lap_probe_service(NULL, now_ns, true);
   for (int i = 0; i < LAP_AIMED_SETS && lap_recorder_fill_pools(lap_probe.recorder); i++)
     lap_probe_service(NULL, now_ns, true);

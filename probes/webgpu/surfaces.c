@@ -14,30 +14,16 @@ static uint32_t unpaced_mode(wg_handle surface, wg_handle adapter) {
   return best;
 }
 
-// Only one that is larger than all before it, as a window that is dragged has many sizes.
-static void send_size(uint32_t width, uint32_t height) {
-  static uint64_t most_pixels;
-  if ((uint64_t)width * height <= most_pixels) return;
-  most_pixels = (uint64_t)width * height;
-  lap_json_writer json = lap_probe_open_message(&(lap_text){0}, "surface");
-  lap_json_put_int(&json, "width", width);
-  lap_json_put_int(&json, "height", height);
-  lap_probe_send_message(&json);
-}
-
 void lap_hook_SurfaceConfigure(wg_handle surface, const wg_surface_configuration *given) {
   wg_surface_configuration unpaced = {0};
   lap_probe_lock();
   const lap_probed_device *device =
       given ? lap_object_find(given->device, LAP_OBJECT_DEVICE) : NULL;
-  if (device) send_size(given->width, given->height);
+  if (device) lap_probe_send_surface(given->width, given->height);
   if (device && device->adapter && lap_probe.sender.settings->measure_ns) {
     unpaced = *given;
     unpaced.present_mode = unpaced_mode(surface, device->adapter);
-    if (!unpaced.present_mode)
-      lap_probe_notice(
-          "still_paced",
-          "The surface has no unpaced present mode, so the display paces the measured frames.");
+    if (!unpaced.present_mode) lap_probe_notice_still_paced();
   }
   lap_probe_unlock();
   wgpu.SurfaceConfigure(surface, unpaced.present_mode ? &unpaced : given);

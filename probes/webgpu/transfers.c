@@ -44,7 +44,7 @@ static void write_timestamp(wg_handle encoder, wg_timestamp_writes writes) {
 }
 
 void lap_copies_end(wg_handle handle) {
-  if (!atomic_load_explicit(&lap_probe.has_timed_copies, memory_order_relaxed)) return;
+  if (!atomic_load_explicit(&lap_webgpu.has_timed_copies, memory_order_relaxed)) return;
   lap_probe_lock();
   lap_probed_encoder *encoder = lap_object_find(handle, LAP_OBJECT_ENCODER);
   const wg_timestamp_writes end = encoder ? encoder->copy_end : (wg_timestamp_writes){0};
@@ -78,7 +78,7 @@ static void begin_copy(wg_handle handle, copy what) {
     end = encoder->copy_end;
     encoder->copy_end = (wg_timestamp_writes){begin.set, WG_NO_QUERY, begin.end_index};
     begin.end_index = WG_NO_QUERY;
-    atomic_store_explicit(&lap_probe.has_timed_copies, true, memory_order_relaxed);
+    atomic_store_explicit(&lap_webgpu.has_timed_copies, true, memory_order_relaxed);
   }
   lap_probe_unlock();
   write_timestamp(handle, end);

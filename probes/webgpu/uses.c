@@ -3,9 +3,9 @@
 
 void lap_use_resource(lap_encoder_id encoder, lap_probed_resource *resource, lap_access access) {
   if (!resource || !lap_graph_is_listening(lap_probe.recorder)) return;
-  if (resource->graph_serial != lap_probe.graph_serial) {
-    resource->graph_serial = lap_probe.graph_serial;
-    resource->graph_id = ++lap_probe.graph_resource_count;
+  if (resource->graph_serial != lap_webgpu.graph_serial) {
+    resource->graph_serial = lap_webgpu.graph_serial;
+    resource->graph_id = ++lap_webgpu.graph_resource_count;
   }
   lap_graph_use(lap_probe.recorder, encoder, resource->graph_id, resource->kind,
                 lap_probe_name(lap_text_view(&resource->label)), access);
@@ -160,7 +160,7 @@ wg_handle lap_hook_DeviceCreateRenderBundleEncoder(wg_handle device, const wg_he
   lap_probed_pass *encoder = LAP_OBJECT_NEW(lap_probed_pass, handle, LAP_OBJECT_PASS);
   if (encoder) {
     encoder->is_watched = true;
-    encoder->bundle_serial = ++lap_probe.bundle_count;
+    encoder->bundle_serial = ++lap_webgpu.bundle_count;
     encoder->bundle = lap_object_hold(lap_counted(calloc(1, sizeof *encoder->bundle)));
     if (encoder->bundle) encoder->bundle->object.kind = LAP_OBJECT_BUNDLE;
   }

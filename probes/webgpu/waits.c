@@ -62,7 +62,7 @@ uint64_t lap_hook_BufferMapAsync(wg_handle handle, uint64_t mode, size_t offset,
     const double bytes = LAP_MAX(LAP_MIN((double)size, buffer->bytes - (double)offset), 0);
     lap_count(lap_probe.recorder,
               mode & WG_MAP_READ ? LAP_COUNT_READBACK_BYTES : LAP_COUNT_UPLOAD_BYTES, bytes);
-    if (mode & WG_MAP_READ) lap_probe.mapped = handle, lap_probe.mapped_bytes = bytes;
+    if (mode & WG_MAP_READ) lap_webgpu.mapped = handle, lap_webgpu.mapped_bytes = bytes;
   }
   callback = await(buffer ? buffer->device : NULL, callback, (wg_callback){.on_map = on_map},
                    mode & WG_MAP_READ);
@@ -81,12 +81,12 @@ uint64_t lap_hook_QueueOnSubmittedWorkDone(wg_handle handle, wg_callback callbac
 // Needs the lock. The wait is for the buffer that was last mapped for reading, if any. Some
 // programs poll in a loop, so only the first wait for the submits up to `serial` counts.
 static void note_wait(uint64_t serial, int64_t start_ns, int64_t end_ns) {
-  if (serial == lap_probe.awaited_serial) return;
-  lap_probe.awaited_serial = serial;
-  const lap_probed_resource *buffer = lap_object_find(lap_probe.mapped, LAP_OBJECT_RESOURCE);
+  if (serial == lap_webgpu.awaited_serial) return;
+  lap_webgpu.awaited_serial = serial;
+  const lap_probed_resource *buffer = lap_object_find(lap_webgpu.mapped, LAP_OBJECT_RESOURCE);
   lap_note_wait(lap_probe.recorder, buffer ? lap_probe_resource_name(buffer) : 0,
-                buffer ? lap_probe.mapped_bytes : 0, start_ns, end_ns);
-  lap_probe.mapped = NULL;
+                buffer ? lap_webgpu.mapped_bytes : 0, start_ns, end_ns);
+  lap_webgpu.mapped = NULL;
 }
 
 uint32_t lap_hook_DevicePoll(wg_handle handle, uint32_t waits, const uint64_t *submit_index) {

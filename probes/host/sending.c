@@ -1,5 +1,6 @@
 // What goes to the command: finished frames, and all that belongs with them.
-#include "webgpu/probe.h"
+#include "host/host.h"
+#include "probe/recorder/graph.h"
 
 #include <stdio.h>
 
@@ -15,7 +16,7 @@ bool lap_probe_is_wanted(void) {
 
 static void flush(void) {
   lap_error error = {0};
-  if ((lap_probe.sender.ring || lap_sender_connect(&lap_probe.sender, LAP_RING_WEBGPU, &error)) &&
+  if ((lap_probe.sender.ring || lap_sender_connect(&lap_probe.sender, lap_api_ring_kind, &error)) &&
       lap_sender_flush(&lap_probe.sender, &lap_probe.records))
     return;
   if (lap_error_is_set(&error)) fprintf(stderr, "gpulap: %s\n", error.message);
@@ -49,6 +50,36 @@ void lap_probe_notice(const char *code, const char *text) {
   lap_json_writer json = lap_probe_open_message(&(lap_text){0}, "notice");
   lap_json_put_string(&json, "code", code);
   lap_json_put_string(&json, "text", text);
+  lap_probe_send_message(&json);
+}
+
+void lap_probe_notice_still_paced(void) {
+  lap_probe_notice(
+      "still_paced",
+      "The surface has no unpaced present mode, so the display paces the measured frames.");
+}
+
+void lap_probe_send_device(lap_device_id id, const lap_device_facts *facts) {
+  lap_json_writer json = lap_probe_open_message(&(lap_text){0}, "device");
+  lap_json_put_int(&json, "id", id);
+  lap_json_put_str(&json, "label", facts->label);
+  lap_json_open_object(&json, "adapter");
+  lap_json_put_str(&json, "vendor", facts->vendor);
+  lap_json_put_str(&json, "architecture", facts->architecture);
+  lap_json_put_str(&json, "device", facts->driver);
+  lap_json_put_str(&json, "description", facts->gpu_name);
+  lap_json_put_bool(&json, "fallback", facts->is_software);
+  lap_json_put_bool(&json, "timestamp_query", facts->has_timestamps);
+  lap_json_close_object(&json);
+  lap_probe_send_message(&json);
+}
+
+void lap_probe_send_surface(uint32_t width, uint32_t height) {
+  if ((uint64_t)width * height <= lap_probe.most_surface_pixels) return;
+  lap_probe.most_surface_pixels = (uint64_t)width * height;
+  lap_json_writer json = lap_probe_open_message(&(lap_text){0}, "surface");
+  lap_json_put_int(&json, "width", width);
+  lap_json_put_int(&json, "height", height);
   lap_probe_send_message(&json);
 }
 
@@ -114,6 +145,11 @@ void lap_probe_send_finished(int64_t now_ns, bool is_last) {
   send_chunk();
   send_graph(lap_graph_take(recorder));
   send_measurement(now_ns, is_last);
-  lap_probe_send_errors();
   if (!lap_probe.has_left) flush();
+}
+
+void lap_probe_leave(void) {
+  if (!lap_probe.has_left && lap_probe.sender.ring)
+    lap_sender_finish(&lap_probe.sender, &lap_probe.records);
+  lap_probe.has_left = true;
 }

@@ -1,0 +1,22 @@
+# The native GPU probes. The entry points of the one for WebGPU are x86-64 assembly.
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  return()
+endif()
+
+file(GLOB host_sources CONFIGURE_DEPENDS probes/host/*.c src/probe/recorder/*.c)
+foreach(name base/hash base/statistics capture/packed/packer probe/panel/measure probe/panel/part_sums)
+  list(APPEND host_sources src/${name}.c)
+endforeach()
+add_library(lap_host_objects OBJECT ${host_sources})
+lap_guest_target(lap_host_objects)
+# Makes `target` the probe whose own code is in the object library `objects`.
+function(lap_link_probe target objects)
+  target_link_libraries(${target} PRIVATE ${objects} lap_host_objects lap_guest_objects Threads::Threads)
+  target_link_options(${target} PRIVATE ${guest_link_options})
+endfunction()
+
+file(GLOB webgpu_sources CONFIGURE_DEPENDS probes/webgpu/*.c)
+add_library(lap_webgpu_objects OBJECT ${webgpu_sources})
+lap_guest_target(lap_webgpu_objects)
+add_library(gpulap_webgpu MODULE)
+lap_link_probe(gpulap_webgpu lap_webgpu_objects)

@@ -1,0 +1,47 @@
+// The recording over the life of a process: its start, forks and exit.
+#include "host/host.h"
+#include "os/clock.h"
+
+lap_probe_state lap_probe;
+pthread_mutex_t lap_probe_mutex = PTHREAD_MUTEX_INITIALIZER;
+
+__attribute__((destructor)) static void tell_of_losses(void) {
+  lap_tell_of_failed_allocations();
+}
+
+static void collect_at_exit(void) {
+  // A signal handler may call exit while its own thread has the lock.
+  const int64_t deadline_ns = lap_wall_ns() + LAP_SECOND_NS;
+  if (pthread_mutex_timedlock(&lap_probe_mutex, &(struct timespec){deadline_ns / LAP_SECOND_NS,
+                                                                   deadline_ns % LAP_SECOND_NS}) !=
+      0)
+    return;
+  if (lap_probe.recorder && !lap_probe.has_left) {
+    lap_api_finish();
+    lap_recorder_give_up(lap_probe.recorder);
+    lap_probe_send_finished(lap_monotonic_ns(), true);
+    lap_probe_leave();
+  }
+  lap_probe_unlock();
+}
+
+static void start_forked_child(void) {
+  static lap_probe_state inherited;
+  memcpy(&inherited, &lap_probe, sizeof lap_probe);
+  memset(&lap_probe, 0, sizeof lap_probe);
+  lap_probe.sender = inherited.sender;
+  lap_probe.sender.ring = NULL;
+  pthread_mutex_init(&lap_probe_mutex, NULL);
+  lap_api_forget();
+}
+
+bool lap_probe_start(void) {
+  if (lap_probe.recorder) return true;
+  if (lap_probe.has_left || !(lap_probe.recorder = lap_recorder_create())) return false;
+  lap_recorder_set_detail(lap_probe.recorder, (lap_detail)LAP_MIN(lap_probe.sender.settings->detail,
+                                                                  LAP_DETAIL_COUNT - 1));
+  pthread_atfork(NULL, NULL, start_forked_child);
+  // Handlers run in reverse, so this comes before those that the GPU's driver has registered.
+  atexit(collect_at_exit);
+  return true;
+}
