@@ -42,8 +42,9 @@ void lap_put_cause(lap_text *out, const lap_cause *cause, const lap_strings *nam
       {"copied ", "to "}, {"script ", ""},      {"garbage collection", ""}, {"layout", ""},
       {"GPU pass ", ""},  {"unexplained", ""}};
   const bool is_task = cause->kind == LAP_CAUSE_SCRIPT && cause->site == LAP_IN_TASK;
-  if (cause->kind == LAP_CAUSE_READBACK && !cause->name) {
-    lap_text_put(out, "waited for the GPU");
+  if (cause->kind == LAP_CAUSE_READBACK && (!cause->name || !(cause->bytes > 0))) {
+    lap_text_printf(out, "waited for the GPU%s%s", cause->name ? " in " : "",
+                    lap_cause_name(cause, names).data);
     return;
   }
   lap_text_put(out, is_task ? "task " : WORDS[cause->kind][0]);

@@ -3,7 +3,7 @@
 const char *const lap_detail_names[] = {"pass", "group", "dispatch"};
 const char *const lap_command_kind_names[] = {"render", "compute", "copy", "upload"};
 const char *const lap_timing_names[] = {"timed",     "no_timer", "no_slot", "own_queries",
-                                        "bad_stamp", "lost",     "late"};
+                                        "bad_stamp", "lost",     "late",    "disjoint"};
 const char *const lap_gpu_status_names[] = {"none", "complete", "dropped", "late", "lost"};
 const char *const lap_frame_source_names[] = {"callback", "burst", "present", "mark"};
 

@@ -39,6 +39,7 @@ typedef enum {
   LAP_UNTIMED_BAD_STAMP,   // zero, reversed, stale or impossible
   LAP_UNTIMED_LOST,        // the readback failed, as on device loss
   LAP_UNTIMED_LATE,        // the readback had not come back
+  LAP_UNTIMED_DISJOINT,    // the GPU said that its timers had been disturbed
   LAP_TIMING_COUNT
 } lap_timing;
 
@@ -89,11 +90,21 @@ typedef struct {
   uint32_t device;
   lap_command_kind kind;
   lap_timing timing;
-  // Set if timed. They count from the device's first timestamp.
+  // Set if timed. They count from the device's first timestamp. Where a timer gives only a length,
+  // as in WebGL, the first two are LAP_UNKNOWN_NS.
   int64_t begin_ns;
   int64_t end_ns;
   int64_t own_ns;
 } lap_command;
+
+static inline bool lap_command_has_start(const lap_command *command) {
+  return command->timing == LAP_TIMED && command->begin_ns != LAP_UNKNOWN_NS;
+}
+
+// Of a timed command: its full length, with the part that earlier commands cover.
+static inline int64_t lap_command_span_ns(const lap_command *command) {
+  return lap_command_has_start(command) ? command->end_ns - command->begin_ns : command->own_ns;
+}
 
 // A part's name, with the name that version 0.1 gave it. Limits and captures of that version match
 // through these.
@@ -151,7 +162,8 @@ typedef struct {
   LAP_ARRAY(lap_command) commands; // in submission order
   lap_parts shares;
   LAP_ARRAY(lap_submit_time) submit_times;
-  int64_t latency_ns;  // from its last submit until the GPU had finished it; 0 if unknown
+  int64_t latency_ns;  // from its last submit until the GPU had finished it; 0 if unknown. It is a
+                       // lower bound if a command has no start
   lap_renames renames; // those that no earlier frame had
 
   // What else the GPU probe saw. Its names are in `gpu_names`.

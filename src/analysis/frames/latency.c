@@ -40,8 +40,8 @@ bool lap_summarize_latency(lap_summary *summary) {
     look_for_growth(&summary->latency, times_ns + first, count - first,
                     LAP_MAX(segment->frames.p50_ns, 0));
   }
-  // The frames around spikes are no fair sample.
-  if (summary->gaps.count) count = 0;
+  // The frames around spikes are no fair sample, and a lower bound shows only growth.
+  if (summary->gaps.count || summary->table->lacks_gpu_starts) count = 0;
   summary->latency.p50_ns = median_ns(times_ns, count);
   summary->latency.p95_ns = lap_percentile_ns(times_ns, count, 95);
   free(times_ns);

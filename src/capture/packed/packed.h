@@ -27,7 +27,8 @@ enum {
   LAP_PACKED_TIMING_MASK = 7,
   LAP_PACKED_NEW_NAMES = 8,
   LAP_PACKED_OVERLAPPED = 16,
-  LAP_PACKED_HAS_SHARES = 32
+  LAP_PACKED_HAS_SHARES = 32,
+  LAP_PACKED_LENGTH_ONLY = 64
 };
 
 // Drifts travel as whole numbers of this.

@@ -105,7 +105,7 @@ static char *put_commands(char *out, lap_packer *packer, const lap_frame *frame)
       out = put_names(out, command);
       packer->previous.items[place] = *command;
     }
-    if (command->timing == LAP_TIMED) {
+    if (lap_command_has_start(command)) {
       const int64_t span_ns = command->end_ns - command->begin_ns;
       out = put_u64(put_signed(out, command->begin_ns - previous_end_ns), (uint64_t)span_ns);
       previous_end_ns = command->end_ns;
@@ -113,6 +113,9 @@ static char *put_commands(char *out, lap_packer *packer, const lap_frame *frame)
         flags |= LAP_PACKED_OVERLAPPED;
         out = put_u64(out, (uint64_t)command->own_ns);
       }
+    } else if (command->timing == LAP_TIMED) {
+      flags |= LAP_PACKED_LENGTH_ONLY;
+      out = put_u64(out, (uint64_t)command->own_ns);
     }
     if (command->share_count) {
       flags |= LAP_PACKED_HAS_SHARES;

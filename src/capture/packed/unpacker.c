@@ -93,7 +93,7 @@ static void read_commands(reader *in, lap_frame *frame, uint32_t previous_count)
   const uint32_t count = read_below(in, MOST_ITEMS);
   int64_t previous_end_ns = 0;
   for (uint32_t place = 0; place < count && !in->damaged; place++) {
-    const uint32_t flags = read_below(in, 2 * LAP_PACKED_HAS_SHARES);
+    const uint32_t flags = read_below(in, 2 * LAP_PACKED_LENGTH_ONLY);
     lap_command *command = LAP_PUSH(frame->commands);
     if (!command || (flags & LAP_PACKED_TIMING_MASK) >= LAP_TIMING_COUNT ||
         (place >= previous_count && !(flags & LAP_PACKED_NEW_NAMES))) {
@@ -102,7 +102,10 @@ static void read_commands(reader *in, lap_frame *frame, uint32_t previous_count)
     }
     if (flags & LAP_PACKED_NEW_NAMES) read_names(in, command);
     command->timing = (lap_timing)(flags & LAP_PACKED_TIMING_MASK);
-    if (command->timing == LAP_TIMED) {
+    if (flags & LAP_PACKED_LENGTH_ONLY) {
+      command->begin_ns = command->end_ns = LAP_UNKNOWN_NS;
+      command->own_ns = read_duration_ns(in);
+    } else if (command->timing == LAP_TIMED) {
       command->begin_ns = read_time_ns(in, previous_end_ns);
       command->own_ns = read_duration_ns(in);
       command->end_ns = previous_end_ns = command->begin_ns + command->own_ns;

@@ -22,6 +22,8 @@ lap_adapter_facts lap_adapter_from_json(lap_json_value adapter, lap_text *texts)
   facts.software = lap_json_is_true(lap_json_get(adapter, "fallback")) ||
                    lap_str_is(lap_str_of(facts.architecture), "swiftshader") ||
                    lap_str_is(lap_str_of(facts.architecture), "software") ||
-                   has_part(lap_str_of(facts.description), "llvmpipe");
+                   has_part(lap_str_of(facts.description), "llvmpipe") ||
+                   has_part(lap_str_of(facts.description), "SwiftShader") ||
+                   has_part(lap_str_of(facts.description), "Basic Render Driver");
   return facts;
 }

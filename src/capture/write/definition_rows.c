@@ -26,7 +26,8 @@ static const char *const GPU_SEMANTICS[][2] = {
                     "equals the sum of own_ns."},
     {"gpu.commands",
      "Passes in submission order. begin_ns and end_ns count from the device's first stamp, on its "
-     "own clock. own_ns is the part of the span that no earlier command of the frame covers."},
+     "own clock. own_ns is the part of the span that no earlier command of the frame covers. WebGL "
+     "gives a length and no start, so there only own_ns is known."},
     {"gpu.commands.shares", "An estimate: the pass's own time, divided by the shares that its "
                             "dispatches had in the latest split frames."},
 };

@@ -52,9 +52,11 @@ static int64_t put_next_device(lap_json_writer *json, const lap_frame *frame, in
     if (command->device < device) {
       device = command->device;
       busy_ns = 0;
-      first_ns = last_ns = command->begin_ns;
+      first_ns = INT64_MAX;
+      last_ns = INT64_MIN;
     }
     busy_ns += command->own_ns;
+    if (!lap_command_has_start(command)) continue;
     first_ns = LAP_MIN(first_ns, command->begin_ns);
     last_ns = LAP_MAX(last_ns, command->end_ns);
   }
@@ -62,7 +64,7 @@ static int64_t put_next_device(lap_json_writer *json, const lap_frame *frame, in
   lap_json_open_object(json, NULL);
   lap_json_put_int(json, "device", device);
   lap_json_put_int(json, "busy_ns", busy_ns);
-  lap_json_put_int(json, "span_ns", last_ns - first_ns);
+  lap_json_put_int(json, "span_ns", first_ns <= last_ns ? last_ns - first_ns : LAP_UNKNOWN_NS);
   lap_json_close_object(json);
   return device + 1;
 }

@@ -12,7 +12,8 @@
 #include "capture/segment.h"
 
 #define LAP_NO_TIMESTAMPS_TEXT                                                                     \
-  "The device has no timestamp-query feature, so there are CPU times only."
+  "The device has no GPU timers (timestamp-query in WebGPU, EXT_disjoint_timer_query in WebGL), "  \
+  "so there are CPU times only."
 
 typedef struct {
   const char *vendor;

@@ -25,6 +25,7 @@ typedef struct {
   lap_part_run evidence, samples; // in `causes`: the probe's, and the sampler's
   uint32_t segment;               // an index into the table's segments
   uint32_t bad_stamps;
+  uint32_t disjoint_passes;
   uint32_t own_query_passes; // passes that are untimed because the program times them itself
   lap_gpu_status gpu_status;
   bool has_gpu_work;
@@ -90,6 +91,7 @@ typedef struct {
   lap_renames renames;
   lap_program_errors errors;
   lap_nestings nestings; // found in a sample of the frames
+  bool lacks_gpu_starts; // some passes have only a length, so latencies are lower bounds
   bool has_scope_starts; // without start times, `nestings` is empty whatever the program did
   lap_text frame_graphs; // the `frame_capture` rows as a JSON array, or empty
 

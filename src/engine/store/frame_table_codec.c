@@ -60,6 +60,7 @@ static const column COLUMNS[] = {
   COUNT(side_file_count), VALUE(target, NAME), VALUE(started_utc, NAME), VALUE(detail, NAME),
   VALUE(adapter, NAME), VALUE(browser, NAME), VALUE(renderer, NAME), COUNT(surface_width),
   COUNT(surface_height), VALUE(clock_step_ns, DURATION), VALUE(alignment_ns, DURATION),
+  FLAG(lacks_gpu_starts),
 #undef ROW
 #define ROW lap_table_frame
   ARRAY(frames),
@@ -70,7 +71,7 @@ static const column COLUMNS[] = {
   COLUMN("gpu_status", gpu_status, BELOW, LAP_GPU_STATUS_COUNT), FLAG(has_gpu_work),
   FLAG(has_estimates), FLAG(partial), FLAG(split), FLAG(is_burst), FLAG(cut_off),
   VALUE(idle_ns, DURATION), VALUE(latency_ns, DURATION), LINK(evidence, RANGE, causes),
-  LINK(samples, RANGE, causes),
+  LINK(samples, RANGE, causes), COUNT(disjoint_passes),
 #undef ROW
 #define ROW lap_segment_info
   ARRAY(segments),

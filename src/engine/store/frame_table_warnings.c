@@ -13,9 +13,11 @@ static void warn_of_errors(lap_warnings *warnings, const lap_program_errors *err
 static void warn_of_untimed_work(const lap_frame_table *table, const int64_t *segment_id,
                                  lap_warnings *warnings) {
   uint64_t by_status[LAP_GPU_STATUS_COUNT] = {0}, bad_stamps = 0, own_query_passes = 0;
+  uint64_t disjoint_passes = 0;
   LAP_EACH (const lap_table_frame, frame, table->frames) {
     if (segment_id && table->segments.items[frame->segment].id != *segment_id) continue;
-    by_status[frame->gpu_status]++;
+    by_status[frame->gpu_status] += !frame->disjoint_passes;
+    disjoint_passes += frame->disjoint_passes;
     bad_stamps += frame->bad_stamps;
     own_query_passes += frame->own_query_passes;
   }
@@ -35,9 +37,14 @@ static void warn_of_untimed_work(const lap_frame_table *table, const int64_t *se
            "Some frames have no GPU total, because their times could not be read back.");
   lap_warn(warnings, "bad_stamps", bad_stamps,
            "Some passes have no time, because a timestamp was zero, reversed or stale.");
-  lap_warn(warnings, "own_queries", own_query_passes,
-           "Some passes have no time, because the program set timestampWrites on them and gpulap "
-           "could not read those.");
+  lap_warn(
+      warnings, "own_queries", own_query_passes,
+      "Some passes have no time, because the program times them with queries of its own, which "
+      "gpulap could not read. To see them, turn off the program's GPU timer, such as trackGPU in "
+      "stats-gl.");
+  lap_warn(warnings, "disjoint", disjoint_passes,
+           "Some passes have no time, and their frames no GPU total, because the GPU reported that "
+           "its timers were disturbed, as by a change of its clock.");
 }
 
 static void warn_of_freezes(const lap_frame_table *table, const int64_t *segment_id,

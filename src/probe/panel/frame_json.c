@@ -26,8 +26,8 @@ void lap_live_frame_json(const lap_frame *frame, const lap_strings *strings, lap
     lap_json_put_string(&json, "kind", lap_command_kind_names[command->kind]);
     lap_json_put_str(&json, "displayName", lap_strings_get(strings, command->name));
     lap_json_put_str(&json, "label", lap_strings_get(strings, command->label));
-    if (command->timing == LAP_TIMED) {
-      lap_json_put_ms(&json, "ms", command->own_ns);
+    if (command->timing == LAP_TIMED) lap_json_put_ms(&json, "ms", command->own_ns);
+    if (lap_command_has_start(command)) {
       lap_json_put_ms(&json, "start", command->begin_ns);
       lap_json_put_ms(&json, "end", command->end_ns);
     }

@@ -51,7 +51,7 @@ void lap_tally_frame(lap_tally *sides, lap_kept_names *names, const lap_frame *f
   LAP_EACH (const lap_command, command, frame->commands) {
     if (command->timing != LAP_TIMED) continue;
     const double own_ns = (double)command->own_ns;
-    const double span_ns = (double)(command->end_ns - command->begin_ns);
+    const double span_ns = (double)lap_command_span_ns(command);
     if (!command->share_count)
       add_part(&sides[LAP_LIVE_GPU], lap_keep_name(names, strings, command->name), command->calls,
                own_ns, span_ns);

@@ -34,7 +34,7 @@ void lap_live_add_spans(lap_live *live, const lap_frame *frame, const lap_string
     start_ns += (double)part->duration_ns;
   }
   LAP_EACH (const lap_command, command, frame->commands) {
-    if (command->timing != LAP_TIMED) continue;
+    if (!lap_command_has_start(command)) continue;
     if (!live->has_gpu_origin) live->gpu_origin_ns = (double)command->begin_ns;
     live->has_gpu_origin = true;
     span.device = command->device;

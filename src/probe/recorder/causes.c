@@ -158,6 +158,9 @@ static void claim_submitted_work(lap_cause_notes *notes, lap_pending_frame *pend
       largest = note;
   }
   if (!largest || frame->gpu_status != LAP_GPU_COMPLETE) return;
+  // Without starts, the time in the queue cannot be told from that in passes.
+  LAP_EACH (const lap_command, command, frame->commands)
+    if (command->timing == LAP_TIMED && !lap_command_has_start(command)) return;
   lap_cause cause = largest->cause;
   cause.site = LAP_IN_QUEUE;
   const int64_t own_ns = claim(&notes->claimed, frame, pending->last_submit_ns, pending->done_ns);
@@ -193,7 +196,7 @@ void lap_causes_find(lap_recorder *recorder, lap_pending_frame *pending) {
   claim_notes(notes, frame, TASKS);
   LAP_EACH (const lap_command, command, frame->commands) {
     const int64_t offset_ns = lap_device_of(recorder, command->device)->offset_ns;
-    if (command->timing == LAP_TIMED)
+    if (lap_command_has_start(command))
       claim(&notes->claimed, frame, command->begin_ns + offset_ns, command->end_ns + offset_ns);
   }
   claim_notes(notes, frame, QUEUE);

@@ -58,6 +58,10 @@ static void fold_names(lap_recorder *recorder, lap_frame *frame) {
 
 static void time_command(lap_recorder *recorder, lap_pending_frame *pending, lap_command *command) {
   lap_device *device = lap_device_of(recorder, command->device);
+  if (device->gives_lengths) {
+    lap_length_settle(device, pending, command);
+    return;
+  }
   if (device->finishing_frame != pending->frame.index + 1) {
     device->finishing_frame = pending->frame.index + 1;
     lap_gpu_clock_begin_frame(&device->clock,
@@ -75,15 +79,18 @@ static void time_command(lap_recorder *recorder, lap_pending_frame *pending, lap
 }
 
 static lap_gpu_status time_commands(lap_recorder *recorder, lap_pending_frame *pending) {
-  uint32_t seen = 0; // a bit for each lap_timing
+  uint32_t seen = 0;     // a bit for each lap_timing
+  bool gave_way = false; // to the program's own timer, which may span most of the frame
   LAP_EACH (lap_command, command, pending->frame.commands) {
     if (command->timing == LAP_TIMED) time_command(recorder, pending, command);
     seen |= 1U << command->timing;
+    gave_way |= command->timing == LAP_UNTIMED_OWN_QUERIES &&
+                lap_device_of(recorder, command->device)->gives_lengths;
   }
   if (pending->lost_track || seen & 1U << LAP_UNTIMED_NO_SLOT) return LAP_GPU_DROPPED;
-  if (seen & 1U << LAP_UNTIMED_LOST) return LAP_GPU_LOST;
+  if (seen & (1U << LAP_UNTIMED_LOST | 1U << LAP_UNTIMED_DISJOINT)) return LAP_GPU_LOST;
   if (seen & 1U << LAP_UNTIMED_LATE) return LAP_GPU_LATE;
-  return seen & 1U << LAP_TIMED ? LAP_GPU_COMPLETE : LAP_GPU_NONE;
+  return seen & 1U << LAP_TIMED && !gave_way ? LAP_GPU_COMPLETE : LAP_GPU_NONE;
 }
 
 // Merges runs of one name into `merged`, which may be `runs` or lie before it. Returns the count.

@@ -34,6 +34,12 @@ static void find_latency(const lap_recorder *recorder, lap_pending_frame *pendin
   LAP_EACH (const lap_command, command, pending->frame.commands) {
     if (command->timing != LAP_TIMED) continue;
     lap_device *device = lap_device_of(recorder, command->device);
+    if (device->gives_lengths) {
+      began_ns =
+          LAP_MIN(began_ns, LAP_MAX(pending->first_submit_ns, recorder->history.delivered_ns));
+      done_ns = LAP_MAX(done_ns, device->earliest_done_ns);
+      continue;
+    }
     if (device->clock.facts.wrong_rate) { // so it cannot tell when the work was done
       pending->done_ns = pending->frame.start_ns;
       return;
@@ -44,7 +50,7 @@ static void find_latency(const lap_recorder *recorder, lap_pending_frame *pendin
     done_ns = LAP_MAX(done_ns, command->end_ns + device->offset_ns);
   }
   pending->done_ns = done_ns;
-  pending->gpu_span_ns = done_ns - began_ns;
+  pending->gpu_span_ns = LAP_MAX(done_ns - began_ns, 0);
   pending->frame.latency_ns = LAP_MAX(done_ns - pending->last_submit_ns, 1);
 }
 

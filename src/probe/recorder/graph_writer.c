@@ -103,8 +103,10 @@ static void put_node(writer *to, const lap_graph_event *node, const lap_graph_ev
                   lap_strings_get(&to->names->strings, name).data);
   if (to->has_times && command->timing == LAP_TIMED) {
     lap_json_put_ms(&to->json, "ms", command->own_ns);
-    lap_json_put_ms(&to->json, "start", command->begin_ns - to->origin_ns);
-    lap_json_put_ms(&to->json, "end", command->end_ns - to->origin_ns);
+    if (lap_command_has_start(command)) {
+      lap_json_put_ms(&to->json, "start", command->begin_ns - to->origin_ns);
+      lap_json_put_ms(&to->json, "end", command->end_ns - to->origin_ns);
+    }
     lap_text_printf(&to->text, " %.2fms", lap_ns_to_ms(command->own_ns));
   }
   put_uses(to);
@@ -120,7 +122,7 @@ void lap_graph_write(lap_recorder *recorder, const lap_frame *frame, bool is_fin
                .has_times = is_finished,
                .origin_ns = INT64_MAX};
   LAP_EACH (const lap_command, command, frame->commands) {
-    if (command->timing == LAP_TIMED) to.origin_ns = LAP_MIN(to.origin_ns, command->begin_ns);
+    if (lap_command_has_start(command)) to.origin_ns = LAP_MIN(to.origin_ns, command->begin_ns);
   }
   // Times that were lost with their device never come back either.
   const char *timings =

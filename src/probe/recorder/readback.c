@@ -168,14 +168,15 @@ void lap_readback_abandon_readings(lap_recorder *recorder, lap_query_set *set) {
 }
 
 static void deliver(lap_recorder *recorder, lap_query_set *set, const uint64_t *stamps) {
-  uint64_t *previous_borrowed = lap_device_of(recorder, set->device)->previous_borrowed_stamps;
+  const lap_device *device = lap_device_of(recorder, set->device);
+  uint64_t *previous_borrowed = device->previous_borrowed_stamps;
   LAP_EACH (const lap_reading, reading, set->readings) {
     const uint64_t begin = stamps[reading->begin_at];
     const uint64_t end = stamps[reading->end_at];
     // If the program's submit was invalid, its queries still hold what they held before.
     uint64_t *previous =
         &(reading->is_borrowed ? previous_borrowed : set->previous_stamps)[reading->history];
-    const bool is_stale = *previous == begin + end;
+    const bool is_stale = *previous == begin + end && !device->gives_lengths;
     *previous = begin + end;
     lap_command *command =
         settle(recorder, reading->owner, is_stale ? LAP_UNTIMED_BAD_STAMP : LAP_TIMED);

@@ -62,6 +62,7 @@ typedef struct {
 
 typedef struct {
   bool has_timestamps;
+  bool gives_lengths; // and no starts (lengths.h)
   bool is_lost;
   bool ran_out;           // of slots, since the last poll
   bool skips_frame;       // the pool cannot hold all of this frame's passes, so it times none
@@ -76,8 +77,9 @@ typedef struct {
   lap_cover cover;
   uint32_t finishing_frame; // one more than the index of the frame that `cover` is for
   bool has_offset;
-  int64_t offset_ns;    // CPU time minus GPU time is at least this
-  int64_t offset_at_ns; // the CPU time at which that held
+  int64_t offset_ns;        // CPU time minus GPU time is at least this
+  int64_t offset_at_ns;     // the CPU time at which that held
+  int64_t earliest_done_ns; // if it gives lengths: its finished frames took at least until then
 } lap_device;
 
 // ---- The frame graph (graph.c, graph_writer.c) ----
@@ -439,6 +441,9 @@ void lap_frame_learn_offset(lap_device *device, const lap_pending_frame *pending
                             const lap_command *command);
 // Sets the frame's latency and its final start and end, and says whether it is measured.
 void lap_frame_settle_length(lap_recorder *recorder, lap_pending_frame *pending);
+
+// lengths.c: turns what the host read back for a command into its time, or into a reason for none.
+void lap_length_settle(lap_device *device, const lap_pending_frame *pending, lap_command *command);
 
 // finish_frame.c
 void lap_frames_observe_names(lap_recorder *recorder, lap_pending_frame *pending);

@@ -79,7 +79,7 @@ static void learn_from(lap_timeline *timeline, const lap_recorder *recorder, con
   for (uint32_t i = submit->first_command; i < LAP_MIN(submit->end_command, frame->commands.count);
        i++) {
     const lap_command *command = &frame->commands.items[i];
-    if (command->timing != LAP_TIMED || command->device != submit->device) continue;
+    if (!lap_command_has_start(command) || command->device != submit->device) continue;
     first_ns = LAP_MIN(first_ns, command->begin_ns);
     last_ns = LAP_MAX(last_ns, command->end_ns);
   }

@@ -87,6 +87,18 @@ static uint32_t command_arguments(lap_span_builder *spans, lap_str source, int64
   return arguments;
 }
 
+// A pass that has only a length cannot be placed in its frame, so it is a total of the frame.
+static void add_lengths(lap_span_builder *spans, const lap_frame *frame) {
+  LAP_EACH (const lap_part, length, spans->lengths)
+    add_total(spans, frame->start_ns, named(spans, length->name), LAP_SIDE_GPU,
+              length->duration_ns);
+  if (spans->lengths.count)
+    warn(spans, "no_gpu_starts",
+         "WebGL's timers give a pass's length and no start, so its passes are totals per frame, "
+         "not spans. gpulap report lists them.");
+  spans->lengths.count = 0;
+}
+
 static void add_commands(lap_span_builder *spans, const lap_capture_row *row) {
   const lap_frame *frame = &row->frame;
   int64_t submit_ns = LAP_UNKNOWN_NS;
@@ -96,6 +108,12 @@ static void add_commands(lap_span_builder *spans, const lap_capture_row *row) {
       left = frame->submit_times.items[next_submit].command_count;
     }
     const lap_command *command = &frame->commands.items[i];
+    if (command->begin_ns == LAP_UNKNOWN_NS && command->own_ns != LAP_UNKNOWN_NS) {
+      lap_builder_check(
+          spans->builder,
+          lap_parts_add(&spans->lengths, (lap_part){command->pass, 1, command->own_ns}));
+      continue;
+    }
     if (command->begin_ns == LAP_UNKNOWN_NS || command->end_ns < command->begin_ns) {
       warn(spans, "untimed", "A GPU command has no usable timestamps, so it has no span.");
       continue;
@@ -168,6 +186,7 @@ static void add_frame(lap_span_builder *spans, const lap_capture_row *row) {
                     (lap_row){span->start_ns, span->duration_ns, 0, scope, 0});
   }
   add_commands(spans, row);
+  add_lengths(spans, frame);
   add_total(spans, start_ns, word(spans, "GPU busy"), LAP_SIDE_GPU, row->total_ns[LAP_SIDE_GPU]);
 }
 
@@ -287,5 +306,6 @@ void lap_span_builder_finish(lap_span_builder *spans) {
   lap_gpu_placement_finish(&spans->gpu);
   lap_builder_check(spans->builder, !spans->scratch.failed);
   LAP_RELEASE(spans->strings);
+  LAP_RELEASE(spans->lengths);
   lap_text_free(&spans->scratch);
 }

@@ -15,6 +15,7 @@ typedef struct {
   lap_named_files files; // that the capture names; the caller frees them
 
   LAP_ARRAY(uint32_t) strings; // by the table's name id: the builder's string, or 0
+  lap_parts lengths;           // of one frame's passes that have no start
   lap_text scratch;
   uint32_t process_id, frame_thread; // of the current row's segment
 } lap_span_builder;

@@ -45,6 +45,9 @@ static void add_gpu_parts(lap_table_builder *builder, lap_table_frame *sums,
   LAP_EACH (const lap_command, command, frame->commands) {
     sums->bad_stamps += command->timing == LAP_UNTIMED_BAD_STAMP;
     sums->own_query_passes += command->timing == LAP_UNTIMED_OWN_QUERIES;
+    sums->disjoint_passes += command->timing == LAP_UNTIMED_DISJOINT;
+    builder->table->lacks_gpu_starts |=
+        command->begin_ns == LAP_UNKNOWN_NS && command->own_ns != LAP_UNKNOWN_NS;
     sums->has_estimates |= command->share_count > 0;
     if (!command->share_count)
       add_part(builder, &finer, (lap_part){command->name, command->calls, command->own_ns});
