@@ -16,7 +16,7 @@ file(GLOB core_sources CONFIGURE_DEPENDS src/base/*.c src/capture/*.c src/captur
   src/probe/recorder/*.c src/probe/panel/*.c src/wasm/*.c src/wasm/libc/*.c)
 
 # The page's download counts, so only the code that runs for each pass is compiled for speed.
-set(hot_files "/(passes|pass_names|names|encoders|query_sets|readback|finish_frame|gpu_clock|own_time|packer)\\.c$")
+set(hot_files "/(passes|draws|keyed|pass_names|names|encoders|query_sets|readback|finish_frame|gpu_clock|own_time|packer)\\.c$")
 function(lap_compile_wasm result)
   foreach(source ${ARGN})
     file(RELATIVE_PATH name ${CMAKE_SOURCE_DIR}/src ${source})

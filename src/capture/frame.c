@@ -1,6 +1,6 @@
 #include "capture/frame.h"
 
-const char *const lap_detail_names[] = {"pass", "group", "dispatch"};
+const char *const lap_detail_names[] = {"pass", "group", "dispatch", "draw"};
 const char *const lap_command_kind_names[] = {"render", "compute", "copy", "upload"};
 const char *const lap_timing_names[] = {"timed",     "no_timer", "no_slot", "own_queries",
                                         "bad_stamp", "lost",     "late",    "disjoint"};
@@ -10,6 +10,8 @@ const char *const lap_frame_source_names[] = {"callback", "burst", "present", "m
 void lap_frame_clear(lap_frame *frame) {
   *frame = (lap_frame){.commands = frame->commands,
                        .shares = frame->shares,
+                       .share_triangles = frame->share_triangles,
+                       .draws = frame->draws,
                        .submit_times = frame->submit_times,
                        .renames = frame->renames,
                        .causes = frame->causes,
@@ -23,12 +25,16 @@ void lap_frame_clear(lap_frame *frame) {
   frame->commands.count = frame->shares.count = frame->submit_times.count = frame->cpu_parts.count =
       0;
   frame->renames.count = frame->measures.count = frame->causes.count = frame->resources.count = 0;
+  frame->share_triangles.count = frame->draws.dearest.count = frame->draws.notes.count = 0;
   frame->spans.count = frame->markers.count = frame->counters.count = frame->observations.count = 0;
 }
 
 void lap_frame_free(lap_frame *frame) {
   free(frame->commands.items);
   free(frame->shares.items);
+  free(frame->share_triangles.items);
+  free(frame->draws.dearest.items);
+  free(frame->draws.notes.items);
   free(frame->submit_times.items);
   free(frame->renames.items);
   free(frame->causes.items);
@@ -40,6 +46,14 @@ void lap_frame_free(lap_frame *frame) {
   free(frame->counters.items);
   free(frame->observations.items);
   *frame = (lap_frame){0};
+}
+
+bool lap_share_set_triangles(lap_frame *frame, uint32_t share, double triangles) {
+  if (!LAP_RESERVE(frame->share_triangles, share + 1)) return false;
+  while (frame->share_triangles.count <= share)
+    frame->share_triangles.items[frame->share_triangles.count++] = 0;
+  frame->share_triangles.items[share] = triangles;
+  return true;
 }
 
 int64_t lap_frame_callbacks_ns(const lap_frame *frame) {

@@ -6,6 +6,7 @@
 #include "base/string_table.h"
 #include "base/units.h"
 #include "capture/causes.h"
+#include "capture/draws.h"
 
 // A frame that only jitters around 60 Hz is within this, and one that misses a refresh is not.
 #define LAP_DEFAULT_BUDGET_NS (25 * LAP_MS_NS)
@@ -19,6 +20,7 @@ typedef enum {
   LAP_DETAIL_PASS,
   LAP_DETAIL_GROUP,
   LAP_DETAIL_DISPATCH,
+  LAP_DETAIL_DRAW,
   LAP_DETAIL_COUNT
 } lap_detail;
 
@@ -63,6 +65,7 @@ typedef enum {
 } lap_frame_source;
 
 // The names that files and flags use for the enums above.
+#define LAP_DETAIL_WORDS "pass|group|dispatch|draw"
 extern const char *const lap_detail_names[LAP_DETAIL_COUNT];
 extern const char *const lap_command_kind_names[LAP_COMMAND_KIND_COUNT];
 extern const char *const lap_timing_names[LAP_TIMING_COUNT];
@@ -149,9 +152,9 @@ typedef struct {
   int64_t start_ns; // these and all other CPU times are on the program's monotonic clock
   int64_t end_ns;
   lap_frame_source source;
-  bool partial; // it was cut short, so its length is not a whole frame's
-  bool split;   // compute passes were split, which makes it slower than the program's other frames
-  bool cut_off; // it had stalled, and never ended, so its length is a lower bound
+  bool partial;    // it was cut short, so its length is not a whole frame's
+  bool split;      // passes were split, which makes it slower than the program's other frames
+  bool cut_off;    // it had stalled, and never ended, so its length is a lower bound
   int64_t idle_ns; // in which frame callbacks came on time and drew nothing
 
   // The GPU's work.
@@ -161,6 +164,7 @@ typedef struct {
   uint32_t submits;
   LAP_ARRAY(lap_command) commands; // in submission order
   lap_parts shares;
+  LAP_ARRAY(double) share_triangles; // by share; it ends with the last share of a render pass
   LAP_ARRAY(lap_submit_time) submit_times;
   int64_t latency_ns;  // from its last submit until the GPU had finished it; 0 if unknown. It is a
                        // lower bound if a command has no start
@@ -171,6 +175,7 @@ typedef struct {
   uint32_t count_kinds; // how many of `counts` are known. A decoded frame has them in `counters`
   double counts[LAP_COUNT_KINDS];
   lap_resource_groups resources; // the largest, in a frame now and then
+  lap_draw_list draws;           // also now and then; it replaces the list before
 
   // The CPU's work, and what the program said about the frame.
   const lap_strings *cpu_names;
@@ -205,6 +210,12 @@ enum { LAP_SCRIPT_THREAD = 1 };
 // Empties a frame and keeps its memory.
 void lap_frame_clear(lap_frame *frame);
 void lap_frame_free(lap_frame *frame);
+
+static inline double lap_share_triangles(const lap_frame *frame, uint32_t share) {
+  return share < frame->share_triangles.count ? frame->share_triangles.items[share] : 0;
+}
+// Set the shares in rising order. Returns false if memory runs out.
+bool lap_share_set_triangles(lap_frame *frame, uint32_t share, double triangles);
 
 int64_t lap_parts_total_ns(const lap_parts *parts);
 // Adds to the part of that name, or makes it. Linear in the parts. Returns false if memory runs

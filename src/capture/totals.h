@@ -52,7 +52,7 @@ typedef struct {
   uint32_t next_frame;                // the index of the frame that follows the gap in the file
   lap_part_run bins;                  // frame times, rounded to three digits
   lap_part_run parts[LAP_SIDE_COUNT]; // sums; the GPU's are over the frames with a total
-  lap_part_run coarser_parts[LAP_DETAIL_DISPATCH]; // the GPU's, by lap_detail
+  lap_part_run coarser_parts[LAP_DETAIL_DRAW]; // the GPU's, by lap_detail
 } lap_gap_totals;
 
 typedef struct {

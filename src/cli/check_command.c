@@ -150,7 +150,7 @@ int lap_check_command(char **words) {
       {"--warm-up", "N", LAP_OPTION_INTEGER, &wanted.warm_up_frames,
        "Leave out the first N frames of each segment (0)"},
       {"--segment", "N", LAP_OPTION_INTEGER, &wanted.report.segment_id, "Check one segment"},
-      {"--detail", "pass|group|dispatch", LAP_OPTION_CHOICE, &wanted.report.detail,
+      {"--detail", LAP_DETAIL_WORDS, LAP_OPTION_CHOICE, &wanted.report.detail,
        "Divide GPU time more coarsely than it was recorded"},
       {"--junit", "FILE", LAP_OPTION_TEXT, &wanted.junit, "Also write the result as JUnit XML"},
       {"--force", NULL, LAP_OPTION_FLAG, &wanted.is_forced,

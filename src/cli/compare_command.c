@@ -226,7 +226,7 @@ int lap_compare_command(char **words) {
       {"--warm-up", "N", LAP_OPTION_INTEGER, &wanted.warm_up_frames,
        "Leave out the first N frames of each segment (a tenth)"},
       {"--segment", "N", LAP_OPTION_INTEGER, &wanted.report.segment_id, "Compare one segment"},
-      {"--detail", "pass|group|dispatch", LAP_OPTION_CHOICE, &wanted.report.detail,
+      {"--detail", LAP_DETAIL_WORDS, LAP_OPTION_CHOICE, &wanted.report.detail,
        "Divide GPU time more coarsely than it was recorded"},
       {"--kind", "sync|async|samples", LAP_OPTION_CHOICE, &wanted.analysis.kind,
        "Compare these rows by name, even of captures"},

@@ -56,7 +56,7 @@ typedef struct {
   {"--seconds", "N", LAP_OPTION_SECONDS, &(settings).duration_ns, "Stop this long after the first frame"}, \
   {"--frames", "N", LAP_OPTION_COUNT, &(settings).frame_count, "Stop after N complete frames"}, \
   {"--budget", "MS", LAP_OPTION_MILLISECONDS, &(settings).budget_ns, "Mark frames that are longer (25)"}, \
-  {"--detail", "pass|group|dispatch", LAP_OPTION_CHOICE, &(settings).detail, "What GPU time is divided into (dispatch)"}, \
+  {"--detail", LAP_DETAIL_WORDS, LAP_OPTION_CHOICE, &(settings).detail, "What GPU time is divided into (dispatch)"}, \
   {"--measure", NULL, LAP_OPTION_FLAG, &(settings).measures, "At the end, run frames back to back and time them"}, \
   {"--no-samples", NULL, LAP_OPTION_FLAG, &(settings).has_no_samples, "Do not sample a page's stack, which names functions and garbage collection in long frames"}, \
   {"--trace", NULL, LAP_OPTION_FLAG, &(settings).traces, "Also store a Chrome trace of the page beside the capture"}, \

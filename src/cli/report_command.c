@@ -8,7 +8,7 @@ int lap_report_command(char **words) {
       {"--budget", "MS", LAP_OPTION_MILLISECONDS, &settings.budget_ns,
        "Use this budget, not the capture's own"},
       {"--segment", "N", LAP_OPTION_INTEGER, &settings.segment_id, "Report on one segment"},
-      {"--detail", "pass|group|dispatch", LAP_OPTION_CHOICE, &settings.detail,
+      {"--detail", LAP_DETAIL_WORDS, LAP_OPTION_CHOICE, &settings.detail,
        "Divide GPU time more coarsely than it was recorded"},
       {"--top", "N", LAP_OPTION_COUNT, &settings.most_parts,
        "Parts to list on each side (8); JSON lists all"},

@@ -15,7 +15,7 @@ typedef struct {
 } lap_report_settings;
 
 #define LAP_DEFAULT_REPORT_SETTINGS                                                                \
-  { .segment_id = -1, .most_parts = 8, .detail = LAP_DETAIL_DISPATCH }
+  { .segment_id = -1, .most_parts = 8, .detail = LAP_DETAIL_DRAW }
 
 // Opens a file, which may be "-", and makes sure that `analysis->trace->frames` is set. Returns
 // LAP_GO_ON, or the exit status after an error. Close the analysis whatever the result.

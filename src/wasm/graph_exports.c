@@ -20,6 +20,24 @@ LAP_EXPORT(void, graphUse)
   lap_graph_use(lap_js_recorder, encoder, resource, kind, label, access);
 }
 
+LAP_EXPORT(void, graphKeepSources)(bool keeps_sources) {
+  lap_graph_keep_sources(lap_js_recorder, keeps_sources);
+}
+
+LAP_EXPORT(void, graphTarget)
+(lap_encoder_id encoder, lap_target_role role, lap_string_id label, lap_string_id format,
+ uint32_t width, uint32_t height, uint32_t samples) {
+  lap_graph_target(lap_js_recorder, encoder, role, label, format, width, height, samples);
+}
+
+// The input is the shader's source.
+LAP_EXPORT(void, graphStage)
+(lap_string_id pipeline, lap_shader_stage stage, lap_string_id entry_point,
+ lap_string_id shader_label, uint32_t unit_count) {
+  lap_graph_stage(lap_js_recorder, pipeline, stage, entry_point, shader_label,
+                  lap_js_input_text(unit_count));
+}
+
 // Whether there is a result, which is then the output.
 LAP_EXPORT(bool, graphTake)(void) {
   const lap_str result = lap_graph_take(lap_js_recorder);

@@ -130,7 +130,8 @@ LAP_EXPORT(void, passKeepWhole)(lap_encoder_id encoder) {
 LAP_EXPORT(void, passPipeline)(lap_encoder_id encoder, lap_string_id name) {
   lap_pass_pipeline(lap_js_recorder, encoder, name);
 }
-LAP_EXPORT(lap_slot, passDispatch)(lap_encoder_id encoder) {
+LAP_EXPORT(lap_slot, passDispatch)(lap_encoder_id encoder, uint32_t x, uint32_t y, uint32_t z) {
+  lap_pass_workgroups(lap_js_recorder, encoder, x, y, z);
   return lap_pass_dispatch(lap_js_recorder, encoder);
 }
 LAP_EXPORT(void, passEnd)(lap_encoder_id encoder) {

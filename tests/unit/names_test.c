@@ -69,7 +69,7 @@ TEST(each_detail_divides_the_same_busy_time) {
       "[{\"name\":\"post › bloom › blur\",\"ms\":3,\"calls\":3},{\"name\":\"sim › "
       "advect\",\"ms\":1.5,\"calls\":5},{\"name\":\"sim › project\",\"ms\":0.5,\"calls\":1}]",
   };
-  for (lap_detail detail = 0; detail < LAP_DETAIL_COUNT; detail++) {
+  for (lap_detail detail = 0; detail <= LAP_DETAIL_DISPATCH; detail++) {
     test_report recorded_so = report_grouped_frames(detail, LAP_DETAIL_DISPATCH);
     test_report reported_so = report_grouped_frames(LAP_DETAIL_DISPATCH, detail);
     assert_json(recorded_so.json, "gpu.parts", EXPECTED[detail]);

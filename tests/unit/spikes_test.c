@@ -111,7 +111,7 @@ TEST(totals_are_those_of_the_whole_run_at_each_detail_and_for_each_segment) {
   write_pages(&all, &spikes);
   assert_true(spikes.size < all.size / 100);
   for (lap_detail detail = 0; detail < LAP_DETAIL_COUNT; detail++) {
-    const lap_summary_options options = {.has_segment = detail != LAP_DETAIL_DISPATCH,
+    const lap_summary_options options = {.has_segment = detail < LAP_DETAIL_DISPATCH,
                                          .segment_id = detail + 1};
     test_report whole = report_with(lap_text_view(&all), SIZE_MAX, detail, options);
     test_report kept = report_with(lap_text_view(&spikes), SIZE_MAX, detail, options);

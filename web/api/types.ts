@@ -1,7 +1,10 @@
 // The package's public types. Times are milliseconds unless a comment says otherwise.
 
-/** What GPU time is divided into: passes, the debug groups around them, or single dispatches. */
-export type Detail = 'pass' | 'group' | 'dispatch';
+/**
+ * What GPU time is divided into: passes, the debug groups around them, single dispatches, or also the
+ * pipelines inside render passes.
+ */
+export type Detail = 'pass' | 'group' | 'dispatch' | 'draw';
 
 /**
  * - `complete`: every pass that could be timed was.

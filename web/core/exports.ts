@@ -63,7 +63,7 @@ interface RecorderExports {
   passMaySplit(encoder: number): Bool;
   passKeepWhole(encoder: number): void;
   passPipeline(encoder: number, name: number): void;
-  passDispatch(encoder: number): number;
+  passDispatch(encoder: number, x: number, y: number, z: number): number;
   passEnd(encoder: number): void;
   submitBegin(device: number, nowMs: number): void;
   submitEncoder(encoder: number): void;
@@ -97,6 +97,25 @@ interface EvidenceExports {
   texelCount(width: number, height: number, depth: number, levels: number): number;
 }
 
+/** src/wasm/draw_exports.c, for src/probe/recorder/draws.h */
+interface DrawExports {
+  passFollowsDraws(encoder: number): Bool;
+  passLeaveWhole(encoder: number, reason: WholeReason): void;
+  passDraw(
+    encoder: number,
+    bundle: number,
+    label: number,
+    identity: number,
+    calls: number,
+    vertices: number,
+    instances: number,
+    triangles: number,
+    staysInPiece: Bool,
+  ): number;
+  passEmptyPiece(encoder: number): number;
+  bundleName(label: number): number;
+}
+
 /** src/wasm/graph_exports.c, for src/probe/recorder/graph.h */
 interface GraphExports {
   graphRequest(mayBeEmpty: Bool): void;
@@ -104,6 +123,23 @@ interface GraphExports {
   graphIsListening(): Bool;
   graphTransfer(encoder: number, name: number): void;
   graphUse(encoder: number, resource: number, kind: number, label: number, access: number): void;
+  graphKeepSources(keepsSources: Bool): void;
+  graphTarget(
+    encoder: number,
+    role: TargetRole,
+    label: number,
+    format: number,
+    width: number,
+    height: number,
+    samples: number,
+  ): void;
+  graphStage(
+    pipeline: number,
+    stage: Stage,
+    entryPoint: number,
+    shaderLabel: number,
+    unitCount: number,
+  ): void;
   graphTake(): Bool;
   shaderAccesses(unitCount: number, entryPoint: number): void;
   bindingAccess(sizeBytes: number, group: number, binding: number, facts: number): number;
@@ -161,13 +197,14 @@ interface LibraryExports {
 export type CoreExports = BridgeExports &
   RecorderExports &
   EvidenceExports &
+  DrawExports &
   GraphExports &
   MeasureExports &
   AgentExports &
   LibraryExports;
 
 // The C enums, in their order.
-export const DETAILS = ['pass', 'group', 'dispatch'] as const;
+export const DETAILS = ['pass', 'group', 'dispatch', 'draw'] as const;
 export const enum CommandKind {
   Render,
   Compute,
@@ -246,6 +283,19 @@ export const enum TargetFact {
   HasDepth = 2,
   IsLoaded = 4,
 }
+export const enum TargetRole {
+  Colour,
+  Resolve,
+  Depth,
+}
+export const enum WholeReason {
+  None,
+  Transient = 3,
+  UnknownTarget,
+  DrawLimit,
+  UnknownFeature,
+  SharedBuffer,
+}
 export const enum ResourceKind {
   Buffer,
   Texture,
@@ -262,6 +312,6 @@ export const enum MeasureAction {
 /** Throws for a value that is no detail. */
 export function detailIndex(detail: (typeof DETAILS)[number]): number {
   const index = DETAILS.indexOf(detail);
-  if (index < 0) throw new TypeError("detail must be 'pass', 'group' or 'dispatch'.");
+  if (index < 0) throw new TypeError("detail must be 'pass', 'group', 'dispatch' or 'draw'.");
   return index;
 }

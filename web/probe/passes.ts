@@ -289,7 +289,7 @@ export function patchPasses(
   /** The real pass that a dispatch goes to, which may be a new one. */
   function beginDispatch(pass: ComputePass): ComputePass {
     const record = recordOf(pass);
-    const slot = record ? record.session.c.passDispatch(record.id) : NO_SLOT;
+    const slot = record ? record.session.c.passDispatch(record.id, 0, 0, 0) : NO_SLOT;
     const split = splitOf(pass);
     if (record && slot !== NO_SLOT) split?.restart(record.session.querySets.writesOf(slot));
     return split ? split.real : pass;

@@ -19,6 +19,7 @@ typedef enum {
   LAP_PACKED_CLOCK_SYNC,
   LAP_PACKED_NOTES,    // the rest of the frame before it; handled inside the unpacker
   LAP_PACKED_EVIDENCE, // the same, for its counts, causes and resources
+  LAP_PACKED_DRAWS,    // the same, for its triangles and its list of draws
   LAP_PACKED_DAMAGED,  // or out of memory; the stream cannot go on
 } lap_packed_record;
 

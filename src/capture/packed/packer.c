@@ -74,6 +74,11 @@ static bool define_strings(lap_packer *packer, const lap_frame *frame, const lap
         define_string(packer, strings, cause->name) && define_string(packer, strings, cause->place);
   LAP_EACH (const lap_resource_group, group, frame->resources)
     defined &= define_string(packer, strings, group->label);
+  LAP_EACH (const lap_dear_draw, draw, frame->draws.dearest)
+    defined &=
+        define_string(packer, strings, draw->part) && define_string(packer, strings, draw->label);
+  LAP_EACH (const lap_pass_note, note, frame->draws.notes)
+    defined &= define_string(packer, strings, note->pass);
   const bool ids_kept_their_text = packer->checked_serial == strings->last_serial;
   for (uint32_t place = 0; place < frame->commands.count; place++) {
     const lap_command *command = &frame->commands.items[place];
@@ -177,13 +182,38 @@ static char *put_evidence(char *out, const lap_frame *frame) {
   return out;
 }
 
+static char *put_draws(char *out, const lap_frame *frame) {
+  if (!frame->share_triangles.count && lap_draw_list_is_empty(&frame->draws)) return out;
+  out = put_u32(out, LAP_PACKED_DRAWS);
+  // The shares were sent in the order of their commands.
+  LAP_EACH (const lap_command, command, frame->commands)
+    for (uint32_t i = 0; i < command->share_count; i++)
+      out = put_amount(out, lap_share_triangles(frame, command->first_share + i));
+  out = put_u32(out, frame->draws.dearest.count);
+  LAP_EACH (const lap_dear_draw, draw, frame->draws.dearest) {
+    const uint32_t fields[] = {draw->part,       draw->label,    draw->number,
+                               draw->pass_draws, draw->vertices, draw->instances};
+    for (size_t i = 0; i < LAP_COUNT_OF(fields); i++) out = put_u32(out, fields[i]);
+    out = put_amount(out, draw->triangles);
+    out = put_u64(put_u64(out, (uint64_t)draw->mean_ns), (uint64_t)draw->busy_ns);
+  }
+  out = put_u32(out, frame->draws.notes.count);
+  LAP_EACH (const lap_pass_note, note, frame->draws.notes) {
+    out = put_u32(put_u32(out, note->pass), note->kind);
+    out = put_u64(put_u64(out, (uint64_t)note->whole_ns), (uint64_t)note->pieces_ns);
+  }
+  return out;
+}
+
 bool lap_pack_frame(lap_packer *packer, const lap_frame *frame, const lap_strings *strings) {
   if (!define_strings(packer, frame, strings) ||
       !LAP_RESERVE(packer->previous, frame->commands.count))
     return false;
   const size_t most_varints =
-      ((size_t)frame->commands.count + frame->causes.count + frame->resources.count) * 8 +
-      LAP_COUNT_KINDS +
+      ((size_t)frame->commands.count + frame->causes.count + frame->resources.count +
+       frame->draws.dearest.count + frame->draws.notes.count) *
+          8 +
+      frame->shares.count + LAP_COUNT_KINDS +
       ((size_t)frame->cpu_parts.count + frame->shares.count + frame->submit_times.count +
        frame->spans.count + frame->measures.count + frame->markers.count + frame->renames.count) *
           2;
@@ -197,7 +227,7 @@ bool lap_pack_frame(lap_packer *packer, const lap_frame *frame, const lap_string
   out = put_u32(out, frame->cpu_parts.count);
   LAP_EACH (const lap_part, part, frame->cpu_parts) out = put_part(out, part);
   out = put_notes(put_times(put_commands(out, packer, frame), frame), frame);
-  commit_up_to(&packer->chunk, put_evidence(out, frame));
+  commit_up_to(&packer->chunk, put_draws(put_evidence(out, frame), frame));
   packer->checked_serial = strings->last_serial;
   return true;
 }

@@ -196,6 +196,30 @@ static void read_evidence(reader *in, lap_frame *frame) {
   }
 }
 
+static void read_draws(reader *in, lap_frame *frame) {
+  if (!in->rest.size || *in->rest.data != LAP_PACKED_DRAWS) return;
+  read_u32(in);
+  for (uint32_t share = 0; share < frame->shares.count && !in->damaged; share++)
+    in->damaged |= !lap_share_set_triangles(frame, share, read_amount(in));
+  for (uint32_t left = read_below(in, MOST_ITEMS); left && !in->damaged; left--) {
+    lap_dear_draw draw;
+    uint32_t *const fields[] = {&draw.part,       &draw.label,    &draw.number,
+                                &draw.pass_draws, &draw.vertices, &draw.instances};
+    for (size_t i = 0; i < LAP_COUNT_OF(fields); i++) *fields[i] = read_u32(in);
+    draw.triangles = read_amount(in);
+    draw.mean_ns = read_duration_ns(in);
+    draw.busy_ns = read_duration_ns(in);
+    in->damaged |= !LAP_APPEND(frame->draws.dearest, draw);
+  }
+  for (uint32_t left = read_below(in, MOST_ITEMS); left && !in->damaged; left--) {
+    lap_pass_note note = {.pass = read_u32(in)};
+    note.kind = (lap_pass_note_kind)read_below(in, LAP_NOTE_KIND_COUNT);
+    note.whole_ns = read_duration_ns(in);
+    note.pieces_ns = read_duration_ns(in);
+    in->damaged |= !LAP_APPEND(frame->draws.notes, note);
+  }
+}
+
 static void read_clock_sync(reader *in, lap_clock_sync *sync) {
   sync->device = read_u32(in);
   sync->from_ns = read_time_ns(in, 0);
@@ -230,6 +254,7 @@ lap_packed_record lap_unpack(lap_unpacker *unpacker, lap_str *chunk) {
       read_times(&in, &unpacker->frame);
       read_notes(&in, &unpacker->frame);
       read_evidence(&in, &unpacker->frame);
+      read_draws(&in, &unpacker->frame);
       unpacker->frame.gpu_names = unpacker->frame.cpu_names = &unpacker->strings;
       break;
     case LAP_PACKED_CLOCK_SYNC: read_clock_sync(&in, &unpacker->sync); break;

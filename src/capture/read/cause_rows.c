@@ -2,7 +2,7 @@
 #include "capture/read/values.h"
 
 static double decode_bytes(lap_json_value object) {
-  return (double)LAP_MAX(lap_json_scaled(lap_json_get(object, "bytes"), 0, 0), 0);
+  return lap_decode_amount(lap_json_get(object, "bytes"));
 }
 
 void lap_decode_causes(lap_decoder *decoder, lap_json_value evidence) {

@@ -2,9 +2,9 @@
 #include "capture/read/values.h"
 
 static const char *const TYPE_NAMES[LAP_CAPTURE_UNKNOWN] = {
-    "run",           "segment",     "frame",     "gap",     "device",    "clock",
-    "clock_sync",    "surface",     "side_file", "error",   "gpu_state", "notice",
-    "frame_capture", "measurement", "rename",    "samples", "memory",    "capture_end"};
+    "run",     "segment",   "frame",  "gap",       "device",     "clock",         "clock_sync",
+    "surface", "side_file", "error",  "gpu_state", "notice",     "frame_capture", "measurement",
+    "rename",  "samples",   "memory", "draws",     "capture_end"};
 
 lap_capture_row_type lap_capture_type_named(lap_str name) {
   lap_capture_row_type type = 0;
@@ -125,6 +125,7 @@ static bool decode_row(lap_decoder *decoder, lap_json_value row, lap_error *erro
     break;
   case LAP_CAPTURE_SAMPLES: lap_decode_samples(decoder, row); break;
   case LAP_CAPTURE_MEMORY: lap_decode_memory(decoder, row); break;
+  case LAP_CAPTURE_DRAWS: lap_decode_draws(decoder, row); break;
   case LAP_CAPTURE_END: check_frames_written(decoder, row); break;
   default: break;
   }

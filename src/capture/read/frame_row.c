@@ -1,6 +1,21 @@
 // Decodes a `frame` row. These are nearly all of a file, so each object is walked only once.
 #include "capture/read/values.h"
 
+static void decode_share(lap_decoder *decoder, lap_json_value json) {
+  enum { NAME, CALLS, OWN, TRIANGLES, KEY_COUNT };
+  static const char *const KEYS[KEY_COUNT] = {"name", "calls", "own_ns", "triangles"};
+  lap_json_value values[KEY_COUNT];
+  lap_json_get_many(json, KEYS, KEY_COUNT, values);
+  lap_frame *frame = &decoder->row.frame;
+  if (values[TRIANGLES].type)
+    decoder->failed |=
+        !lap_share_set_triangles(frame, frame->shares.count, lap_decode_amount(values[TRIANGLES]));
+  LAP_DECODER_KEEP(decoder, frame->shares,
+                   (lap_part){lap_decode_name(decoder, values[NAME]),
+                              lap_decode_count(values[CALLS], 1),
+                              lap_decode_duration_ns(values[OWN], 0)});
+}
+
 static void decode_command(lap_decoder *decoder, lap_json_value json) {
   enum { NAME, PASS, GROUP, KIND, DEVICE, CALLS, BEGIN, END, OWN, UNTIMED, SHARES, KEY_COUNT };
   static const char *const KEYS[KEY_COUNT] = {"name",   "pass",    "group",    "kind",
@@ -23,11 +38,7 @@ static void decode_command(lap_decoder *decoder, lap_json_value json) {
       .end_ns = lap_decode_moment_ns(values[END], 0),
       .own_ns = lap_decode_duration_ns(values[OWN], 0)};
   if (!values[PASS].type) command.pass = command.name;
-  LAP_JSON_EACH_ITEM (share, values[SHARES])
-    LAP_DECODER_KEEP(decoder, frame->shares,
-                     (lap_part){lap_decode_name_at(decoder, share, "name"),
-                                lap_decode_count(lap_json_get(share, "calls"), 1),
-                                lap_decode_duration_ns(lap_json_get(share, "own_ns"), 0)});
+  LAP_JSON_EACH_ITEM (share, values[SHARES]) decode_share(decoder, share);
   command.share_count = frame->shares.count - command.first_share;
   LAP_DECODER_KEEP(decoder, frame->commands, command);
   LAP_DECODER_KEEP(decoder, decoder->row.command_sources, json.source);

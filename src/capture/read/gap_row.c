@@ -36,6 +36,7 @@ static void decode_side(lap_decoder *decoder, lap_side side, lap_json_value sums
                           lap_decode_duration_ns(lap_json_get(item, "sum_ns"), 0)},
                          lap_decode_name_at(decoder, item, "pass"),
                          lap_decode_name_at(decoder, item, "group"),
+                         lap_decode_name_at(decoder, item, "whole"),
                          count_at(item, "passes")};
     if (!part.pass) part.pass = part.sum.name;
     LAP_DECODER_KEEP(decoder, decoder->row.gap.parts[side], part);

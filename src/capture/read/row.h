@@ -29,6 +29,7 @@ typedef enum {
   LAP_CAPTURE_RENAME,
   LAP_CAPTURE_SAMPLES, // in `frame`: segment, engine_frame and causes
   LAP_CAPTURE_MEMORY,  // in `frame`: segment, end_ns, resources and the count of memory
+  LAP_CAPTURE_DRAWS,   // in `frame`: segment and draws
   LAP_CAPTURE_END,
   LAP_CAPTURE_UNKNOWN // a type that a later version may have added
 } lap_capture_row_type;
@@ -37,6 +38,7 @@ typedef enum {
 typedef struct {
   lap_part sum;
   lap_string_id pass, group;
+  lap_string_id whole; // the name at the detail `dispatch` of a part that is draws; else 0
   uint32_t passes;
 } lap_gap_part;
 

@@ -25,6 +25,12 @@ static inline uint32_t lap_decode_count(lap_json_value number, uint32_t fallback
   return count < 0 ? fallback : (uint32_t)LAP_MIN(count, INT32_MAX);
 }
 
+// A number of triangles or bytes; 0 if it is negative or absent.
+static inline double lap_decode_amount(lap_json_value number) {
+  const int64_t amount = lap_json_scaled(number, 0, 0);
+  return (double)LAP_MAX(amount, 0);
+}
+
 // A string's text, or a number's digits.
 static inline lap_str lap_decode_scalar(lap_decoder *decoder, lap_json_value value) {
   return value.type == LAP_JSON_NUMBER ? value.source : lap_json_str(value, &decoder->scratch);
@@ -63,6 +69,9 @@ bool lap_decode_gap(lap_decoder *decoder, lap_json_value row);
 void lap_decode_causes(lap_decoder *decoder, lap_json_value evidence);
 void lap_decode_samples(lap_decoder *decoder, lap_json_value row);
 void lap_decode_memory(lap_decoder *decoder, lap_json_value row);
+
+// draws_row.c
+void lap_decode_draws(lap_decoder *decoder, lap_json_value row);
 
 // definition_rows.c
 void lap_decode_run(lap_decoder *decoder, lap_json_value row);

@@ -29,6 +29,9 @@ static bool add_command(lap_frame_digest *digest, const lap_frame *frame,
     begin_key(digest, LAP_KEY_GPU, lap_str_of(lap_strings_get(strings, shares[i].name).data));
     begin_key(digest, '\0', lap_str_of(lap_strings_get(strings, command->pass).data));
     begin_key(digest, '\0', lap_str_of(lap_strings_get(strings, command->group).data));
+    const bool is_of_draws = command->kind == LAP_COMMAND_RENDER && command->share_count;
+    begin_key(digest, '\0',
+              lap_str_of(lap_strings_get(strings, is_of_draws ? command->name : 0).data));
     if (!end_part(digest, shares[i].calls, i == 0, shares[i].duration_ns)) return false;
   }
   return true;
@@ -46,6 +49,7 @@ static bool copy_frame(lap_frame *copy, const lap_frame *frame) {
   copy->commands = own.commands, copy->shares = own.shares, copy->submit_times = own.submit_times;
   copy->cpu_parts = own.cpu_parts, copy->spans = own.spans, copy->markers = own.markers;
   copy->renames = own.renames, copy->measures = own.measures;
+  copy->share_triangles = own.share_triangles, copy->draws = own.draws;
   copy->causes = own.causes, copy->resources = own.resources;
   copy->counters = own.counters, copy->observations = own.observations;
   return COPY(copy->cpu_parts, frame->cpu_parts) && COPY(copy->spans, frame->spans) &&
@@ -73,7 +77,7 @@ bool lap_digest_frame(lap_frame_digest *digest, const lap_frame *frame) {
   LAP_EACH (const lap_command, command, frame->commands) {
     digest->bad_stamps += command->timing == LAP_UNTIMED_BAD_STAMP;
     digest->own_query_passes += command->timing == LAP_UNTIMED_OWN_QUERIES;
-    digest->has_estimates |= command->share_count > 0;
+    digest->has_estimates |= command->share_count > 1;
     if (digest->busy_ns != LAP_UNKNOWN_NS && command->timing == LAP_TIMED &&
         !add_command(digest, frame, command, frame->gpu_names))
       return false;

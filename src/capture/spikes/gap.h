@@ -4,7 +4,8 @@
 
 #include "capture/write/rows.h"
 
-// Time under a key. For the GPU the key is the name, the pass and the group, with NULs between.
+// Time under a key. For the GPU the key is the name, the pass, the group, and for draws the name of
+// their whole pass, with NULs between.
 typedef struct {
   uint32_t key_end; // in the digest's `keys`, where it follows the key before it
   uint32_t calls;

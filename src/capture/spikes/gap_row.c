@@ -28,6 +28,8 @@ static void put_gpu_part(lap_json_writer *json, lap_str key, const lap_gap_sum *
   put_count(json, "passes", sum->part.passes);
   if (!lap_str_is(lap_str_of(name), pass)) lap_json_put_string(json, "pass", pass);
   if (*group) lap_json_put_string(json, "group", group);
+  const char *whole = group + strlen(group) + 1;
+  if (*whole) lap_json_put_string(json, "whole", whole);
 }
 
 static void put_marker(lap_json_writer *json, lap_str name, const lap_gap_sum *sum) {

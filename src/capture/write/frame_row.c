@@ -69,14 +69,16 @@ static int64_t put_next_device(lap_json_writer *json, const lap_frame *frame, in
   return device + 1;
 }
 
-static void put_shares(lap_json_writer *json, const lap_part *shares, uint32_t count,
-                       const lap_strings *strings) {
+static void put_shares(lap_json_writer *json, const lap_frame *frame, const lap_command *command) {
   lap_json_open_array(json, "shares");
-  for (uint32_t i = 0; i < count; i++) {
+  for (uint32_t i = command->first_share; i < command->first_share + command->share_count; i++) {
+    const lap_part *share = &frame->shares.items[i];
     lap_json_open_object(json, NULL);
-    lap_json_put_str(json, "name", lap_strings_get(strings, shares[i].name));
-    lap_json_put_int(json, "calls", shares[i].calls);
-    lap_json_put_int(json, "own_ns", shares[i].duration_ns);
+    lap_json_put_str(json, "name", lap_strings_get(frame->gpu_names, share->name));
+    lap_json_put_int(json, "calls", share->calls);
+    lap_json_put_int(json, "own_ns", share->duration_ns);
+    if (lap_share_triangles(frame, i) > 0)
+      lap_row_put_number(json, "triangles", lap_share_triangles(frame, i));
     lap_json_close_object(json);
   }
   lap_json_close_array(json);
@@ -98,8 +100,7 @@ static void put_command(lap_json_writer *json, const lap_frame *frame, const lap
   lap_json_put_int(json, "end_ns", timed ? command->end_ns : LAP_UNKNOWN_NS);
   lap_json_put_int(json, "own_ns", timed ? command->own_ns : LAP_UNKNOWN_NS);
   if (!timed) lap_json_put_string(json, "untimed", lap_timing_names[command->timing]);
-  if (command->share_count)
-    put_shares(json, &frame->shares.items[command->first_share], command->share_count, strings);
+  if (command->share_count) put_shares(json, frame, command);
   lap_json_close_object(json);
 }
 

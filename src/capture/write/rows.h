@@ -71,8 +71,10 @@ void lap_row_process_segment(lap_text *out, const lap_segment *segment, const la
 void lap_row_device(lap_text *out, uint32_t segment, uint32_t device, const char *label,
                     const lap_adapter_facts *adapter);
 void lap_row_frame(lap_text *out, const lap_frame *frame);
-// Nothing unless the frame lists resources. The row stands apart, so that `--spikes` keeps it.
+// Each writes nothing unless the frame has such a list. These rows stand apart, so that `--spikes`
+// keeps them.
 void lap_row_memory(lap_text *out, const lap_frame *frame);
+void lap_row_draws(lap_text *out, const lap_frame *frame);
 void lap_row_samples(lap_text *out, uint32_t segment, int64_t engine_frame,
                      const lap_causes *causes, const lap_strings *names);
 void lap_row_clock(lap_text *out, uint32_t segment, const lap_clock_facts *clock);

@@ -27,6 +27,9 @@ void lap_frame_table_free(lap_frame_table *table) {
   LAP_RELEASE(table->frames);
   LAP_RELEASE(table->segments);
   LAP_RELEASE(table->parts);
+  LAP_RELEASE(table->part_triangles);
+  LAP_RELEASE(table->dearest_draws);
+  LAP_RELEASE(table->pass_notes);
   LAP_RELEASE(table->markers);
   LAP_RELEASE(table->causes);
   LAP_RELEASE(table->memory);
@@ -47,14 +50,19 @@ void lap_frame_table_free(lap_frame_table *table) {
 }
 
 void lap_frame_table_coarsen(lap_frame_table *table, lap_detail detail) {
-  if (detail >= LAP_DETAIL_DISPATCH) return;
+  if (detail >= LAP_DETAIL_DRAW) return;
+  table->dearest_draws.count = table->pass_notes.count = table->part_triangles.count = 0;
+  // Only frames that have draws need, and have, parts of their own for the detail `dispatch`.
+  const bool has_dispatches = detail == LAP_DETAIL_DISPATCH;
   LAP_EACH (lap_table_frame, frame, table->frames) {
+    if (has_dispatches && !frame->coarser_parts[detail].count) continue;
     frame->parts[LAP_SIDE_GPU] = frame->coarser_parts[detail];
-    frame->has_estimates = false;
+    frame->has_estimates &= has_dispatches;
   }
   LAP_EACH (lap_gap_totals, gap, table->gaps) {
+    if (has_dispatches && !gap->coarser_parts[detail].count) continue;
     gap->parts[LAP_SIDE_GPU] = gap->coarser_parts[detail];
-    gap->estimated_frames = 0;
+    if (!has_dispatches) gap->estimated_frames = 0;
   }
 }
 

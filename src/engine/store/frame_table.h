@@ -19,7 +19,7 @@ typedef struct {
   int64_t idle_ns, latency_ns;        // as in lap_frame
   int64_t total_ns[LAP_SIDE_COUNT];   // the GPU's busy time, and the time in frame callbacks
   lap_part_run parts[LAP_SIDE_COUNT]; // each name once
-  lap_part_run coarser_parts[LAP_DETAIL_DISPATCH]; // the GPU's, by lap_detail
+  lap_part_run coarser_parts[LAP_DETAIL_DRAW]; // the GPU's, by lap_detail
   lap_part_run markers;
   lap_part_run counters;
   lap_part_run evidence, samples; // in `causes`: the probe's, and the sampler's
@@ -60,6 +60,16 @@ typedef struct {
   uint32_t segment;
 } lap_memory_reading;
 
+typedef struct {
+  uint32_t segment;
+  lap_dear_draw draw;
+} lap_table_draw;
+
+typedef struct {
+  uint32_t segment;
+  lap_pass_note note;
+} lap_table_pass_note;
+
 // A scope that ran inside another on the same thread, at any depth.
 typedef struct {
   lap_string_id outer, inner;
@@ -72,11 +82,14 @@ typedef struct {
   LAP_ARRAY(lap_table_frame) frames;
   lap_segment_list segments;
   lap_parts parts;
+  LAP_ARRAY(double) part_triangles; // by part; it ends with the last part that has any
   LAP_ARRAY(lap_string_id) markers; // without the marker for a frame over budget
   LAP_ARRAY(lap_counter) counters;
   lap_causes causes;
   LAP_ARRAY(lap_memory_reading) memory;
   lap_resource_groups resources;
+  LAP_ARRAY(lap_table_draw) dearest_draws;   // from the last list of each segment
+  LAP_ARRAY(lap_table_pass_note) pass_notes; // likewise
   lap_viewport_list viewports;
   LAP_ARRAY(lap_table_observation) observations; // those of the frames; gaps keep only sums
 
@@ -139,7 +152,7 @@ static inline int64_t lap_frame_table_time_ns(const lap_frame_table *table, int6
              : time_ns;
 }
 
-// Divides every frame's GPU time by pass or by debug group. The finer parts are then gone.
+// Divides every frame's GPU time at that detail, or more coarsely. The finer parts are then gone.
 void lap_frame_table_coarsen(lap_frame_table *table, lap_detail detail);
 
 // Adds the table's warnings, and those about GPU times that are missing. `segment_id` limits the

@@ -42,7 +42,8 @@ typedef struct {
 #define PARTS                                                                                      \
   SIDES("parts", parts, RANGE, AT(parts)),                                                         \
       COLUMN("pass_parts", coarser_parts[LAP_DETAIL_PASS], RANGE, AT(parts)),                      \
-      COLUMN("group_parts", coarser_parts[LAP_DETAIL_GROUP], RANGE, AT(parts))
+      COLUMN("group_parts", coarser_parts[LAP_DETAIL_GROUP], RANGE, AT(parts)),                    \
+      COLUMN("dispatch_parts", coarser_parts[LAP_DETAIL_DISPATCH], RANGE, AT(parts))
 #define READINGS(name, side)                                                                       \
   COLUMN(name "count", readings[side].count, BELOW, MOST_COUNT),                                   \
       COLUMN(name "sum_ns", readings[side].sum_ns, SUM, 0),                                        \
@@ -147,6 +148,21 @@ static const column COLUMNS[] = {
 #undef ROW
 #define ROW lap_resource_group
   ARRAY(resources), VALUE(label, NAME), FLAG(is_texture), COUNT(count), VALUE(bytes, SUM),
+#undef ROW
+  ARRAY(part_triangles), {"triangles", 0, sizeof(double), SUM, 0},
+#define ROW lap_table_draw
+  ARRAY(dearest_draws),
+  LINK(segment, INDEX, segments), COLUMN("part", draw.part, NAME, 0),
+  COLUMN("label", draw.label, NAME, 0), COLUMN("number", draw.number, ANY, 0),
+  COLUMN("pass_draws", draw.pass_draws, ANY, 0), COLUMN("vertices", draw.vertices, ANY, 0),
+  COLUMN("instances", draw.instances, ANY, 0), COLUMN("triangles", draw.triangles, SUM, 0),
+  COLUMN("mean_ns", draw.mean_ns, DURATION, 0), COLUMN("busy_ns", draw.busy_ns, DURATION, 0),
+#undef ROW
+#define ROW lap_table_pass_note
+  ARRAY(pass_notes),
+  LINK(segment, INDEX, segments), COLUMN("pass", note.pass, NAME, 0),
+  COLUMN("kind", note.kind, BELOW, LAP_NOTE_KIND_COUNT),
+  COLUMN("whole_ns", note.whole_ns, DURATION, 0), COLUMN("pieces_ns", note.pieces_ns, DURATION, 0),
 };
 // clang-format on
 

@@ -58,12 +58,32 @@ static void warn_of_freezes(const lap_frame_table *table, const int64_t *segment
           (long long)(frame->frame_ns / LAP_MS_NS));
 }
 
+static void warn_of_passes(const lap_frame_table *table, const int64_t *segment_id,
+                           lap_warnings *warnings) {
+  LAP_EACH (const lap_table_pass_note, each, table->pass_notes) {
+    const lap_pass_note *note = &each->note;
+    const char *pass = lap_frame_table_name(table, note->pass).data;
+    if (segment_id && table->segments.items[each->segment].id != *segment_id) continue;
+    if (note->kind == LAP_NOTE_DISTORTED)
+      lap_warn(
+          warnings, "distorted_shares", 1,
+          "The pieces of the pass \"%s\" add up to %.3g ms, and the whole pass takes %.3g ms, so "
+          "its shares are rough. Extra passes cost the most on a tile-based GPU.",
+          pass, lap_ns_to_ms(note->pieces_ns), lap_ns_to_ms(note->whole_ns));
+    else
+      lap_warn(warnings, "whole_passes", 1,
+               "The pass \"%s\" was not divided into draws, because %s.", pass,
+               lap_pass_note_reasons[note->kind]);
+  }
+}
+
 void lap_frame_table_warn(const lap_frame_table *table, const int64_t *segment_id,
                           lap_warnings *warnings) {
   lap_warnings_copy(warnings, &table->warnings);
   warn_of_errors(warnings, &table->errors);
   warn_of_freezes(table, segment_id, warnings);
   warn_of_untimed_work(table, segment_id, warnings);
+  warn_of_passes(table, segment_id, warnings);
   if (table->clock_step_ns >= LAP_COARSE_STEP_NS)
     lap_warn(
         warnings, "coarse_clock", 1,

@@ -39,6 +39,7 @@ lap_encoder_id lap_encoder_begin(lap_recorder *recorder, lap_device_id device) {
   encoder->begun_ns = recorder->now_ns;
   encoder->group_depth = encoder->events.count = encoder->commands.count = encoder->shares.count =
       0;
+  encoder->drawing.draws.count = encoder->drawing.passes.count = 0;
   memset(encoder->counts, 0, sizeof encoder->counts);
   encoder->untimed_copy_bytes = 0;
   return encoder->id;
@@ -163,6 +164,7 @@ void lap_submit_encoder(lap_recorder *recorder, lap_encoder_id id) {
     pending->lost_track |= encoder->lost_track;
     lap_graph_submit(recorder, encoder, &pending->frame);
     if (encoder->commands.count) note_submit_time(pending, recorder->now_ns);
+    lap_drawing_move(&pending->drawing, &encoder->drawing, pending->frame.commands.count);
     move_commands(recorder, encoder, &pending->frame);
     lap_counts_move(recorder, encoder->counts);
     release(recorder, encoder);
@@ -187,6 +189,9 @@ void lap_encoders_keep_names(lap_recorder *recorder) {
     if (!encoder->id) continue;
     for (uint32_t depth = 0; depth <= LAP_MIN(encoder->group_depth, LAP_MOST_GROUP_DEPTH); depth++)
       lap_names_keep(names, encoder->group_paths[depth]);
+    for (uint32_t depth = 0; depth <= LAP_MOST_GROUP_DEPTH; depth++)
+      lap_names_keep(names, encoder->draws.group_paths[depth]);
+    lap_drawing_keep_names(names, &encoder->drawing);
     lap_pass_clues_keep_names(&encoder->pass.clues, names);
     lap_names_keep(names, encoder->pass.pipeline);
     lap_names_keep(names, encoder->pass.shared_group);

@@ -5,14 +5,12 @@
 // A software GPU can run seconds behind, and its times are still worth having.
 #define LONGEST_READBACK_NS (20 * LAP_SECOND_NS)
 #define LONGEST_LOOKAHEAD_NS (3 * LAP_SECOND_NS)
-// How much of the earlier split frames stays in a share. A coarse clock needs many samples,
-// and a measurement has them.
-#define SHARE_MEMORY 0.25
-#define LONG_SHARE_MEMORY 0.95
 enum { MOST_SPARE_FRAMES = 32 };
 
 void lap_pending_frame_free(lap_pending_frame *pending) {
-  if (pending) lap_frame_free(&pending->frame);
+  if (!pending) return;
+  lap_frame_free(&pending->frame);
+  lap_drawing_free(&pending->drawing);
   free(pending);
 }
 
@@ -38,6 +36,8 @@ void lap_frames_observe_names(lap_recorder *recorder, lap_pending_frame *pending
     if (command->pass != command->name) lap_counters_observe(counters, strings, command->pass);
     if (command->group) lap_counters_observe(counters, strings, command->group);
   }
+  LAP_EACH (const lap_drawn_pass, pass, pending->drawing.passes)
+    lap_counters_observe(counters, strings, pass->name);
   LAP_EACH (const lap_part, share, pending->frame.shares)
     lap_counters_observe(counters, strings, share->name);
   pending->names_in_doubt = lap_counters_end_frame(counters);
@@ -117,14 +117,10 @@ static uint32_t divide_command(lap_recorder *recorder, const lap_frame *frame, l
   if (count == 1) {
     command->name = parts->name;
     command->calls = parts->calls;
-    if (frame->split && is_timed) {
-      const bool has_many_samples =
-          recorder->splits.mode != LAP_SPLIT_SOMETIMES ||
-          lap_device_of(recorder, command->device)->clock.facts.step_ns >= LAP_COARSE_STEP_NS;
+    if (frame->split && is_timed)
       lap_shares_learn(&recorder->shares, strings, command->pass,
                        (lap_part){parts->name, parts->calls, command->own_ns}, frame->index,
-                       has_many_samples ? LONG_SHARE_MEMORY : SHARE_MEMORY);
-    }
+                       lap_share_memory(recorder, command->device));
     return 0;
   }
   if (!is_timed) return 0;
@@ -199,11 +195,12 @@ const lap_frame *lap_recorder_next_frame(lap_recorder *recorder) {
   fold_names(recorder, &pending->frame);
   divide_passes(recorder, &pending->frame);
   unpair_names(&recorder->names, &pending->frame);
+  lap_divide_render_passes(recorder, pending);
   keep_measures_apart(&recorder->names, &pending->frame);
   lap_frame_settle_length(recorder, pending);
   lap_causes_find(recorder, pending);
   if (recorder->graph.phase == LAP_GRAPH_WAITING && recorder->graph.frame == pending->frame.index)
-    lap_graph_write(recorder, &pending->frame, true);
+    lap_graph_write(recorder, pending, true);
   return &pending->frame;
 }
 
@@ -228,6 +225,9 @@ static void keep_names_of(lap_names *names, const lap_frame *frame) {
 void lap_frames_keep_names(lap_recorder *recorder) {
   lap_names_keep(&recorder->names, recorder->callbacks.name);
   keep_names_of(&recorder->names, &recorder->callbacks.held);
-  for (uint32_t index = recorder->first_pending; index != recorder->frames_opened; index++)
-    keep_names_of(&recorder->names, &lap_pending_frame_of(recorder, index)->frame);
+  for (uint32_t index = recorder->first_pending; index != recorder->frames_opened; index++) {
+    const lap_pending_frame *pending = lap_pending_frame_of(recorder, index);
+    keep_names_of(&recorder->names, &pending->frame);
+    lap_drawing_keep_names(&recorder->names, &pending->drawing);
+  }
 }

@@ -46,7 +46,8 @@ void lap_boundaries_open(lap_recorder *recorder, lap_frame_source source, bool p
                                    ? recorder->spare_frames.items[--recorder->spare_frames.count]
                                    : lap_counted(calloc(1, sizeof *pending));
   if (!pending) return;
-  *pending = (lap_pending_frame){.frame = pending->frame};
+  *pending = (lap_pending_frame){.frame = pending->frame, .drawing = pending->drawing};
+  pending->drawing.draws.count = pending->drawing.passes.count = 0;
   lap_frame *frame = &pending->frame;
   lap_frame_clear(frame);
   frame->index = recorder->frames_opened++;

@@ -26,6 +26,8 @@ typedef enum {
 // Asks for a capture. Frames with no commands are skipped; with `may_be_empty`, only a few are. A
 // request does nothing while another is under way.
 void lap_graph_request(lap_recorder *recorder, bool may_be_empty);
+// Whether captures hold the source of shaders. They do not by default, since captures get shared.
+void lap_graph_keep_sources(lap_recorder *recorder, bool keeps_sources);
 void lap_graph_cancel(lap_recorder *recorder);
 bool lap_graph_is_listening(const lap_recorder *recorder);
 
@@ -36,6 +38,18 @@ void lap_graph_transfer(lap_recorder *recorder, lap_encoder_id encoder, lap_stri
 // request.
 void lap_graph_use(lap_recorder *recorder, lap_encoder_id encoder, uint32_t resource,
                    lap_resource_kind kind, lap_string_id label, lap_access access);
+
+typedef enum { LAP_TARGET_COLOUR, LAP_TARGET_RESOLVE, LAP_TARGET_DEPTH } lap_target_role;
+// An attachment of the latest pass. What is not known is 0.
+void lap_graph_target(lap_recorder *recorder, lap_encoder_id encoder, lap_target_role role,
+                      lap_string_id label, lap_string_id format, uint32_t width, uint32_t height,
+                      uint32_t samples);
+
+typedef enum { LAP_STAGE_VERTEX, LAP_STAGE_FRAGMENT, LAP_STAGE_COMPUTE } lap_shader_stage;
+// One stage of a pipeline that is in use. `pipeline` is what lap_pass_pipeline takes. Repeats are
+// ignored.
+void lap_graph_stage(lap_recorder *recorder, lap_string_id pipeline, lap_shader_stage stage,
+                     lap_string_id entry_point, lap_string_id shader_label, lap_str source);
 
 // After lap_recorder_next_frame has given NULL: once for each request, the JSON text of
 // {"capture": a FrameCapture as in docs/panel.md, "text": a line for each command}. Else empty.

@@ -11,7 +11,9 @@ typedef struct {
   lap_json_writer json;
   lap_text text;
   lap_names *names;
+  const lap_recorder *recorder;
   const lap_frame *frame;
+  const lap_drawing *drawing;
   bool has_times;
   int64_t origin_ns;
   uint32_t index;
@@ -72,6 +74,52 @@ static void note_use(writer *to, const lap_graph_event *use) {
   if (state->access || LAP_APPEND(to->uses, use)) state->access |= use->access;
 }
 
+// NULL unless the draws of that command were followed.
+static const lap_drawn_pass *drawn_pass_of(const writer *to, const lap_graph_event *node) {
+  LAP_EACH (const lap_drawn_pass, pass, to->drawing->passes)
+    if (node->type == LAP_EVENT_PASS && pass->first_command == node->id) return pass;
+  return NULL;
+}
+
+// The pieces of a divided pass count together, less what it cost to divide it.
+static void put_times(writer *to, const lap_command *first, uint32_t count, double piece_ns) {
+  int64_t own_ns = first->own_ns;
+  for (const lap_command *piece = first; piece < first + count; piece++) {
+    if (piece->timing != LAP_TIMED) return;
+    if (piece > first) own_ns += LAP_MAX(piece->own_ns - (int64_t)piece_ns, 0);
+  }
+  lap_json_put_ms(&to->json, "ms", own_ns);
+  if (lap_command_has_start(first)) {
+    lap_json_put_ms(&to->json, "start", first->begin_ns - to->origin_ns);
+    lap_json_put_ms(&to->json, "end", first[count - 1].end_ns - to->origin_ns);
+  }
+  lap_text_printf(&to->text, " %.2fms", lap_ns_to_ms(own_ns));
+}
+
+static void put_work(writer *to, const lap_command *command, const lap_graph_event *node,
+                     const lap_graph_event *end) {
+  const lap_drawn_pass *drawn = drawn_pass_of(to, node);
+  const lap_pass_cost *cost =
+      drawn ? lap_keyed_find(&to->recorder->draw_costs.passes, drawn->key) : NULL;
+  if (to->has_times)
+    put_times(to, command, drawn ? drawn->command_count : 1, cost ? cost->piece_ns : 0);
+  if (node->type != LAP_EVENT_PASS) return;
+  lap_graph_put_calls(&to->json, to->names, node, end,
+                      drawn ? &to->drawing->draws.items[drawn->first_draw] : NULL,
+                      drawn && to->has_times ? drawn->draw_count : 0);
+  if (!cost || !cost->whole_reason || drawn->draw_count == 1) return;
+  lap_json_put_string(&to->json, "wholeBecause", lap_pass_note_reasons[cost->whole_reason]);
+  lap_text_printf(&to->text, " · not divided, because %s",
+                  lap_pass_note_reasons[cost->whole_reason]);
+}
+
+static void put_items(lap_json_writer *json, const char *key, const lap_text *items) {
+  lap_json_open_array(json, key);
+  lap_text_append(json->out, lap_text_view(items));
+  lap_json_close_array(json);
+  json->out->failed |= items->failed;
+}
+
 // The node's events run up to `end`.
 static void put_node(writer *to, const lap_graph_event *node, const lap_graph_event *end) {
   const lap_command transfer = {
@@ -101,23 +149,19 @@ static void put_node(writer *to, const lap_graph_event *node, const lap_graph_ev
   lap_json_put_str(&to->json, "displayName", lap_strings_get(&to->names->strings, name));
   lap_text_printf(&to->text, "\n#%u %s %s", to->index, lap_command_kind_names[command->kind],
                   lap_strings_get(&to->names->strings, name).data);
-  if (to->has_times && command->timing == LAP_TIMED) {
-    lap_json_put_ms(&to->json, "ms", command->own_ns);
-    if (lap_command_has_start(command)) {
-      lap_json_put_ms(&to->json, "start", command->begin_ns - to->origin_ns);
-      lap_json_put_ms(&to->json, "end", command->end_ns - to->origin_ns);
-    }
-    lap_text_printf(&to->text, " %.2fms", lap_ns_to_ms(command->own_ns));
-  }
+  put_work(to, command, node, end);
   put_uses(to);
   lap_json_close_object(&to->json);
   to->index++;
 }
 
-void lap_graph_write(lap_recorder *recorder, const lap_frame *frame, bool is_finished) {
+void lap_graph_write(lap_recorder *recorder, const lap_pending_frame *pending, bool is_finished) {
+  const lap_frame *frame = &pending->frame;
   lap_graph *graph = &recorder->graph;
   writer to = {.json = {.out = &graph->result},
                .names = &recorder->names,
+               .recorder = recorder,
+               .drawing = &pending->drawing,
                .frame = frame,
                .has_times = is_finished,
                .origin_ns = INT64_MAX};
@@ -141,6 +185,8 @@ void lap_graph_write(lap_recorder *recorder, const lap_frame *frame, bool is_fin
     first = next;
   }
   lap_json_close_array(&to.json);
+  put_items(&to.json, "stages", &graph->stages);
+  if (graph->keeps_sources) put_items(&to.json, "sources", &graph->sources);
   lap_json_close_object(&to.json);
   lap_json_put_str(&to.json, "text", lap_text_view(&to.text));
   lap_json_close_object(&to.json);

@@ -7,10 +7,22 @@ enum { MOST_NAME_BYTES = 2048, LEAST_NAMES_TO_SWEEP = 2048, JOIN_PAIR = 7 };
 #define PAIR_MARK "\xFF"
 
 bool lap_names_init(lap_names *names) {
-  static const char *const words[LAP_WORD_END] = {
-      "",       "render pass",        "compute pass", "(anonymous)", "(unnamed)", "main",
-      "…",      "(after a GPU wait)", "render to",    "canvas",      "texture",   "with depth",
-      "copy to"};
+  static const char *const words[LAP_WORD_END] = {"",
+                                                  "render pass",
+                                                  "compute pass",
+                                                  "(anonymous)",
+                                                  "(unnamed)",
+                                                  "main",
+                                                  "…",
+                                                  "(after a GPU wait)",
+                                                  "render to",
+                                                  "canvas",
+                                                  "texture",
+                                                  "with depth",
+                                                  "copy to",
+                                                  "bundle",
+                                                  "(clear and store)",
+                                                  "(not timed yet)"};
   for (size_t i = 0; i < LAP_WORD_END; i++)
     lap_strings_intern(&names->strings, lap_str_of(words[i]));
   return !names->strings.failed;

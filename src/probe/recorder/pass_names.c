@@ -34,6 +34,10 @@ static const lap_name_notes *study(lap_names *names, lap_string_id label) {
   return notes;
 }
 
+lap_string_id lap_name_meaning(lap_names *names, lap_string_id label) {
+  return study(names, label)->meaning;
+}
+
 // ---- Telling things of one name apart ----
 
 static uint64_t key_of(const lap_names *names, lap_string_id name, uint32_t detail) {
@@ -72,16 +76,20 @@ static lap_string_id distinct_name(lap_pass_names *known, lap_names *names, lap_
   return with_ordinal(names, name, ordinal ? *ordinal : 0);
 }
 
-// The first call in a frame keeps the name, the second becomes "name (2)", and so on.
+// The first kind of call in a frame keeps the name, the second becomes "name (2)", and so on. With
+// a `kind` of 0, each call is of a new kind.
 static lap_string_id name_by_turn(lap_pass_names *known, lap_names *names, lap_string_id name,
-                                  uint32_t frame) {
+                                  uint32_t kind, uint32_t frame) {
   enum { TURN_BITS = 10, TURN_KEY = 2 };
+  if (known->numbers.count > MOST_KNOWN) forget_all(known);
+  if (!LAP_RESERVE(known->numbers, known->numbers.count + 2)) return name;
   uint32_t *turn = number_at(known, key_of(names, name, TURN_KEY));
-  if (!turn) return name;
+  uint32_t *own = kind ? number_at(known, key_of(names, name, kind << 2 | 4)) : turn;
+  if (!turn || !own) return name;
   const uint32_t first = frame << TURN_BITS;
   if (*turn - first > MOST_ORDINAL) *turn = first;
-  *turn += *turn - first < MOST_ORDINAL;
-  return with_ordinal(names, name, *turn - first);
+  if (!kind || *own - first - 1 >= MOST_ORDINAL) *own = *turn += *turn - first < MOST_ORDINAL;
+  return with_ordinal(names, name, *own - first);
 }
 
 // ---- Pipelines ----
@@ -262,13 +270,23 @@ lap_string_id lap_name_group(lap_names *names, lap_string_id path, lap_string_id
                         lap_names_join(names, lap_names_former(names, path), LAP_JOIN_PATH, label));
 }
 
+// The name of a pipeline without the number that tells it from its namesakes.
+static lap_string_id base_of(lap_names *names, lap_string_id pipeline) {
+  const lap_string_id shown = lap_names_shown(names, pipeline);
+  const lap_string_id meaning = lap_name_meaning(names, lap_names_former(names, pipeline));
+  return meaning && study(names, meaning)->worth != LAP_LABEL_EMPTY ? meaning : shown;
+}
+
 lap_string_id lap_name_dispatch(lap_pass_names *known, lap_names *names,
                                 const lap_pass_clues *clues, lap_string_id path,
-                                lap_string_id pipeline, uint32_t frame) {
+                                lap_string_id pipeline, uint32_t kind, uint32_t frame) {
   if (!pipeline) pipeline = LAP_WORD_UNNAMED;
   const lap_string_id former = lap_names_former(names, pipeline);
   if (study(names, former)->is_layer)
-    pipeline = lap_names_pair(names, name_by_turn(known, names, former, frame), former);
+    pipeline = lap_names_pair(names, name_by_turn(known, names, former, 0, frame), former);
+  else if (kind)
+    pipeline = lap_names_pair(
+        names, name_by_turn(known, names, base_of(names, pipeline), kind, frame), former);
   // Such a name says little without the label of its pass.
   if (clues->label && (former == LAP_WORD_MAIN || former == LAP_WORD_UNNAMED))
     pipeline = lap_names_pair(

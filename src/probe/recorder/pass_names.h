@@ -57,10 +57,13 @@ void lap_pass_clues_keep_names(const lap_pass_clues *clues, lap_names *names);
 // `frame` is any number that changes once a frame.
 lap_string_id lap_name_pass(lap_pass_names *known, lap_names *names, lap_pass_clues *clues,
                             uint32_t frame);
-// A dispatch of `pipeline` inside the debug groups `path`.
+// What a label means without an engine's boilerplate, or 0. This one is no pair.
+lap_string_id lap_name_meaning(lap_names *names, lap_string_id label);
+// A dispatch of `pipeline` inside the debug groups `path`. Dispatches of one pipeline in one frame
+// get different names if their `kind` differs. With a `kind` of 0, only a model's layers do.
 lap_string_id lap_name_dispatch(lap_pass_names *known, lap_names *names,
                                 const lap_pass_clues *clues, lap_string_id path,
-                                lap_string_id pipeline, uint32_t frame);
+                                lap_string_id pipeline, uint32_t kind, uint32_t frame);
 // The path of a debug group inside the groups `path`.
 lap_string_id lap_name_group(lap_names *names, lap_string_id path, lap_string_id label);
 // Puts debug groups before both names of a pair.

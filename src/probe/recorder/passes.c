@@ -7,7 +7,11 @@ static lap_string_id group_at(const lap_encoder *encoder, uint32_t depth) {
 
 void lap_group_push(lap_recorder *recorder, lap_encoder_id id, lap_string_id name) {
   lap_encoder *encoder = lap_encoder_of(recorder, id);
-  if (!encoder || ++encoder->group_depth > LAP_MOST_GROUP_DEPTH) return;
+  if (!encoder) return;
+  encoder->group_depth++;
+  if (encoder->pass.is_open && encoder->draws.is_followed)
+    lap_draws_push_group(recorder, encoder, name);
+  if (encoder->group_depth > LAP_MOST_GROUP_DEPTH) return;
   encoder->group_paths[encoder->group_depth] =
       lap_name_group(&recorder->names, encoder->group_paths[encoder->group_depth - 1], name);
 }
@@ -53,7 +57,7 @@ static lap_encoded_command *open_pass(lap_recorder *recorder, lap_encoder *encod
   pass->is_open = true;
   encoder->counts[LAP_COUNT_PASSES]++;
   encoder->untimed_copy_bytes = 0;
-  pass->may_split = false;
+  pass->may_split = encoder->draws.is_followed = false;
   lap_pass_clues_begin(&pass->clues, &recorder->names, kind, label);
   pass->first_command = encoder->commands.count - 1;
   pass->outer_depth = encoder->group_depth;
@@ -88,18 +92,12 @@ void lap_pass_begin_borrowing(lap_recorder *recorder, lap_encoder_id id, lap_com
   encoded->borrowed = (lap_borrowed_queries){source, begin_index, end_index};
 }
 
-// NULL unless it has an open pass.
-static lap_encoder *encoder_in_pass(const lap_recorder *recorder, lap_encoder_id id) {
-  lap_encoder *encoder = lap_encoder_of(recorder, id);
-  return encoder && encoder->pass.is_open ? encoder : NULL;
-}
-
 static lap_encoded_command *last_command(const lap_encoder *encoder) {
   return &encoder->commands.items[encoder->commands.count - 1];
 }
 
 void lap_pass_cancel(lap_recorder *recorder, lap_encoder_id id) {
-  lap_encoder *encoder = encoder_in_pass(recorder, id);
+  lap_encoder *encoder = lap_encoder_in_pass(recorder, id);
   if (!encoder) return;
   lap_slots_give_back(recorder, last_command(encoder)->slot, false);
   encoder->commands.count--;
@@ -111,23 +109,23 @@ void lap_pass_cancel(lap_recorder *recorder, lap_encoder_id id) {
 }
 
 bool lap_pass_needs_target(lap_recorder *recorder, lap_encoder_id id) {
-  const lap_encoder *encoder = encoder_in_pass(recorder, id);
+  const lap_encoder *encoder = lap_encoder_in_pass(recorder, id);
   return encoder && !encoder->pass.clues.given_label;
 }
 
 void lap_pass_target(lap_recorder *recorder, lap_encoder_id id, lap_string_id label,
                      lap_string_id shape, unsigned facts) {
-  lap_encoder *encoder = encoder_in_pass(recorder, id);
+  lap_encoder *encoder = lap_encoder_in_pass(recorder, id);
   if (encoder) lap_pass_clues_target(&encoder->pass.clues, &recorder->names, label, shape, facts);
 }
 
 bool lap_pass_may_split(lap_recorder *recorder, lap_encoder_id id) {
-  const lap_encoder *encoder = encoder_in_pass(recorder, id);
+  const lap_encoder *encoder = lap_encoder_in_pass(recorder, id);
   return encoder && encoder->pass.may_split;
 }
 
 void lap_pass_keep_whole(lap_recorder *recorder, lap_encoder_id id) {
-  lap_encoder *encoder = encoder_in_pass(recorder, id);
+  lap_encoder *encoder = lap_encoder_in_pass(recorder, id);
   if (encoder) encoder->pass.may_split = false;
 }
 
@@ -139,7 +137,7 @@ static void note_work(lap_encoder *encoder) {
 }
 
 void lap_pass_pipeline(lap_recorder *recorder, lap_encoder_id id, lap_string_id name) {
-  lap_encoder *encoder = encoder_in_pass(recorder, id);
+  lap_encoder *encoder = lap_encoder_in_pass(recorder, id);
   if (!encoder) return;
   const lap_command *command = &last_command(encoder)->command;
   encoder->pass.pipeline = name;
@@ -149,30 +147,60 @@ void lap_pass_pipeline(lap_recorder *recorder, lap_encoder_id id, lap_string_id 
   lap_pass_clues_pipeline(&encoder->pass.clues, &recorder->names, name);
 }
 
+void lap_pass_workgroups(lap_recorder *recorder, lap_encoder_id id, uint32_t x, uint32_t y,
+                         uint32_t z) {
+  lap_encoder *encoder = lap_encoder_in_pass(recorder, id);
+  if (encoder)
+    memcpy(encoder->pass.workgroups, (uint32_t[]){x, y, z}, sizeof encoder->pass.workgroups);
+}
+
+// A model uses one kernel for many layers. So in a program whose frames are bursts, each size of a
+// dispatch is a kind of its own, and at the detail `draw` so is each place. Otherwise this is 0.
+static uint32_t kind_of_dispatch(lap_recorder *recorder, const lap_encoder *encoder) {
+  lap_split_plan *plan = &recorder->splits;
+  if (encoder->detail < LAP_DETAIL_DRAW && !lap_frames_are_bursts(recorder)) return 0;
+  uint32_t kind = lap_names_hash(&recorder->names, encoder->pass.pipeline);
+  for (int axis = 0; axis < 3; axis++) kind = lap_key_mix(kind, encoder->pass.workgroups[axis]);
+  if (encoder->detail < LAP_DETAIL_DRAW) return kind;
+  plan->dispatch_runs += kind != plan->dispatch_kind || !plan->dispatch_runs;
+  plan->dispatch_kind = kind;
+  return plan->dispatch_runs;
+}
+
 // The part that a dispatch belongs to. 0 stands for the pass's own name, which is not known yet.
 static lap_string_id dispatch_name(lap_recorder *recorder, const lap_encoder *encoder) {
   const lap_string_id path = group_at(encoder, encoder->group_depth);
   return encoder->detail == LAP_DETAIL_GROUP
              ? path
              : lap_name_dispatch(&recorder->pass_names, &recorder->names, &encoder->pass.clues,
-                                 path, encoder->pass.pipeline, recorder->splits.plan_count);
+                                 path, encoder->pass.pipeline, kind_of_dispatch(recorder, encoder),
+                                 recorder->splits.plan_count);
 }
 
-static lap_slot split_pass(lap_recorder *recorder, lap_encoder *encoder) {
-  const bool may_add = recorder->is_recording && recorder->splits.pieces++ < LAP_MOST_FRAME_PIECES;
-  const lap_slot slot = may_add ? lap_slots_take(recorder, encoder->device) : LAP_NO_SLOT;
+lap_slot lap_pass_add_piece(lap_recorder *recorder, lap_encoder *encoder) {
+  const lap_command before = last_command(encoder)->command;
+  const lap_slot slot =
+      recorder->is_recording ? lap_slots_take(recorder, encoder->device) : LAP_NO_SLOT;
   lap_encoded_command *piece =
-      slot == LAP_NO_SLOT
-          ? NULL
-          : add_command(encoder, LAP_COMMAND_COMPUTE, last_command(encoder)->command.label);
+      slot == LAP_NO_SLOT ? NULL : add_command(encoder, before.kind, before.label);
   if (!piece) {
     lap_slots_give_back(recorder, slot, false);
-    encoder->pass.may_split = false;
     return LAP_NO_SLOT;
   }
   encoder->was_split = true;
-  if (encoder->graph_serial) lap_graph_note(recorder, encoder, LAP_EVENT_PASS, 0);
+  recorder->splits.pieces++;
+  // In a frame capture, each dispatch is a command, and a render pass is one with all its draws.
+  if (encoder->graph_serial && before.kind == LAP_COMMAND_COMPUTE)
+    lap_graph_note(recorder, encoder, LAP_EVENT_PASS, 0);
   return piece->slot = slot;
+}
+
+lap_slot lap_pass_split(lap_recorder *recorder, lap_encoder *encoder) {
+  const lap_slot slot = recorder->splits.pieces < LAP_MOST_FRAME_PIECES
+                            ? lap_pass_add_piece(recorder, encoder)
+                            : LAP_NO_SLOT;
+  encoder->pass.may_split = slot != LAP_NO_SLOT;
+  return slot;
 }
 
 static lap_slot add_dispatch(lap_recorder *recorder, lap_encoder *encoder) {
@@ -184,10 +212,10 @@ static lap_slot add_dispatch(lap_recorder *recorder, lap_encoder *encoder) {
   lap_slot slot = LAP_NO_SLOT;
   if (command->share_count) {
     lap_part *run = &encoder->shares.items[encoder->shares.count - 1];
-    if (encoder->pass.may_split && (encoder->detail == LAP_DETAIL_DISPATCH || run->name != name))
-      slot = split_pass(recorder, encoder);
+    if (encoder->pass.may_split && (encoder->detail >= LAP_DETAIL_DISPATCH || run->name != name))
+      slot = lap_pass_split(recorder, encoder);
     if (slot == LAP_NO_SLOT && run->name == name) {
-      run->calls += encoder->detail == LAP_DETAIL_DISPATCH;
+      run->calls += encoder->detail >= LAP_DETAIL_DISPATCH;
       return LAP_NO_SLOT;
     }
     command = &last_command(encoder)->command;
@@ -204,22 +232,23 @@ static lap_slot add_dispatch(lap_recorder *recorder, lap_encoder *encoder) {
 }
 
 lap_slot lap_pass_dispatch(lap_recorder *recorder, lap_encoder_id id) {
-  lap_encoder *encoder = encoder_in_pass(recorder, id);
+  lap_encoder *encoder = lap_encoder_in_pass(recorder, id);
   if (!encoder) return LAP_NO_SLOT;
   encoder->counts[LAP_COUNT_DISPATCHES]++;
   const lap_slot slot = add_dispatch(recorder, encoder);
   if (encoder->graph_serial && encoder->pass.pipeline) {
-    const bool stands_alone = encoder->pass.may_split && encoder->detail == LAP_DETAIL_DISPATCH;
+    const bool stands_alone = encoder->pass.may_split && encoder->detail >= LAP_DETAIL_DISPATCH;
     const lap_string_id name = lap_name_in_groups(
         &recorder->names, group_at(encoder, encoder->group_depth), encoder->pass.pipeline);
     lap_graph_note(recorder, encoder, LAP_EVENT_PIPELINE, encoder->pass.pipeline);
-    lap_graph_note(recorder, encoder, LAP_EVENT_DISPATCH, stands_alone ? name : 0);
+    lap_graph_dispatch(recorder, encoder, stands_alone ? name : 0);
   }
+  memset(encoder->pass.workgroups, 0, sizeof encoder->pass.workgroups);
   return slot;
 }
 
 void lap_pass_end(lap_recorder *recorder, lap_encoder_id id) {
-  lap_encoder *encoder = encoder_in_pass(recorder, id);
+  lap_encoder *encoder = lap_encoder_in_pass(recorder, id);
   if (!encoder) return;
   lap_open_pass *pass = &encoder->pass;
   lap_command *first = &encoder->commands.items[pass->first_command].command;
@@ -228,7 +257,7 @@ void lap_pass_end(lap_recorder *recorder, lap_encoder_id id) {
                                                 &pass->clues, recorder->splits.plan_count);
   lap_string_id name = pass_name;
   if (group && encoder->detail == LAP_DETAIL_GROUP) name = group;
-  if (group && encoder->detail == LAP_DETAIL_DISPATCH)
+  if (group && encoder->detail >= LAP_DETAIL_DISPATCH)
     name = lap_name_in_groups(&recorder->names, group, pass_name);
 
   // One dispatch is the whole pass, so the label that the program chose for it stands.
@@ -244,6 +273,12 @@ void lap_pass_end(lap_recorder *recorder, lap_encoder_id id) {
     command->pass = pass_name;
     command->group = group;
   }
+  if (encoder->draws.is_followed)
+    lap_draws_end_pass(
+        recorder, encoder,
+        lap_names_shown(
+            &recorder->names,
+            lap_name_in_groups(&recorder->names, group_at(encoder, pass->outer_depth), pass_name)));
   encoder->group_depth = pass->outer_depth;
   pass->is_open = false;
 }

@@ -7,6 +7,8 @@ lap_recorder *lap_recorder_create(void) {
   lap_recorder *recorder = lap_counted(calloc(1, sizeof *recorder));
   if (!recorder) return NULL;
   recorder->detail = LAP_DETAIL_DISPATCH;
+  recorder->shares = LAP_NO_SHARES;
+  lap_draw_costs_init(&recorder->draw_costs);
   recorder->callbacks.ended_ns = recorder->boundaries.last_submit_ns = INT64_MIN / 2;
   if (lap_names_init(&recorder->names)) return recorder;
   lap_recorder_destroy(recorder);
@@ -23,6 +25,7 @@ void lap_recorder_destroy(lap_recorder *recorder) {
     LAP_RELEASE(encoder->commands);
     LAP_RELEASE(encoder->shares);
     LAP_RELEASE(encoder->events);
+    lap_drawing_free(&encoder->drawing);
   }
   LAP_EACH (lap_query_set *, set, recorder->sets) {
     LAP_RELEASE((*set)->readings);
@@ -44,7 +47,11 @@ void lap_recorder_destroy(lap_recorder *recorder) {
   LAP_RELEASE(recorder->actions);
   LAP_RELEASE(recorder->borrowings);
   LAP_RELEASE(recorder->share_places);
-  LAP_RELEASE(recorder->shares.places);
+  lap_keyed_clear(&recorder->shares);
+  lap_draw_costs_free(&recorder->draw_costs);
+  lap_keyed_clear(&recorder->graph.known);
+  lap_text_free(&recorder->graph.stages);
+  lap_text_free(&recorder->graph.sources);
   LAP_RELEASE(recorder->graph.events);
   LAP_RELEASE(recorder->graph.uploads);
   lap_text_free(&recorder->graph.result);
@@ -60,6 +67,8 @@ void lap_recorder_set_detail(lap_recorder *recorder, lap_detail detail) {
   recorder->detail = detail;
   recorder->splits.frames_until_turn = 0;
   recorder->splits.next_is_planned = true;
+  recorder->splits.early_turns = 0;
+  lap_draw_list_restart(&recorder->draw_costs);
 }
 
 void lap_recorder_set_splitting(lap_recorder *recorder, lap_splitting splitting) {
@@ -78,6 +87,7 @@ void lap_recorder_start(lap_recorder *recorder) {
   if (recorder->is_recording) return;
   recorder->is_recording = true;
   recorder->has_given_up = false;
+  lap_draw_list_restart(&recorder->draw_costs);
   recorder->splits.frames_until_turn = 0;
 }
 
@@ -176,6 +186,7 @@ void lap_recorder_poll(lap_recorder *recorder, int64_t now_ns) {
     lap_encoders_keep_names(recorder);
     lap_frames_keep_names(recorder);
     lap_causes_keep_names(recorder);
+    lap_draw_list_keep_names(recorder);
     lap_names_end_sweep(&recorder->names);
   }
 }

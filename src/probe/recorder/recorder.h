@@ -150,10 +150,14 @@ void lap_pass_target(lap_recorder *recorder, lap_encoder_id encoder, lap_string_
                      lap_string_id shape, unsigned facts);
 // The pass just begun did not come to exist, so its slot will not be written.
 void lap_pass_cancel(lap_recorder *recorder, lap_encoder_id encoder);
-// Whether lap_pass_dispatch may ask to split the open pass, so that the host must keep its state.
+// Whether lap_pass_dispatch or lap_pass_draw (draws.h) may ask to split the open pass, so that the
+// host must keep its state.
 bool lap_pass_may_split(lap_recorder *recorder, lap_encoder_id encoder);
 void lap_pass_keep_whole(lap_recorder *recorder, lap_encoder_id encoder);
 void lap_pass_pipeline(lap_recorder *recorder, lap_encoder_id encoder, lap_string_id name);
+// Before lap_pass_dispatch, unless the dispatch is indirect.
+void lap_pass_workgroups(lap_recorder *recorder, lap_encoder_id encoder, uint32_t x, uint32_t y,
+                         uint32_t z);
 // Before each dispatch. With a slot, the host ends the real pass and begins one that writes to it.
 lap_slot lap_pass_dispatch(lap_recorder *recorder, lap_encoder_id encoder);
 void lap_pass_end(lap_recorder *recorder, lap_encoder_id encoder);

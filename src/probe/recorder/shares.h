@@ -4,19 +4,18 @@
 #define LAP_PROBE_RECORDER_SHARES_H
 
 #include "capture/frame.h"
+#include "probe/recorder/keyed.h"
 
 typedef struct {
-  uint32_t key; // 0 for an empty place
+  uint32_t key;
   uint32_t frame;
   double duration_ns;
   double calls;
 } lap_share_weight;
 
-// Zeroed is empty. It is keyed by the names' text, so it stays valid when their ids are reused.
-typedef struct {
-  LAP_ARRAY(lap_share_weight) places; // open addressing; `count` is a power of two
-  uint32_t used;
-} lap_shares;
+typedef lap_keyed lap_shares;
+#define LAP_NO_SHARES                                                                              \
+  ((lap_shares){.record_bytes = sizeof(lap_share_weight), .most_places = 1 << 16})
 
 // Adds the time of one piece of a split pass. The times from earlier frames are first multiplied by
 // `memory`.

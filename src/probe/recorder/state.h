@@ -2,6 +2,8 @@
 #ifndef LAP_PROBE_RECORDER_STATE_H
 #define LAP_PROBE_RECORDER_STATE_H
 
+#include "base/json_writer.h"
+#include "probe/recorder/draw_state.h"
 #include "probe/recorder/evidence.h"
 #include "probe/recorder/gpu_clock.h"
 #include "probe/recorder/graph.h"
@@ -14,7 +16,6 @@
 enum {
   LAP_MOST_PENDING_FRAMES = 4096,
   LAP_MOST_FRAME_ITEMS = 1 << 16, // commands, and shares, in one frame or encoder
-  LAP_MOST_GROUP_DEPTH = 32,      // deeper groups are left out of names
   LAP_MOST_FRAME_PIECES = 1024,   // that splitting adds to one frame
   LAP_TICK_STEPS = 5,
 };
@@ -90,15 +91,21 @@ typedef enum {
   LAP_EVENT_TRANSFER,
   LAP_EVENT_PIPELINE,
   LAP_EVENT_DISPATCH,
+  LAP_EVENT_DRAW,
+  LAP_EVENT_TARGET,
   LAP_EVENT_USE
 } lap_event_type;
 
 typedef struct {
   lap_event_type type;
-  uint32_t kind; // of the transfer or the resource
+  uint32_t kind; // of the transfer, the resource or the target; the calls of a draw
   uint32_t access;
-  uint32_t id;        // of the resource; for a pass, the index of its command
-  lap_string_id name; // for a dispatch, 0 unless it is split off
+  // A resource's id, a pass's command, a target's format, a draw's label or a dispatch's pipeline.
+  uint32_t id;
+  lap_string_id name; // a draw's pipeline; for a dispatch, 0 unless it is split off
+  // A target's width, height and samples; a draw's vertices and instances; or workgroups.
+  uint32_t sizes[3];
+  float triangles;
 } lap_graph_event;
 
 typedef LAP_ARRAY(lap_graph_event) lap_graph_events;
@@ -120,6 +127,10 @@ typedef struct {
   bool missed_encoder; // the open frame has one that was begun before the request
   lap_graph_events events;
   lap_graph_events uploads; // since the last submit
+  bool keeps_sources;
+  lap_keyed known; // the stages and the sources that are written
+  uint32_t source_count;
+  lap_text stages, sources; // the items of JSON arrays
   lap_text result;
 } lap_graph;
 
@@ -148,6 +159,7 @@ typedef struct {
   uint32_t work_count;    // dispatches, or for a render pass changes of pipeline
   lap_string_id shared_group;
   lap_string_id pipeline;
+  uint32_t workgroups[3]; // of the next dispatch; 0 if unknown
   lap_pass_clues clues;
 } lap_open_pass;
 
@@ -167,6 +179,8 @@ typedef struct {
   uint32_t graph_serial;                               // of the request that listens to it, or 0
   lap_graph_events events;
   lap_open_pass pass;
+  lap_open_draws draws;
+  lap_drawing drawing;
   LAP_ARRAY(lap_encoded_command) commands;
   lap_parts shares; // runs of dispatches, with no durations yet
   double counts[LAP_COUNT_KINDS];
@@ -185,6 +199,7 @@ typedef enum {
 
 typedef struct {
   lap_frame frame;
+  lap_drawing drawing;
   uint32_t awaited_stamps; // commands that wait for a readback; until then they count as late
   int64_t read_back_ns;
   int64_t closed_ns;
@@ -242,6 +257,9 @@ typedef struct {
   uint32_t phase;      // a fraction of 2^32, which makes the interval irregular
   uint32_t rare_turns; // that are still to come at a long interval
   uint32_t pieces;     // of this frame so far
+  uint32_t dispatch_runs,
+      dispatch_kind;    // this frame's runs of equal dispatches, and the last one's kind
+  uint32_t early_turns; // that have been taken, and not yet made up for
 } lap_split_plan;
 
 // What the finished frames say about the next one's length. A length of 0 is unknown.
@@ -302,6 +320,7 @@ struct lap_recorder {
   uint32_t names_hash; // of the last frame
   uint32_t name_repeats;
   lap_shares shares;
+  lap_draw_costs draw_costs;
   lap_graph graph;
   lap_split_plan splits;
   lap_pass_names pass_names;
@@ -361,6 +380,28 @@ static inline lap_pending_frame *lap_pending_frame_of(const lap_recorder *record
              : NULL;
 }
 
+// NULL unless the encoder has an open pass.
+static inline lap_encoder *lap_encoder_in_pass(const lap_recorder *recorder, lap_encoder_id id) {
+  lap_encoder *encoder = lap_encoder_of(recorder, id);
+  return encoder && encoder->pass.is_open ? encoder : NULL;
+}
+
+// The end of the draws that share a piece with `first`.
+static inline const lap_drawn *lap_end_of_piece(const lap_drawn *first, const lap_drawn *end) {
+  do first++;
+  while (first < end && !first->starts_piece);
+  return first;
+}
+
+// The program has no frame callbacks that work, and neither presents nor marks its frames.
+static inline bool lap_frames_are_bursts(const lap_recorder *recorder) {
+  if (recorder->boundaries.is_paced_natively ||
+      (recorder->callbacks.is_running && recorder->callbacks.runs_in_tick))
+    return false;
+  return !recorder->open_frame || !recorder->open_frame->frame.submits ||
+         recorder->open_frame->frame.source == LAP_FRAME_BURST;
+}
+
 // query_sets.c
 lap_slot lap_slots_take(lap_recorder *recorder, lap_device_id device);
 // `may_be_written` is for the slot of an encoder that the program might still submit.
@@ -380,6 +421,45 @@ void lap_readback_start(lap_recorder *recorder, lap_set_id set);
 void lap_readback_abandon_slots(lap_recorder *recorder, lap_query_set *set);
 void lap_readback_abandon_readings(lap_recorder *recorder, lap_query_set *set);
 
+// passes.c: each adds a command for a further piece of the open pass, if there is a slot for it.
+// The second also keeps to the frame's limit, and ends the splitting if it fails.
+lap_slot lap_pass_add_piece(lap_recorder *recorder, lap_encoder *encoder);
+lap_slot lap_pass_split(lap_recorder *recorder, lap_encoder *encoder);
+
+// draws.c
+void lap_draws_push_group(lap_recorder *recorder, lap_encoder *encoder, lap_string_id name);
+void lap_draws_end_pass(lap_recorder *recorder, lap_encoder *encoder, lap_string_id name);
+uint32_t lap_draws_key_of_part(const lap_recorder *recorder, uint32_t pass_key, lap_string_id part);
+// `first_command` is where the commands of `from` go in the frame.
+void lap_drawing_move(lap_drawing *to, const lap_drawing *from, uint32_t first_command);
+void lap_drawing_keep_names(lap_names *names, const lap_drawing *drawing);
+void lap_drawing_free(lap_drawing *drawing);
+
+// draw_costs.c
+void lap_draw_costs_init(lap_draw_costs *costs);
+void lap_draw_costs_free(lap_draw_costs *costs);
+void lap_draw_costs_learn(lap_recorder *recorder, const lap_pending_frame *pending,
+                          const lap_drawn_pass *drawn);
+// Negative if no draw of its part has been timed.
+float lap_draw_cost_ns(const lap_recorder *recorder, const lap_drawn_pass *pass,
+                       const lap_drawn *drawn);
+
+// draw_shares.c: once the frame's other names are final.
+void lap_divide_render_passes(lap_recorder *recorder, lap_pending_frame *pending);
+// Such as "scene › water".
+lap_string_id lap_name_draws(lap_recorder *recorder, const lap_frame *frame,
+                             const lap_drawn_pass *pass, lap_string_id part);
+
+// draw_list.c
+// Enters the dear draws of a divided pass.
+void lap_draw_list_nominate(lap_recorder *recorder, const lap_pending_frame *pending,
+                            const lap_drawn_pass *pass);
+void lap_draw_list_note_pass(lap_recorder *recorder, lap_string_id name, const lap_pass_cost *pass);
+// Adds a whole frame to the means, and gives it the list if that is due.
+void lap_draw_list_update(lap_recorder *recorder, lap_pending_frame *pending, int64_t busy_ns);
+void lap_draw_list_restart(lap_draw_costs *costs);
+void lap_draw_list_keep_names(lap_recorder *recorder);
+
 // encoders.c
 void lap_encoders_expire(lap_recorder *recorder);
 void lap_encoders_keep_names(lap_recorder *recorder);
@@ -388,6 +468,9 @@ void lap_encoders_keep_names(lap_recorder *recorder);
 // An event of the encoder's last command.
 void lap_graph_note(lap_recorder *recorder, const lap_encoder *encoder, lap_event_type type,
                     lap_string_id name);
+void lap_graph_draw(lap_recorder *recorder, const lap_encoder *encoder, lap_string_id pipeline,
+                    const lap_draw *draw);
+void lap_graph_dispatch(lap_recorder *recorder, const lap_encoder *encoder, lap_string_id own_name);
 // Before the encoder's commands join the frame. NULL is an encoder that was not recorded.
 void lap_graph_submit(lap_recorder *recorder, const lap_encoder *encoder, const lap_frame *frame);
 // The tick that started the open frame is over.
@@ -397,7 +480,12 @@ bool lap_graph_takes_empty_frame(const lap_recorder *recorder);
 void lap_graph_frame_closed(lap_recorder *recorder, const lap_frame *frame);
 
 // graph_writer.c
-void lap_graph_write(lap_recorder *recorder, const lap_frame *frame, bool is_finished);
+void lap_graph_write(lap_recorder *recorder, const lap_pending_frame *pending, bool is_finished);
+
+// graph_calls.c: the members "targets" and "calls" of the pass whose events run from `node` to
+// `end`. `draws` are the same draws with their times, as far as those are known.
+void lap_graph_put_calls(lap_json_writer *json, const lap_names *names, const lap_graph_event *node,
+                         const lap_graph_event *end, const lap_drawn *draws, uint32_t draw_count);
 
 // frame_boundaries.c: opens a frame for a submit if none is open. No frame is open afterwards only
 // if memory has run out.
@@ -434,6 +522,10 @@ void lap_causes_keep_names(lap_recorder *recorder);
 void lap_plan_next_frame(lap_recorder *recorder);
 bool lap_splits_now(const lap_recorder *recorder);
 void lap_split_rarely(lap_recorder *recorder);
+// The shares are still rough. This brings the next turn forward, a few times in a row at most.
+void lap_split_soon(lap_recorder *recorder);
+// How much of the earlier split frames stays in a share.
+double lap_share_memory(const lap_recorder *recorder, lap_device_id device);
 
 // frame_length.c
 // For each timed command of a frame that is being finished.

@@ -5,8 +5,6 @@
 
 #include "probe/recorder/graph.h"
 
-typedef enum { LAP_STAGE_VERTEX, LAP_STAGE_FRAGMENT, LAP_STAGE_COMPUTE } lap_shader_stage;
-
 // The name of the first entry point of a stage, which is the one that a pipeline gets when it
 // names none. A view into `code`; empty if there is none.
 lap_str lap_wgsl_entry_point(lap_str code, lap_shader_stage stage);

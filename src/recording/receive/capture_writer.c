@@ -143,6 +143,7 @@ void lap_capture_writer_frame(lap_capture_writer *writer, lap_frame *frame) {
   else
     lap_spikes_add_frame(&writer->spikes, &writer->rows, frame);
   lap_row_memory(&writer->rows, frame);
+  lap_row_draws(&writer->rows, frame);
 }
 
 void lap_capture_writer_clock_sync(lap_capture_writer *writer, uint32_t segment,

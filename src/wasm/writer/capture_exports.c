@@ -42,6 +42,7 @@ static void write_block(lap_text *out, lap_str block, bool folds) {
     else
       lap_row_frame(out, frame);
     lap_row_memory(out, frame);
+    lap_row_draws(out, frame);
     whole_count += !folds;
   }
   lap_unpacker_free(&unpacker);

@@ -118,8 +118,11 @@ static void add_commands(lap_span_builder *spans, const lap_capture_row *row) {
       warn(spans, "untimed", "A GPU command has no usable timestamps, so it has no span.");
       continue;
     }
+    // A pass, or a piece of one, that holds a single part is that part.
+    const lap_string_id part =
+        command->share_count == 1 ? frame->shares.items[command->first_share].name : command->name;
     const uint32_t thread = numbered_thread(spans, "gpu ", command->device),
-                   name = named(spans, command->name);
+                   name = named(spans, part);
     const lap_row span = {
         command->begin_ns, command->end_ns - command->begin_ns, 0,
         site(spans, name, "gpu", named(spans, command->group),

@@ -39,29 +39,61 @@ static void share_if_equal(lap_parts *parts, lap_part_run *latest, lap_part_run 
   *latest = earlier;
 }
 
+// Adds to the triangles of a part that has just been added.
+static void add_triangles(lap_table_builder *builder, lap_part part, double triangles) {
+  lap_frame_table *table = builder->table;
+  if (!(triangles > 0) || part.duration_ns == LAP_UNKNOWN_NS || builder->failed) return;
+  const uint32_t place = builder->part_places.items[part.name];
+  builder->failed = !LAP_RESERVE(table->part_triangles, place + 1);
+  if (builder->failed) return;
+  table->part_triangles.count = LAP_MAX(table->part_triangles.count, place + 1);
+  table->part_triangles.items[place] =
+      LAP_MIN(table->part_triangles.items[place] + triangles, 1e18);
+}
+
+static bool has_draws(const lap_command *command) {
+  return command->kind == LAP_COMMAND_RENDER && command->share_count;
+}
+
+static lap_part_run add_commands(lap_table_builder *builder, const lap_frame *frame,
+                                 lap_detail detail) {
+  lap_part_run run = begin_parts(builder);
+  LAP_EACH (const lap_command, command, frame->commands) {
+    if (detail < LAP_DETAIL_DISPATCH) {
+      const bool is_in_group = detail == LAP_DETAIL_GROUP && command->group;
+      add_part(builder, &run,
+               (lap_part){is_in_group ? command->group : command->pass, 1, command->own_ns});
+    } else if (detail < LAP_DETAIL_DRAW && has_draws(command)) {
+      add_part(builder, &run, (lap_part){command->name, 1, command->own_ns});
+    } else if (!command->share_count) {
+      add_part(builder, &run, (lap_part){command->name, command->calls, command->own_ns});
+    } else {
+      for (uint32_t i = command->first_share; i < command->first_share + command->share_count;
+           i++) {
+        add_part(builder, &run, frame->shares.items[i]);
+        if (has_draws(command))
+          add_triangles(builder, frame->shares.items[i], lap_share_triangles(frame, i));
+      }
+    }
+  }
+  return run;
+}
+
 static void add_gpu_parts(lap_table_builder *builder, lap_table_frame *sums,
                           const lap_frame *frame) {
-  lap_part_run finer = begin_parts(builder);
+  lap_detail coarser_count = LAP_DETAIL_DISPATCH;
   LAP_EACH (const lap_command, command, frame->commands) {
     sums->bad_stamps += command->timing == LAP_UNTIMED_BAD_STAMP;
     sums->own_query_passes += command->timing == LAP_UNTIMED_OWN_QUERIES;
     sums->disjoint_passes += command->timing == LAP_UNTIMED_DISJOINT;
     builder->table->lacks_gpu_starts |=
         command->begin_ns == LAP_UNKNOWN_NS && command->own_ns != LAP_UNKNOWN_NS;
-    sums->has_estimates |= command->share_count > 0;
-    if (!command->share_count)
-      add_part(builder, &finer, (lap_part){command->name, command->calls, command->own_ns});
-    for (uint32_t i = 0; i < command->share_count; i++)
-      add_part(builder, &finer, frame->shares.items[command->first_share + i]);
+    sums->has_estimates |= command->share_count > 1;
+    if (has_draws(command)) coarser_count = LAP_DETAIL_DRAW;
   }
-  sums->parts[LAP_SIDE_GPU] = finer;
-  for (lap_detail detail = 0; detail < LAP_DETAIL_DISPATCH; detail++) {
-    lap_part_run run = begin_parts(builder);
-    LAP_EACH (const lap_command, command, frame->commands)
-      add_part(
-          builder, &run,
-          (lap_part){detail == LAP_DETAIL_GROUP && command->group ? command->group : command->pass,
-                     1, command->own_ns});
+  lap_part_run finer = sums->parts[LAP_SIDE_GPU] = add_commands(builder, frame, LAP_DETAIL_DRAW);
+  for (lap_detail detail = 0; detail < coarser_count; detail++) {
+    lap_part_run run = add_commands(builder, frame, detail);
     share_if_equal(&builder->table->parts, &run, finer);
     sums->coarser_parts[detail] = finer = run;
   }
@@ -140,6 +172,19 @@ static void add_memory(lap_table_builder *builder, const lap_frame *frame) {
                             frame->segment});
 }
 
+#define DROP_SEGMENT(array, dropped)                                                               \
+  for (uint32_t i = (array).count; i-- > 0;)                                                       \
+    if ((array).items[i].segment == (dropped)) (array).items[i] = (array).items[--(array).count]
+
+static void replace_draws(lap_table_builder *builder, const lap_frame *frame) {
+  DROP_SEGMENT(builder->table->dearest_draws, frame->segment);
+  DROP_SEGMENT(builder->table->pass_notes, frame->segment);
+  LAP_EACH (const lap_dear_draw, draw, frame->draws.dearest)
+    KEEP(builder, dearest_draws, (lap_table_draw){frame->segment, *draw});
+  LAP_EACH (const lap_pass_note, note, frame->draws.notes)
+    KEEP(builder, pass_notes, (lap_table_pass_note){frame->segment, *note});
+}
+
 static void add_frame(lap_table_builder *builder, const lap_capture_row *row) {
   lap_frame_table *table = builder->table;
   const lap_frame *frame = &row->frame;
@@ -192,6 +237,11 @@ static void add_gap(lap_table_builder *builder, const lap_capture_row *row) {
                (lap_part){detail == LAP_DETAIL_GROUP && part->group ? part->group : part->pass,
                           part->passes, part->sum.duration_ns});
   }
+  gap.coarser_parts[LAP_DETAIL_DISPATCH] = begin_parts(builder);
+  LAP_EACH (const lap_gap_part, part, row->gap.parts[LAP_SIDE_GPU])
+    add_part(builder, &gap.coarser_parts[LAP_DETAIL_DISPATCH],
+             part->whole ? (lap_part){part->whole, part->passes, part->sum.duration_ns}
+                         : part->sum);
   LAP_EACH (const lap_gap_marker, marker, row->gap.markers) KEEP(builder, gap_markers, *marker);
   LAP_EACH (const lap_gap_counter, counter, row->gap.counters)
     KEEP(builder, gap_counters, *counter);
@@ -270,6 +320,7 @@ void lap_table_builder_add(lap_table_builder *builder, const lap_capture_row *ro
   case LAP_CAPTURE_GAP: add_gap(builder, row); break;
   case LAP_CAPTURE_SAMPLES: add_samples(builder, &row->frame); break;
   case LAP_CAPTURE_MEMORY: add_memory(builder, &row->frame); break;
+  case LAP_CAPTURE_DRAWS: replace_draws(builder, &row->frame); break;
   case LAP_CAPTURE_RUN: add_run(table, row); break;
   case LAP_CAPTURE_DEVICE: add_adapter(table, row); break;
   case LAP_CAPTURE_CLOCK: add_clock(table, &row->clock); break;

@@ -1,0 +1,15 @@
+#include "capture/draws.h"
+
+const char *const lap_pass_note_names[] = {
+    "none",           "distorted",  "own_timestamps",  "transient",
+    "unknown_target", "draw_limit", "unknown_feature", "shared_buffer"};
+
+const char *const lap_pass_note_reasons[] = {
+    "",
+    "",
+    "the program times it with its own queries",
+    "it has a transient attachment, which cannot be stored",
+    "it discards an attachment that was made before gpulap came",
+    "it sets maxDrawCount",
+    "it uses a feature whose state gpulap cannot repeat",
+    "it binds a storage resource that an indirect draw or a bundle also uses"};
