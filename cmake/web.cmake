@@ -41,15 +41,26 @@ function(lap_compile_wasm result)
 endfunction()
 
 lap_compile_wasm(core_objects ${core_sources})
-foreach(host agent library writer)
-  file(GLOB host_sources CONFIGURE_DEPENDS src/wasm/${host}/*.c)
+# Each core has the exports of some folders. Only what those reach is linked.
+set(agent_folders agent webgl)
+set(library_folders library)
+set(webgl_folders library webgl)
+foreach(folder agent library webgl)
+  file(GLOB folder_sources CONFIGURE_DEPENDS src/wasm/${folder}/*.c)
+  lap_compile_wasm(${folder}_objects ${folder_sources})
+endforeach()
+foreach(host agent library webgl writer)
+  set(host_objects)
+  foreach(folder ${${host}_folders})
+    list(APPEND host_objects ${${folder}_objects})
+  endforeach()
   # The writer turns the library's packed frames into a capture. It has no recorder.
   if(host STREQUAL writer)
-    file(GLOB row_sources CONFIGURE_DEPENDS src/capture/write/*.c src/capture/spikes/*.c)
-    list(APPEND host_sources ${row_sources})
+    file(GLOB writer_sources CONFIGURE_DEPENDS src/wasm/writer/*.c src/capture/write/*.c
+      src/capture/spikes/*.c)
+    lap_compile_wasm(host_objects ${writer_sources})
     list(FILTER core_objects EXCLUDE REGEX "/(probe_[^/]*|wasm_[a-z]*_exports_c|wasm_packing_c)\\.o$")
   endif()
-  lap_compile_wasm(host_objects ${host_sources})
   # Memory starts large enough for most programs: the code runs faster until it first grows.
   add_custom_command(OUTPUT ${core_dir}/${host}.js
     COMMAND ${LAP_CLANG} --target=wasm32 -nostdlib ${core_objects} ${host_objects}
@@ -65,8 +76,8 @@ list(FILTER web_sources EXCLUDE REGEX "/web/(viewer|command|host)/")
 set(web_bundles ${web_dir}/agent.js)
 add_custom_command(OUTPUT ${web_bundles} ${web_dir}/gpulap.js
   COMMAND ${LAP_NODE} ${CMAKE_SOURCE_DIR}/scripts/bundle-web.mjs ${core_dir} ${web_dir}
-  DEPENDS ${core_dir}/agent.js ${core_dir}/library.js ${core_dir}/writer.js ${web_sources}
-    scripts/bundle-web.mjs
+  DEPENDS ${core_dir}/agent.js ${core_dir}/library.js ${core_dir}/webgl.js ${core_dir}/writer.js
+    ${web_sources} scripts/bundle-web.mjs
   WORKING_DIRECTORY ${CMAKE_SOURCE_DIR} COMMENT "Bundling the web code" VERBATIM)
 
 # The viewer's page, and for its report files the trace engine as real WebAssembly.

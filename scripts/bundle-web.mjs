@@ -56,7 +56,7 @@ async function internalNames() {
 const mangleProps = new RegExp(`^(${(await internalNames()).join('|')})$`);
 
 /**
- * @param {'agent' | 'library'} core
+ * @param {'agent' | 'library' | 'webgl'} core
  * @returns {import('esbuild').Plugin}
  */
 function assets(core) {
@@ -142,6 +142,12 @@ const [recording] = await Promise.all([
   bundle('web/api/index.ts', 'gpulap.js', { plugins: [separateWriter, assets('library')] }),
   bundle('web/api/capture_writer.ts', 'capture-writer.js', {}),
   bundle('web/api/index.ts', 'gpulap.global.js', { format: 'iife', globalName: 'gpulap' }),
+  bundle('web/webgl/index.ts', 'webgl.js', { plugins: [separateWriter, assets('webgl')] }),
+  bundle('web/webgl/index.ts', 'webgl.global.js', {
+    format: 'iife',
+    globalName: 'gpulap',
+    plugins: [assets('webgl')],
+  }),
   bundle('web/react-native/index.tsx', 'react-native.js', {
     minify: false,
     mangleProps: undefined,

@@ -6,12 +6,15 @@ import { createServer } from 'node:http';
 
 const agent = readFileSync(new URL('../../build/web/agent.js', import.meta.url), 'utf8');
 
-/** @returns {Promise<string>} the URL of an empty page, beside the files of this folder */
-export async function serve() {
+/**
+ * @param {URL} [workload] the module that `openPage` runs
+ * @returns {Promise<string>} the URL of an empty page
+ */
+export async function serve(workload = new URL('page.js', import.meta.url)) {
   const server = createServer(({ url = '' }, response) => {
-    const isScript = /^\/\w+\.js$/.test(url);
+    const isScript = url === '/page.js';
     response.writeHead(200, { 'content-type': isScript ? 'text/javascript' : 'text/html' });
-    response.end(isScript ? readFileSync(new URL(`.${url}`, import.meta.url)) : '<!doctype html>');
+    response.end(isScript ? readFileSync(workload) : '<!doctype html>');
   });
   await new Promise((resolve) => server.listen(0, '127.0.0.1', () => resolve(0)).unref());
   return `http://127.0.0.1:${/** @type {import('node:net').AddressInfo} */ (server.address()).port}/`;
@@ -20,7 +23,7 @@ export async function serve() {
 /**
  * @param {Browser} browser
  * @param {string} url
- * @param {import('./page.js').Workload & {probe?: 'idle' | 'recording', firstScript?: string}} variant
+ * @param {import('./page.js').Workload & {probe?: 'idle' | 'recording', firstScript?: string, scene?: string}} variant
  */
 export async function openPage(browser, url, variant) {
   const page = await browser.newPage({ viewport: { width: 480, height: 420 } });

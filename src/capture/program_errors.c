@@ -22,6 +22,16 @@ lap_program_error_kind lap_classify_validation_error(lap_str message) {
   return LAP_ERROR_VALIDATION;
 }
 
+bool lap_parse_webgl_error(lap_str *line, lap_program_error_kind *kind) {
+  // The GPU process begins a line with the context's address, which differs in each run.
+  if (lap_str_starts_with(*line, "[.WebGL-"))
+    for (bool has_ended = false; line->size && (!has_ended || *line->data == ' '); line->size--)
+      has_ended |= *line->data++ == ']';
+  *kind = lap_str_contains(*line, "OUT_OF_MEMORY") ? LAP_ERROR_OUT_OF_MEMORY : LAP_ERROR_VALIDATION;
+  return (lap_str_starts_with(*line, "WebGL: ") || lap_str_starts_with(*line, "GL")) &&
+         (*kind == LAP_ERROR_OUT_OF_MEMORY || lap_str_contains(*line, "INVALID_"));
+}
+
 // Turns each run of white space into one space.
 static void put_on_one_line(lap_text *out, lap_str text) {
   bool owes_space = false;

@@ -34,6 +34,8 @@ typedef LAP_ARRAY(lap_program_error) lap_program_errors;
 // WebGPU reports shader errors and invalid submits as validation errors. This tells them apart by
 // the call that the message names, as Dawn and wgpu word it.
 lap_program_error_kind lap_classify_validation_error(lap_str message);
+// Whether a line of Chromium's log is a WebGL error. It leaves the line's message in `line`.
+bool lap_parse_webgl_error(lap_str *line, lap_program_error_kind *kind);
 
 // Returns the entry, which is valid until the next call, or Returns NULL if memory runs out.
 lap_program_error *lap_program_errors_add(lap_program_errors *errors, lap_program_error_kind kind,

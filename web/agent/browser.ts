@@ -3,9 +3,11 @@ import { remoteProfile } from '../api/remote_profile.js';
 import { PanelModel } from '../panel/model.js';
 import { mountPanel } from '../panel/panel.js';
 import { hasWebGpu } from '../probe/native.js';
+import { hostMakers } from '../probe/hosts.js';
 import type { Probe } from '../probe/probe.js';
+import { createWebGlHost } from '../webgl/host.js';
 import { watchMarks } from './marks.js';
-import { startRecorder } from './recorder.js';
+import { startRecorder, type Place } from './recorder.js';
 import { offerSetup } from './setup.js';
 import { CONTROL, type Send, type Connection } from './connection.js';
 
@@ -43,13 +45,16 @@ function showPanel(probe: Probe, send: Send): Send {
   };
 }
 
-/** This window's loop may draw with a device of the window that made it. */
-function offerFramesToOwner(): void {
+/** This window's loop may draw with a device of the window that made it. Returns whether that listens. */
+function offerFramesToOwner(): boolean {
   try {
     const owner = (window.opener as Window | null) ?? window.parent;
-    if (owner !== window) (owner as Owner)[CONTROL]?.adopt?.(window);
+    const adopt = owner === window ? undefined : (owner as Owner)[CONTROL]?.adopt;
+    adopt?.(window);
+    return !!adopt;
   } catch {
     // It has another origin.
+    return false;
   }
 }
 
@@ -57,12 +62,14 @@ export function runInBrowser(connection: Connection): void {
   const isPage = contextOf() === 'page';
   if (isPage && connection.options.awaitsStart) offerSetup(connection);
   if (connection.options.marks?.length) watchMarks(connection, connection.options.marks);
-  if (!hasWebGpu()) {
-    if (isPage && !isSecureContext && location.protocol === 'http:') connection.tell('insecure');
-    return;
-  }
-  if (typeof window === 'object') offerFramesToOwner();
-  const probe = startRecorder(connection, () => ({ context: contextOf(), url: location.href }));
+  // A worklet has no frames.
+  if (typeof location !== 'object') return;
+  if (isPage && !hasWebGpu() && !isSecureContext && location.protocol === 'http:')
+    connection.tell('insecure');
+  hostMakers.push(createWebGlHost);
+  const hasOwner = typeof window === 'object' && offerFramesToOwner();
+  const placeOf = (): Place => ({ context: contextOf(), url: location.href });
+  const probe = startRecorder(connection, placeOf, undefined, !hasOwner);
   if (typeof document === 'object') {
     connection.listen('visibilitychange', () => {
       probe.interrupt();

@@ -2,7 +2,7 @@
 import { messageOf } from '../api/remote_profile.js';
 import type { Detail } from '../api/types.js';
 import { CountKind } from '../core/exports.js';
-import { describeAdapter } from '../probe/devices.js';
+import type { Canvas } from '../probe/hosts.js';
 import { NoFrameError } from '../probe/measuring.js';
 import { forward, Patches, prototypeOf } from '../probe/patches.js';
 import { Probe } from '../probe/probe.js';
@@ -10,6 +10,7 @@ import { listenForErrors, patchErrors, type TellError } from './errors.js';
 import { patchUserTiming } from './marks.js';
 import { startSampling } from './sampling.js';
 import { tellOfShortNames } from './short_names.js';
+import { Trial } from './trial.js';
 import type { Connection } from './connection.js';
 
 /** The first frame is often set-up work, so a later one is captured too. */
@@ -49,71 +50,93 @@ function tellOfAdapters(patches: Patches, connection: Connection): void {
   );
 }
 
-/** Returns a function that tells the size of the largest canvas, if that has grown. */
-function watchCanvases(patches: Patches, connection: Connection): () => void {
-  const contexts: WeakRef<GPUCanvasContext>[] = [];
+/** `tellSize` tells the size of the largest canvas, if that has grown. */
+function watchCanvases(
+  patches: Patches,
+  connection: Connection,
+): { add: (canvas: Canvas) => void; tellSize: () => void } {
+  const canvases: WeakRef<Canvas>[] = [];
   let toldPixels = 0;
+  function add(canvas: Canvas | undefined): void {
+    if (canvas && canvases.push(new WeakRef(canvas)) > MOST_CANVASES) canvases.shift();
+  }
   patches.method(
     prototypeOf('GPUCanvasContext'),
     'configure',
     (original) =>
       function () {
         const result = forward(original, this, arguments);
-        if (contexts.push(new WeakRef(this)) > MOST_CANVASES) contexts.shift();
+        add(this.canvas);
         return result;
       },
   );
-  return () => {
-    for (const context of contexts) {
-      const { width = 0, height = 0 } = context.deref()?.canvas ?? {};
+  function tellSize(): void {
+    for (const canvas of canvases) {
+      const { width = 0, height = 0 } = canvas.deref() ?? {};
       if (width * height <= toldPixels) continue;
       toldPixels = width * height;
       connection.tell('surface', { width, height });
     }
-  };
+  }
+  return { add, tellSize };
 }
 
-/** `morePatches` go around the probe's own. */
+/**
+ * `morePatches` go around the probe's own. With `mayLackDevice`, frame callbacks are recorded even
+ * if the program uses no GPU API.
+ */
 export function startRecorder(
   connection: Connection,
   placeOf: () => Place,
   morePatches = new Patches(),
+  mayLackDevice = false,
 ): Probe {
   let graphCount = 0;
   let isAdopting = false;
-  const tellSize = watchCanvases(morePatches, connection);
+  const canvases = watchCanvases(morePatches, connection);
   let endSampling: (() => void) | undefined;
+  function setSampling(isOn: boolean): void {
+    if (!isOn) endSampling?.();
+    if (!isOn) endSampling = undefined;
+    else if (!connection.options.guest)
+      endSampling ??= startSampling(connection, probe.clock.nowMs);
+  }
+  const tellPlace = (): object => ({ ...placeOf(), time_origin_ms: performance.timeOrigin });
+  const tellOfCallback = tellOfShortNames(connection);
   const tellError: TellError = (facts) => {
     probe.activeSession?.c.countWork(CountKind.Errors, 1);
     connection.tell('gpu_error', facts);
   };
   const probe: Probe = new Probe({
     takeFrames({ c, core }) {
-      if (c.takeChunk()) connection.send(core.takeText());
+      if (!trial.holdsFrames(c.pendingFrames()) && c.takeChunk()) connection.send(core.takeText());
     },
     graph(json) {
       connection.send(`{"type":"graph","answer":${json}}`);
-      tellSize();
+      canvases.tellSize();
       if (++graphCount === 1)
         probe.clock.after(SECOND_CAPTURE_MS, () => {
           probe.requestGraph(false);
         });
     },
-    device(id, device, hasTimestamps) {
-      connection.tell('device', {
-        id,
-        label: device.label,
-        adapter: describeAdapter(device, hasTimestamps),
-        ...placeOf(),
-        time_origin_ms: performance.timeOrigin,
-        is_early: isAdopting,
-      });
-      listenForErrors(connection, device, tellError);
+    device(facts, device, canvas) {
+      trial.end();
+      connection.tell('device', { ...facts, ...tellPlace(), is_early: isAdopting });
+      if (device) listenForErrors(connection, device, tellError);
+      if (canvas) canvases.add(canvas);
       probe.session.c.countWork(CountKind.Errors, 0);
-      if (!connection.options.guest) endSampling ??= startSampling(connection, probe.clock.nowMs);
-      if (id === 1 && !connection.options.awaitsStart) probe.requestGraph(false);
+      setSampling(true);
+      if (facts.id === 1 && !connection.options.awaitsStart) probe.requestGraph(false);
     },
-    callback: tellOfShortNames(connection),
+    lacksDevice() {
+      if (mayLackDevice) trial.begin();
+    },
+    shaderFailed(message) {
+      tellError({ name: 'GPUPipelineError', message });
+    },
+    callback(name, callback) {
+      if (!trial.holdsCallback(name, callback)) tellOfCallback(name, callback);
+    },
     deviceLost(id, { reason, message }) {
       connection.tell('lost', { id, reason, message });
     },
@@ -122,6 +145,7 @@ export function startRecorder(
       connection.tell('drained');
     },
   });
+  const trial = new Trial(connection, probe, { tellPlace, setSampling, tellOfCallback });
   probe.setDetail(connection.options.detail);
   probe.start();
 
@@ -170,6 +194,7 @@ export function startRecorder(
     capture: () => {
       probe.requestGraph(true);
     },
+    countError: () => probe.activeSession?.c.countWork(CountKind.Errors, 1),
     endSampling: () => endSampling?.(),
     measure: () => {
       endSampling?.();

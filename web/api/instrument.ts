@@ -1,6 +1,6 @@
 // Recording without the panel.
 import { detailIndex } from '../core/exports.js';
-import { describeAdapter, type DeviceFacts } from '../probe/devices.js';
+import type { DeviceFacts } from '../probe/devices.js';
 import { Probe } from '../probe/probe.js';
 import { ProbeRecording } from './live_recording.js';
 import type {
@@ -52,8 +52,7 @@ export function instrument({
         recording?.log.takeBlock();
       },
       graph: (json) => recording?.receiveGraph(json),
-      device: (id, made, hasTimestamps) =>
-        devices.push({ id, label: made.label, adapter: describeAdapter(made, hasTimestamps) }),
+      device: (facts) => devices.push(facts),
       deviceLost: (id) => devices.forEach((each) => (each.lost ||= each.id === id)),
     },
     { frames, device, recordsWithoutDevice: true },

@@ -1,7 +1,7 @@
 // Reads one recording out of the probe.
 import { detailIndex } from '../core/exports.js';
 import type { DeviceFacts } from '../probe/devices.js';
-import { hasWebGpu } from '../probe/native.js';
+import { hostMakers } from '../probe/hosts.js';
 import type { Probe } from '../probe/probe.js';
 import { RunLog } from './run_log.js';
 import type {
@@ -15,10 +15,12 @@ import type {
 } from './types.js';
 
 const NO_WEBGPU =
-  'WebGPU is not available here, so there is nothing to time. It needs a secure context, and a runtime that has it.';
+  'WebGPU is not available here, so there is nothing to time. It needs a secure context, and a runtime that has it. For WebGL, import gpulap/webgl.';
 
-const NO_DEVICE = 'The page has no WebGPU device yet. It may have found no adapter.';
-const LOST_DEVICE = 'The WebGPU device was destroyed or lost.';
+const NO_DEVICE =
+  'The page has no WebGPU device yet. It may have found no adapter. For WebGL, import gpulap/webgl.';
+const NO_CONTEXT = 'The page has not used WebGPU or WebGL yet, so there are no GPU times.';
+const LOST_DEVICE = 'The device was destroyed or lost.';
 
 /** A line for each command. */
 export const captureTexts = new WeakMap<FrameCapture, string>();
@@ -56,7 +58,7 @@ export class ProbeRecording implements LiveRecording {
   }
 
   private refusal(): Promise<never> | undefined {
-    if (!hasWebGpu()) return Promise.reject(new Error(NO_WEBGPU));
+    if (!this.probe.hasApi) return Promise.reject(new Error(NO_WEBGPU));
     return this.isRecording() ? undefined : Promise.reject(new Error('Recording has stopped.'));
   }
 
@@ -119,9 +121,9 @@ export class ProbeRecording implements LiveRecording {
     const { c, core } = this.probe.session;
     c.liveView(sinceColumn, +spans, detailIndex(this.detail));
     const view = JSON.parse(core.takeText()) as PanelView;
-    if (!hasWebGpu()) view.notice = NO_WEBGPU;
+    if (!this.probe.hasApi) view.notice = NO_WEBGPU;
     else if (this.devices.every(({ lost }) => lost))
-      view.notice = this.devices.length ? LOST_DEVICE : NO_DEVICE;
+      view.notice = this.devices.length ? LOST_DEVICE : hostMakers.length ? NO_CONTEXT : NO_DEVICE;
     return view;
   }
 

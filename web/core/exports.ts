@@ -194,6 +194,24 @@ interface LibraryExports {
   measureTextPart(unitCount: number, ms: number, calls: number): void;
 }
 
+/** src/wasm/webgl, for src/probe/recorder/webgl.h and lengths.h: only in builds with that host. */
+interface WebGlExports {
+  glDeviceAdd(hasTimers: Bool): number;
+  glTexelBytes(format: number, type: number): number;
+  glShape(width: number, height: number, format: number, type: number): void;
+  glShaderName(unitCount: number): void;
+  glPassEnd(
+    encoder: number,
+    framebufferLabel: number,
+    attachmentLabel: number,
+    shape: number,
+    targetFacts: number,
+    program: number,
+    draws: number,
+    triangles: number,
+  ): void;
+}
+
 export type CoreExports = BridgeExports &
   RecorderExports &
   EvidenceExports &
@@ -201,7 +219,8 @@ export type CoreExports = BridgeExports &
   GraphExports &
   MeasureExports &
   AgentExports &
-  LibraryExports;
+  LibraryExports &
+  WebGlExports;
 
 // The C enums, in their order.
 export const DETAILS = ['pass', 'group', 'dispatch', 'draw'] as const;
@@ -263,9 +282,15 @@ export const enum ActionKind {
   Read,
 }
 
+export const enum LengthVerdict {
+  Valid = 1,
+  Disjoint,
+}
+
 export const enum AccessBits {
   Read = 1,
   Write,
+  Assumed = 4,
 }
 
 export const LOAD_OPS = [undefined, 'clear', 'load'];

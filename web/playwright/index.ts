@@ -86,7 +86,7 @@ async function reportOn(capture: string, { output, budgetMs }: RecordOptions): P
 
 /** Call it before the page is loaded. The probe stays idle until `record`. */
 export async function profile(page: Page): Promise<Profiler> {
-  const library = await readFile(beside('gpulap.global.js'), 'utf8');
+  const library = await readFile(beside('webgl.global.js'), 'utf8');
   await page.addInitScript(
     `(() => {${library}\n${IN_PAGE} ??= { instrumentation: gpulap.instrument(), createRecorder: gpulap.createRecorder };})()`,
   );

@@ -11,6 +11,8 @@ export interface Activity {
   /** Set while it records, and after a stop until all that was recorded has resolved. */
   session: Session | undefined;
   isRecording: boolean;
+  /** The program asks for a frame callback while there is no session. */
+  lacksSession?(): void;
 }
 
 export interface EncoderRecord {

@@ -114,6 +114,7 @@ export class Frames {
   }
 
   private wraps(callback: unknown): callback is FrameCallback {
+    if (!this.activity.session) this.activity.lacksSession?.();
     const { isRecording, session } = this.activity;
     return ((isRecording && !!session) || this.keepsTime) && typeof callback === 'function';
   }

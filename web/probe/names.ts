@@ -4,7 +4,7 @@ import { Stage } from '../core/exports.js';
 import type { Metadata, Pipeline, PipelineFacts, StageFacts } from './metadata.js';
 
 /** Here rather than in C, so that the code of a render pipeline need not be copied. */
-function hashOf(stages: StageFacts[]): number {
+export function hashOf(stages: { code?: string }[]): number {
   let hash = 0;
   for (const { code = '' } of stages)
     for (let i = 0; i < code.length; i++) hash = (Math.imul(hash, 31) + code.charCodeAt(i)) | 0;

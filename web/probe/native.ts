@@ -17,7 +17,7 @@ export function saveClock() {
   };
 }
 
-function methodsOf<Prototype extends object>(prototype: Prototype | undefined): Prototype {
+export function methodsOf<Prototype extends object>(prototype: Prototype | undefined): Prototype {
   const methods: Record<string, unknown> = {};
   for (const [key, { value }] of Object.entries<{ value?: unknown }>(
     Object.getOwnPropertyDescriptors(prototype ?? {}),

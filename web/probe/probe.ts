@@ -5,10 +5,11 @@ import { releaseWatch, watchFrames } from './animate.js';
 import { patchCopies } from './copies.js';
 import { CostlyCalls } from './costly_calls.js';
 import { CpuTime } from './cpu_time.js';
-import { hasTimestamps, patchDevices } from './devices.js';
+import { describeAdapter, hasTimestamps, patchDevices, type DeviceFacts } from './devices.js';
 import { patchEncoders, type Activity, type Encoders } from './encoders.js';
 import { Frames } from './frames.js';
 import { awaitAdapterClass, learnClasses } from './hidden_classes.js';
+import { hostMakers, type Canvas, type Host } from './hosts.js';
 import { Inspection } from './inspection.js';
 import { observeLongTasks } from './long_tasks.js';
 import { startMeasuring, type Measuring } from './measuring.js';
@@ -25,10 +26,14 @@ export interface ProbeListener {
   takeFrames(session: Session): void;
   /** The JSON text that src/probe/recorder/graph.h describes. */
   graph(json: string): void;
-  device?(id: number, device: GPUDevice, hasTimestamps: boolean): void;
+  /** A WebGPU device, or else the canvas of another API's context. */
+  device?(facts: DeviceFacts, device?: GPUDevice, canvas?: Canvas): void;
+  /** The program asks for a frame callback, and has no device. See `startOnTrial`. */
+  lacksDevice?(): void;
+  shaderFailed?(message: string): void;
   /** Before each frame callback that is timed. */
   callback?(name: string, callback: object): void;
-  deviceLost?(id: number, info: GPUDeviceLostInfo): void;
+  deviceLost?(id: number, info: { reason?: string; message: string }): void;
   /** After a stop, the last frame has been passed on. */
   drained?(): void;
 }
@@ -41,13 +46,17 @@ export interface ProbeOptions extends InstrumentOptions {
 /** It outlives an installation, so that the next one knows the objects that exist. */
 const metadata = new Metadata();
 
-/** Without WebGPU it patches nothing, and records nothing. */
+/** Without WebGPU and other hosts it patches nothing, and records nothing. */
 export class Probe {
   readonly clock = saveClock();
   private readonly native = saveWebGpu();
   private readonly idlePatches = new Patches();
   private readonly activePatches = new Patches();
-  private readonly activity: Activity = { session: undefined, isRecording: false };
+  private readonly activity: Activity = {
+    session: undefined,
+    isRecording: false,
+    lacksSession: () => this.listener.lacksDevice?.(),
+  };
   private readonly cpuTime = new CpuTime(this.activity, (name, callback) =>
     this.listener.callback?.(name, callback),
   );
@@ -55,11 +64,13 @@ export class Probe {
   /** This and the next are set once WebGPU's classes are known. */
   private encoders: Encoders | undefined;
   private passes: PassPatches | undefined;
+  private readonly hosts: Host[];
   private madeSession: Session | undefined;
   private inspection: Inspection | undefined;
   private longTasks: PerformanceObserver | undefined;
   private measuring: Measuring | undefined;
   private detail: Detail = 'dispatch';
+  private isOnTrial = false;
   private isDraining = false;
   private isDestroyed = false;
 
@@ -68,7 +79,18 @@ export class Probe {
     private readonly options: ProbeOptions = {},
   ) {
     if (options.frames === 'animate') watchFrames(this.frames.watch);
-    if (hasWebGpu()) {
+    this.hosts = hostMakers.map((make) =>
+      make({
+        activity: this.activity,
+        clock: this.clock,
+        addDevice: (add, canvas) => this.addAnyDevice(add, undefined, canvas),
+        loseDevice: (id, message) => {
+          this.loseDevice(id, { message });
+        },
+        shaderFailed: (message) => listener.shaderFailed?.(message),
+      }),
+    );
+    if (hasWebGpu() || this.hosts.length) {
       this.patchAdapters();
       this.patchWebGpu();
     } else if (options.device) {
@@ -126,6 +148,11 @@ export class Probe {
     return session;
   }
 
+  /** Whether there is an API that it can record. */
+  get hasApi(): boolean {
+    return hasWebGpu() || this.hosts.length > 0;
+  }
+
   get activeSession(): Session | undefined {
     return this.activity.session;
   }
@@ -139,7 +166,27 @@ export class Probe {
   start(): void {
     this.activity.isRecording = true;
     this.isDraining = false;
+    for (const host of this.hosts) host.setActive(true);
     if (this.madeSession ?? this.options.recordsWithoutDevice) this.activate();
+  }
+
+  /**
+   * Records without a device. A first device ends the trial and drops its frames, since they were
+   * those of a page that loads.
+   */
+  startOnTrial(): void {
+    if (!this.activity.isRecording || this.madeSession) return;
+    this.isOnTrial = true;
+    this.activate();
+  }
+
+  endTrial(keepsFrames: boolean): void {
+    if (this.isOnTrial && !keepsFrames) {
+      this.madeSession?.close();
+      this.longTasks?.disconnect();
+      this.madeSession = this.activity.session = this.longTasks = undefined;
+    }
+    this.isOnTrial = false;
   }
 
   /** Frames still in flight follow, and then `drained`. */
@@ -168,6 +215,7 @@ export class Probe {
     if (!this.frames.keepsTime) releaseWatch(this.frames.watch);
     this.frames.unpatch();
     this.idlePatches.remove();
+    for (const host of this.hosts) host.destroy();
   }
 
   /** Also times the frame callbacks of another window of the same origin. */
@@ -214,7 +262,7 @@ export class Probe {
 
   private activate(): void {
     const session = (this.activity.session = this.session);
-    if (hasWebGpu()) this.activePatches.apply();
+    if (this.hasApi) this.activePatches.apply();
     this.longTasks ??= observeLongTasks(session);
     session.c.start();
     session.service();
@@ -231,16 +279,40 @@ export class Probe {
     if ((c?.isBusy() && !this.isDestroyed) || this.passes?.hasOpenSplits()) return;
     this.activity.session = undefined;
     this.activePatches.remove();
+    for (const host of this.hosts) host.setActive(false);
     this.longTasks?.disconnect();
     this.longTasks = undefined;
   }
 
-  private addDevice(device: GPUDevice): number {
-    const id = this.session.addDevice(device, hasTimestamps(device));
-    this.watchLoss(id, device.lost);
-    this.listener.device?.(id, device, hasTimestamps(device));
+  private addAnyDevice(
+    add: (session: Session) => DeviceFacts,
+    device?: GPUDevice,
+    canvas?: Canvas,
+  ): number {
+    this.endTrial(false);
+    const facts = add(this.session);
+    this.listener.device?.(facts, device, canvas);
     if (this.activity.isRecording) this.activate();
+    return facts.id;
+  }
+
+  private addDevice(device: GPUDevice): number {
+    const isTimed = hasTimestamps(device);
+    const id = this.addAnyDevice(
+      (session) => ({
+        id: session.addDevice(device, isTimed),
+        label: device.label,
+        adapter: describeAdapter(device, isTimed),
+      }),
+      device,
+    );
+    this.watchLoss(id, device.lost);
     return id;
+  }
+
+  private loseDevice(id: number, info: { reason?: string; message: string }): void {
+    this.session.loseDevice(id);
+    this.listener.deviceLost?.(id, info);
   }
 
   private addNewDevice(device: GPUDevice): Promise<unknown> | undefined {
@@ -254,8 +326,7 @@ export class Probe {
   /** Apart from addDevice, so that the callback does not keep the device alive. */
   private watchLoss(id: number, lost: Promise<GPUDeviceLostInfo>): void {
     void lost.then((info) => {
-      this.session.loseDevice(id);
-      this.listener.deviceLost?.(id, info);
+      this.loseDevice(id, info);
     });
   }
 }

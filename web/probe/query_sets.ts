@@ -1,6 +1,7 @@
 // Carries out the recorder's actions: makes query sets, resolves them, and reads them back.
 import type { Core } from '../core/core.js';
 import { ActionKind } from '../core/exports.js';
+import type { HostedDevice } from './hosts.js';
 import type { NativeWebGpu } from './native.js';
 
 const MAP_READ = 0x1;
@@ -28,6 +29,7 @@ interface Resolve {
 
 export interface QuerySetHost {
   deviceOf(id: number): GPUDevice | undefined;
+  hostedDevices: Map<number, HostedDevice>;
   nowMs(): number;
   /** The recorder has had an answer, and may have more to do. */
   service(): void;
@@ -71,6 +73,11 @@ export class QuerySets {
     for (let address; (address = this.core.c.nextAction());) {
       const [kind, device = 0, set = 0, source = 0, firstQuery = 0, queryCount = 0, bytes = 0] =
         this.core.words(address, ACTION_WORDS);
+      const hosted = this.host.hostedDevices.get(device);
+      if (hosted) {
+        hosted.runAction(kind as ActionKind, set, firstQuery, queryCount, bytes);
+        continue;
+      }
       switch (kind as ActionKind) {
         case ActionKind.CreateSet:
           this.creation = Promise.all([

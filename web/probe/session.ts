@@ -1,5 +1,6 @@
 // One recorder with what it needs from its host: devices, a timer, and somewhere to send frames.
 import { Core } from '../core/core.js';
+import type { HostedDevice } from './hosts.js';
 import type { Metadata } from './metadata.js';
 import { Names } from './names.js';
 import type { Clock, NativeWebGpu } from './native.js';
@@ -21,10 +22,13 @@ export class Session {
   readonly querySets: QuerySets;
   readonly resources = new Resources(this);
   readonly nowMs: () => number;
+  /** Those of other hosts than WebGPU's, by id. */
+  readonly hostedDevices = new Map<number, HostedDevice>();
   private readonly deviceIds = new WeakMap<object, number>();
   private readonly devices = new Map<number, () => GPUDevice | undefined>();
   private cancelTimer: (() => void) | undefined;
   private isServicing = false;
+  private isClosed = false;
 
   constructor(
     private readonly clock: Clock,
@@ -37,6 +41,7 @@ export class Session {
     this.names = new Names(this.core, metadata);
     this.querySets = new QuerySets(this.core, native, {
       deviceOf: (id) => this.devices.get(id)?.(),
+      hostedDevices: this.hostedDevices,
       nowMs: clock.nowMs,
       service: () => {
         this.service();
@@ -59,12 +64,13 @@ export class Session {
   /** Never rejects. */
   whenGpuIsDone(): Promise<unknown> {
     const queues = Array.from(this.devices.values(), (device) => device()?.queue);
-    return Promise.all(
-      queues.map(
+    return Promise.all([
+      ...Array.from(this.hostedDevices.values(), (device) => device.whenDone()),
+      ...queues.map(
         async (queue) =>
           queue && this.native.queue.onSubmittedWorkDone.call(queue).catch(() => undefined),
       ),
-    );
+    ]);
   }
 
   loseDevice(id: number): void {
@@ -73,8 +79,13 @@ export class Session {
     this.service();
   }
 
+  /** It is never serviced again, so its frames go nowhere. */
+  close(): void {
+    this.isClosed = true;
+  }
+
   service(): void {
-    if (this.isServicing) return;
+    if (this.isServicing || this.isClosed) return;
     this.isServicing = true;
     try {
       this.c.poll(this.nowMs());

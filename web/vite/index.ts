@@ -9,14 +9,14 @@ export default function gpulap(): Plugin {
     name: 'gpulap',
     apply: 'serve',
     // Found only later, the package would make Vite load the page again.
-    config: () => ({ optimizeDeps: { include: ['gpulap'] } }),
+    config: () => ({ optimizeDeps: { include: ['gpulap/webgl'] } }),
     configResolved(config) {
       base = config.base;
     },
     resolveId: (id) => (id === ENTRY ? id : undefined),
     load: (id) =>
       id === ENTRY
-        ? "import { gpuDebug } from 'gpulap';\ngpuDebug.install().start();\n"
+        ? "import { gpuDebug } from 'gpulap/webgl';\ngpuDebug.install().start();\n"
         : undefined,
     // Modules run in order, so the probe is there before the program asks for a device.
     transformIndexHtml: () => [

@@ -35,6 +35,20 @@ static double mean_idle_ns(const lap_summary *summary) {
   return lap_ratio(idle_ns, summary->measured.count);
 }
 
+// The mean time that callbacks spent in calls which wait for the GPU, such as WebGL's readPixels.
+static double mean_wait_ns(const lap_summary *summary) {
+  double wait_ns = 0;
+  LAP_EACH (const uint32_t, index, summary->measured) {
+    const lap_part_run run = lap_summary_frame(summary, *index)->evidence;
+    for (uint32_t i = run.first; i < run.first + run.count; i++) {
+      const lap_cause *cause = &summary->table->causes.items[i];
+      if (cause->kind == LAP_CAUSE_READBACK && cause->site == LAP_IN_CALLBACK)
+        wait_ns += (double)cause->duration_ns;
+    }
+  }
+  return lap_ratio(wait_ns, summary->measured.count);
+}
+
 static double long_frame_share(const lap_summary *summary) {
   double count = 0;
   LAP_EACH (const uint32_t, index, summary->measured)
@@ -63,7 +77,11 @@ void lap_judge_bound(lap_summary *summary) {
   const bool by_samples = sampled_ns >= LIMITING_SHARE * frame_ns &&
                           !(timed_ns >= LIMITING_SHARE * frame_ns) &&
                           !(gpu_ns >= LIMITING_SHARE * frame_ns);
-  const double cpu_ns = by_samples ? sampled_ns : timed_ns;
+  // A callback that waits for the GPU would always outlast it.
+  const double wait_ns = summary->table->lacks_gpu_starts && gpu_ns >= LIMITING_SHARE * frame_ns
+                             ? mean_wait_ns(summary)
+                             : 0;
+  const double cpu_ns = by_samples ? sampled_ns : timed_ns - wait_ns;
   const double work_ns = fmax(fmax(cpu_ns, gpu_ns), 0);
   const double rate_hz = summary->by_bursts ? 0 : display_rate_hz(summary->frames.p50_ns);
   // 30 fps is more often a 60 Hz display whose every second refresh is missed.
@@ -110,6 +128,7 @@ void lap_judge_bound(lap_summary *summary) {
   put_evidence(text,
                by_samples         ? "CPU time by samples"
                : by_largest_scope ? "the largest CPU scope"
+               : wait_ns > 0      ? "CPU time without waits for the GPU"
                                   : "CPU time",
                cpu_ns, frame_ns);
   lap_text_put_char(text, '.');

@@ -183,6 +183,19 @@ static void add_passes(search *work) {
   }
 }
 
+// A WebGL call such as getError waits for the passes before it. If those grew, they are the cause.
+static void shorten_waits(search *work) {
+  int64_t grown_ns = 0;
+  for (const lap_cause *cause = work->found; cause < work->found + work->count; cause++)
+    if (cause->kind == LAP_CAUSE_GPU) grown_ns += cause->duration_ns;
+  for (lap_cause *cause = work->found; cause < work->found + work->count; cause++) {
+    if (cause->kind != LAP_CAUSE_READBACK) continue;
+    const int64_t shared_ns = LAP_MIN(cause->duration_ns, grown_ns);
+    cause->duration_ns -= shared_ns;
+    grown_ns -= shared_ns;
+  }
+}
+
 // The end of work in the queue is seen late if the thread is busy, so that gives way to the rest.
 static int by_certainty(const void *left, const void *right) {
   const lap_cause *a = left, *b = right;
@@ -218,6 +231,7 @@ void lap_find_causes(const lap_usual_times *usual, lap_worst_frame *worst) {
   add_task(&work);
   add_callback(&work);
   add_passes(&work);
+  if (summary->table->lacks_gpu_starts) shorten_waits(&work);
   qsort(work.found, work.count, sizeof *work.found, by_certainty);
   for (lap_cause *cause = work.found; cause < work.found + work.count; cause++) {
     cause->duration_ns = LAP_MIN(cause->duration_ns, left_ns);

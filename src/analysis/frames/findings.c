@@ -28,7 +28,8 @@ static void find_leak(lap_summary *summary, bool *has_memory) {
     lap_put_resource_group(text, summary->table, &memory->growing);
     lap_text_put(text, memory->growing.count == 1 ? " is alive" : " are alive");
   }
-  lap_text_put(text, ". Call destroy() on those that are no longer needed.");
+  lap_text_printf(text, ". %s those that are no longer needed.",
+                  summary->table->lacks_gpu_starts ? "Delete" : "Call destroy() on");
 }
 
 static void find_habit(lap_summary *summary, lap_count_kind kind, const char *code,
@@ -138,7 +139,9 @@ bool lap_collect_findings(lap_summary *summary) {
   LAP_JSON_EACH_ITEM (row, ((lap_json_value){graphs->size ? LAP_JSON_ARRAY : LAP_JSON_ABSENT,
                                              lap_text_view(graphs)}))
     if (is_of_chosen_segment(summary, row)) last = row;
-  if (last.type && summary->sides[LAP_SIDE_GPU].frame_count >= LEAST_FRAMES)
+  // What a WebGL pass reads is only assumed.
+  if (last.type && !summary->table->lacks_gpu_starts &&
+      summary->sides[LAP_SIDE_GPU].frame_count >= LEAST_FRAMES)
     find_unread_passes(summary, lap_json_get(lap_json_get(last, "capture"), "commands"),
                        &has_memory);
   LAP_EACH (const lap_finding, finding, summary->findings) has_memory &= !finding->text.failed;

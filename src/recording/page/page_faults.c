@@ -41,11 +41,11 @@ void lap_page_faults_handle(lap_page_faults *faults, const lap_cdp_message *mess
 }
 
 static const char *how_far_it_got(const lap_realms *realms) {
-  if (realms->realms.count) return "made a WebGPU device but no frames";
+  if (realms->realms.count) return "made a WebGPU device or a WebGL context, but no frames";
   if (realms->got_adapter) return "got a WebGPU adapter but never made a device";
   if (realms->got_no_adapter) return "asked for a WebGPU adapter and got none; see gpulap doctor";
   if (realms->is_insecure) return "cannot use WebGPU, which needs https:// or localhost";
-  return "never used WebGPU";
+  return "never used WebGPU or WebGL, and ran no loop of animation frames";
 }
 
 void lap_page_faults_explain(const lap_page_faults *faults, const lap_realms *realms,

@@ -5,6 +5,7 @@
 #include "recording/page/page_faults.h"
 #include "recording/page/page_trace.h"
 #include "recording/receive/agents.h"
+#include "recording/receive/cpu_only.h"
 #include "recording/receive/panel_server.h"
 #include "recording/receive/targets.h"
 
@@ -14,6 +15,8 @@
 #define DEFAULT_PATIENCE_NS (10 * LAP_SECOND_NS)
 // A page that is loading, or has a device, is on its way; and a software GPU can be very slow.
 #define LONG_PATIENCE_NS (30 * LAP_SECOND_NS)
+// A page that animates for this long and uses no GPU API is not merely loading.
+#define GPU_API_WAIT_NS (5 * LAP_SECOND_NS)
 #define STOP_MARK_WAIT_NS (60 * LAP_SECOND_NS)
 #define NEW_DEVICE_WAIT_NS (5 * LAP_SECOND_NS)
 // For a browser of our own, which a loaded machine may starve.
@@ -93,7 +96,8 @@ static void handle_event(recording *run, const lap_cdp_message *event) {
     // The panel's questions keep coming from a page that has stopped drawing.
     if (lap_panel_server_handle(&run->panel, session, event->params, message)) return;
     // Frames that cannot be read, or that never draw, bring the recording no nearer to its end.
-    const bool is_drawing = run->writer->has_gpu_work || !run->writer->frame_count;
+    const bool is_drawing =
+        run->writer->has_gpu_work || !run->writer->frame_count || !run->realms.had_device;
     if (message.type || (run->realms.read_chunk_count != chunk_count && is_drawing))
       run->progress_ns = lap_monotonic_ns();
     return;
@@ -101,6 +105,7 @@ static void handle_event(recording *run, const lap_cdp_message *event) {
   lap_targets_handle(&run->targets, session, event);
   lap_realms_take_exception(&run->realms, event);
   lap_realms_take_profile(&run->realms, session, event);
+  lap_realms_take_log_entry(&run->realms, session, event);
 
   if (lap_json_is(method, "Runtime.executionContextDestroyed")) {
     lap_realms_mark_gone(&run->realms, session,
@@ -194,8 +199,10 @@ static void open_page(recording *run) {
 // Loading frames do not use up the time that was asked for.
 static void set_deadline(recording *run, int64_t now_ns) {
   if (!run->options->duration_ns || !run->writer->frame_count) return;
+  // A page without a device sends its first seconds all at once.
+  const double held_s = run->realms.had_device ? 0 : lap_capture_writer_seconds(run->writer);
   if (!run->deadline_ns || run->writer->has_gpu_work != run->has_timed_gpu_work)
-    run->deadline_ns = now_ns + run->options->duration_ns;
+    run->deadline_ns = now_ns + run->options->duration_ns - (int64_t)(held_s * 1e9);
   run->has_timed_gpu_work = run->writer->has_gpu_work;
 }
 
@@ -276,11 +283,20 @@ static void check_patience(recording *run, int64_t quiet_ns) {
   }
 }
 
+// Once one page is recorded without a device, those that follow it are too.
+static void check_candidates(recording *run, int64_t now_ns) {
+  const int64_t wait_ns = run->options->patience_ns ? run->options->patience_ns : GPU_API_WAIT_NS;
+  const bool has_waited = run->faults.has_loaded && now_ns - run->progress_ns > wait_ns;
+  if ((has_waited || run->realms.realms.count) && lap_candidates_accept(&run->realms))
+    run->progress_ns = now_ns;
+}
+
 static void check_limits(recording *run) {
   const int64_t now_ns = lap_monotonic_ns();
   set_deadline(run, now_ns);
   check_setup(run, now_ns);
   check_marks(run, now_ns);
+  check_candidates(run, now_ns);
   if (lap_capture_writer_is_full(run->writer)) stop(run, "frames");
   if (run->deadline_ns && now_ns >= run->deadline_ns) stop(run, "seconds");
   if (run->reason && (strcmp(run->reason, "frames") == 0 || strcmp(run->reason, "seconds") == 0))
@@ -343,6 +359,7 @@ static void prepare_agent(recording *run) {
   const lap_page_options *options = run->options;
   const bool awaits_start = options->steps.count || options->start_mark;
   run->realms.cdp = &run->browser.cdp;
+  run->realms.most_cpu_only_ns = options->duration_ns;
   run->realms.range = (lap_recorded_range){.start_mark = options->start_mark,
                                            .stop_mark = options->stop_mark,
                                            .awaits_start = awaits_start};
@@ -401,6 +418,7 @@ static void record(recording *run) {
   if (strcmp(run->reason, "crashed") == 0)
     lap_capture_writer_notice(run->writer, 0, "crashed", "The recording ended early: %s.",
                               run->error->message);
+  if (!lap_error_is_set(run->error)) lap_candidates_accept(&run->realms);
   if (run->options->measured && run->writer->frame_count && !lap_error_is_set(run->error) &&
       !lap_error_is_set(&run->writer->error))
     lap_agents_measure(&run->agents, run->error);
@@ -408,6 +426,7 @@ static void record(recording *run) {
     lap_text_set(run->options->measured, lap_text_view(&run->realms.measurement));
   lap_agents_drain(&run->agents);
   lap_agents_leave(&run->agents);
+  lap_warn_if_cpu_only(&run->realms);
   if (lap_error_is_set(&run->browser.cdp.fault))
     lap_error_set(run->error, "the browser %s", run->browser.cdp.fault.message);
   if (run->trace.tracing.phase == LAP_TRACING_ON && run->writer->frame_count &&
@@ -426,7 +445,7 @@ static void record(recording *run) {
   else if (run->options->peer && !run->options->reloads)
     lap_error_set(run->error,
                   "%s made no frames that gpulap could see. The tab must be in front; if it keeps "
-                  "its own copies of WebGPU's methods, add --reload",
+                  "its own copies of WebGPU's or WebGL's methods, add --reload",
                   run->options->url);
   else
     lap_page_faults_explain(&run->faults, &run->realms, run->writer->options.target, run->error);

@@ -3,6 +3,7 @@
 #include "base/base64.h"
 #include "base/decimal.h"
 #include "os/clock.h"
+#include "recording/receive/cpu_only.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -16,6 +17,8 @@ void lap_realms_free(lap_realms *realms) {
   LAP_RELEASE(realms->realms);
   LAP_EACH (lap_guest, guest, realms->guests) lap_text_free(&guest->session);
   LAP_RELEASE(realms->guests);
+  lap_candidates_forget(realms, NULL, -1);
+  LAP_RELEASE(realms->candidates);
   lap_text_free(&realms->measurement);
   lap_text_free(&realms->measuring_fault);
   lap_built_scripts_free(&realms->scripts);
@@ -60,8 +63,8 @@ int64_t lap_realms_time_ns(const lap_realms *realms, lap_json_value wall_ms) {
   return LAP_MAX(lap_json_scaled(wall_ms, 6, origin_ns), 0) - origin_ns;
 }
 
-static lap_realm *add_realm(lap_realms *realms, const char *session, int64_t context_id,
-                            lap_json_value message) {
+lap_realm *lap_realms_add(lap_realms *realms, const char *session, int64_t context_id,
+                          lap_json_value message) {
   finish_realms(realms, session, context_id);
   // It knows string tables by their address, and the realms' tables may now move.
   if (realms->live) realms->live->names.source = NULL;
@@ -88,6 +91,9 @@ static lap_realm *add_realm(lap_realms *realms, const char *session, int64_t con
 
 static void add_device(lap_realms *realms, lap_realm *realm, lap_json_value message) {
   realm->live_devices++;
+  realm->lacks_device = false;
+  realms->had_device = true;
+  lap_candidates_dismiss(realms);
   if (!lap_json_is_true(lap_json_get(message, "is_early"))) return;
   realms->has_early_device = true;
   const bool has_timestamps =
@@ -173,7 +179,10 @@ static void receive_chunk(lap_realms *realms, lap_realm *realm, lap_str base64) 
   receiver->is_damaged = !lap_base64_decode(&realms->chunk, base64);
   lap_str chunk = lap_text_view(&realms->chunk);
   for (lap_frame *frame; (frame = lap_receiver_next_frame(receiver, &chunk));) {
-    if (lap_range_has_frame(&realms->range, frame) &&
+    const bool is_surplus =
+        !realms->had_device && realms->most_cpu_only_ns &&
+        lap_capture_writer_seconds(realms->writer) * 1e9 >= (double)realms->most_cpu_only_ns;
+    if (!is_surplus && lap_range_has_frame(&realms->range, frame) &&
         lap_capture_writer_takes_frames(realms->writer)) {
       lap_capture_writer_frame(realms->writer, frame);
       lap_frame_samples_add_frame(&realm->samples, frame);
@@ -249,6 +258,23 @@ void lap_realms_take_exception(lap_realms *realms, const lap_cdp_message *event)
   lap_text_free(&text);
 }
 
+void lap_realms_take_log_entry(lap_realms *realms, const char *session,
+                               const lap_cdp_message *event) {
+  if (!lap_json_is(event->method, "Log.entryAdded") || !lap_range_is_open(&realms->range)) return;
+  const lap_json_value entry = lap_json_get(event->params, "entry");
+  lap_text scratch = {0};
+  lap_str text = lap_json_str(lap_json_get(entry, "text"), &scratch);
+  lap_program_error_kind kind;
+  if (lap_json_is(lap_json_get(entry, "source"), "rendering") &&
+      lap_parse_webgl_error(&text, &kind)) {
+    lap_capture_writer_program_error(realms->writer, kind, text);
+    const lap_realm *realm = find_realm(realms, session, -1);
+    if (realm && !realm->is_finished)
+      lap_agent_call(realms->cdp, session, realm->context_id, "countError", LAP_STR(""));
+  }
+  lap_text_free(&scratch);
+}
+
 void lap_realms_start(lap_realms *realms, int64_t at_ns) {
   if (lap_range_start(&realms->range, at_ns)) lap_realms_command(realms, realms->cdp, "start", "");
 }
@@ -299,8 +325,10 @@ lap_json_value lap_realms_receive(lap_realms *realms, const char *session, lap_j
   realms->is_insecure |= lap_json_is(type, "insecure");
   realms->got_adapter |= lap_json_is(type, "adapter");
   realms->got_no_adapter |= lap_json_is(type, "no_adapter");
-  if (lap_json_is(type, "device") && device == 1)
-    realm = add_realm(realms, session, context_id, message);
+  const bool has_segment = realm && realm->lacks_device && !realm->is_finished;
+  if (lap_json_is(type, "device") && device == 1 && !has_segment)
+    realm = lap_realms_add(realms, session, context_id, message);
+  if (lap_json_is(type, "animates")) lap_candidates_add(realms, session, context_id, message);
   if (lap_json_is(type, "asks_for_adapter")) realms->awaits_device = true;
   if (lap_json_is(type, "no_adapter") || lap_json_is(type, "device")) realms->awaits_device = false;
   if (lap_json_is(type, "user_mark")) receive_mark(realms, message);
@@ -321,6 +349,7 @@ lap_json_value lap_realms_receive(lap_realms *realms, const char *session, lap_j
 
 void lap_realms_mark_gone(lap_realms *realms, const char *session, int64_t context_id) {
   finish_realms(realms, session, context_id);
+  lap_candidates_forget(realms, session, context_id);
   for (uint32_t i = realms->guests.count; i-- > 0;) {
     lap_guest *guest = &realms->guests.items[i];
     if (!lap_str_is(lap_text_view(&guest->session), session) ||

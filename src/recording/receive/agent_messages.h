@@ -1,5 +1,6 @@
 // Receives the messages of the agents, the scripts that gpulap injects (web/agent/agent.ts). A
-// "realm" is one page, frame or worker that has made a device. Each realm is one segment of the
+// "realm" is one page, frame or worker that has made a device, or that is recorded without one
+// (cpu_only.h). Each realm is one segment of the
 // capture.
 #ifndef LAP_RECORDING_RECEIVE_AGENT_MESSAGES_H
 #define LAP_RECORDING_RECEIVE_AGENT_MESSAGES_H
@@ -22,6 +23,7 @@ typedef struct {
   uint32_t live_devices;
   int64_t next_frame_ns; // the end of its last frame, if a callback started that; else 0
   uint32_t next_frame;
+  bool lacks_device;
   bool is_stopping; // it has answered the order to stop
   bool is_finished; // it has sent its last frame, or is gone
 } lap_realm;
@@ -32,12 +34,19 @@ typedef struct {
   int64_t context_id;
 } lap_guest;
 
+// A context that runs frame callbacks and has no device. It holds its frames until it is told.
+typedef struct {
+  lap_text session;
+  int64_t context_id;
+  lap_text message; // with its place
+} lap_candidate;
+
 // To start, zero it and set `writer`.
 typedef struct {
   lap_capture_writer *writer;
   LAP_ARRAY(lap_realm) realms;
   lap_recorded_range range;
-  lap_cdp *cdp; // needed only with a range that awaits its start
+  lap_cdp *cdp; // needed only for a page
   // The latest uncaught exception, which the runtime revokes if a rejection is handled late.
   int64_t exception_id;
   uint32_t exception_entry; // in the writer's program errors
@@ -48,6 +57,9 @@ typedef struct {
   bool got_no_adapter;
   bool has_early_device; // one that was made before the probe came
   bool has_lost_device;
+  bool had_device;
+  LAP_ARRAY(lap_candidate) candidates;
+  int64_t most_cpu_only_ns; // frames without a device beyond this length are left out; 0 for none
   uint64_t read_chunk_count;
   uint32_t busiest; // the index of the realm whose GPU work came last
   lap_live *live;   // if set, it is given every frame
@@ -67,6 +79,13 @@ void lap_realms_free(lap_realms *realms);
 // For the params of Runtime.bindingCalled. Returns the message if it is JSON, for others to look
 // at until the next call.
 lap_json_value lap_realms_receive(lap_realms *realms, const char *session, lap_json_value params);
+// Starts a segment at the place that the message gives. Returns NULL if memory runs out.
+lap_realm *lap_realms_add(lap_realms *realms, const char *session, int64_t context_id,
+                          lap_json_value message);
+// Looks at every event of a page, and records the WebGL errors that the browser logs. The probe
+// cannot ask for them, as that would take them from the program.
+void lap_realms_take_log_entry(lap_realms *realms, const char *session,
+                               const lap_cdp_message *event);
 // Looks at every event of the connection, and records the uncaught exceptions.
 void lap_realms_take_exception(lap_realms *realms, const lap_cdp_message *event);
 // Looks at every event of a session, and takes the agent's sampled profiles.

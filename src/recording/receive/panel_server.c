@@ -1,7 +1,7 @@
 #include "recording/receive/panel_server.h"
 #include "probe/panel/measure.h"
 
-#define NO_REALM_TEXT "\"Nothing on this page is using WebGPU now.\""
+#define NO_REALM_TEXT "\"Nothing on this page is using WebGPU or WebGL now.\""
 
 void lap_panel_server_free(lap_panel_server *server) {
   lap_live_free(&server->live);

@@ -17,7 +17,7 @@ async function bundle(file) {
     bundle: true,
     format: 'esm',
     write: false,
-    external: ['/gpulap.js', '/galaxy.js'],
+    external: ['/gpulap.js', '/webgl.js', '/galaxy.js'],
     logLevel: 'silent',
     alias: { 'react-native': 'react-native-web' },
     jsx: 'automatic',
@@ -26,7 +26,7 @@ async function bundle(file) {
 }
 
 async function contentOf(path) {
-  if (/^\/(gpulap\.|capture-writer\.js|viewer-page\.js)/.test(path))
+  if (/^\/(gpulap\.|webgl\.js|capture-writer\.js|viewer-page\.js)/.test(path))
     return ['text/javascript', await readFile(join(root, 'build/web', path))];
   if (path.startsWith('/galaxy.'))
     return [

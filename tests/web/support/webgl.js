@@ -1,0 +1,54 @@
+// Holds a capture of pages/webgl_engine.js against what the page planted and measured.
+
+/** @type {Record<string, [kind: string, text: RegExp]>} */
+const RIGHT_CAUSES = {
+  compile: ['compile', /boss/],
+  upload: ['upload', /64 MiB to 4096×4096 rgba8unorm/],
+  script: ['script', /findPaths/],
+  gpu: ['gpu', /fog/],
+  readback: ['readback', /canvas/],
+  getError: ['readback', /getError/],
+};
+export const PLAN = Object.keys(RIGHT_CAUSES);
+
+/** @param {string} planted @param {{kind: string, text: string}} cause */
+export function isRight(planted, { kind, text }) {
+  const [rightKind, rightText] = RIGHT_CAUSES[planted] ?? [];
+  return kind === rightKind && !!rightText?.test(text);
+}
+
+/** @param {number[]} values */
+const median = (values) => values.sort((a, b) => a - b)[values.length >> 1] ?? NaN;
+
+/**
+ * For each part, by how many points gpulap's share is above that of the page's own queries.
+ * @param {{gpu: {status: string, commands: {pass?: string, name: string, own_ns: number}[]}}[]} frames
+ * @param {Record<string, number>[]} handWritten the milliseconds of each part, by frame
+ */
+export function shareErrors(frames, handWritten) {
+  const recorded = frames
+    .filter(({ gpu }) => gpu.status === 'complete')
+    .slice(4)
+    .map(({ gpu }) => {
+      /** @type {Record<string, number>} */
+      const times = { scene: 0, fog: 0, grade: 0 };
+      for (const { name, pass = name, own_ns } of gpu.commands) {
+        const part = pass in times ? pass : 'scene';
+        times[part] = (times[part] ?? 0) + own_ns;
+      }
+      return times;
+    });
+  /** @param {Record<string, number>[]} list @param {string} part */
+  const shareOf = (list, part) =>
+    median(
+      list.map(
+        (times) => (100 * (times[part] ?? 0)) / Object.values(times).reduce((a, b) => a + b),
+      ),
+    );
+  return Object.fromEntries(
+    ['scene', 'fog', 'grade'].map((part) => [
+      part,
+      shareOf(recorded, part) - shareOf(handWritten, part),
+    ]),
+  );
+}
