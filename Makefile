@@ -60,8 +60,8 @@ test-native: build
 	@scripts/setup.sh test
 	@$(CONFIGURE_RELEASE)
 	@cmake --build build --target native_programs npm_package
-	@$(CONFIGURE_ASAN) && cmake --build build-asan --target webgpu_guests
-	@$(CONFIGURE_TSAN) && cmake --build build-tsan --target webgpu_guests
+	@$(CONFIGURE_ASAN) && cmake --build build-asan --target gpu_guests
+	@$(CONFIGURE_TSAN) && cmake --build build-tsan --target gpu_guests
 	$(VITEST) tests/native/ tests/promises/ tests/abuse/
 
 # Not part of `test`, as it fetches Godot.

@@ -18,6 +18,9 @@ install(TARGETS gpulap lap_sdk lap_sdk_shared gpulap_trace EXPORT gpulap
 install(DIRECTORY include/gpulap DESTINATION include)
 if(TARGET gpulap_webgpu)
   install(TARGETS gpulap_webgpu DESTINATION ${private_dir})
+  # The Vulkan loader does not look here, so the layer is inactive unless the command names it.
+  install(TARGETS gpulap_vulkan DESTINATION ${private_dir}/vulkan)
+  install(FILES probes/vulkan/gpulap_layer.json DESTINATION ${private_dir}/vulkan)
 endif()
 install(DIRECTORY ${godot_addon} DESTINATION share/gpulap/godot/addons)
 

@@ -11,7 +11,7 @@ function(lap_native_program name source)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY programs)
 endfunction()
 add_custom_target(native_programs) # all that the tests need
-add_custom_target(webgpu_guests) # what they also need under the sanitizers
+add_custom_target(gpu_guests) # what they also need under the sanitizers
 
 lap_native_program(sdk_player tests/native/programs/sdk_player.c lap_sdk)
 add_dependencies(native_programs sdk_player)
@@ -48,8 +48,35 @@ if(TARGET gpulap_webgpu AND EXISTS ${wgpu_dir}/include/webgpu.h)
   target_include_directories(abi_check PRIVATE src)
   lap_native_program(webgpu_passes bench/webgpu/passes.c lap_wgpu_helpers)
   lap_native_program(compare_scene bench/compare/scene.c lap_wgpu_helpers)
-  add_dependencies(webgpu_guests gpulap_webgpu webgpu_guest webgpu_example)
-  add_dependencies(native_programs webgpu_guests webgpu_passes abi_check gpu_chart)
+  add_dependencies(gpu_guests gpulap_webgpu webgpu_guest webgpu_example)
+  add_dependencies(native_programs gpu_guests webgpu_passes abi_check gpu_chart)
+endif()
+
+# The Vulkan programs have their shaders as arrays in headers.
+find_program(LAP_GLSLANG glslangValidator)
+if(TARGET gpulap_vulkan AND LAP_GLSLANG)
+  set(vulkan_dir ${CMAKE_SOURCE_DIR}/tests/native/programs/vulkan)
+  set(shader_headers)
+  foreach(shader churn.comp cover.vert shade.frag rays.rgen)
+    string(REPLACE . _ name ${shader})
+    set(version $<IF:$<STREQUAL:${shader},rays.rgen>,vulkan1.2,vulkan1.0>)
+    add_custom_command(OUTPUT shaders/${name}.h DEPENDS ${vulkan_dir}/${shader} VERBATIM
+      COMMAND ${LAP_GLSLANG} --quiet --target-env ${version} --vn ${name} -o shaders/${name}.h ${vulkan_dir}/${shader})
+    list(APPEND shader_headers shaders/${name}.h)
+  endforeach()
+  add_custom_target(vulkan_shaders DEPENDS ${shader_headers})
+  add_library(lap_vulkan_helpers STATIC EXCLUDE_FROM_ALL ${vulkan_dir}/helpers.c ${vulkan_dir}/pipelines.c)
+  add_dependencies(lap_vulkan_helpers vulkan_shaders)
+  target_include_directories(lap_vulkan_helpers PUBLIC ${vulkan_dir})
+  target_include_directories(lap_vulkan_helpers SYSTEM PRIVATE ${CMAKE_BINARY_DIR}/shaders)
+  target_link_libraries(lap_vulkan_helpers PUBLIC vulkan Threads::Threads)
+
+  lap_native_program(vulkan_guest ${vulkan_dir}/guest.c lap_vulkan_helpers lap_sdk)
+  lap_native_program(vulkan_passes bench/vulkan/passes.c lap_vulkan_helpers)
+  add_library(odd_queues MODULE EXCLUDE_FROM_ALL tests/drivers/odd_queues.c)
+  set_target_properties(odd_queues PROPERTIES LIBRARY_OUTPUT_DIRECTORY programs)
+  add_dependencies(gpu_guests gpulap_vulkan vulkan_guest)
+  add_dependencies(native_programs gpu_guests vulkan_passes odd_queues)
 endif()
 
 add_library(fake_nvml SHARED tests/drivers/fake_nvml.c)

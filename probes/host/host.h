@@ -68,6 +68,8 @@ static inline lap_string_id lap_probe_name(lap_str text) {
 
 // Whether a command records this process. Needs no lock.
 bool lap_probe_is_wanted(void);
+// Sends what waits. The first call makes the ring, which tells the command of the probe.
+void lap_probe_flush(void);
 void lap_probe_send(lap_probe_record_kind kind, lap_str payload);
 // Starts a message for recording/receive/receiver.h in `text`, which lap_probe_send_message sends
 // and frees.
@@ -105,6 +107,12 @@ void lap_probe_stop(int64_t now_ns);
 void lap_probe_pass_boundary(uintptr_t surface, uint32_t wanted, int64_t now_ns);
 // After any call that may have opened or closed a frame.
 void lap_probe_follow_frames(int64_t now_ns);
+
+// ---- costly_calls.c ----
+
+// A compile, an allocation or an upload.
+void lap_probe_note_call(lap_cause_kind kind, lap_string_id name, double bytes, int64_t start_ns,
+                         int64_t end_ns);
 
 // ---- process.c ----
 

@@ -35,13 +35,16 @@ static void start_forked_child(void) {
   lap_api_forget();
 }
 
-bool lap_probe_start(void) {
-  if (lap_probe.recorder) return true;
+static bool create_recorder(void) {
   if (lap_probe.has_left || !(lap_probe.recorder = lap_recorder_create())) return false;
-  lap_recorder_set_detail(lap_probe.recorder, (lap_detail)LAP_MIN(lap_probe.sender.settings->detail,
-                                                                  LAP_DETAIL_COUNT - 1));
+  lap_recorder_set_detail(lap_probe.recorder, (lap_detail)LAP_MIN(lap_probe.sender.settings->detail, LAP_DETAIL_COUNT - 1));
   pthread_atfork(NULL, NULL, start_forked_child);
-  // Handlers run in reverse, so this comes before those that the GPU's driver has registered.
+  return true;
+}
+
+bool lap_probe_start(void) {
+  if (!lap_probe.recorder && !create_recorder()) return false;
+  // Handlers run in reverse, so this comes before those that this device's driver has registered.
   atexit(collect_at_exit);
   return true;
 }

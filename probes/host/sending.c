@@ -7,14 +7,16 @@
 #define SYNC_INTERVAL_NS LAP_SECOND_NS
 
 bool lap_probe_is_wanted(void) {
+  static atomic_bool is_wanted;
+  if (is_wanted) return true;
   lap_error error = {0};
   lap_probe_lock();
-  const bool is_wanted = lap_probe.sender.settings || lap_sender_find(&lap_probe.sender, &error);
+  is_wanted = lap_probe.sender.settings || lap_sender_find(&lap_probe.sender, &error);
   lap_probe_unlock();
   return is_wanted;
 }
 
-static void flush(void) {
+void lap_probe_flush(void) {
   lap_error error = {0};
   if ((lap_probe.sender.ring || lap_sender_connect(&lap_probe.sender, lap_api_ring_kind, &error)) &&
       lap_sender_flush(&lap_probe.sender, &lap_probe.records))
@@ -28,7 +30,7 @@ void lap_probe_send(lap_probe_record_kind kind, lap_str payload) {
   if (lap_probe.has_left || !payload.size) return;
   const bool is_added =
       lap_spool_add(&lap_probe.records, (uint8_t)kind, payload.data, payload.size);
-  flush();
+  lap_probe_flush();
   // Packed frames build on each other, so none can follow a lost one.
   lap_probe.has_left |= !is_added && kind == LAP_PROBE_CHUNK;
 }
@@ -145,7 +147,7 @@ void lap_probe_send_finished(int64_t now_ns, bool is_last) {
   send_chunk();
   send_graph(lap_graph_take(recorder));
   send_measurement(now_ns, is_last);
-  if (!lap_probe.has_left) flush();
+  if (!lap_probe.has_left) lap_probe_flush();
 }
 
 void lap_probe_leave(void) {

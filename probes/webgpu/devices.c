@@ -43,6 +43,16 @@ static void release_own_handles(lap_probed_device *device) {
   device->queue = device->adapter = NULL;
 }
 
+static double period_ns_of(wg_handle queue) {
+  if (wgpu.QueueGetTimestampPeriod) return wgpu.QueueGetTimestampPeriod(queue);
+  if (lap_webgpu.vulkan_period_ns > 0) return lap_webgpu.vulkan_period_ns;
+  lap_probe_notice("unscaled_times",
+                   "This version of wgpu-native does not tell how long a tick of the GPU's clock "
+                   "is, and the Vulkan layer saw no device. A tick is taken for a nanosecond, and "
+                   "on some GPUs it is longer.");
+  return 1;
+}
+
 static void add_device(wg_handle handle, const device_request *request) {
   if (!lap_probe_start() || !LAP_RESERVE(lap_webgpu.devices, lap_webgpu.devices.count + 1)) return;
   lap_probed_device *device =
@@ -52,8 +62,7 @@ static void add_device(wg_handle handle, const device_request *request) {
   device->hides_timestamps = request->adds_timestamps;
   device->queue = wgpu.DeviceGetQueue(handle);
   wgpu.AdapterAddRef(device->adapter = request->adapter);
-  device->id = lap_device_add(lap_probe.recorder, has_timestamps,
-                              wgpu.QueueGetTimestampPeriod(device->queue));
+  device->id = lap_device_add(lap_probe.recorder, has_timestamps, period_ns_of(device->queue));
   device->used_ns = lap_monotonic_ns();
   if (!device->id) {
     release_own_handles(device);

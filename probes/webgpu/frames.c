@@ -50,7 +50,16 @@ uint32_t lap_hook_SurfacePresent(wg_handle surface) {
   return status;
 }
 
+// ---- Links to the SDK and the Vulkan layer ----
+
+// They are real symbols, since a plug-in that is loaded with RTLD_DEEPBIND, as in Godot, does not
+// call the probe's dlsym.
+#define EXPORTED __attribute__((visibility("default")))
+
+static const lap_probe_link *_Atomic layer; // once it has taken this probe's place
+
 static bool mark_frame(void) {
+  if (layer) return layer->mark();
   lap_probe_lock();
   const bool leads = lap_probe.recorder && !lap_probe.has_left;
   if (lap_probe.recorder)
@@ -63,9 +72,25 @@ static bool mark_frame(void) {
 
 static void attach_sdk(lap_cut_function cut) {
   lap_cut_sdk_frame = cut;
+  if (layer) layer->attach(cut);
 }
 
-const lap_probe_link lap_link_to_probe = {attach_sdk, mark_frame};
+EXPORTED const lap_probe_link gpulap_probe_link_1 = {attach_sdk, mark_frame};
+
+static void note_period(double period_ns) {
+  lap_webgpu.vulkan_period_ns = period_ns;
+}
+
+static bool hand_over(const lap_probe_link *to) {
+  if (!lap_routing_give_way()) return false;
+  layer = to;
+  if (lap_cut_sdk_frame) to->attach(lap_cut_sdk_frame);
+  return true;
+}
+
+EXPORTED const lap_layer_link gpulap_layer_link_1 = {note_period, hand_over};
+
+// ---- The process ----
 
 void lap_api_finish(void) {
   lap_probe_stop(lap_monotonic_ns());

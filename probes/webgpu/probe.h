@@ -58,10 +58,10 @@ typedef struct {
   _Atomic uint32_t watched_count;  // passes whose bindings are followed
   atomic_bool is_listening;        // to uses, for a frame capture
   atomic_bool has_timed_copies;    // at any time so far
+  _Atomic double vulkan_period_ns; // of the latest device that the Vulkan layer saw, or 0
 } lap_webgpu_state;
 
 extern lap_webgpu_state lap_webgpu;
-extern const lap_probe_link lap_link_to_probe;
 
 // For a count that changes only under the lock.
 static inline void lap_probe_count(_Atomic uint32_t *count, int change) {
@@ -130,9 +130,6 @@ lap_string_id lap_pipeline_title(const lap_probed_pipeline *pipeline);
 // Takes NULL, and may be called again.
 void lap_resource_end_life(lap_probed_resource *resource);
 lap_string_id lap_probe_resource_name(const lap_probed_resource *resource);
-// A compile, an allocation or an upload.
-void lap_probe_note_call(lap_cause_kind kind, lap_string_id name, double bytes, int64_t start_ns,
-                         int64_t end_ns);
 // Call it before a pass begins on the encoder, and before it finishes. Needs no lock.
 void lap_copies_end(wg_handle encoder);
 

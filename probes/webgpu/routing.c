@@ -79,6 +79,7 @@ static _Atomic lookup_function real_dlsym;
 static pthread_mutex_t routing_mutex = PTHREAD_MUTEX_INITIALIZER;
 static bool is_routed;
 static bool is_hooked;
+static bool has_given_way;
 
 static void *real_of(const function_entry *entry) {
   void *real;
@@ -88,21 +89,29 @@ static void *real_of(const function_entry *entry) {
 
 static bool is_known_interface(const char *path) {
   const uint32_t version = wgpu.GetVersion ? wgpu.GetVersion() : 0;
-  bool is_known = version >> 24 == WG_MAJOR_VERSION;
-  for (size_t i = 0; i < LAP_COUNT_OF(FUNCTIONS); i++) is_known &= real_of(&FUNCTIONS[i]) != NULL;
-  if (is_known) return true;
+  const bool is_known = version >> 24 == WG_MAJOR_VERSION;
+  const char *missing = NULL;
+  for (size_t i = 0; i < LAP_COUNT_OF(FUNCTIONS); i++)
+    if (!real_of(&FUNCTIONS[i]) && !wg_is_optional(FUNCTIONS[i].name)) missing = FUNCTIONS[i].name;
+  if (is_known && !missing) return true;
   lap_text text = {0};
   if (wgpu.GetVersion)
     lap_text_printf(&text, "%s is wgpu-native %u.%u.%u", path, version >> 24, version >> 16 & 255,
                     version >> 8 & 255);
   else
     lap_text_printf(&text, "%s is not wgpu-native", path);
-  lap_text_printf(&text,
-                  ", and the probe knows only the interface of wgpu-native %d. Calls pass through "
-                  "untouched, and no GPU time is recorded.",
-                  WG_MAJOR_VERSION);
+  if (is_known)
+    lap_text_printf(&text, " without %s, which the WebGPU probe needs", missing);
+  else
+    lap_text_printf(&text, ", and the WebGPU probe knows only the interface of wgpu-native %d",
+                    WG_MAJOR_VERSION);
+  lap_text_printf(&text, ". Calls pass through untouched, and %s.",
+                  lap_probe.sender.settings->probe == LAP_PROBE_WEBGPU
+                      ? "no GPU time is recorded"
+                      : "the Vulkan layer records what reaches Vulkan");
   lap_probe_lock();
   lap_probe_notice("unknown_webgpu", lap_text_c_string(&text));
+  lap_probe_leave();
   lap_probe_unlock();
   lap_text_free(&text);
   return false;
@@ -125,7 +134,9 @@ static bool route_to(void *handle) {
   if (!is_routed) {
     for (size_t i = 0; i < LAP_COUNT_OF(FUNCTIONS); i++)
       memcpy(FUNCTIONS[i].real, &found[i], sizeof found[i]);
-    is_hooked = lap_probe_is_wanted() && is_known_interface(place.dli_fname);
+    is_hooked = !has_given_way && lap_probe_is_wanted() &&
+                lap_probe.sender.settings->probe != LAP_PROBE_VULKAN &&
+                is_known_interface(place.dli_fname);
     for (size_t i = 0; i < LAP_COUNT_OF(FUNCTIONS); i++)
       if (FUNCTIONS[i].route)
         *FUNCTIONS[i].route = is_hooked ? FUNCTIONS[i].hook : (procedure)found[i];
@@ -147,7 +158,7 @@ BEFORE_SANITIZERS static lookup_function find_real_dlsym(void) {
   return real_dlsym;
 }
 
-__attribute__((used)) void lap_route_linked_library(void) {
+static bool route_to_loaded_library(void) {
   find_real_dlsym();
   bool is_found = route_to(RTLD_NEXT);
   // A plug-in that is linked to the library keeps it out of the global scope.
@@ -160,7 +171,21 @@ __attribute__((used)) void lap_route_linked_library(void) {
   }
   lap_text_free(&paths);
   dlerror();
-  if (!is_found) abort(); // without the probe, the loader would have refused the call
+  return is_found;
+}
+
+__attribute__((used)) void lap_route_linked_library(void) {
+  if (!route_to_loaded_library())
+    abort(); // without the probe, the loader would have refused the call
+}
+
+// The library may make a Vulkan device before the program has called anything that is intercepted.
+bool lap_routing_give_way(void) {
+  route_to_loaded_library();
+  pthread_mutex_lock(&routing_mutex);
+  const bool gives_way = has_given_way = !is_hooked;
+  pthread_mutex_unlock(&routing_mutex);
+  return gives_way;
 }
 
 static void *look_up_webgpu(void *handle, const char *name) {
@@ -179,11 +204,6 @@ static void *look_up_webgpu(void *handle, const char *name) {
   return has_library && is_hooked && found == real_of(entry) ? (void *)entry->jump : found;
 }
 
-static void *look_up_link(void *handle, const char *name) {
-  (void)handle, (void)name;
-  return (void *)&lap_link_to_probe;
-}
-
 BEFORE_SANITIZERS static bool is_same_text(const char *a, const char *b) {
   while (*a && *a == *b) a++, b++;
   return *a == *b;
@@ -195,5 +215,5 @@ __attribute__((used)) BEFORE_SANITIZERS lookup_function lap_choose_lookup(void *
   if (!name || handle == RTLD_NEXT) return real;
   for (size_t i = 0; *name == 'w' && i < LAP_COUNT_OF(FUNCTIONS) && FUNCTIONS[i].route; i++)
     if (is_same_text(name, FUNCTIONS[i].name)) return look_up_webgpu;
-  return is_same_text(name, LAP_PROBE_LINK_NAME) ? look_up_link : real;
+  return real;
 }

@@ -11,4 +11,8 @@ extern wg_functions wgpu;
 #define WG_DECLARE_HOOK(name, result, ...) result lap_hook_##name(__VA_ARGS__);
 WG_INTERCEPTED(WG_DECLARE_HOOK)
 
+// Returns false if the program has a library that the probe knows. Otherwise the probe leaves alone
+// any that comes later, as the Vulkan layer records its work.
+bool lap_routing_give_way(void);
+
 #endif

@@ -4,6 +4,8 @@ const char *const lap_cause_kind_names[] = {"compile", "upload",     "allocation
                                             "copy",    "script",     "gc",         "layout",
                                             "gpu",     "unexplained"};
 const char *const lap_cause_site_names[] = {"callback", "task", "queue", "pass"};
+const char *const lap_wait_names[] = {"", "acquire", "present"};
+const char *const lap_memory_kind_names[] = {"buffer", "texture", "heap"};
 const char *const lap_count_names[] = {"draws",
                                        "triangles",
                                        "indirect_draws",

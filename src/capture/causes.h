@@ -64,18 +64,45 @@ typedef enum {
   LAP_COUNT_KINDS
 } lap_count_kind;
 
-// The live buffers or textures that have one label, apart from its numbers.
+// What a native program waited for. A frame's total of each is a note of the kind `gpu`.
+typedef enum {
+  LAP_WAIT_GPU,
+  LAP_WAIT_ACQUIRE,
+  LAP_WAIT_PRESENT,
+  LAP_WAIT_KIND_COUNT
+} lap_wait_kind;
+// The name of a note of the kind `script`: the CPU time of the thread that presents.
+#define LAP_RUNNING_NOTE "presenting thread"
+
+typedef enum {
+  LAP_MEMORY_BUFFER,
+  LAP_MEMORY_TEXTURE,
+  LAP_MEMORY_HEAP,
+  LAP_MEMORY_KIND_COUNT
+} lap_memory_kind;
+
+// The live buffers or textures that have one label, apart from its numbers; or a heap's
+// allocations.
 typedef struct {
   lap_string_id label; // 0 for those that have none
   bool is_texture;
+  bool is_heap;
   uint32_t count;
   double bytes; // an estimate
 } lap_resource_group;
 typedef LAP_ARRAY(lap_resource_group) lap_resource_groups;
 
+static inline lap_memory_kind lap_memory_kind_of(const lap_resource_group *group) {
+  return group->is_heap      ? LAP_MEMORY_HEAP
+         : group->is_texture ? LAP_MEMORY_TEXTURE
+                             : LAP_MEMORY_BUFFER;
+}
+
 // The names that files use for the enums above.
 extern const char *const lap_cause_kind_names[LAP_CAUSE_KIND_COUNT];
 extern const char *const lap_cause_site_names[LAP_CAUSE_SITE_COUNT];
+extern const char *const lap_wait_names[LAP_WAIT_KIND_COUNT]; // of the notes; the first has none
+extern const char *const lap_memory_kind_names[LAP_MEMORY_KIND_COUNT];
 extern const char *const lap_count_names[LAP_COUNT_KINDS];
 
 // Such as "64 MiB".

@@ -100,6 +100,8 @@ static int record(lap_recording_settings *settings, const lap_program_settings *
         arguments->operands.items[1]);
   if (settings->interval_ns)
     return lap_print_error("--interval is for Node and Deno. Samples of a page come with --trace");
+  if (program->probe)
+    return lap_print_error("--probe is for a command: gpulap record -- COMMAND...");
   if (program->starts_paused || program->keeps_starts)
     return lap_print_error(
         "--paused and --timeline are for a command: gpulap record -- COMMAND...");
@@ -139,6 +141,8 @@ int lap_record_command(char **words) {
        "Record a command only after SIGUSR1, which opens and closes segments"},
       {"--timeline", NULL, LAP_OPTION_FLAG, &program.keeps_starts,
        "Keep the start time of each CPU scope of a command"},
+      {"--probe", "auto|webgpu|vulkan", LAP_OPTION_CHOICE, &program.probe,
+       "Record a command's GPU work only at this API (auto)"},
   };
   const lap_syntax syntax = {
       "record",

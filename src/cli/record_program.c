@@ -82,6 +82,7 @@ int lap_record_program_command(const lap_recording_settings *settings,
                                        .budget_ns = settings->budget_ns,
                                        .agent_script = lap_embedded_agent(),
                                        .interval_ns = lap_interval_ns_of(settings),
+                                       .probe = (lap_probe_choice)program->probe,
                                        .keeps_starts = program->keeps_starts,
                                        .starts_paused = program->starts_paused,
                                        .on_switch = tell_of_switch};

@@ -5,6 +5,7 @@
 #include "cli/recording.h"
 
 typedef struct {
+  int probe; // a lap_probe_choice
   bool starts_paused;
   bool keeps_starts;
 } lap_program_settings;

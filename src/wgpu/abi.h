@@ -4,8 +4,10 @@
 #ifndef LAP_WGPU_ABI_H
 #define LAP_WGPU_ABI_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 enum { WG_MAJOR_VERSION = 27 };
 
@@ -387,6 +389,11 @@ typedef struct {
   X(InstanceRequestAdapter, uint64_t, wg_handle, const wg_adapter_options *, wg_callback) \
   X(PipelineLayoutRelease, void, wg_handle)
 // clang-format on
+
+// Whether some releases of this major version lack the function, as 27.0.2 lacks this one.
+static inline bool wg_is_optional(const char *name) {
+  return strcmp(name, "wgpuQueueGetTimestampPeriod") == 0;
+}
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments form a declaration
 #define WG_MEMBER(name, result, ...) result (*name)(__VA_ARGS__);

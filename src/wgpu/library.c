@@ -43,7 +43,7 @@ bool lap_wgpu_load(lap_wgpu *wgpu, const char *path, lap_error *error) {
   for (size_t i = 0; i < LAP_COUNT_OF(FUNCTIONS); i++) {
     void *function = lap_library_find(library, FUNCTIONS[i].name);
     memcpy((char *)wgpu + FUNCTIONS[i].offset, &function, sizeof function);
-    if (!function) missing = FUNCTIONS[i].name;
+    if (!function && !wg_is_optional(FUNCTIONS[i].name)) missing = FUNCTIONS[i].name;
   }
   if (wgpu->GetVersion && wgpu->GetVersion() >> 24 != WG_MAJOR_VERSION)
     return LAP_FAIL(error, "the GPU back end needs wgpu-native %d, and found version %u",

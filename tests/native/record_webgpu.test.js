@@ -44,7 +44,7 @@ describe.runIf(hasCondaPackages)('with lavapipe', () => {
     const exportsOf = async (path) =>
       (await run('nm', ['-D', '--defined-only', '-j', path])).stdout.trim().split('\n');
     const real = await exportsOf(join(wgpu, 'lib/libwgpu_native.so'));
-    expect((await exportsOf(probe)).filter((name) => !real.includes(name))).toEqual(['dlsym']);
+    expect((await exportsOf(probe)).filter((name) => !real.includes(name))).toEqual(['dlsym', 'gpulap_layer_link_1', 'gpulap_probe_link_1']);
     expect(
       (await run('readelf', ['-d', probe])).stdout.match(/(?<=Shared library: \[)lib[^\]]+/g),
     ).toEqual(['libc.so.6']);
@@ -313,5 +313,5 @@ test('a library with another interface gets its calls untouched, also from a plu
 });
 
 test('a program with no device is told what to do instead', async () => {
-  expect((await record(['true'])).stderr).toMatch(/Saw no device.*statically.*SDK/);
+  expect((await record(['true'])).stderr).toMatch(/Saw no device.*Zink.*SDK/);
 });

@@ -57,6 +57,42 @@ static double long_frame_share(const lap_summary *summary) {
   return lap_ratio(count, summary->measured.count);
 }
 
+static double display_wait_ns(const lap_wait_summary *waits) {
+  return waits->mean_ns[LAP_WAIT_ACQUIRE] + waits->mean_ns[LAP_WAIT_PRESENT];
+}
+
+static double all_waits_ns(const lap_wait_summary *waits) {
+  return waits->mean_ns[LAP_WAIT_GPU] + display_wait_ns(waits);
+}
+
+// A driver may spin while it waits, and a scope may hold the waits, so those are taken out of both.
+static double time_outside_waits_ns(const lap_summary *summary, double largest_scope_ns) {
+  const double waits_ns = all_waits_ns(&summary->waits);
+  const double running_ns =
+      isnan(summary->waits.running_ns)
+          ? NAN
+          : fmin(summary->waits.running_ns, summary->frames.mean_ns - waits_ns);
+  const double work_ns = fmax(running_ns, largest_scope_ns - waits_ns);
+  return work_ns < 0 ? 0 : work_ns;
+}
+
+// For a frame that neither the CPU's work nor the GPU's explains.
+static void judge_by_waits(lap_summary *summary) {
+  const double frame_ns = summary->frames.mean_ns;
+  if (display_wait_ns(&summary->waits) >= LIMITING_SHARE * frame_ns) {
+    summary->bound = LAP_BOUND_PACED;
+    lap_text_printf(&summary->verdict, "Paced by the display or the window system at %.1f fps",
+                    1e9 / frame_ns);
+  } else if (summary->waits.mean_ns[LAP_WAIT_GPU] >= LIMITING_SHARE * frame_ns) {
+    lap_text_put(&summary->verdict, "Bound by waits for the GPU that the timed passes do not fill");
+  } else if (all_waits_ns(&summary->waits) >= LIMITING_SHARE * frame_ns / 2) {
+    lap_text_put(&summary->verdict, "Bound by no one thing");
+  } else {
+    lap_text_put(&summary->verdict,
+                 "Bound by the program, whose presenting thread sleeps or waits for other threads");
+  }
+}
+
 void lap_judge_bound(lap_summary *summary) {
   lap_text *text = &summary->verdict;
   lap_text_truncate(text, 0);
@@ -68,8 +104,12 @@ void lap_judge_bound(lap_summary *summary) {
   }
   const lap_side_summary *cpu = &summary->sides[LAP_SIDE_CPU];
   // Scopes are inclusive, so with no total the largest one is all that is certain.
-  const bool by_largest_scope = isnan(cpu->mean_total_ns) && cpu->parts.count;
-  const double timed_ns = by_largest_scope ? cpu->parts.items[0].mean_ns : cpu->mean_total_ns;
+  const bool by_waits = summary->waits.is_known;
+  const bool by_largest_scope = isnan(cpu->mean_total_ns) && cpu->parts.count && !by_waits;
+  const double largest_ns = cpu->parts.count ? cpu->parts.items[0].mean_ns : NAN;
+  const double timed_ns = by_waits           ? time_outside_waits_ns(summary, largest_ns)
+                          : by_largest_scope ? largest_ns
+                                             : cpu->mean_total_ns;
   const double gpu_ns = summary->sides[LAP_SIDE_GPU].mean_total_ns;
   // Samples also cover timers and handlers. But a call that waits for the GPU is sampled as busy,
   // so they do not outweigh a GPU that explains the frame.
@@ -88,6 +128,8 @@ void lap_judge_bound(lap_summary *summary) {
   const double refresh_ns = 1e9 / fmax(rate_hz, 60);
   const bool is_steady = frame_ns < NEAR_MEDIAN * (double)summary->frames.p50_ns;
   const bool knows_gpu = !isnan(gpu_ns);
+  const bool hardly_waits = by_waits && all_waits_ns(&summary->waits) < (frame_ns - work_ns) / 2;
+  const bool is_rate_by_chance = hardly_waits && cpu_ns + gpu_ns >= HEADROOM * frame_ns;
 
   if (summary->latency.keeps_growing) {
     summary->bound = LAP_BOUND_GPU;
@@ -97,9 +139,12 @@ void lap_judge_bound(lap_summary *summary) {
     summary->bound = LAP_BOUND_PACED;
     lap_text_printf(text, "Paced by the program at %.1f fps", 1e9 / frame_ns);
   } else if (rate_hz > 0 && is_steady && work_ns < HEADROOM * refresh_ns &&
-             (knows_gpu || rate_hz >= 60)) {
+             (knows_gpu || rate_hz >= 60) && !is_rate_by_chance) {
     summary->bound = LAP_BOUND_PACED;
-    lap_text_printf(text, "Paced by the display at %.0f Hz", rate_hz);
+    if (hardly_waits)
+      lap_text_printf(text, "Paced by the program at %.1f fps", 1e9 / frame_ns);
+    else
+      lap_text_printf(text, "Paced by the display at %.0f Hz", rate_hz);
   } else if (by_largest_scope && gpu_ns >= LIMITING_SHARE * frame_ns && cpu_ns > gpu_ns) {
     // A scope is wall time, so it may be the wait for that very GPU work.
     summary->bound = gpu_ns >= HEADROOM * frame_ns ? LAP_BOUND_GPU : LAP_BOUND_UNKNOWN;
@@ -112,7 +157,10 @@ void lap_judge_bound(lap_summary *summary) {
   } else if (rate_hz >= 60 && !is_steady && long_frame_share(summary) <= MOST_LONG_SHARE) {
     summary->bound = LAP_BOUND_PACED;
     lap_text_printf(
-        text, "Paced by the display at %.0f Hz, between long frames that raise the mean", rate_hz);
+        text, "Paced by the %s at %.0f Hz, between long frames that raise the mean",
+        by_waits && all_waits_ns(&summary->waits) < (refresh_ns - work_ns) / 2 ? "program" : "display", rate_hz);
+  } else if (by_waits) {
+    judge_by_waits(summary);
   } else {
     lap_text_put(
         text,
@@ -127,9 +175,17 @@ void lap_judge_bound(lap_summary *summary) {
   lap_text_put(text, " and ");
   put_evidence(text,
                by_samples         ? "CPU time by samples"
+               : by_waits         ? "CPU time outside waits"
                : by_largest_scope ? "the largest CPU scope"
                : wait_ns > 0      ? "CPU time without waits for the GPU"
                                   : "CPU time",
                cpu_ns, frame_ns);
   lap_text_put_char(text, '.');
+  if (by_waits)
+    lap_text_printf(text,
+                    " The program waits %.2f ms for the GPU, %.2f ms to acquire an image and %.2f "
+                    "ms to present it.",
+                    summary->waits.mean_ns[LAP_WAIT_GPU] / 1e6,
+                    summary->waits.mean_ns[LAP_WAIT_ACQUIRE] / 1e6,
+                    summary->waits.mean_ns[LAP_WAIT_PRESENT] / 1e6);
 }

@@ -130,6 +130,20 @@ static void add_callback(search *work) {
   add(work, script);
 }
 
+// Where no scope explains it, the thread's CPU time shows that the program itself was busy.
+static void add_running(search *work) {
+  const lap_cause *note =
+      lap_frame_note(work->table, work->frame, LAP_CAUSE_SCRIPT, LAP_RUNNING_NOTE);
+  if (!note) return;
+  lap_cause script = *note;
+  script.site = LAP_IN_CALLBACK;
+  script.duration_ns -= work->explained_ns[LAP_IN_CALLBACK] +
+                        (work->stands_out ? lap_usual_evidence_ns(work->usual, note) : 0);
+  for (const lap_cause *known = work->found; known < work->found + work->count; known++)
+    if (known->kind == LAP_CAUSE_SCRIPT) script.duration_ns -= known->duration_ns;
+  if (script.duration_ns > 0) add(work, script);
+}
+
 // Sums the frame's notes of one kind on its passes. With a `name`, only the notes that have it.
 static lap_cause notes_of(const search *work, lap_cause_kind kind, lap_string_id name) {
   lap_cause sum = {kind, LAP_IN_PASS, .name = name};
@@ -230,6 +244,7 @@ void lap_find_causes(const lap_usual_times *usual, lap_worst_frame *worst) {
   add_evidence(&work);
   add_task(&work);
   add_callback(&work);
+  add_running(&work);
   add_passes(&work);
   if (summary->table->lacks_gpu_starts) shorten_waits(&work);
   qsort(work.found, work.count, sizeof *work.found, by_certainty);

@@ -12,7 +12,8 @@ static const lap_resource_group *find_group(const lap_frame_table *table,
                                             const lap_resource_group *wanted) {
   for (uint32_t i = 0; i < reading->resources.count; i++) {
     const lap_resource_group *group = &table->resources.items[reading->resources.first + i];
-    if (group->label == wanted->label && group->is_texture == wanted->is_texture) return group;
+    if (group->label == wanted->label && lap_memory_kind_of(group) == lap_memory_kind_of(wanted))
+      return group;
   }
   return NULL;
 }
@@ -104,7 +105,12 @@ bool lap_summarize_memory(lap_summary *summary) {
 
 void lap_put_resource_group(lap_text *out, const lap_frame_table *table,
                             const lap_resource_group *group) {
+  if (group->is_heap) {
+    lap_text_printf(out, "%u allocation%s from %s", group->count, group->count == 1 ? "" : "s",
+                    lap_frame_table_name(table, group->label).data);
+    return;
+  }
   lap_text_printf(out, "%u %s%s%s", group->count, group->label ? "" : "unlabelled ",
-                  group->is_texture ? "texture" : "buffer", group->count == 1 ? "" : "s");
+                  lap_memory_kind_names[lap_memory_kind_of(group)], group->count == 1 ? "" : "s");
   if (group->label) lap_text_printf(out, " \"%s\"", lap_frame_table_name(table, group->label).data);
 }

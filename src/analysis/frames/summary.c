@@ -93,6 +93,7 @@ bool lap_summarize(lap_summary *summary, const lap_frame_table *table,
       !lap_summarize_viewports(summary) || !lap_summarize_memory(summary) ||
       !lap_collect_findings(summary))
     return false;
+  lap_summarize_waits(summary);
   lap_judge_bound(summary);
   lap_collect_warnings(summary);
   lap_summarize_gpu_state(summary);

@@ -112,6 +112,13 @@ typedef struct {
   int64_t early_ns, late_ns; // the medians of that segment's first and last third
 } lap_latency_summary;
 
+// Means of the measured frames. Only the Vulkan layer sees all of a program's waits.
+typedef struct {
+  bool is_known;
+  double mean_ns[LAP_WAIT_KIND_COUNT];
+  double running_ns; // the CPU time of the thread that presents; NAN if unknown
+} lap_wait_summary;
+
 // It borrows from the table.
 typedef struct {
   const lap_frame_table *table;
@@ -138,8 +145,9 @@ typedef struct {
   lap_activity activity;
   lap_gpu_state_summary gpu_state;
   lap_latency_summary latency;
+  lap_wait_summary waits;
   lap_bound bound;
-  lap_text verdict; // one sentence, with the evidence
+  lap_text verdict; // a sentence with the evidence, and one on the waits if those are known
   lap_warnings warnings;
 } lap_summary;
 
@@ -203,6 +211,11 @@ lap_count_kind lap_count_kind_of(const lap_summary *summary, const lap_counter_s
 // NAN if the frame has no such counter.
 double lap_frame_counter(const lap_frame_table *table, const lap_table_frame *frame,
                          lap_string_id name);
+// The frame's note of that kind and name, which claims no time; or NULL.
+const lap_cause *lap_frame_note(const lap_frame_table *table, const lap_table_frame *frame,
+                                lap_cause_kind kind, const char *name);
+// How long the frame was blocked in acquire and present.
+int64_t lap_frame_display_wait_ns(const lap_frame_table *table, const lap_table_frame *frame);
 // Such as: 240 buffers "particles".
 void lap_put_resource_group(lap_text *out, const lap_frame_table *table,
                             const lap_resource_group *group);
@@ -226,6 +239,7 @@ bool lap_group_hitches(lap_summary *summary);
 bool lap_summarize_memory(lap_summary *summary);
 bool lap_collect_findings(lap_summary *summary);
 void lap_summarize_gpu_state(lap_summary *summary);
+void lap_summarize_waits(lap_summary *summary);
 void lap_judge_bound(lap_summary *summary);
 void lap_collect_warnings(lap_summary *summary);
 

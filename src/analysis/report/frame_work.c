@@ -73,6 +73,11 @@ static void put_counts(lap_text *out, const lap_summary *summary, const lap_repo
   put_section(out, "In the mean frame", &words, style);
 }
 
+// Allocations have exact sizes.
+static bool is_of_heaps(const lap_memory_summary *memory) {
+  return memory->resources.count && memory->resources.items[0].is_heap;
+}
+
 static void put_memory(lap_text *out, const lap_summary *summary, const lap_report_style *style) {
   const lap_memory_summary *memory = &summary->memory;
   if (!(memory->peak_bytes > 0)) return;
@@ -92,7 +97,7 @@ static void put_memory(lap_text *out, const lap_summary *summary, const lap_repo
     lap_text_put(&words, " in ");
     lap_put_resource_group(&words, summary->table, group);
   }
-  put_section(out, "GPU memory, estimated", &words, style);
+  put_section(out, is_of_heaps(memory) ? "GPU memory" : "GPU memory, estimated", &words, style);
 }
 
 void lap_report_frame_work(lap_text *out, const lap_summary *summary,
@@ -118,14 +123,14 @@ static void put_memory_json(lap_json_writer *json, const lap_summary *summary) {
     return;
   }
   lap_json_open_object(json, "gpu_memory");
-  lap_json_put_bool(json, "estimate", true);
+  lap_json_put_bool(json, "estimate", !is_of_heaps(memory));
   lap_json_put_double(json, "peak_bytes", memory->peak_bytes, 0);
   lap_json_put_double(json, "last_bytes", memory->last_bytes, 0);
   lap_json_put_double(json, "growth_bytes_per_second", memory->bytes_per_second, 0);
   lap_json_open_array(json, "resources");
   LAP_EACH (const lap_resource_group, group, memory->resources) {
     lap_json_open_object(json, NULL);
-    lap_json_put_string(json, "kind", group->is_texture ? "texture" : "buffer");
+    lap_json_put_string(json, "kind", lap_memory_kind_names[lap_memory_kind_of(group)]);
     lap_json_put_str(json, "label", lap_frame_table_name(summary->table, group->label));
     lap_json_put_int(json, "count", group->count);
     lap_json_put_double(json, "bytes", group->bytes, 0);
@@ -135,7 +140,21 @@ static void put_memory_json(lap_json_writer *json, const lap_summary *summary) {
   lap_json_close_object(json);
 }
 
+static void put_waits_json(lap_json_writer *json, const lap_wait_summary *waits) {
+  if (!waits->is_known) {
+    lap_json_put_null(json, "waits");
+    return;
+  }
+  lap_json_open_object(json, "waits");
+  lap_json_put_double(json, "gpu_ms", waits->mean_ns[LAP_WAIT_GPU] / 1e6, 6);
+  lap_json_put_double(json, "acquire_ms", waits->mean_ns[LAP_WAIT_ACQUIRE] / 1e6, 6);
+  lap_json_put_double(json, "present_ms", waits->mean_ns[LAP_WAIT_PRESENT] / 1e6, 6);
+  lap_json_put_double(json, "running_ms", waits->running_ns / 1e6, 6);
+  lap_json_close_object(json);
+}
+
 void lap_report_frame_work_json(lap_json_writer *json, const lap_summary *summary) {
+  put_waits_json(json, &summary->waits);
   put_memory_json(json, summary);
   lap_json_open_array(json, "findings");
   LAP_EACH (const lap_finding, finding, summary->findings) {

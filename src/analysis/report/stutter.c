@@ -19,6 +19,9 @@ void lap_report_cause(lap_text *out, const lap_frame_table *table, const lap_cau
     lap_text_put(out, "other work in the browser's GPU process");
   else if (cause->kind == LAP_CAUSE_UNEXPLAINED && cause->site == LAP_IN_QUEUE)
     lap_text_put(out, "unexplained: the GPU was late to start on it");
+  else if (cause->kind == LAP_CAUSE_SCRIPT &&
+           lap_str_is(lap_frame_table_name(table, cause->name), LAP_RUNNING_NOTE))
+    lap_text_put(out, "CPU work on the " LAP_RUNNING_NOTE);
   else if (lap_frame_table_is_of_log(table) && cause->name)
     lap_text_printf(out, "%s %s", cause->kind == LAP_CAUSE_GPU ? "GPU" : "CPU",
                     lap_frame_table_name(table, cause->name).data);
@@ -35,6 +38,9 @@ const char *lap_report_next_step(const lap_summary *summary, const lap_worst_fra
     return "This file holds no evidence of causes. Record the program with gpulap record.";
   if (table->side_file_count)
     return "Look at that frame in gpulap view, to see what each thread did.";
+  if (lap_frame_display_wait_ns(table, frame) > frame->frame_ns / 2)
+    return "The program was blocked in acquire or present, so look at the window system and the "
+           "driver.";
   if (!context.size || lap_str_is(context, "process"))
     return "Put scopes around more of the program's code, with the SDK.";
   return "Close other busy programs, and record again with --trace to see the browser's own work.";

@@ -176,7 +176,7 @@ static char *put_evidence(char *out, const lap_frame *frame) {
   }
   out = put_u32(out, frame->resources.count);
   LAP_EACH (const lap_resource_group, group, frame->resources) {
-    out = put_u32(put_u32(put_u32(out, group->label), group->is_texture), group->count);
+    out = put_u32(put_u32(put_u32(out, group->label), lap_memory_kind_of(group)), group->count);
     out = put_amount(out, group->bytes);
   }
   return out;

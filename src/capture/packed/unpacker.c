@@ -189,7 +189,9 @@ static void read_evidence(reader *in, lap_frame *frame) {
   }
   for (uint32_t left = read_below(in, MOST_ITEMS); left && !in->damaged; left--) {
     lap_resource_group group = {.label = read_u32(in)};
-    group.is_texture = read_below(in, 2);
+    const lap_memory_kind kind = read_below(in, LAP_MEMORY_KIND_COUNT);
+    group.is_texture = kind == LAP_MEMORY_TEXTURE;
+    group.is_heap = kind == LAP_MEMORY_HEAP;
     group.count = read_u32(in);
     group.bytes = read_amount(in);
     in->damaged |= !LAP_APPEND(frame->resources, group);

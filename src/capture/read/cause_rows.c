@@ -42,6 +42,7 @@ void lap_decode_memory(lap_decoder *decoder, lap_json_value row) {
     LAP_DECODER_KEEP(decoder, frame->resources,
                      (lap_resource_group){lap_decode_name_at(decoder, item, "label"),
                                           lap_json_is(lap_json_get(item, "kind"), "texture"),
+                                          lap_json_is(lap_json_get(item, "kind"), "heap"),
                                           lap_decode_count(lap_json_get(item, "count"), 0),
                                           decode_bytes(item)});
 }

@@ -35,7 +35,7 @@ void lap_row_memory(lap_text *out, const lap_frame *frame) {
   lap_json_open_array(&json, "resources");
   LAP_EACH (const lap_resource_group, group, frame->resources) {
     lap_json_open_object(&json, NULL);
-    lap_json_put_string(&json, "kind", group->is_texture ? "texture" : "buffer");
+    lap_json_put_string(&json, "kind", lap_memory_kind_names[lap_memory_kind_of(group)]);
     lap_json_put_str(&json, "label", lap_strings_get(frame->gpu_names, group->label));
     lap_json_put_int(&json, "count", group->count);
     lap_row_put_number(&json, "bytes", group->bytes);

@@ -148,6 +148,7 @@ static const column COLUMNS[] = {
 #undef ROW
 #define ROW lap_resource_group
   ARRAY(resources), VALUE(label, NAME), FLAG(is_texture), COUNT(count), VALUE(bytes, SUM),
+  FLAG(is_heap),
 #undef ROW
   ARRAY(part_triangles), {"triangles", 0, sizeof(double), SUM, 0},
 #define ROW lap_table_draw

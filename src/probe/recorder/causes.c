@@ -85,24 +85,37 @@ void lap_note_cause(lap_recorder *recorder, lap_cause cause, int64_t end_ns) {
   (void)LAP_APPEND(notes->all, note);
 }
 
-// A native program blocks while it waits, so its scopes include that time.
-static void note_blocked(lap_frame *frame, int64_t duration_ns) {
+// Adds to the open frame's note of that kind and name, which claims no time.
+static void add_to_note(lap_recorder *recorder, lap_cause_kind kind, const char *name,
+                        int64_t duration_ns) {
+  if (!recorder->open_frame || !recorder->boundaries.is_paced_natively) return;
+  lap_frame *frame = &recorder->open_frame->frame;
+  const lap_string_id id = *name ? lap_recorder_name(recorder, lap_str_of(name)) : 0;
   LAP_EACH (lap_cause, known, frame->causes) {
-    if (known->kind != LAP_CAUSE_GPU) continue;
+    if (known->kind != kind || known->name != id) continue;
     known->duration_ns += duration_ns;
     return;
   }
-  (void)LAP_APPEND(frame->causes,
-                   (lap_cause){LAP_CAUSE_GPU, LAP_IN_PASS, .start_ns = frame->start_ns,
-                               .duration_ns = duration_ns});
+  (void)LAP_APPEND(frame->causes, (lap_cause){kind, LAP_IN_PASS, id, .start_ns = frame->start_ns,
+                                              .duration_ns = duration_ns});
+}
+
+// A native program blocks while it waits, so its scopes include that time.
+void lap_note_blocked(lap_recorder *recorder, lap_wait_kind kind, int64_t start_ns,
+                      int64_t end_ns) {
+  if (recorder->open_frame) start_ns = LAP_MAX(start_ns, recorder->open_frame->frame.start_ns);
+  add_to_note(recorder, LAP_CAUSE_GPU, lap_wait_names[kind], LAP_MAX(end_ns - start_ns, 0));
+}
+
+void lap_note_running(lap_recorder *recorder, int64_t duration_ns) {
+  add_to_note(recorder, LAP_CAUSE_SCRIPT, LAP_RUNNING_NOTE, duration_ns);
 }
 
 void lap_note_wait(lap_recorder *recorder, lap_string_id name, double bytes, int64_t start_ns,
                    int64_t end_ns) {
   if (recorder->callbacks.are_waiting && !recorder->boundaries.is_paced_natively) return;
   if (recorder->open_frame) recorder->open_frame->frame.counts[LAP_COUNT_GPU_WAITS]++;
-  if (recorder->open_frame && recorder->boundaries.is_paced_natively)
-    note_blocked(&recorder->open_frame->frame, LAP_MAX(end_ns - start_ns, 0));
+  lap_note_blocked(recorder, LAP_WAIT_GPU, start_ns, end_ns);
   lap_note_cause(
       recorder,
       (lap_cause){LAP_CAUSE_READBACK, LAP_IN_QUEUE, name, .start_ns = start_ns, .bytes = bytes},

@@ -35,6 +35,10 @@ lap_cause_site lap_recorder_site(const lap_recorder *recorder);
 // been requested meanwhile, as otherwise it held nothing up.
 void lap_note_wait(lap_recorder *recorder, lap_string_id name, double bytes, int64_t start_ns,
                    int64_t end_ns);
+// A native program was blocked, though not in a way that held its frame loop up.
+void lap_note_blocked(lap_recorder *recorder, lap_wait_kind kind, int64_t start_ns, int64_t end_ns);
+// The CPU time that the thread which presents has had in the open frame.
+void lap_note_running(lap_recorder *recorder, int64_t duration_ns);
 // The host hears of long tasks some time after they end, so long frames wait for that.
 void lap_expect_late_causes(lap_recorder *recorder);
 
@@ -53,6 +57,8 @@ lap_slot lap_copy_begin(lap_recorder *recorder, lap_encoder_id encoder, lap_stri
 lap_string_id lap_resource_name(lap_recorder *recorder, lap_str label, bool is_texture);
 // Returns its group, for lap_resource_remove. These two also work while the recorder is stopped.
 uint32_t lap_resource_add(lap_recorder *recorder, lap_str label, bool is_texture, double bytes);
+// The same for an allocation from a heap, whose name is the group.
+uint32_t lap_heap_add(lap_recorder *recorder, lap_str heap, double bytes);
 void lap_resource_remove(lap_recorder *recorder, uint32_t group, double bytes);
 
 // For a format's name in WebGPU, such as "rgba8unorm".

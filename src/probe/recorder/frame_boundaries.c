@@ -1,8 +1,8 @@
 // Where frames begin and end. A frame lasts until the next one starts: at a tick of frame callbacks
 // that submits work, or else at the first submit of a burst.
+#include "probe/recorder/native_host.h"
 #include "probe/recorder/state.h"
 
-#define BURST_GAP_NS (5 * LAP_MS_NS)
 // A burst that never pauses is cut, so that its times are still delivered.
 #define LONGEST_BURST_NS (2 * LAP_SECOND_NS)
 // A program that renders on demand does not have long frames; it has pauses between frames.
@@ -108,7 +108,7 @@ static void place_in_burst(lap_recorder *recorder) {
   lap_frame_end end = LAP_END_NO_FRAME;
   bool is_piece = false;
   if (open_frame_is(recorder, LAP_FRAME_BURST)) {
-    if (boundaries->burst_ended || now_ns - boundaries->last_submit_ns > BURST_GAP_NS)
+    if (boundaries->burst_ended || now_ns - boundaries->last_submit_ns > LAP_BURST_GAP_NS)
       end = LAP_END_NEXT_FRAME;
     else if (now_ns - recorder->open_frame->frame.start_ns > LONGEST_BURST_NS)
       is_piece = true;

@@ -98,3 +98,8 @@ bool lap_gpu_clock_convert(lap_gpu_clock *clock, lap_command *command) {
   }
   return true;
 }
+
+int64_t lap_gpu_clock_time_ns(const lap_gpu_clock *clock, uint64_t ticks) {
+  const int64_t gap_ns = ticks_to_ns(clock, (int64_t)(ticks - clock->anchor_ticks));
+  return clock->anchor_ns + LAP_MAX(LAP_MIN(gap_ns, MOST_GAP_NS), -MOST_GAP_NS);
+}

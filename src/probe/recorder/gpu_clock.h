@@ -38,5 +38,7 @@ void lap_gpu_clock_begin_frame(lap_gpu_clock *clock, lap_cpu_window window);
 // Converts the command's begin_ns and end_ns from raw ticks, in place. Returns false if the
 // timestamps are impossible.
 bool lap_gpu_clock_convert(lap_gpu_clock *clock, lap_command *command);
+// The time of a raw timestamp, once a command has been converted.
+int64_t lap_gpu_clock_time_ns(const lap_gpu_clock *clock, uint64_t ticks);
 
 #endif

@@ -18,6 +18,8 @@ static const char *const BOILERPLATE[] = {
     "Compute:Shader Id # (?) *", "*-proc",
     // PixiJS
     "PIXI Pipeline (*)", "PIXI Pipeline",
+    // Godot
+    "* (L#) (?)", "* (L#)", "Command Graph", "Command graph", "RID:#", "RID:# View",
     // TypeGPU
     "<unnamed>", "<unnamed> - ?"};
 

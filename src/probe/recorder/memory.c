@@ -23,10 +23,8 @@ static uint32_t key_of(lap_str label, bool is_texture) {
   return key;
 }
 
-uint32_t lap_resource_add(lap_recorder *recorder, lap_str label, bool is_texture, double bytes) {
-  lap_memory *memory = &recorder->memory;
-  label = memory->groups.count < MOST_GROUPS ? lap_label_meaning(label) : LAP_STR("(others)");
-  const uint32_t key = key_of(label, is_texture);
+static uint32_t add_to_group(lap_memory *memory, uint32_t key, lap_str label, lap_memory_kind kind,
+                             double bytes) {
   uint32_t index = 0;
   while (index < memory->groups.count && memory->groups.items[index].key != key) index++;
   memory->bytes += bytes;
@@ -39,9 +37,21 @@ uint32_t lap_resource_add(lap_recorder *recorder, lap_str label, bool is_texture
   else if (!lap_str_equal(label, lap_text_view(&group->label)))
     lap_name_pattern(&group->label, label);
   group->key = key;
-  group->is_texture = is_texture;
+  group->kind = kind;
   group->bytes += bytes;
   return index;
+}
+
+uint32_t lap_resource_add(lap_recorder *recorder, lap_str label, bool is_texture, double bytes) {
+  lap_memory *memory = &recorder->memory;
+  label = memory->groups.count < MOST_GROUPS ? lap_label_meaning(label) : LAP_STR("(others)");
+  return add_to_group(memory, key_of(label, is_texture), label,
+                      is_texture ? LAP_MEMORY_TEXTURE : LAP_MEMORY_BUFFER, bytes);
+}
+
+uint32_t lap_heap_add(lap_recorder *recorder, lap_str heap, double bytes) {
+  return add_to_group(&recorder->memory, (uint32_t)lap_hash_bytes(heap.data, heap.size), heap,
+                      LAP_MEMORY_HEAP, bytes);
 }
 
 void lap_resource_remove(lap_recorder *recorder, uint32_t group, double bytes) {
@@ -77,7 +87,8 @@ void lap_memory_list(lap_recorder *recorder, lap_frame *frame, bool is_last) {
     if (!next ||
         !LAP_APPEND(frame->resources,
                     (lap_resource_group){lap_recorder_name(recorder, lap_text_view(&next->label)),
-                                         next->is_texture, next->count, next->bytes}))
+                                         next->kind == LAP_MEMORY_TEXTURE,
+                                         next->kind == LAP_MEMORY_HEAP, next->count, next->bytes}))
       return;
   }
 }

@@ -7,6 +7,8 @@
 
 #include "probe/recorder/recorder.h"
 
+#define LAP_BURST_GAP_NS (5 * LAP_MS_NS) // a longer wait between two submits ends a burst
+
 // Zeroed is a program that has neither presented nor marked.
 typedef struct {
   lap_frame_source source; // LAP_FRAME_PRESENT or LAP_FRAME_MARK, once one has come
@@ -37,5 +39,22 @@ void lap_submit_resume(lap_recorder *recorder, lap_device_id device);
 bool lap_recorder_fill_pools(lap_recorder *recorder);
 // Whether the device has timestamps that were requested and have not yet been read.
 bool lap_device_owes_stamps(const lap_recorder *recorder, lap_device_id device);
+
+// ---- For a host that writes its timestamps first, and tells the recorder later ----
+
+// Interns a label without its engine's boilerplate. 0 if nothing is left.
+lap_string_id lap_recorder_meaning(lap_recorder *recorder, lap_str label);
+// Whether the recorder would split a frame that began now.
+bool lap_recorder_splits_now(const lap_recorder *recorder);
+// Whether the encoder's next passes have timestamps inside them, so that they can be split.
+void lap_encoder_set_splits(lap_recorder *recorder, lap_encoder_id encoder, bool splits);
+// The encoder has those timestamps in every frame, so they do not make its frame a split one.
+void lap_encoder_is_usual(lap_recorder *recorder, lap_encoder_id encoder);
+// A timed run of copies or clears, outside any pass. The bytes that it copied follow at its end.
+lap_slot lap_transfer_begin(lap_recorder *recorder, lap_encoder_id encoder, lap_string_id name);
+void lap_transfer_bytes(lap_recorder *recorder, lap_encoder_id encoder, double bytes);
+// Widens a timestamp of which only the low `valid_bits` count, to the value nearest `*last_ticks`,
+// and updates that. It starts at 0. A timestamp of 0 stays 0, as one that was never written.
+uint64_t lap_unwrap_ticks(uint64_t *last_ticks, uint64_t ticks, uint32_t valid_bits);
 
 #endif

@@ -293,7 +293,7 @@ typedef struct {
 
 typedef struct {
   uint32_t key, count;
-  bool is_texture;
+  lap_memory_kind kind;
   double bytes;
   lap_text label;
 } lap_live_group;

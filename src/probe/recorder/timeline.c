@@ -72,6 +72,21 @@ static void add_bound(lap_device_sync *sync, int side, int64_t gpu_ns, int64_t c
   sync->has_changed = true;
 }
 
+bool lap_timeline_calibrate(lap_timeline *timeline, const lap_recorder *recorder,
+                            lap_device_id device, uint64_t ticks, int64_t earliest_ns,
+                            int64_t latest_ns) {
+  lap_device_sync *sync =
+      device < timeline->devices.count ? &timeline->devices.items[device] : NULL;
+  if (!sync || sync->bucket_ns == 0) return false;
+  const int64_t gpu_ns = lap_gpu_clock_time_ns(&lap_device_of(recorder, device)->clock, ticks);
+  // A reading that contradicts the submits by far is of another clock.
+  const int64_t error_ns = latest_ns - gpu_ns - sync->base_ns;
+  if (error_ns < -LAP_SECOND_NS || error_ns > 60 * LAP_SECOND_NS) return true;
+  add_bound(sync, BELOW, gpu_ns, earliest_ns);
+  add_bound(sync, ABOVE, gpu_ns, latest_ns);
+  return true;
+}
+
 static void learn_from(lap_timeline *timeline, const lap_recorder *recorder, const lap_frame *frame,
                        const lap_timed_submit *submit) {
   int64_t first_ns = INT64_MAX;

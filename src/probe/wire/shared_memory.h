@@ -17,8 +17,12 @@
 #define LAP_CHANNEL_VARIABLE "GPULAP_CHANNEL"
 #define LAP_CHANNEL_SETTINGS_FILE "settings"
 #define LAP_RING_PREFIX "ring-"
+#define LAP_LAYER_NAME "VK_LAYER_GPULAP_profiler" // as in probes/vulkan/gpulap_layer.json
 
 enum { LAP_CHANNEL_VERSION = 1, LAP_RING_BYTES = 1 << 21 };
+
+// Which probe records the GPU's work. By default the Vulkan layer takes what no WebGPU probe sees.
+typedef enum { LAP_PROBE_AUTO, LAP_PROBE_WEBGPU, LAP_PROBE_VULKAN } lap_probe_choice;
 
 typedef struct {
   uint32_t version;
@@ -26,7 +30,9 @@ typedef struct {
   int64_t budget_ns;             // 0 leaves it to the program
   uint32_t detail;               // a lap_detail
   uint32_t keeps_starts;
-  int64_t measure_ns; // how long to measure for, or 0
+  int64_t measure_ns;         // how long to measure for, or 0
+  uint32_t probe;             // a lap_probe_choice
+  _Atomic int32_t script_pid; // of Node or Deno, whose WebGPU the web probe records; or 0
 } lap_channel_settings;
 
 // The id of the open segment, or 0.
@@ -34,7 +40,7 @@ static inline uint32_t lap_segment_of_switch(uint32_t switch_count) {
   return switch_count % 2 ? switch_count / 2 + 1 : 0;
 }
 
-typedef enum { LAP_RING_SDK, LAP_RING_WEBGPU, LAP_RING_KIND_COUNT } lap_ring_kind;
+typedef enum { LAP_RING_SDK, LAP_RING_WEBGPU, LAP_RING_VULKAN, LAP_RING_KIND_COUNT } lap_ring_kind;
 
 // The counts only rise; a byte's place is its count modulo LAP_RING_BYTES.
 typedef struct {

@@ -12,7 +12,7 @@
 #define PUMP_INTERVAL_NS (20 * LAP_MS_NS)
 // At a limit the program gets this long to send its last frames, and then to obey SIGTERM.
 #define DRAIN_NS (300 * LAP_MS_NS)
-// How long a program may take to its first frame, beyond --seconds. One that has loaded WebGPU or
+// How long a program may take to its first frame, beyond --seconds. One that has a GPU device or
 // the SDK is on its way.
 #define FIRST_FRAME_WAIT_NS (10 * LAP_SECOND_NS)
 #define LONG_FIRST_FRAME_WAIT_NS (60 * LAP_SECOND_NS)
@@ -30,7 +30,7 @@ typedef struct {
   lap_command_outcome *outcome;
   lap_capture_writer *first_writer;
   bool first_is_taken;
-  bool has_seen_webgpu;
+  bool has_seen_gpu;
   lap_channel channel;
   lap_child child;
   int child_pid;
@@ -168,7 +168,7 @@ static lap_process_capture *process_for(session *self, const lap_inbox *inbox) {
 // Returns how many bytes came.
 static size_t pump(session *self) {
   for (lap_inbox inbox; lap_channel_accept(&self->channel, &inbox);) {
-    self->has_seen_webgpu |= inbox.kind == LAP_RING_WEBGPU;
+    self->has_seen_gpu |= inbox.kind != LAP_RING_SDK;
     lap_process_capture *process = process_for(self, &inbox);
     if (process)
       process->inboxes[inbox.kind] = inbox;
@@ -267,11 +267,12 @@ static void explain_silence(session *self) {
   if (self->channel.settings->switch_count == 0)
     lap_capture_writer_notice(self->first_writer, 0, "no_frames",
                               "No segment was opened, so no file was written.");
-  else if (!self->has_seen_webgpu)
+  else if (!self->has_seen_gpu)
     lap_capture_writer_notice(
         self->first_writer, 0, "no_device",
-        "Saw no device of WebGPU and no frames from the SDK, so no file was written. If WebGPU is "
-        "linked in statically, link to libwgpu_native.so instead. For CPU times from any program, "
+        "Saw no device of WebGPU or Vulkan and no frames from the SDK, so no file was written. An "
+        "OpenGL program can run on Vulkan through Zink, with MESA_LOADER_DRIVER_OVERRIDE=zink. For "
+        "CPU times from any program, "
         "add the gpulap SDK. For JavaScript, name node or deno itself, with its script.");
   else
     lap_capture_writer_notice(self->first_writer, 0, "no_frames",
@@ -343,7 +344,7 @@ static void run(session *self) {
     explain_silence(self);
   else if (self->options->measure_ns && !self->outcome->measurement.size)
     lap_capture_writer_notice(self->first_writer, 0, "not_measured",
-                              "There is no measurement: that needs half a second of WebGPU frames "
+                              "There is no measurement: that needs half a second of GPU frames "
                               "to warm up, and then more.");
 }
 
@@ -358,14 +359,16 @@ static bool start(session *self, char *const *environment, lap_error *error) {
                                          .duration_ns = options->measure_ns ? options->measure_ns
                                                                             : options->duration_ns,
                                          .measures = options->measure_ns};
-  self->is_script = !options->starts_paused &&
+  self->is_script = !options->starts_paused && options->probe != LAP_PROBE_VULKAN &&
                     lap_inspected_prepare(&self->launched.inspected, options->arguments);
   if (!self->is_script && !LAP_IS_NATIVE_BUILD) {
     self->child.exit_status = 2;
+    const char *option = options->starts_paused               ? "--paused"
+                         : options->probe == LAP_PROBE_VULKAN ? "--probe vulkan"
+                                                              : NULL;
     return LAP_FAIL(
         error, "the npm package records node or deno with a script. %s%s " LAP_NEEDS_NATIVE_BUILD,
-        options->starts_paused ? "--paused" : "Recording ",
-        options->starts_paused ? "" : *options->arguments);
+        option ? option : "Recording ", option ? "" : *options->arguments);
   }
   return self->is_script
              ? lap_launched_script_start(&self->launched, &self->child, environment, error)
@@ -389,13 +392,14 @@ bool lap_record_program(const lap_command_options *options, lap_capture_writer *
     settings->keeps_starts = options->keeps_starts;
     settings->measure_ns = options->measure_ns;
     set_open(&self, !options->starts_paused);
-    lap_error missing = {0};
-    if (LAP_IS_NATIVE_BUILD && !lap_preload_prepare(&preload, self.channel.folder.data, &missing) &&
-        writer->options.on_notice)
-      writer->options.on_notice(missing.message);
+    settings->probe = options->probe;
+    if (LAP_IS_NATIVE_BUILD)
+      lap_preload_prepare(&preload, self.channel.folder.data, writer->options.on_notice);
     has_started = start(&self, preload.environment, error);
     outcome->exit_status = self.child.exit_status;
     self.child_pid = self.child.pid;
+    // A script waits for its debugger, so it has made no device yet.
+    if (self.is_script) settings->script_pid = self.child_pid;
   }
   if (has_started) run(&self);
   lap_launched_script_free(&self.launched);

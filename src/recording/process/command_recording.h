@@ -2,6 +2,7 @@
 #ifndef LAP_RECORDING_PROCESS_COMMAND_RECORDING_H
 #define LAP_RECORDING_PROCESS_COMMAND_RECORDING_H
 
+#include "probe/wire/shared_memory.h"
 #include "recording/receive/capture_writer.h"
 
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
   int64_t measure_ns;     // how long to measure for before the program is ended, or 0
   lap_str agent_script;   // for Node and Deno: the bundle of web/agent
   int64_t interval_ns;    // and the time between samples
+  lap_probe_choice probe;
   bool keeps_starts;
   bool starts_paused;
   void (*on_switch)(bool is_open); // told when a signal opens or closes a segment

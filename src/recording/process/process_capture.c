@@ -128,8 +128,8 @@ static bool take_probe_message(lap_process_capture *process, lap_str text) {
   return true;
 }
 
-static void read_probe(lap_process_capture *process) {
-  lap_inbox *inbox = &process->inboxes[LAP_RING_WEBGPU];
+// Only one of the two GPU probes of a process sends frames. The other may send a notice.
+static void read_probe(lap_process_capture *process, lap_inbox *inbox) {
   lap_str bytes = lap_inbox_unread(inbox);
   for (lap_spooled record; !inbox->is_damaged && lap_spooled_next(&bytes, &record);) {
     for (lap_frame *frame; record.kind == LAP_PROBE_CHUNK &&
@@ -145,10 +145,13 @@ static void read_probe(lap_process_capture *process) {
 
 size_t lap_process_capture_pump(lap_process_capture *process) {
   // In this order, each frame of the probe finds its other half, which was sent before it.
-  size_t size = lap_inbox_fill(&process->inboxes[LAP_RING_WEBGPU]);
+  lap_inbox *webgpu = &process->inboxes[LAP_RING_WEBGPU],
+            *vulkan = &process->inboxes[LAP_RING_VULKAN];
+  size_t size = lap_inbox_fill(webgpu) + lap_inbox_fill(vulkan);
   size += lap_inbox_fill(&process->inboxes[LAP_RING_SDK]);
-  read_probe(process);
-  read_sdk(process, process->inboxes[LAP_RING_WEBGPU].is_damaged ? UINT32_MAX : 0);
+  read_probe(process, webgpu);
+  read_probe(process, vulkan);
+  read_sdk(process, webgpu->is_damaged || vulkan->is_damaged ? UINT32_MAX : 0);
   if (!process->receiver.writer) return size;
   for (lap_ring_kind kind = 0; kind < LAP_RING_KIND_COUNT && !process->told_of_damage; kind++) {
     if (!process->inboxes[kind].is_damaged) continue;
