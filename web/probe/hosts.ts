@@ -18,6 +18,8 @@ export interface HostedDevice {
     queryCount: number,
     bytes: number,
   ): void;
+  /** Before each poll of the recorder, for a host that has to ask for its results. */
+  poll(): void;
   /** Never rejects. */
   whenDone(): Promise<unknown>;
 }

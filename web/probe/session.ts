@@ -88,6 +88,7 @@ export class Session {
     if (this.isServicing || this.isClosed) return;
     this.isServicing = true;
     try {
+      for (const device of this.hostedDevices.values()) device.poll();
       this.c.poll(this.nowMs());
       this.names.dropStale();
       this.querySets.runActions();

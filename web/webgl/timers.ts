@@ -8,7 +8,9 @@ import type { GlContext } from './contexts.js';
 import type { Extension } from './extensions.js';
 import { GL, isWebGl2 } from './gl.js';
 
-const POLL_MS = 4;
+const LEAST_POLL_MS = 4;
+/** How late a fence may be seen, as a share of the wait. */
+const FENCE_ERROR = 1 / 16;
 const STAMP_BYTES = 8;
 const WORDS_A_SLOT = 4;
 
@@ -32,6 +34,7 @@ interface TimerSet {
   timers: (Timer | undefined)[];
   /** Of the next read: each timer, by the place of its answer. */
   resolved: Map<number, Timer | undefined>;
+  readBytes: number;
 }
 
 function queriesOf({ gl, native }: GlContext, extension: Extension): Queries {
@@ -57,8 +60,6 @@ export class Timers {
   private readonly queries: Queries | undefined;
   private readonly sets = new Map<number, TimerSet>();
   private readonly setSlots: number;
-  /** Each returns whether it is over. */
-  private polls: (() => boolean)[] = [];
   private isRunning = false;
   private serial = 0;
   private lastDisjointSerial = 0;
@@ -106,27 +107,33 @@ export class Timers {
   /** Calls `done` once the GPU has done the work so far, or at once if that cannot be known. */
   whenDone(done: (isKnown: boolean) => void): void {
     const isDone = this.insertFence();
-    if (!isDone) done(false);
-    else
-      this.poll(() => {
-        const isLost = this.isLost();
-        if (!isLost && !isDone()) return false;
-        done(!isLost);
-        return true;
-      });
+    const { clock } = this;
+    const startMs = clock.nowMs();
+    const check = (): void => {
+      const isLost = !isDone || this.isLost();
+      if (isLost || isDone()) done(!isLost);
+      else clock.after(Math.max((clock.nowMs() - startMs) * FENCE_ERROR, LEAST_POLL_MS), check);
+    };
+    check();
+  }
+
+  /** Answers the reads whose results have come, and takes their sets out of `readSets`. */
+  poll(readSets: Set<number>): void {
+    for (const id of readSets)
+      if (this.read(id, this.sets.get(id) as TimerSet)) readSets.delete(id);
   }
 
   runAction(kind: ActionKind, id: number, firstQuery: number, count: number, bytes: number): void {
     const set = this.sets.get(id);
     if (kind === ActionKind.CreateSet) {
       if (!this.sets.size) this.checkDisjoint();
-      this.sets.set(id, { timers: [], resolved: new Map() });
+      this.sets.set(id, { timers: [], resolved: new Map(), readBytes: 0 });
       this.context.session.c.setCreated(id, 1);
     } else if (kind === ActionKind.Resolve) {
       for (let slot = 0; slot < count / 2; slot++)
         set?.resolved.set(bytes / STAMP_BYTES / 2 + slot, set.timers[firstQuery / 2 + slot]);
     } else if (kind === ActionKind.Read) {
-      this.poll(() => this.read(id, set as TimerSet, bytes));
+      if (set) set.readBytes = bytes;
     } else {
       this.sets.delete(id);
       for (const timer of this.isLost() ? [] : (set?.timers ?? []))
@@ -176,23 +183,11 @@ export class Timers {
     };
   }
 
-  private poll(isOver: () => boolean): void {
-    if (this.polls.push(isOver) === 1) this.clock.after(POLL_MS, this.runPolls);
-  }
-
-  private readonly runPolls = (): void => {
-    const { polls } = this;
-    this.polls = [];
-    const left = polls.filter((isOver) => !isOver());
-    for (const isOver of left) this.poll(isOver);
-    if (left.length < polls.length) this.context.session.service();
-  };
-
   /** Returns false while a result is missing. */
-  private read(id: number, { resolved }: TimerSet, bytes: number): boolean {
+  private read(id: number, { resolved, readBytes }: TimerSet): boolean {
     const { c, core, nowMs } = this.context.session;
     const queries = this.queries as Queries;
-    const words = new Uint32Array(bytes / Uint32Array.BYTES_PER_ELEMENT);
+    const words = new Uint32Array(readBytes / Uint32Array.BYTES_PER_ELEMENT);
     const isLost = this.isLost();
     if (!isLost) {
       // The newest first, as it is the last to come.
@@ -217,19 +212,28 @@ export class Timers {
 /** A context that the program has dropped is lost. */
 export function hostedDevice({ timers, session, device }: GlContext): HostedDevice {
   const reference = new WeakRef(timers);
+  const readSets = new Set<number>();
   return {
     runAction(kind, set, ...rest) {
+      if (kind === ActionKind.Read) readSets.add(set);
+      if (kind === ActionKind.CreateSet && !reference.deref()) session.c.setCreated(set, 0);
+      reference.deref()?.runAction(kind, set, ...rest);
+    },
+    poll() {
       const alive = reference.deref();
       if (alive) {
-        alive.runAction(kind, set, ...rest);
+        alive.poll(readSets);
         return;
       }
       session.c.deviceLost(device);
-      if (kind === ActionKind.CreateSet) session.c.setCreated(set, 0);
-      if (kind === ActionKind.Read) session.c.readbackDone(set, 0, session.nowMs());
+      for (const set of readSets) session.c.readbackDone(set, 0, session.nowMs());
+      readSets.clear();
     },
-    whenDone: () => new Promise((resolve) => (reference.deref() ?? NO_TIMERS).whenDone(resolve)),
+    whenDone: () =>
+      new Promise((resolve) => {
+        const alive = reference.deref();
+        if (alive) alive.whenDone(resolve);
+        else resolve(false);
+      }),
   };
 }
-
-const NO_TIMERS = { whenDone: (done: (isKnown: boolean) => void) => done(false) };
