@@ -18,6 +18,11 @@ const VARIANTS = [
   ['stats-gl', { usesStatsGl: true }],
 ];
 
+const RENDERER = `{
+  const gl = document.querySelector('canvas').getContext('webgl2');
+  gl.getParameter(gl.getExtension('WEBGL_debug_renderer_info').UNMASKED_RENDERER_WEBGL);
+}`;
+
 const url = await serve(built('engines/webgl_draws.js'));
 for (const scene of process.env.SCENE ? [process.env.SCENE] : ['three.js', 'calls only']) {
   const browser = await launchPlainBrowser(
@@ -30,10 +35,11 @@ for (const scene of process.env.SCENE ? [process.env.SCENE] : ['three.js', 'call
     rounds: Number(process.env.ROUNDS ?? 10),
     frames: Number(process.env.FRAMES ?? 30),
   });
+  const renderer = await pages.get('bare').page.evaluate(RENDERER);
   await browser.close();
   if (!pages.get('recording').received.bytes) throw new Error('the probe sent no frames');
 
-  console.log(`JavaScript CPU time per frame of 5,000 draws, ${scene}`);
+  console.log(`JavaScript CPU time per frame of 5,000 draws, ${scene}, on ${renderer}`);
   for (const [name, , limit] of VARIANTS) {
     const times = timesMs.get(name) ?? [];
     const ratio = median(times.map((ms, round) => ms / (timesMs.get('bare')?.[round] ?? NaN)));

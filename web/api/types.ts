@@ -36,7 +36,7 @@ export interface Dependency {
   from: number | undefined;
 }
 
-/** The three times are undefined for a command that was not timed. */
+/** The three times are undefined for a command that was not timed. A WebGL pass has only `ms`. */
 export interface GpuCommand {
   kind: 'render' | 'compute' | 'copy' | 'upload';
   displayName: string;

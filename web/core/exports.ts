@@ -209,6 +209,7 @@ interface WebGlExports {
     program: number,
     draws: number,
     triangles: number,
+    isPart: Bool,
   ): void;
 }
 

@@ -19,14 +19,20 @@ function drawRows(
   open: (index: number) => void,
 ): [HTMLElement, SVGElement] {
   const chartPx = Math.round(widthPx * 0.42);
-  const pxPerMs = (chartPx - LEFT_PX - 8) / Math.max(1e-6, ...commands.map(({ end = 0 }) => end));
-  // A command with no times sits where the one before it ended.
+  const pxPerMs =
+    (chartPx - LEFT_PX - 8) / Math.max(1e-6, ...commands.map(({ end, ms = 0 }) => end ?? ms));
+  // A command with no times sits where the one before it ended. Those with only a length all begin
+  // at the left edge, as in a bar chart.
   let lastX = LEFT_PX;
   const boxes: { left: number; right: number; y: number }[] = [];
-  commands.forEach(({ index, start, end }, row) => {
+  commands.forEach(({ index, start, end, ms }, row) => {
     const left = start === undefined ? lastX : LEFT_PX + start * pxPerMs;
     lastX = end === undefined ? lastX : LEFT_PX + end * pxPerMs;
-    boxes[index] = { left, right: Math.max(lastX, left + 3), y: (row + 0.5) * ROW_PX };
+    boxes[index] = {
+      left,
+      right: Math.max(lastX, left + 3, left + (ms ?? 0) * pxPerMs),
+      y: (row + 0.5) * ROW_PX,
+    };
   });
 
   const chart = svg('svg', {

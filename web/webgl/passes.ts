@@ -20,13 +20,6 @@ interface Batch {
   beganMs: number;
 }
 
-/** The part of a pass that came before a pause. */
-interface Earlier {
-  target: Target;
-  draws: number;
-  triangles: number;
-}
-
 export class Passes {
   /** The context whose next draw is more of the same, so that it only has to be counted. */
   ready: Gl | undefined = undefined;
@@ -37,7 +30,9 @@ export class Passes {
   private batch: Batch | undefined = undefined;
   /** Of the open pass. */
   private target: Target | undefined = undefined;
-  private earlier: Earlier | undefined = undefined;
+  private isPaused = false;
+  /** The open pass goes on after a pause, so the recorder has it as several. */
+  private isInParts = false;
   private mayHaveNewTarget = false;
   /** The recorder wants each draw of the open pass. */
   private followsDraws = false;
@@ -118,22 +113,12 @@ export class Passes {
    * wait. If the same target gets more work, that counts as the same pass.
    */
   pause(): void {
-    const { batch, target, earlier, draws, triangles } = this;
-    if (batch && target && !draws && !earlier) {
-      // It has only cleared, which says nothing about its name.
-      batch.context.session.c.passCancel(batch.encoder);
-      this.target = undefined;
-    }
-    if (!this.target) {
-      this.stopTimer();
-      return;
-    }
-    this.endPass();
-    this.earlier = {
-      target: target as Target,
-      draws: draws + (earlier?.draws ?? 0),
-      triangles: triangles + (earlier?.triangles ?? 0),
-    };
+    this.stopTimer();
+    this.isPaused = this.mayHaveNewTarget = true;
+    if (!this.batch || !this.target || this.draws || this.isInParts) return;
+    // It has only cleared, which says nothing about its name.
+    this.batch.context.session.c.passCancel(this.batch.encoder);
+    this.target = undefined;
   }
 
   /** For work that is a pass by itself. Call `endPass` after it. */
@@ -144,8 +129,8 @@ export class Passes {
 
   /** Also ends a run of copies, so that no timer runs afterwards. */
   endPass(): void {
-    const { batch, target, earlier } = this;
-    this.target = this.earlier = undefined;
+    const { batch, target } = this;
+    this.target = undefined;
     this.stopTimer();
     if (!batch || !target) return;
     const { context, encoder } = batch;
@@ -160,8 +145,9 @@ export class Passes {
       names.ofText(shapeTextOf(context, target)),
       factsOf(target),
       this.drawnProgram ? this.programs.idOf(context, this.drawnProgram) : 0,
-      this.draws + (earlier?.draws ?? 0),
-      this.triangles + (earlier?.triangles ?? 0),
+      this.draws,
+      this.triangles,
+      +this.isInParts,
     );
   }
 
@@ -206,18 +192,20 @@ export class Passes {
     if (!batch || (this.target && !this.mayHaveNewTarget)) return batch;
     const target = this.targets.boundTo(batch.context, GL.FRAMEBUFFER);
     this.mayHaveNewTarget = false;
-    if (target !== this.target) this.beginPass(batch, target, '');
+    if (target !== this.target || this.isPaused) this.beginPass(batch, target, '');
     return batch;
   }
 
   private beginPass({ context, encoder }: Batch, target: Target, label: string): void {
     const { timers, session } = context;
     const { c, names } = session;
-    const earlier = !this.target && this.earlier?.target === target ? this.earlier : undefined;
+    const goesOn = target === this.target;
+    this.isInParts ||= goesOn;
     this.endPass();
     this.target = target;
-    this.earlier = earlier;
-    if (earlier) c.encoderCount(encoder, CountKind.Passes, -1);
+    this.isInParts = goesOn;
+    this.isPaused = false;
+    if (goesOn) c.encoderCount(encoder, CountKind.Passes, -1);
     else this.drawnProgram = null;
     this.followedProgram = null;
     this.draws = this.triangles = this.switches = 0;
@@ -263,7 +251,7 @@ export class Passes {
     if (slot !== NO_SLOT) context.timers.begin(slot);
   }
 
-  private switchTo({ context }: Batch, program: WebGLProgram): void {
+  private switchTo({ context, beganMs }: Batch, program: WebGLProgram): void {
     const { programs } = this;
     const { c, names, nowMs } = context.session;
     this.switches++;
@@ -273,8 +261,8 @@ export class Passes {
     // Drivers finish a compile only when they know the state that the program draws with.
     facts.isUnused = false;
     const title = programs.titleOf(context, program);
-    const atMs = nowMs();
-    c.noteCause(CauseKind.Compile, CauseSite.Pass, names.ofText(title), 0, 0, atMs, atMs);
-    this.queuedWork.add(context, program, CauseKind.Compile, title, facts.codeBytes, atMs);
+    // The note belongs to the submit, whose time is that of the batch's first call.
+    c.noteCause(CauseKind.Compile, CauseSite.Pass, names.ofText(title), 0, 0, beganMs, beganMs);
+    this.queuedWork.add(context, program, CauseKind.Compile, title, facts.codeBytes, nowMs());
   }
 }

@@ -33,6 +33,7 @@ typedef struct {
   lap_string_id program; // from lap_recorder_pipeline_name: that of its last draw
   uint32_t draws;
   double triangles;
+  bool is_part; // the run has more work, before or after a pause in its timing
 } lap_gl_pass;
 
 // Names the open pass, and ends it.

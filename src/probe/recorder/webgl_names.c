@@ -54,7 +54,8 @@ static lap_string_id name_pass(lap_recorder *recorder, const lap_gl_pass *pass) 
   lap_names *names = &recorder->names;
   if (pass->framebuffer_label) return pass->framebuffer_label;
   const lap_str label = lap_strings_get(&names->strings, lap_names_former(names, pass->program));
-  const bool is_quad = pass->draws == 1 && pass->triangles >= 1 && pass->triangles <= 2;
+  const bool is_quad =
+      !pass->is_part && pass->draws == 1 && pass->triangles >= 1 && pass->triangles <= 2;
   if (is_quad && names_effect(label)) return lap_names_shown(names, pass->program);
   if (pass->attachment_label) return pass->attachment_label;
 

@@ -31,8 +31,8 @@ LAP_EXPORT(void, glShaderName)(uint32_t unit_count) {
 LAP_EXPORT(void, glPassEnd)
 (lap_encoder_id encoder, lap_string_id framebuffer_label, lap_string_id attachment_label,
  lap_string_id shape, unsigned target_facts, lap_string_id program, uint32_t draws,
- double triangles) {
+ double triangles, bool is_part) {
   lap_gl_pass_end(lap_js_recorder, encoder,
                   &(lap_gl_pass){framebuffer_label, attachment_label, shape, target_facts, program,
-                                 draws, triangles});
+                                 draws, triangles, is_part});
 }

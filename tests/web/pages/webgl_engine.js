@@ -78,7 +78,7 @@ export function enter(part) {
 export function frameCallbackOf(scene) {
   const { gl } = scene;
   const plan = options.plan?.split(',');
-  const rounds = 'timed' in options ? 300 : 2;
+  const rounds = 'timed' in options ? 400 : 2;
   const pixels = () => {
     const bytes = new Uint8Array(WIDTH * HEIGHT * 4);
     gl.readPixels(0, 0, WIDTH, HEIGHT, gl.RGBA, gl.UNSIGNED_BYTE, bytes);
@@ -88,7 +88,7 @@ export function frameCallbackOf(scene) {
     compile: scene.compile,
     upload: scene.upload,
     script: findPaths,
-    gpu: () => scene.setRounds(isFull ? 100_000 : 15_000, rounds),
+    gpu: () => scene.setRounds(15_000, rounds),
     readback() {
       for (const end = performance.now() + 200; performance.now() < end;) pixels();
     },

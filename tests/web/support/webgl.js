@@ -17,8 +17,21 @@ export function isRight(planted, { kind, text }) {
   return kind === rightKind && !!rightText?.test(text);
 }
 
-/** @param {number[]} values */
-const median = (values) => values.sort((a, b) => a - b)[values.length >> 1] ?? NaN;
+const PARTS = ['scene', 'fog', 'grade'];
+
+/**
+ * Each part's time is its 20th percentile, since other programs only ever add to it.
+ * @param {Record<string, number>[]} frames
+ */
+function percentsOf(frames) {
+  const times = PARTS.map(
+    (part) =>
+      frames.map((each) => each[part] ?? NaN).sort((a, b) => a - b)[
+        Math.floor(frames.length / 5)
+      ] ?? NaN,
+  );
+  return times.map((time) => (100 * time) / times.reduce((a, b) => a + b));
+}
 
 /**
  * For each part, by how many points gpulap's share is above that of the page's own queries.
@@ -38,17 +51,8 @@ export function shareErrors(frames, handWritten) {
       }
       return times;
     });
-  /** @param {Record<string, number>[]} list @param {string} part */
-  const shareOf = (list, part) =>
-    median(
-      list.map(
-        (times) => (100 * (times[part] ?? 0)) / Object.values(times).reduce((a, b) => a + b),
-      ),
-    );
+  const [ours, theirs] = [recorded, handWritten].map(percentsOf);
   return Object.fromEntries(
-    ['scene', 'fog', 'grade'].map((part) => [
-      part,
-      shareOf(recorded, part) - shareOf(handWritten, part),
-    ]),
+    PARTS.map((part, at) => [part, (ours?.[at] ?? NaN) - (theirs?.[at] ?? NaN)]),
   );
 }
