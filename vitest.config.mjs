@@ -10,6 +10,7 @@ process.env.XDG_RUNTIME_DIR ??= tmpdir();
 const TIMED = [
   'tests/web/{accuracy,joined,measure,runtimes,webgl_engines}.test.js',
   'tests/native/record_{script,webgpu}.test.js',
+  'tests/native/vulkan_programs.test.js',
   'tests/godot/*.test.js',
 ];
 // These run again with the npm package's command in place of the native one.

@@ -14,7 +14,9 @@ function(lap_link_probe target objects)
   target_link_libraries(${target} PRIVATE ${objects} lap_host_objects lap_guest_objects Threads::Threads)
   target_link_options(${target} PRIVATE ${guest_link_options})
   # A missing symbol would otherwise stop the profiled program. A sanitizer's come with that program.
-  target_link_options(${target} PRIVATE $<$<NOT:$<BOOL:${LAP_SANITIZERS}>>:LINKER:-z,defs>)
+  if(NOT LAP_SANITIZERS)
+    target_link_options(${target} PRIVATE LINKER:-z,defs)
+  endif()
 endfunction()
 
 file(GLOB webgpu_sources CONFIGURE_DEPENDS probes/webgpu/*.c)

@@ -9,4 +9,4 @@ if [ ! -e /dev/dri ] && [ ! -e /dev/nvidiactl ]; then
   export VK_DRIVER_FILES=${drivers[0]}
   sizes=(5 20 2)
 fi
-bench/webgpu/overhead.sh build "${sizes[@]}" compute render dispatches | node bench/webgpu/summary.mjs
+bench/webgpu/overhead.sh build webgpu "${sizes[@]}" compute render dispatches | node bench/webgpu/summary.mjs

@@ -19,12 +19,15 @@ for (const shape of new Set(runs.map((run) => run.shape))) {
       `  ${what}: ${variant} ${value.toFixed(3)} ms, ${peer} ${peerValue.toFixed(3)} ms, ${(value / peerValue).toFixed(3)} x`,
     );
   console.log(
-    shape === 'dispatches'
-      ? '200 dispatches in one pass; by hand, in a pass each'
-      : `200 ${shape} passes`,
+    ['dispatches', 'draws'].includes(shape)
+      ? `200 ${shape} in one pass; by hand, in a pass each`
+      : shape === 'window'
+        ? '200 render passes and a present'
+        : `200 ${shape} passes`,
   );
   for (const [what = '', key = ''] of [
     ['CPU time', 'cpu_ms'],
+    ['CPU time of all threads', 'process_ms'],
     ['encode and submit', 'encoding_ms'],
     ['wall time', 'wall_ms'],
   ])
@@ -32,14 +35,18 @@ for (const shape of new Set(runs.map((run) => run.shape))) {
       ['recording', 'hand'],
       ['paused', 'bare'],
       ['recording', 'bare'],
-    ])
-      compare(
-        what,
-        variant,
-        of(variant, (run) => run.result[key]),
-        peer,
-        of(peer, (run) => run.result[key]),
-      );
+      ['MangoHud', 'bare'],
+    ]) {
+      const value = of(variant, (run) => run.result[key]);
+      if (!Number.isNaN(value))
+        compare(
+          what,
+          variant,
+          value,
+          peer,
+          of(peer, (run) => run.result[key]),
+        );
+    }
   for (const name of Object.keys(runs[0].result.parts))
     compare(
       `GPU time of "${name}"`,
@@ -47,7 +54,9 @@ for (const shape of new Set(runs.map((run) => run.shape))) {
       of(
         'recording',
         (run) =>
-          run.report.gpu.parts.find((/** @type {{name: string}} */ part) => part.name === name).ms,
+          run.report.gpu.parts.find((/** @type {{name: string}} */ part) =>
+            part.name.endsWith(name),
+          )?.ms,
       ),
       'hand',
       of('hand', (run) => run.result.parts[name]),

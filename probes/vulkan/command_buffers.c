@@ -134,8 +134,8 @@ static void choose_timestamps(lap_vk_buffer *buffer, const VkCommandBufferBeginI
                 (!is_single_use || lap_vk_recording.splits);
   now->is_sample = now->splits && is_single_use;
   // A reset from another queue could hold this queue's copy of the results up for good.
-  now->needs_reset =
-      now->splits && now->lists_draws && !(now->is_simultaneous && family->queue_count > 1);
+  now->stays_whole = now->is_simultaneous && (family->queue_count > 1 || buffer->is_secondary);
+  now->needs_reset = now->splits && now->lists_draws && !now->stays_whole;
   if (buffer->is_secondary && info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT)
     lap_vk_inherit_render_pass(buffer, info->pInheritanceInfo);
 }

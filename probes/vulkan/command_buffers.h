@@ -35,6 +35,7 @@ typedef struct {
   bool is_followed;
   bool is_timed;
   bool lists_draws;     // each has an event of its own
+  bool stays_whole;     // it can have no timestamps inside render passes
   bool splits;          // it writes timestamps between dispatches, or between draws
   bool is_sample;       // it does so only because it is this frame's turn
   bool is_one_time;     // by its flags

@@ -19,14 +19,15 @@ static bool has_monotonic_domain(const lap_vk_device *device) {
   uint32_t count = LAP_COUNT_OF(domains), found = 0;
   if (!list || list(device->physical, &count, domains) < VK_SUCCESS) return false;
   for (uint32_t i = 0; i < count; i++)
-    found += domains[i] == VK_TIME_DOMAIN_DEVICE_EXT || domains[i] == VK_TIME_DOMAIN_CLOCK_MONOTONIC_EXT;
+    found +=
+        domains[i] == VK_TIME_DOMAIN_DEVICE_EXT || domains[i] == VK_TIME_DOMAIN_CLOCK_MONOTONIC_EXT;
   return found == 2;
 }
 
 // Adds the extension for calibrated timestamps, and takes out the one that the layer plays itself.
 // The caller frees the list.
 static const char **choose_extensions(lap_vk_device *device, VkDeviceCreateInfo *info) {
-  const char **names = lap_counted(calloc(info->enabledExtensionCount + 1, sizeof *names));
+  const char **names = lap_vital_alloc((info->enabledExtensionCount + 1) * sizeof *names);
   if (!names) return NULL;
   uint32_t count = 0;
   for (uint32_t i = 0; i < info->enabledExtensionCount; i++) {
@@ -57,8 +58,9 @@ static void describe(lap_vk_device *device) {
   VkPhysicalDeviceDriverProperties driver = {
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
   vk->GetPhysicalDeviceProperties2(
-      device->physical, &(VkPhysicalDeviceProperties2){
-                            .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &driver});
+      device->physical,
+      &(VkPhysicalDeviceProperties2){.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                     .pNext = &driver});
   snprintf(device->driver, sizeof device->driver, "%s %s", driver.driverName, driver.driverInfo);
 }
 
@@ -99,6 +101,7 @@ static bool list_queues(lap_vk_device *device, const VkDeviceCreateInfo *info) {
 
 static void free_device(lap_vk_device *device) {
   LAP_EACH (lap_vk_queue, queue, device->queues) {
+    LAP_RELEASE(queue->queries);
     LAP_RELEASE(queue->infos);
     LAP_RELEASE(queue->handles);
     LAP_RELEASE(queue->batches);
@@ -108,7 +111,7 @@ static void free_device(lap_vk_device *device) {
   LAP_RELEASE(device->queues);
   LAP_RELEASE(device->families);
   pthread_mutex_destroy(&device->mutex);
-  free(device);
+  lap_vital_free(device);
 }
 
 VkResult lap_hook_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *given,
@@ -116,7 +119,7 @@ VkResult lap_hook_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateIn
   VkLayerDeviceCreateInfo *link = find_loader_info(given->pNext, VK_LAYER_LINK_INFO);
   const VkLayerDeviceCreateInfo *loader = find_loader_info(given->pNext, VK_LOADER_DATA_CALLBACK);
   if (!link) return VK_ERROR_INITIALIZATION_FAILED;
-  lap_vk_device *device = lap_counted(calloc(1, sizeof *device));
+  lap_vk_device *device = lap_vital_alloc(sizeof *device);
   if (!device) return VK_ERROR_OUT_OF_HOST_MEMORY;
   device->physical = physical;
   device->instance = lap_vk_instance_of(physical);
@@ -125,8 +128,9 @@ VkResult lap_hook_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateIn
   device->unknown_buffer.next = &device->next;
   device->unknown_buffer.device = device;
   pthread_mutex_init(&device->mutex, NULL);
-  const PFN_vkCreateDevice create = (PFN_vkCreateDevice)link->u.pLayerInfo->pfnNextGetInstanceProcAddr(
-      device->instance->handle, "vkCreateDevice");
+  const PFN_vkCreateDevice create =
+      (PFN_vkCreateDevice)link->u.pLayerInfo->pfnNextGetInstanceProcAddr(device->instance->handle,
+                                                                         "vkCreateDevice");
   link->u.pLayerInfo = link->u.pLayerInfo->pNext;
 
   describe(device);
@@ -137,12 +141,13 @@ VkResult lap_hook_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateIn
   VkDeviceCreateInfo info = *given;
   const char **extensions = choose_extensions(device, &info);
   VkResult result = create(physical, &info, allocator, made);
-  free((void *)extensions);
+  lap_vital_free((void *)extensions);
   if (result == VK_SUCCESS) {
     device->handle = *made;
     lap_vk_load_device_functions(device);
     device->is_recorded = device->is_recorded && lap_vk_adopt_device(device);
-    if (lap_handles_add(&lap_vk_dispatchers, lap_vk_dispatch_key(*made), device)) return result;
+    if (lap_handles_add_vital(&lap_vk_dispatchers, lap_vk_dispatch_key(*made), device))
+      return result;
     device->next.DestroyDevice(*made, allocator);
     result = VK_ERROR_OUT_OF_HOST_MEMORY;
   }

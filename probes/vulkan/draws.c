@@ -15,6 +15,7 @@ static lap_vk_event *note_draws(lap_vk_buffer *buffer, uint32_t count, bool is_i
         (lap_vk_event){.type = LAP_VK_DRAWS, .detail = detail, .extra = extra, .object = pipeline});
     if (!event) return NULL;
     event[1] = event[extra] = (lap_vk_event){.list_triangles = 0, .strip_triangles = 0};
+    if (now->lists_draws) event[2].stays_whole = now->stays_whole;
     if (!now->lists_draws) now->last_work = buffer->events.count - 1;
     if (now->needs_reset && now->view_count) lap_vk_write_timestamp(buffer, event, now->view_count);
   }
@@ -28,9 +29,10 @@ static void add_draw(lap_vk_event *event, uint32_t vertices, uint32_t instances,
   const uint32_t in_list = vertices / 3;
   event[1].list_triangles += (double)in_list * instances;
   event[1].strip_triangles += in_list ? (double)(vertices - 2) * instances : 0;
-  if (event->extra == 2)
-    event[2] = (lap_vk_event){
-        .vertices = event[2].vertices + vertices, .instances = instances, .place = place};
+  if (event->extra < 2) return;
+  event[2].vertices += vertices;
+  event[2].instances = instances;
+  event[2].place = place;
 }
 
 static inline const lap_vk_device_functions *before_draw(VkCommandBuffer handle, uint32_t vertices,

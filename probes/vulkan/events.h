@@ -76,6 +76,7 @@ typedef union {
   };
   struct {
     uint32_t vertices, instances, place;
+    bool stays_whole; // no frame will have a timestamp before this draw
   };
   struct {
     uint64_t source;

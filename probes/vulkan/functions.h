@@ -26,7 +26,7 @@
 
 #define LAP_VK_DEVICE_HOOKS(X) \
   X(GetDeviceQueue) X(GetDeviceQueue2) X(QueueSubmit) X(QueueSubmit2) \
-  X(WaitForFences) X(WaitSemaphores) X(QueueWaitIdle) X(DeviceWaitIdle) \
+  X(GetFenceStatus) X(WaitForFences) X(WaitSemaphores) X(QueueWaitIdle) X(DeviceWaitIdle) \
   X(CreateSwapchainKHR) X(DestroySwapchainKHR) X(GetSwapchainImagesKHR) X(AcquireNextImageKHR) \
   X(AcquireNextImage2KHR) X(QueuePresentKHR) X(WaitForPresentKHR) \
   X(AllocateMemory) X(FreeMemory) X(CreateBuffer) X(DestroyBuffer) X(CreateImage) X(DestroyImage) \
@@ -64,9 +64,9 @@
 
 #define LAP_VK_DEVICE_CALLS(X) \
   X(DestroyDevice) X(CreateQueryPool) X(DestroyQueryPool) X(CmdResetQueryPool) \
-  X(CmdWriteTimestamp) X(CmdCopyQueryPoolResults) X(CmdPipelineBarrier) X(ResetCommandPool) \
+  X(CmdWriteTimestamp) X(CmdCopyQueryPoolResults) X(CmdPipelineBarrier) \
   X(GetBufferMemoryRequirements) X(BindBufferMemory) X(MapMemory) X(CreateFence) X(DestroyFence) \
-  X(GetFenceStatus) X(ResetFences) X(GetCalibratedTimestampsEXT)
+  X(ResetFences) X(GetCalibratedTimestampsEXT)
 // clang-format on
 
 // Debian 12's headers are older than vkCmdEndRendering2EXT and its KHR twin.

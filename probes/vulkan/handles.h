@@ -41,7 +41,14 @@ static inline void *lap_handles_find(lap_handles *table, uint64_t key) {
 
 // Replaces any record of that key. Returns false if memory runs out.
 bool lap_handles_add(lap_handles *table, uint64_t key, void *record);
+// The same, with memory from lap_vital_alloc.
+bool lap_handles_add_vital(lap_handles *table, uint64_t key, void *record);
 // Returns the record, or NULL.
 void *lap_handles_remove(lap_handles *table, uint64_t key);
+
+// Zeroed memory for what the program's own calls cannot be passed on without. If the heap has none,
+// it comes from a small reserve, so that the layer's needs do not make the program fail.
+void *lap_vital_alloc(size_t bytes);
+void lap_vital_free(void *memory);
 
 #endif

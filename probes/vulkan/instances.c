@@ -18,6 +18,24 @@ static VkLayerInstanceCreateInfo *find_link(const void *chain) {
   return (VkLayerInstanceCreateInfo *)link;
 }
 
+// These engines have names for their passes, and give them to Vulkan only when asked.
+static const char *label_advice_for(const VkInstanceCreateInfo *info) {
+  const lap_str engine =
+      lap_vk_text(info->pApplicationInfo ? info->pApplicationInfo->pEngineName : NULL);
+  if (lap_str_is(engine, "Dawn"))
+    return "Dawn passes labels on only with its toggle use_user_defined_labels_in_backend, so "
+           "passes are named after their targets and shaders.";
+  if (lap_vk_lists(info->ppEnabledExtensionNames, info->enabledExtensionCount,
+                   VK_EXT_DEBUG_UTILS_EXTENSION_NAME))
+    return NULL;
+  if (lap_str_starts_with(engine, "Godot"))
+    return "Godot labels its passes only with --verbose, so they are named after their targets.";
+  if (lap_str_starts_with(engine, "wgpu"))
+    return "wgpu labels its passes only with its DEBUG instance flag, so they are named after "
+           "their targets and shaders. In Bevy, WGPU_DEBUG=1 sets that flag.";
+  return NULL;
+}
+
 VkResult lap_hook_CreateInstance(const VkInstanceCreateInfo *info,
                                  const VkAllocationCallbacks *allocator, VkInstance *made) {
   VkLayerInstanceCreateInfo *link = find_link(info->pNext);
@@ -27,9 +45,10 @@ VkResult lap_hook_CreateInstance(const VkInstanceCreateInfo *info,
   const VkResult result =
       ((PFN_vkCreateInstance)lookup(NULL, "vkCreateInstance"))(info, allocator, made);
   if (result != VK_SUCCESS) return result;
-  lap_vk_instance *instance = lap_counted(calloc(1, sizeof *instance));
-  if (!instance || !lap_handles_add(&lap_vk_dispatchers, lap_vk_dispatch_key(*made), instance)) {
-    free(instance);
+  lap_vk_instance *instance = lap_vital_alloc(sizeof *instance);
+  if (!instance ||
+      !lap_handles_add_vital(&lap_vk_dispatchers, lap_vk_dispatch_key(*made), instance)) {
+    lap_vital_free(instance);
     ((PFN_vkDestroyInstance)lookup(*made, "vkDestroyInstance"))(*made, allocator);
     return VK_ERROR_OUT_OF_HOST_MEMORY;
   }
@@ -39,6 +58,7 @@ VkResult lap_hook_CreateInstance(const VkInstanceCreateInfo *info,
       (info->pApplicationInfo && info->pApplicationInfo->apiVersion >= VK_API_VERSION_1_1) ||
       lap_vk_lists(info->ppEnabledExtensionNames, info->enabledExtensionCount,
                    VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME);
+  instance->label_advice = label_advice_for(info);
   lap_vk_load_instance_functions(instance);
   return VK_SUCCESS;
 }
@@ -47,7 +67,7 @@ void lap_hook_DestroyInstance(VkInstance handle, const VkAllocationCallbacks *al
   if (!handle) return;
   lap_vk_instance *instance = lap_handles_remove(&lap_vk_dispatchers, lap_vk_dispatch_key(handle));
   instance->next.DestroyInstance(handle, allocator);
-  free(instance);
+  lap_vital_free(instance);
 }
 
 bool lap_vk_driver_has(VkPhysicalDevice physical, const char *extension) {
@@ -77,7 +97,8 @@ static bool list_one_more(VkResult *result, uint32_t *count, uint32_t capacity, 
 }
 
 VkResult lap_hook_EnumerateDeviceExtensionProperties(VkPhysicalDevice physical, const char *layer,
-                                                     uint32_t *count, VkExtensionProperties *items) {
+                                                     uint32_t *count,
+                                                     VkExtensionProperties *items) {
   const uint32_t capacity = items ? *count : 0;
   VkResult result = lap_vk_instance_of(physical)->next.EnumerateDeviceExtensionProperties(
       physical, layer, count, items);
@@ -94,10 +115,14 @@ static VkResult list_tools(PFN_vkGetPhysicalDeviceToolProperties next, VkPhysica
   const uint32_t capacity = items ? *count : 0;
   VkResult result = next(physical, count, items);
   if (lap_vk_is_wanted() && list_one_more(&result, count, capacity, items))
-    items[*count - 1] = (VkPhysicalDeviceToolProperties){
-        items[*count - 1].sType, items[*count - 1].pNext, "gpulap", LAP_VERSION,
-        VK_TOOL_PURPOSE_PROFILING_BIT | VK_TOOL_PURPOSE_DEBUG_MARKERS_BIT_EXT,
-        "Times the passes of each frame", LAP_LAYER_NAME};
+    items[*count - 1] = (VkPhysicalDeviceToolProperties){items[*count - 1].sType,
+                                                         items[*count - 1].pNext,
+                                                         "gpulap",
+                                                         LAP_VERSION,
+                                                         VK_TOOL_PURPOSE_PROFILING_BIT |
+                                                             VK_TOOL_PURPOSE_DEBUG_MARKERS_BIT_EXT,
+                                                         "Times the passes of each frame",
+                                                         LAP_LAYER_NAME};
   return result;
 }
 

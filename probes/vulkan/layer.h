@@ -18,7 +18,8 @@ typedef struct {
   VkInstance handle;
   PFN_vkGetInstanceProcAddr next_lookup;
   lap_vk_instance_functions next;
-  bool has_properties2; // by its version or by the extension
+  bool has_properties2;     // by its version or by the extension
+  const char *label_advice; // for an engine that is known to hold its labels back; else NULL
 } lap_vk_instance;
 
 typedef struct {
@@ -34,9 +35,10 @@ typedef struct lap_vk_queue {
   VkDeviceQueueCreateFlags flags;
   uint32_t family, index;
 
-  pthread_mutex_t mutex; // guards the next seven through a submit
+  pthread_mutex_t mutex; // held through a submit; guards the rest of this group
   int64_t calibrated_ns, calibration_interval_ns;
   lap_vk_pages pages;
+  lap_vk_blocks queries;                      // of one of the layer's own command buffers
   LAP_ARRAY(VkCommandBufferSubmitInfo) infos; // the command buffers to pass on, in two forms
   LAP_ARRAY(VkCommandBuffer) handles;
   LAP_ARRAY(VkSubmitInfo) batches;
@@ -101,6 +103,7 @@ typedef struct {
   atomic_bool has_split;           // some pass, in this segment
   _Atomic uint32_t split_turns; // frames that the recorder wants split, and that are still to come
   _Atomic uint32_t descriptor_sets; // allocated since the last submit
+  _Atomic uint32_t failed_polls;    // of fences, since the last submit
 } lap_vk_recording_state;
 
 extern lap_vk_recording_state lap_vk_recording;

@@ -1,6 +1,6 @@
 #include "vulkan/layer.h"
 
-enum { PAGE_RESULTS = 16384, PAGE_COMMANDS = 64, MOST_PAGES = 64 };
+enum { PAGE_RESULTS = 16384, PAGE_COMMANDS = 32, MOST_PAGES = 128 };
 #define LONGEST_FENCE_WAIT_NS (2 * LAP_SECOND_NS)
 
 static void destroy_page(const lap_vk_device *device, lap_vk_page *page) {
@@ -62,7 +62,8 @@ static lap_vk_page *create_page(const lap_vk_queue *queue, uint32_t capacity) {
   if (!page) return NULL;
   page->capacity = capacity;
   const VkCommandPoolCreateInfo pool_info = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, NULL,
-                                             VK_COMMAND_POOL_CREATE_TRANSIENT_BIT, queue->family};
+                                             VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
+                                             queue->family};
   const VkFenceCreateInfo fence_info = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
   VkCommandPool pool;
   VkFence fence;
@@ -94,7 +95,6 @@ static lap_vk_page *take_oldest_page(lap_vk_queue *queue) {
   lap_vk_page *page = pages->closed.count ? pages->closed.items[0] : NULL;
   if (!page || page->unread_submits ||
       device->next.GetFenceStatus(device->handle, page->fence) != VK_SUCCESS ||
-      device->next.ResetCommandPool(device->handle, page->pool, 0) != VK_SUCCESS ||
       device->next.ResetFences(device->handle, 1, &page->fence) != VK_SUCCESS)
     return NULL;
   memmove(pages->closed.items, pages->closed.items + 1,
@@ -118,7 +118,9 @@ lap_vk_page *lap_vk_open_page(lap_vk_queue *queue, uint32_t result_count) {
   return pages->open;
 }
 
-VkCommandBuffer lap_vk_begin_own_commands(lap_vk_queue *queue) {
+// ---- The layer's own command buffers ----
+
+static lap_vk_own_buffer *next_own_buffer(lap_vk_queue *queue) {
   const lap_vk_device *device = queue->device;
   lap_vk_page *page = queue->pages.open;
   if (page->used_commands == page->commands.count) {
@@ -129,12 +131,70 @@ VkCommandBuffer lap_vk_begin_own_commands(lap_vk_queue *queue) {
         device->next.AllocateCommandBuffers(device->handle, &info, &added) != VK_SUCCESS ||
         device->set_loader_data(device->handle, added) != VK_SUCCESS)
       return NULL;
-    page->commands.items[page->commands.count++] = added;
+    page->commands.items[page->commands.count++] = (lap_vk_own_buffer){added, 0};
   }
-  VkCommandBuffer commands = page->commands.items[page->used_commands++];
-  const VkCommandBufferBeginInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-                                         .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-  return device->next.BeginCommandBuffer(commands, &info) == VK_SUCCESS ? commands : NULL;
+  return &page->commands.items[page->used_commands++];
+}
+
+static void record_resets(const lap_vk_queue *queue, VkCommandBuffer commands,
+                          const lap_vk_blocks *all) {
+  LAP_EACH (const lap_vk_queries, queries, *all)
+    queue->device->next.CmdResetQueryPool(commands, queries->pool, queries->first, queries->count);
+}
+
+static void record_copies(const lap_vk_queue *queue, VkCommandBuffer commands,
+                          const lap_vk_blocks *all) {
+  const lap_vk_device_functions *vk = &queue->device->next;
+  const lap_vk_page *page = queue->pages.open;
+  VkDeviceSize offset = page->used_results * sizeof(lap_vk_result);
+  LAP_EACH (const lap_vk_queries, queries, *all) {
+    vk->CmdCopyQueryPoolResults(commands, queries->pool, queries->first, queries->count,
+                                page->buffer, offset, sizeof(lap_vk_result),
+                                VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT |
+                                    VK_QUERY_RESULT_WITH_AVAILABILITY_BIT);
+    offset += queries->count * sizeof(lap_vk_result);
+  }
+  const VkBufferMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_BUFFER_MEMORY_BARRIER,
+                                         .srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+                                         .dstAccessMask = VK_ACCESS_HOST_READ_BIT,
+                                         .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+                                         .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+                                         .buffer = page->buffer,
+                                         .size = VK_WHOLE_SIZE};
+  vk->CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_HOST_BIT, 0, 0,
+                         NULL, 1, &barrier, 0, NULL);
+}
+
+typedef void (*recording_function)(const lap_vk_queue *, VkCommandBuffer, const lap_vk_blocks *);
+
+static VkCommandBuffer own_commands(lap_vk_queue *queue, recording_function record,
+                                    const lap_vk_blocks *all) {
+  const lap_vk_device_functions *vk = &queue->device->next;
+  lap_vk_own_buffer *own = next_own_buffer(queue);
+  if (!own) return NULL;
+  const uint64_t contents =
+      lap_hash_mix(lap_hash_bytes(all->items, all->count * sizeof *all->items),
+                   record == record_copies ? queue->pages.open->used_results : UINT64_MAX) |
+      1;
+  if (own->contents == contents) return own->handle;
+  own->contents = 0;
+  const VkCommandBufferBeginInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
+  if (vk->BeginCommandBuffer(own->handle, &info) != VK_SUCCESS) return NULL;
+  record(queue, own->handle, all);
+  if (vk->EndCommandBuffer(own->handle) != VK_SUCCESS) return NULL;
+  own->contents = contents;
+  return own->handle;
+}
+
+VkCommandBuffer lap_vk_reset_commands(lap_vk_queue *queue, const lap_vk_blocks *queries) {
+  return own_commands(queue, record_resets, queries);
+}
+
+VkCommandBuffer lap_vk_copy_commands(lap_vk_queue *queue, const lap_vk_blocks *queries) {
+  VkCommandBuffer commands = own_commands(queue, record_copies, queries);
+  LAP_EACH (const lap_vk_queries, copied, *queries)
+    queue->pages.open->used_results += commands ? copied->count : 0;
+  return commands;
 }
 
 void lap_vk_destroy_pages(lap_vk_queue *queue) {

@@ -127,4 +127,5 @@ void lap_vk_burst_goes_on(int64_t now_ns) {
   if (now_ns - last_submit_ns > LAP_BURST_GAP_NS || now_ns - turn_began_ns > LONGEST_TURN_NS)
     lap_vk_burst_ends(now_ns);
   last_submit_ns = now_ns;
+  lap_vk_recording.failed_polls = 0;
 }

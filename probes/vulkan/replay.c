@@ -60,6 +60,8 @@ static void add_device(lap_vk_replayed_queue *replayed, int64_t now_ns) {
                      device->properties.limits.timestampPeriod);
   if (!replayed->id) return;
   send_queue(replayed);
+  if (device->instance->label_advice && replayed->id == 1 && !lap_vk_replay.has_seen_name)
+    lap_probe_notice("unlabelled_passes", device->instance->label_advice);
   lap_api_prepare_sets(now_ns);
 }
 
@@ -157,7 +159,8 @@ static void replay_submit(const lap_vk_submit *submit, const lap_vk_event *event
 static void keep_calibration(const lap_vk_calibration *reading) {
   enum { MOST_WAITING = 16 };
   lap_vk_replayed_queue *queue = reading->queue->replayed;
-  if (queue && queue->calibrations.count < MOST_WAITING) (void)LAP_APPEND(queue->calibrations, *reading);
+  if (queue && queue->calibrations.count < MOST_WAITING)
+    (void)LAP_APPEND(queue->calibrations, *reading);
 }
 
 // ---- Frames ----
@@ -223,7 +226,10 @@ static const lap_vk_event *replay_call(const lap_vk_event *event) {
     break;
   case LAP_VK_WAIT: replay_wait(&payload.wait); break;
   case LAP_VK_CREATE: lap_catalog_add(&payload.object, text); break;
-  case LAP_VK_NAME: lap_catalog_name(payload.object.key, text); break;
+  case LAP_VK_NAME:
+    lap_vk_replay.has_seen_name = true;
+    lap_catalog_name(payload.object.key, text);
+    break;
   default: lap_catalog_remove(payload.object.key); break;
   }
   return next;

@@ -11,7 +11,7 @@ typedef struct {
   lap_vk_object_facts facts;
   lap_text data;
   lap_text name;
-  lap_text shader_name;   // of a pipeline, whose modules may be destroyed before it is used
+  lap_text shader_name;    // of a pipeline, whose modules may be destroyed before it is used
   lap_string_id pass_name; // of a pipeline; good for `name_epoch`
   uint32_t name_epoch;
   bool was_used;
@@ -77,8 +77,10 @@ typedef struct {
   bool has_lost_events; // since the last submit
   uint32_t told_gaps;
   bool has_told_of_loss;
+  bool has_seen_name;
+  int64_t first_frame_ns; // about when it opened
   int64_t waited_until_ns;
-  lap_index group_labels; // hashes of labels that have held several passes
+  lap_index group_labels;              // hashes of labels that have held several passes
   LAP_ARRAY(struct lap_vk_set *) sets; // by id
 } lap_vk_replay_state;
 
@@ -103,8 +105,8 @@ bool lap_vk_replay_commands(lap_vk_replayed_queue *queue, const lap_vk_submit *s
 // Takes ownership of the readings.
 void lap_vk_await_results(lap_vk_replayed_queue *queue, const lap_vk_submit *submit,
                           lap_vk_readings readings);
-// Reads the results that have arrived. With `gives_up`, the others count as untimed. Returns whether
-// any submit was read.
+// Reads the results that have arrived. With `gives_up`, the others count as untimed. Returns
+// whether any submit was read.
 bool lap_vk_read_results(lap_vk_replayed_queue *queue, bool gives_up);
 // Gives the timeline the readings of both clocks, once it has had a frame of this queue.
 void lap_vk_align_clock(lap_vk_replayed_queue *queue);

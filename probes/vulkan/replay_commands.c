@@ -278,6 +278,8 @@ static void replay_draws(replay *self, const lap_vk_event *event) {
   count(self, LAP_COUNT_INDIRECT_DRAWS, event->detail == LAP_VK_INDIRECT ? event->count : 0);
   count(self, LAP_COUNT_TRIANGLES, triangles_of(self, event));
   if (!self->is_in_pass || !self->follows_draws || event->extra < 2) return;
+  if (event[2].stays_whole && !self->has_work)
+    lap_pass_leave_whole(lap_probe.recorder, self->encoder, LAP_NOTE_SIMULTANEOUS);
   if (!self->has_work && self->result == NO_RESULT)
     lap_pass_keep_whole(lap_probe.recorder, self->encoder);
   self->has_work = true;

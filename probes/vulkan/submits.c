@@ -68,54 +68,30 @@ static void survey(submit *call) {
 
 // ---- The layer's own command buffers ----
 
-// Copies the results of the batch's buffers from `first` up to `end`.
-static void copy_results(submit *call, VkCommandBuffer commands, uint32_t batch, uint32_t first,
-                         uint32_t end) {
-  const lap_vk_device_functions *vk = &call->posted.queue->device->next;
-  const lap_vk_page *page = call->posted.page;
-  for (uint32_t i = first; i < end; i++) {
-    const lap_vk_buffer *buffer = buffer_at(call, batch, i);
-    LAP_EACH (const lap_vk_queries, queries, buffer->written) {
-      vk->CmdCopyQueryPoolResults(
-          commands, queries->pool, queries->first, queries->count, page->buffer,
-          (page->used_results + call->copied_count) * sizeof(lap_vk_result), sizeof(lap_vk_result),
-          VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT |
-              VK_QUERY_RESULT_WITH_AVAILABILITY_BIT);
-      call->copied_count += queries->count;
-    }
-  }
-  const VkBufferMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_BUFFER_MEMORY_BARRIER,
-                                         .srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
-                                         .dstAccessMask = VK_ACCESS_HOST_READ_BIT,
-                                         .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                         .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                         .buffer = page->buffer,
-                                         .size = VK_WHOLE_SIZE};
-  vk->CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_HOST_BIT, 0, 0,
-                         NULL, 1, &barrier, 0, NULL);
-}
-
 // The buffers from `first` up to `end` of a batch, of which none comes twice.
 typedef struct {
   uint32_t batch, first, end;
   bool has_queries, needs_reset;
 } stretch;
 
-static void reset_queries(const submit *call, VkCommandBuffer commands, stretch part) {
+// Lists the queries to reset before the stretch, or else those to copy after it. Returns false if
+// memory runs out.
+static bool list_queries(const submit *call, stretch part, bool resets, lap_vk_blocks *list) {
+  list->count = 0;
   for (uint32_t i = part.first; i < part.end; i++) {
     const lap_vk_buffer *buffer = buffer_at(call, part.batch, i);
-    LAP_EACH (const lap_vk_queries, queries, buffer->unreset)
-      buffer->next->CmdResetQueryPool(commands, queries->pool, queries->first, queries->count);
+    LAP_EACH (const lap_vk_queries, queries, *(resets ? &buffer->unreset : &buffer->written))
+      if (!LAP_APPEND(*list, *queries)) return false;
   }
+  return true;
 }
 
-// Adds a buffer that resets the queries of the stretch, or else copies their results.
 static void add_own_buffer(submit *call, stretch part, bool resets) {
   lap_vk_queue *queue = call->posted.queue;
-  VkCommandBuffer commands = lap_vk_begin_own_commands(queue);
-  if (commands && resets) reset_queries(call, commands, part);
-  if (commands && !resets) copy_results(call, commands, part.batch, part.first, part.end);
-  if (commands && queue->device->next.EndCommandBuffer(commands) == VK_SUCCESS)
+  VkCommandBuffer commands = !list_queries(call, part, resets, &queue->queries) ? NULL
+                             : resets ? lap_vk_reset_commands(queue, &queue->queries)
+                                      : lap_vk_copy_commands(queue, &queue->queries);
+  if (commands)
     queue->infos.items[queue->infos.count++] = info_of(commands);
   else
     call->posted.gaps |= 1U << LAP_VK_NO_QUERIES;
@@ -182,9 +158,10 @@ static bool rewrite(submit *call) {
     return false;
   }
   queue->infos.count = 0;
+  const uint32_t first_result = posted->page->used_results;
   for (uint32_t batch = 0; batch < call->batch_count; batch++) rewrite_batch(call, batch);
-  posted->results = posted->page->results + posted->page->used_results;
-  posted->page->used_results += call->copied_count;
+  posted->results = posted->page->results + first_result;
+  call->copied_count = posted->page->used_results - first_result;
   return true;
 }
 

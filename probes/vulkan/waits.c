@@ -27,14 +27,36 @@ static lap_vk_wait begin_wait(const lap_vk_device *device, uint64_t timeout_ns) 
   return (lap_vk_wait){lap_monotonic_ns(), 0, LAP_WAIT_GPU, !is_idle(device)};
 }
 
+// Asking again and again until the GPU is done is a wait too, and so ends a burst. Asking once is
+// not, as libraries do that in each submit.
+static void note_poll(const lap_vk_device *device, VkResult result) {
+  enum { LEAST_FAILED_POLLS = 2 };
+  if (lap_vk_recording.has_boundaries || !lap_vk_recording.segment) return;
+  if (result != VK_SUCCESS) lap_vk_recording.failed_polls++;
+  if (result != VK_SUCCESS || lap_vk_recording.failed_polls < LEAST_FAILED_POLLS ||
+      !is_idle(device))
+    return;
+  lap_vk_recording.failed_polls = 0;
+  const int64_t now_ns = lap_monotonic_ns();
+  lap_vk_post_wait((lap_vk_wait){now_ns, now_ns, LAP_WAIT_GPU, false});
+  lap_vk_burst_ends(now_ns);
+}
+
 static VkResult end_wait(lap_vk_device *device, lap_vk_wait wait, VkResult result) {
   if (wait.start_ns) {
     wait.end_ns = lap_monotonic_ns();
     wait.drained_gpu = wait.drained_gpu && is_idle(device);
     lap_vk_post_wait(wait);
     lap_vk_burst_ends(wait.end_ns);
+  } else {
+    note_poll(device, result);
   }
   return lap_vk_note_result(device, result);
+}
+
+VkResult lap_hook_GetFenceStatus(VkDevice handle, VkFence fence) {
+  lap_vk_device *device = lap_vk_device_of(handle);
+  return end_wait(device, (lap_vk_wait){0}, device->next.GetFenceStatus(handle, fence));
 }
 
 VkResult lap_hook_WaitForFences(VkDevice handle, uint32_t count, const VkFence *fences,

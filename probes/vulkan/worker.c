@@ -10,6 +10,7 @@
 #define SERVICE_INTERVAL_NS (20 * LAP_MS_NS)
 // At exit, a submit may wait for a semaphore that nothing is going to signal.
 #define LONGEST_SILENCE_NS (3 * LAP_SECOND_NS)
+enum { MOST_SET_UP_BURSTS = 16 };
 
 const lap_ring_kind lap_api_ring_kind = LAP_RING_VULKAN;
 
@@ -29,7 +30,17 @@ static void settle(lap_vk_replayed_queue *queue) {
     answer_recorder();
 }
 
+// The first present or mark shows that the bursts before it were set-up work, if they are still
+// here.
+static bool may_be_setting_up(int64_t now_ns) {
+  if (!lap_recorder_frames_opened(lap_probe.recorder)) lap_vk_replay.first_frame_ns = now_ns;
+  return lap_probe.segment && !lap_pacing_has_boundaries(&lap_probe.pacing) &&
+         lap_recorder_frames_opened(lap_probe.recorder) <= MOST_SET_UP_BURSTS &&
+         (lap_probe.most_surface_pixels || now_ns - lap_vk_replay.first_frame_ns < LAP_SECOND_NS);
+}
+
 static void serve(void) {
+  const bool holds_frames = may_be_setting_up(lap_monotonic_ns());
   lap_vk_catch_up();
   LAP_EACH (lap_vk_replayed_queue *, queue, lap_vk_replay.queues) {
     if (!(*queue)->queue->device->is_lost) continue;
@@ -41,7 +52,7 @@ static void serve(void) {
   if (lap_recorder_is_busy(lap_probe.recorder)) answer_recorder();
   const int64_t now_ns = lap_monotonic_ns();
   lap_probe_follow_frames(now_ns);
-  lap_probe_send_finished(now_ns, false);
+  if (!holds_frames) lap_probe_send_finished(now_ns, false);
   LAP_EACH (lap_vk_replayed_queue *, queue, lap_vk_replay.queues) lap_vk_align_clock(*queue);
   if (lap_probe.has_left) lap_vk_recording.is_over = true;
 }

@@ -1,8 +1,8 @@
 #include "capture/draws.h"
 
 const char *const lap_pass_note_names[] = {
-    "none",           "distorted",  "own_timestamps",  "transient",
-    "unknown_target", "draw_limit", "unknown_feature", "shared_buffer"};
+    "none",       "distorted",       "own_timestamps", "transient",   "unknown_target",
+    "draw_limit", "unknown_feature", "shared_buffer",  "simultaneous"};
 
 const char *const lap_pass_note_reasons[] = {
     "",
@@ -12,4 +12,5 @@ const char *const lap_pass_note_reasons[] = {
     "it discards an attachment that was made before gpulap came",
     "it sets maxDrawCount",
     "it uses a feature whose state gpulap cannot repeat",
-    "it binds a storage resource that an indirect draw or a bundle also uses"};
+    "it binds a storage resource that an indirect draw or a bundle also uses",
+    "its draws are in a command buffer that may run several times at once"};

@@ -64,7 +64,12 @@ const recording =
   (options) =>
     run(command, ['record', '-o', 'run.jsonl', ...words], {
       ...options,
-      env: { GPULAP_PROBE: join(root, 'build/libgpulap_webgpu.so'), ...options.env, ...more },
+      env: {
+        GPULAP_PROBE: join(root, 'build/libgpulap_webgpu.so'),
+        GPULAP_LAYER: join(root, 'build/vulkan'),
+        ...options.env,
+        ...more,
+      },
     });
 const few = (count, thoroughCount = Infinity) => (isThorough ? thoroughCount : count);
 
@@ -121,6 +126,20 @@ test.runIf(hasCondaPackages).each(['allocation', 'write'])(
       few(3),
       recording(binary, ['--', failing('../programs/webgpu_guest'), 'split'], {
         GPULAP_PROBE: failing('libfailing_probe.so'),
+        ...lavapipe,
+      }),
+    ),
+);
+
+test.runIf(hasCondaPackages).each(['allocation', 'write'])(
+  'a failed %s in the Vulkan layer',
+  { timeout },
+  (kind) =>
+    check(
+      kind,
+      few(4),
+      recording(binary, ['--', failing('../programs/vulkan_guest'), 'secondaries', '3'], {
+        GPULAP_LAYER: failing('vulkan'),
         ...lavapipe,
       }),
     ),

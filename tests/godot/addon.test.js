@@ -22,6 +22,7 @@ import {
   run,
   until,
   useDisplay,
+  validated,
   watched,
 } from '../native/support.js';
 
@@ -213,6 +214,33 @@ test('headless under gpulap record, it gives CPU times and null GPU times', asyn
   expect(report.viewports.map((viewport) => viewport.gpu.mean_ms)).toEqual([null, null]);
   expect(existsSync(project.captures)).toBe(false);
 });
+
+test.each(['forward_plus', 'mobile'])(
+  "under gpulap record, %s gives its passes in the add-on's frames",
+  async (renderer) => {
+    const project = newProject();
+    const command = project.command(
+      '--rendering-method',
+      renderer,
+      '--verbose',
+      '--quit-after',
+      '20',
+    );
+    const recording = record(command, [], { ...project.env, ...validated() });
+    const result = await recording;
+    expect(result.status, result.stderr).toBe(0);
+    expect(result.stdout + result.stderr).not.toMatch(/Validation (Error|Warning)/);
+    const frames = framesOf(recording.file).filter((frame) => frame.cpu.Spin && !frame.partial);
+    expect(frames.length).toBeGreaterThanOrEqual(18);
+    for (const { source, gpu, render_passes: observations } of frames)
+      expect([source, gpu.status, observations.length]).toEqual(['present', 'complete', 2]);
+    const report = await reportOf(recording.file);
+    expect(report.gpu.parts.map((part) => part.name)).toContainEqual(
+      expect.stringMatching(/^Render (3D|Opaque)[^(]*$/),
+    );
+    expect(report.viewports).toHaveLength(2);
+  },
+);
 
 test('a folder that cannot be made is an error in Godot, and the game goes on', async () => {
   const project = newProject('[gpulap]\nfolder="res://main.gd/logs"');

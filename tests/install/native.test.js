@@ -63,6 +63,8 @@ describe('make install, moved afterwards', () => {
     const env = lavapipe;
     const report = await recordWith(prefix(), ['--', './particles'], { env });
     expect(report.gpu.timed_frames).toBeGreaterThan(0);
+    const layered = await recordWith(prefix(), ['--probe', 'vulkan', '--', './particles'], { env });
+    expect(layered.gpu_memory.resources[0].kind).toBe('heap');
     const stats = ['stats', 'run.jsonl', '--backend', 'gpu', '--json'];
     expect(JSON.parse(await away(join(prefix(), 'bin/gpulap'), stats, { env })).backend).toBe(
       'gpu',

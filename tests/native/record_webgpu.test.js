@@ -44,7 +44,11 @@ describe.runIf(hasCondaPackages)('with lavapipe', () => {
     const exportsOf = async (path) =>
       (await run('nm', ['-D', '--defined-only', '-j', path])).stdout.trim().split('\n');
     const real = await exportsOf(join(wgpu, 'lib/libwgpu_native.so'));
-    expect((await exportsOf(probe)).filter((name) => !real.includes(name))).toEqual(['dlsym', 'gpulap_layer_link_1', 'gpulap_probe_link_1']);
+    expect((await exportsOf(probe)).filter((name) => !real.includes(name))).toEqual([
+      'dlsym',
+      'gpulap_layer_link_1',
+      'gpulap_probe_link_1',
+    ]);
     expect(
       (await run('readelf', ['-d', probe])).stdout.match(/(?<=Shared library: \[)lib[^\]]+/g),
     ).toEqual(['libc.so.6']);

@@ -1,7 +1,7 @@
 // Scratch folders, recordings of commands, and a virtual display.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
@@ -20,6 +20,38 @@ export const lavapipe = existsSync(drivers)
 
 /** Set-up leaves lavapipe, wgpu-native and Deno out where it finds no conda. CI must not. */
 export const hasCondaPackages = existsSync(drivers) || Boolean(process.env.CI);
+
+/** The environment that puts Vulkan layers after gpulap's. Each is a name and a library. */
+export function withLayers(layers) {
+  const folder = newFolder();
+  for (const [name, path] of Object.entries(layers)) {
+    const layer = {
+      name,
+      type: 'GLOBAL',
+      library_path: path,
+      api_version: '1.4.0',
+      implementation_version: '1',
+      description: name,
+    };
+    writeFileSync(
+      join(folder, `${name}.json`),
+      JSON.stringify({ file_format_version: '1.2.0', layer }),
+    );
+  }
+  return { VK_ADD_LAYER_PATH: folder, VK_INSTANCE_LAYERS: Object.keys(layers).join(':') };
+}
+
+/** Khronos's validation, with its checks of synchronisation. It prints to standard output. */
+export const validated = () => ({
+  ...withLayers({
+    VK_LAYER_KHRONOS_validation: join(root, '.deps/vulkan/lib/libVkLayer_khronos_validation.so'),
+  }),
+  VK_LAYER_VALIDATE_SYNC: '1',
+});
+
+/** The kinds of complaint that the validation layer has printed. */
+export const complaintsIn = ({ stdout, stderr }) =>
+  [...new Set((stdout + stderr).match(/(?<=Validation (Error|Warning): \[ )\S+/g))].sort();
 
 /** Removed when the test ends. */
 export function newFolder() {

@@ -18,6 +18,9 @@ static const char *const BOILERPLATE[] = {
     "Compute:Shader Id # (?) *", "*-proc",
     // PixiJS
     "PIXI Pipeline (*)", "PIXI Pipeline",
+    // Dawn, on Vulkan
+    "DawnDbg=#;*", "Dawn_InternalTexture_*", "Dawn_ComputePipeline_*", "Dawn_RenderPipeline_*",
+    "Dawn_ShaderModule_*", "Dawn_TextureView_*", "Dawn_Buffer_*", "Dawn_?",
     // Godot
     "* (L#) (?)", "* (L#)", "Command Graph", "Command graph", "RID:#", "RID:# View",
     // TypeGPU

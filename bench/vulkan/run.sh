@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+cmake --preset release --log-level=WARNING >/dev/null
+cmake --build build --target vulkan_passes >/dev/null
+sizes=(20 400 500)
+if [ ! -e /dev/dri ] && [ ! -e /dev/nvidiactl ]; then
+  drivers=("$PWD"/.deps/webgpu/share/vulkan/icd.d/lvp_icd*.json)
+  export VK_DRIVER_FILES=${drivers[0]}
+  sizes=(3 10 2)
+fi
+bench/webgpu/overhead.sh build vulkan "${sizes[@]}" compute render dispatches draws window |
+  node bench/webgpu/summary.mjs
