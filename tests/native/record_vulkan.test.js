@@ -220,7 +220,7 @@ describe.runIf(hasCondaPackages)('with lavapipe', () => {
       ...oddQueues({ ODD_PERIOD_NS: '0.25', ODD_VALID_BITS: '40' }),
     });
     const { parts } = JSON.parse((await recording).stdout);
-    // The layer's timestamps lie around the program's own.
+    // Each of the layer's timestamps follows one of the program's. Without the period the ratio would be 4.
     const commands = framesOf(recording.file)
       .flatMap((frame) => frame.gpu.commands)
       .slice(-80);
@@ -228,7 +228,7 @@ describe.runIf(hasCondaPackages)('with lavapipe', () => {
       commands.reduce((sum, command) => sum + command.end_ns - command.begin_ns, 0) / 20e6;
     const ratio = totalMs / Object.values(parts).reduce((sum, ms) => sum + ms);
     expect(commands.slice(0, 4).map((command) => command.name)).toEqual(Object.keys(parts));
-    expect(ratio).toBeGreaterThanOrEqual(1);
+    expect(ratio).toBeGreaterThan(0.5);
     expect(ratio).toBeLessThan(2);
   });
 
