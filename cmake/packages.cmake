@@ -3,7 +3,7 @@ set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
 set(CPACK_PACKAGE_FILE_NAME gpulap-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_PACKAGE_CONTACT "The gpulap maintainers")
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "frame profiler for WebGPU pages, native programs and games")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "frame profiler for web pages, native programs and games")
 set(CPACK_PACKAGE_DESCRIPTION "gpulap tells where each frame's time goes, on the CPU and the GPU, with
 no change to the program. It compares captures, and analyses traces.")
 set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_SOURCE_DIR}/cmake/package/by-generator.cmake)

@@ -9,8 +9,9 @@ static const char OPENING[] =
     ".SH NAME\ngpulap \\- tell " LAP_PURPOSE "\n"
     ".SH SYNOPSIS\n.B gpulap\n.I COMMAND\n.RI [ OPTIONS ]\n"
     ".SH DESCRIPTION\n"
-    "gpulap records the frames of a WebGPU page, a Node, Deno or native program, or a Godot game,\n"
-    "with no change to the program. It also analyses Chrome traces and CPU profiles.\n.PP\n"
+    "gpulap records the frames of a WebGPU or WebGL page, a Node, Deno or native program,\n"
+    "or a Godot game, with no change to the program. It also analyses Chrome traces and CPU "
+    "profiles.\n.PP\n"
     "Results go to standard output; progress, warnings and errors go to standard error.\n"
     "An option's default is in parentheses. A time takes a unit: ns, us, ms, s or min.\n"
     ".SH COMMANDS\n";

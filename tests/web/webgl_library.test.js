@@ -41,6 +41,34 @@ test('without WebGPU, a scene that began while it was idle is shown, captured an
   expect(seen.measurement.gpu.median).toBeGreaterThan(0);
 });
 
+test('a context from before the probe is timed and named, and a deleted program adds no error', async () => {
+  const page = await open('webgl_library');
+  const seen = await page.evaluate(async () => {
+    const gl = startScene();
+    const timers = gl.getExtension('EXT_disjoint_timer_query_webgl2');
+    const deleted = gl.createProgram();
+    gl.deleteProgram(deleted);
+    await nextFrame();
+    const recorder = createRecorder();
+    instrument().start(recorder);
+    let commands;
+    void recorder.capture().then((capture) => ({ commands } = capture));
+    const errors = new Set();
+    await waitUntil(() => {
+      gl.useProgram(deleted);
+      gl.getError();
+      gl.drawArrays(gl.TRIANGLES, 0, 3);
+      errors.add(gl.getError());
+      return commands;
+    });
+    return { commands, errors: [...errors], flag: gl.getParameter(timers.GPU_DISJOINT_EXT) };
+  });
+  expect(seen).toMatchObject({ errors: [0], flag: false });
+  expect(seen.commands).toContainEqual(
+    expect.objectContaining({ displayName: 'scene', ms: expect.any(Number) }),
+  );
+});
+
 // No software GPU sets the flag, so the test sets it once, under the probe.
 test('disjoint results are dropped and counted, and the program still gets the flag', async () => {
   const page = await open('webgl_library');

@@ -20,6 +20,10 @@ interface Batch {
   beganMs: number;
 }
 
+/** A `useProgram` may have failed, and asking about such a program would raise an error. */
+const isInUse = (context: GlContext, program: WebGLProgram): boolean =>
+  context.parameter(GL.CURRENT_PROGRAM) === program;
+
 export class Passes {
   /** The context whose next draw is more of the same, so that it only has to be counted. */
   ready: Gl | undefined = undefined;
@@ -232,7 +236,8 @@ export class Passes {
     const { program } = this;
     if (program && program !== this.followedProgram) {
       c.passPipeline(encoder, this.programs.idOf(context, program));
-      this.inspection?.draw(context, encoder, program);
+      if (this.inspection && isInUse(context, program))
+        this.inspection.draw(context, encoder, program);
     }
     this.followedProgram = program;
     const geometry = geometryOf(context);
@@ -257,10 +262,12 @@ export class Passes {
     this.switches++;
     this.drawnProgram = program;
     const facts = programs.find(program);
+    // It was linked before the probe came.
+    if (!facts && isInUse(context, program)) programs.learn(context, program, false);
     if (!facts?.isUnused) return;
     // Drivers finish a compile only when they know the state that the program draws with.
     facts.isUnused = false;
-    const title = programs.titleOf(context, program);
+    const title = programs.titleOf(program);
     // The note belongs to the submit, whose time is that of the batch's first call.
     c.noteCause(CauseKind.Compile, CauseSite.Pass, names.ofText(title), 0, 0, beganMs, beganMs);
     this.queuedWork.add(context, program, CauseKind.Compile, title, facts.codeBytes, nowMs());

@@ -61,13 +61,9 @@ export class Programs {
     return this.known.get(program as WebGLProgram);
   }
 
-  factsOf(context: GlContext, program: WebGLProgram): ProgramFacts {
-    return this.known.get(program) ?? this.learn(context, program, false);
-  }
-
   /** What a cause calls a program. */
-  titleOf(context: GlContext, program: WebGLProgram): string {
-    return labelOf(program) || this.factsOf(context, program).name || NO_NAME;
+  titleOf(program: WebGLProgram): string {
+    return labelOf(program) || this.find(program)?.name || NO_NAME;
   }
 
   shaderTitleOf(context: GlContext, shader: WebGLShader): string {
@@ -78,9 +74,10 @@ export class Programs {
   /** Its name as a pipeline of the recorder. */
   idOf(context: GlContext, program: WebGLProgram): number {
     const { c, names } = context.session;
-    const facts = this.factsOf(context, program);
+    const facts = this.find(program);
+    if (!facts) return 0;
     if (facts.nameEpoch !== c.nameEpoch()) {
-      const label = names.ofText(this.titleOf(context, program));
+      const label = names.ofText(this.titleOf(program));
       facts.nameId = c.pipelineName(label, 0, 0, 0, facts.codeHash, 0, 0);
       facts.nameEpoch = c.nameEpoch();
     }

@@ -51,7 +51,7 @@ export class Stalls {
         const { isRecording } = this.services.activity;
         const { codeBytes } = this.programs.learn(context, program, isRecording);
         if (!isRecording) return;
-        const title = this.programs.titleOf(context, program);
+        const title = this.programs.titleOf(program);
         this.linkingCount += +!this.linking.has(program);
         this.linking.add(program);
         c.countWork(CountKind.PipelinesCreated, 1);
@@ -164,7 +164,7 @@ export class Stalls {
     this.passes.pause();
     const startMs = context.session.nowMs();
     return () => {
-      this.note(context, CauseKind.Compile, this.programs.titleOf(context, program), 0, startMs);
+      this.note(context, CauseKind.Compile, this.programs.titleOf(program), 0, startMs);
     };
   }
 
@@ -207,7 +207,7 @@ export class Stalls {
       ...shadersOf(context, program).map(({ shader }) => native.getShaderInfoLog.call(gl, shader)),
       native.getProgramInfoLog.call(gl, program),
     ];
-    const title = this.programs.titleOf(context, program);
+    const title = this.programs.titleOf(program);
     this.services.shaderFailed(`Linking "${title}" failed: ${logs.join(' ').replace(/\0/g, '')}`);
   }
 }

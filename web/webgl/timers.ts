@@ -75,9 +75,9 @@ export class Timers {
     this.setSlots = context.session.c.setQueries() / 2;
   }
 
-  /** Whether a timer of the program's is running. Ask only while none of these is. */
+  /** Whether a timer of the program's is running. */
   areTaken(): boolean {
-    return !!this.queries?.current(GL.TIME_ELAPSED, GL.CURRENT_QUERY);
+    return !this.isRunning && !!this.queries?.current(GL.TIME_ELAPSED, GL.CURRENT_QUERY);
   }
 
   /** Ends the timer that runs, and starts that of the slot. */
