@@ -27,6 +27,23 @@ async function freePort() {
   return port;
 }
 
+test('a running WebGL tab is timed without a reload, and left as it was', async () => {
+  const port = await freePort();
+  const browser = await launchBrowser([`--remote-debugging-port=${port}`]);
+  onTestFinished(() => browser.close());
+  const page = await browser.newPage();
+  await page.goto(bench.site.url('webgl_faulty?sound'));
+  const recording = attach(port, '--frames', '10');
+  const { status, stderr } = await recording;
+  expect(status, stderr).toBe(0);
+  expect((await reportOf(recording.file)).gpu.parts).toMatchObject([{ name: 'sky' }]);
+  expect(
+    await page.evaluate(
+      `['drawArrays', 'getParameter', 'linkProgram'].every((key) => String(WebGL2RenderingContext.prototype[key]).includes('[native code]'))`,
+    ),
+  ).toBe(true);
+});
+
 test('a running tab is recorded, reloaded on request, and left as it was', async () => {
   const port = await freePort();
   const browser = await launchBrowser([`--remote-debugging-port=${port}`]);

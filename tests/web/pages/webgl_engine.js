@@ -9,7 +9,7 @@ import { digest, errors, options, tell } from './common.js';
 const isFull = 'full' in options;
 export const [WIDTH, HEIGHT] = isFull ? [1920, 1080] : [96, 64];
 export const TERRAIN_SIZE = 4096;
-const TIMED_FRAMES = 61;
+const TIMED_FRAMES = 201;
 const FRAMES_BETWEEN = 12;
 
 /** GLSL that works on the float `x`, in proportion to the uniform `rounds`. */
@@ -78,7 +78,7 @@ export function enter(part) {
 export function frameCallbackOf(scene) {
   const { gl } = scene;
   const plan = options.plan?.split(',');
-  const rounds = 'timed' in options ? 400 : 2;
+  const rounds = 'timed' in options ? 100 : 2;
   const pixels = () => {
     const bytes = new Uint8Array(WIDTH * HEIGHT * 4);
     gl.readPixels(0, 0, WIDTH, HEIGHT, gl.RGBA, gl.UNSIGNED_BYTE, bytes);

@@ -44,7 +44,14 @@ const [fog, grade] = ['fog', 'grade'].map((name) => {
 });
 const composer = new EffectComposer(renderer);
 composer.addPass(new RenderPass(scene, camera));
-composer.addPass(new UnrealBloomPass(new THREE.Vector2(WIDTH, HEIGHT), 0.5, 0.2, 0.5));
+const bloom = new UnrealBloomPass(new THREE.Vector2(WIDTH, HEIGHT), 0.5, 0.2, 0.5);
+// Each step of the bloom gets a query, since a software GPU pays for each.
+const { render: renderQuad } = bloom._fsQuad;
+bloom._fsQuad.render = (...args) => {
+  enter('scene');
+  renderQuad.apply(bloom._fsQuad, args);
+};
+composer.addPass(bloom);
 composer.addPass(fog);
 composer.addPass(grade);
 

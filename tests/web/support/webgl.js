@@ -20,15 +20,13 @@ export function isRight(planted, { kind, text }) {
 const PARTS = ['scene', 'fog', 'grade'];
 
 /**
- * Each part's time is its 20th percentile, since other programs only ever add to it.
+ * Each part's time is its median, which a busy machine moves least.
  * @param {Record<string, number>[]} frames
  */
 function percentsOf(frames) {
   const times = PARTS.map(
     (part) =>
-      frames.map((each) => each[part] ?? NaN).sort((a, b) => a - b)[
-        Math.floor(frames.length / 5)
-      ] ?? NaN,
+      frames.map((each) => each[part] ?? NaN).sort((a, b) => a - b)[frames.length >> 1] ?? NaN,
   );
   return times.map((time) => (100 * time) / times.reduce((a, b) => a + b));
 }
