@@ -51,6 +51,7 @@ test('a context from before the probe is timed and named, and a deleted program 
     await nextFrame();
     const recorder = createRecorder();
     instrument().start(recorder);
+    for (let frame = 0; frame < 3; frame++) await nextFrame();
     let commands;
     void recorder.capture().then((capture) => ({ commands } = capture));
     const errors = new Set();
