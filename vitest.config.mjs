@@ -8,7 +8,7 @@ import { defineConfig } from 'vitest/config';
 process.env.XDG_RUNTIME_DIR ??= tmpdir();
 
 const TIMED = [
-  'tests/web/{accuracy,joined,measure,runtimes,webgl_engines}.test.js',
+  'tests/web/{accuracy,draw_shares,joined,measure,runtimes,webgl_engines}.test.js',
   'tests/native/record_{script,webgpu}.test.js',
   'tests/native/vulkan_programs.test.js',
   'tests/godot/*.test.js',

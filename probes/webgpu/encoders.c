@@ -23,8 +23,11 @@ wg_handle lap_hook_DeviceCreateCommandEncoder(wg_handle device_handle, const wg_
   lap_probe_lock();
   lap_probed_device *device = lap_object_find(device_handle, LAP_OBJECT_DEVICE);
   // Where a program has no boundaries, this is the best place to open or close a segment.
-  if (device && device->id && !lap_pacing_has_boundaries(&lap_probe.pacing))
-    lap_probe_follow_command(lap_monotonic_ns());
+  if (device && device->id && !lap_pacing_has_boundaries(&lap_probe.pacing)) {
+    const int64_t now_ns = lap_monotonic_ns();
+    lap_probe_follow_command(now_ns);
+    lap_program_prepares(lap_probe.recorder, now_ns);
+  }
   lap_probed_encoder *encoder = device && lap_probe.segment ? add_encoder(handle) : NULL;
   if (encoder) {
     encoder->device = device;

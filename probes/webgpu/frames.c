@@ -10,6 +10,7 @@ lap_webgpu_state lap_webgpu;
 const lap_ring_kind lap_api_ring_kind = LAP_RING_WEBGPU;
 
 static void request_graph(int64_t now_ns) {
+  lap_graph_keep_sources(lap_probe.recorder, lap_probe.sender.settings->keeps_shaders);
   lap_graph_request(lap_probe.recorder, false);
   if (!lap_graph_is_listening(lap_probe.recorder))
     return; // the one before still waits for its times

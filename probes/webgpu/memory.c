@@ -2,25 +2,36 @@
 #include "os/clock.h"
 #include "webgpu/probe.h"
 
-// A format of the same size, for the runs of WGPUTextureFormat up to each `last`.
+// The format, or one of the same size for the runs of compressed formats up to each `last`.
 static lap_str format_like(uint32_t format) {
   static const struct {
     uint32_t last;
     const char *name;
-  } RUNS[] = {{0x04, "r8"},        {0x0B, "rg8"},          {0x1C, "rgba8"},
-              {0x22, "rgba16"},    {0x25, "rgba32"},       {0x26, "stencil8"},
-              {0x27, "depth16"},   {0x2A, "depth32float"}, {0x2B, "depth32float-stencil8"},
-              {0x2D, "bc1"},       {0x31, "bc2"},          {0x33, "bc4"},
-              {0x39, "bc5"},       {0x3D, "etc2-rgb8"},    {0x3F, "etc2-rgba8"},
-              {0x41, "eac-r11"},   {0x43, "eac-rg11"},     {0x45, "astc-4x4"},
-              {0x47, "astc-5x4"},  {0x49, "astc-5x5"},     {0x4B, "astc-6x5"},
-              {0x4D, "astc-6x6"},  {0x4F, "astc-8x5"},     {0x51, "astc-8x6"},
-              {0x53, "astc-8x8"},  {0x55, "astc-10x5"},    {0x57, "astc-10x6"},
-              {0x59, "astc-10x8"}, {0x5B, "astc-10x10"},   {0x5D, "astc-12x10"},
-              {0x5F, "astc-12x12"}};
-  for (size_t i = 0; i < LAP_COUNT_OF(RUNS); i++)
+  } RUNS[] = {{0x2D, "bc1"},        {0x31, "bc2"},        {0x33, "bc4"},       {0x39, "bc5"},
+              {0x3D, "etc2-rgb8"},  {0x3F, "etc2-rgba8"}, {0x41, "eac-r11"},   {0x43, "eac-rg11"},
+              {0x45, "astc-4x4"},   {0x47, "astc-5x4"},   {0x49, "astc-5x5"},  {0x4B, "astc-6x5"},
+              {0x4D, "astc-6x6"},   {0x4F, "astc-8x5"},   {0x51, "astc-8x6"},  {0x53, "astc-8x8"},
+              {0x55, "astc-10x5"},  {0x57, "astc-10x6"},  {0x59, "astc-10x8"}, {0x5B, "astc-10x10"},
+              {0x5D, "astc-12x10"}, {0x5F, "astc-12x12"}};
+  if (format && format <= WG_LAST_DRAWN_FORMAT) return lap_format_name(format);
+  for (size_t i = 0; format && i < LAP_COUNT_OF(RUNS); i++)
     if (format <= RUNS[i].last) return lap_str_of(RUNS[i].name);
   return LAP_STR("rgba8");
+}
+
+lap_str lap_format_name(uint32_t format) {
+  // clang-format off
+  static const char *const NAMES[] = {"",
+    "r8unorm", "r8snorm", "r8uint", "r8sint", "r16uint", "r16sint", "r16float", "rg8unorm", "rg8snorm",
+    "rg8uint", "rg8sint", "r32float", "r32uint", "r32sint", "rg16uint", "rg16sint", "rg16float",
+    "rgba8unorm", "rgba8unorm-srgb", "rgba8snorm", "rgba8uint", "rgba8sint", "bgra8unorm",
+    "bgra8unorm-srgb", "rgb10a2uint", "rgb10a2unorm", "rg11b10ufloat", "rgb9e5ufloat", "rg32float",
+    "rg32uint", "rg32sint", "rgba16uint", "rgba16sint", "rgba16float", "rgba32float", "rgba32uint",
+    "rgba32sint", "stencil8", "depth16unorm", "depth24plus", "depth24plus-stencil8", "depth32float",
+    "depth32float-stencil8"};
+  // clang-format on
+  _Static_assert(LAP_COUNT_OF(NAMES) == WG_LAST_DRAWN_FORMAT + 1, "a name for each format");
+  return lap_str_of(NAMES[format < LAP_COUNT_OF(NAMES) ? format : 0]);
 }
 
 // `facts` has the kind and the sizes.
@@ -71,15 +82,26 @@ wg_handle lap_hook_DeviceCreateTexture(wg_handle device, const wg_texture_descri
                (lap_probed_resource){.kind = LAP_RESOURCE_TEXTURE,
                                      .is_storage = descriptor->usage & WG_TEXTURE_STORAGE,
                                      .bytes = __builtin_ceil(texels * texel_bytes),
-                                     .texel_bytes = texel_bytes},
+                                     .texel_bytes = texel_bytes,
+                                     .format = descriptor->format,
+                                     .width = size.width,
+                                     .height = size.height,
+                                     .samples = descriptor->sample_count},
                LAP_CAUSE_ALLOCATION, start_ns);
   return handle;
 }
 
 void lap_hook_SurfaceGetCurrentTexture(wg_handle surface, wg_surface_texture *result) {
   wgpu.SurfaceGetCurrentTexture(surface, result);
-  add_resource(NULL, result->texture, LAP_STR(""),
-               (lap_probed_resource){.kind = LAP_RESOURCE_CANVAS}, LAP_CAUSE_ALLOCATION, 0);
+  wg_handle texture = result->texture;
+  if (texture)
+    add_resource(NULL, texture, LAP_STR(""),
+                 (lap_probed_resource){.kind = LAP_RESOURCE_CANVAS,
+                                       .format = wgpu.TextureGetFormat(texture),
+                                       .width = wgpu.TextureGetWidth(texture),
+                                       .height = wgpu.TextureGetHeight(texture),
+                                       .samples = 1},
+                 LAP_CAUSE_ALLOCATION, 0);
 }
 
 void lap_resource_end_life(lap_probed_resource *resource) {

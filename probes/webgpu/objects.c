@@ -53,6 +53,8 @@ static void free_pipeline(lap_probed_pipeline *pipeline) {
 static void free_bindings(lap_probed_bindings *bindings) {
   LAP_EACH (lap_bound_resource, entry, bindings->entries) lap_object_let_go(entry->resource);
   LAP_RELEASE(bindings->entries);
+  lap_object_let_go(bindings->only_pipeline);
+  lap_text_free(&bindings->label);
 }
 
 static void free_if_unused(void *record) {

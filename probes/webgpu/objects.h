@@ -57,6 +57,9 @@ typedef struct {
   lap_probed_device *device;
 } lap_probed_queue;
 
+// How a divided pass uses a resource: in a bind group, or in an indirect draw or a bundle.
+typedef enum { LAP_USED_IN_GROUP = 1, LAP_USED_APART } lap_divided_use;
+
 // A buffer or a texture.
 typedef struct {
   lap_object object;
@@ -71,11 +74,15 @@ typedef struct {
   uint32_t graph_id;
   uint64_t bundle_serial; // of the last bundle that used it, and how
   uint32_t bundle_access;
+  uint64_t divided_serial; // the same for a divided pass, with lap_divided_use bits
+  uint32_t divided_uses;
+  uint32_t format, width, height, samples; // of a texture
 } lap_probed_resource;
 
 typedef struct {
   lap_object object;
   lap_probed_resource *texture;
+  uint32_t level;
 } lap_probed_view;
 
 typedef struct {
@@ -122,7 +129,12 @@ typedef struct {
 typedef struct {
   lap_object object;
   LAP_ARRAY(lap_bound_resource) entries;
-  lap_draw_counts counts; // of a bundle
+  uint32_t identity;       // of a bind group: a hash of its buffers, as lap_draw asks for
+  uint64_t divided_serial; // of the last divided pass that bound it
+  // Of a bundle.
+  lap_draw_counts counts;
+  lap_probed_pipeline *only_pipeline; // NULL if it has several
+  lap_text label;
 } lap_probed_bindings;
 
 // Also the command buffer that it becomes.
@@ -139,7 +151,11 @@ typedef struct {
   lap_object object;
   lap_encoder_id encoder; // 0 once it has ended
   bool is_watched;        // its bindings are followed
+  bool follows_draws;
   bool has_new_bindings;
+  bool has_other_pipelines;
+  bool has_offsets[LAP_MOST_BIND_GROUPS];
+  wg_handle vertex_buffer; // in the first slot; only to look up
   lap_probed_pipeline *pipeline;
   lap_probed_bindings *groups[LAP_MOST_BIND_GROUPS];
   lap_probed_bindings *bundle; // being made

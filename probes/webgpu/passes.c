@@ -1,6 +1,6 @@
 // The begin and end of passes, and what names a render pass.
 #include "os/clock.h"
-#include "webgpu/probe.h"
+#include "webgpu/divided_pass.h"
 
 wg_timestamp_writes lap_writes_of_slot(lap_slot slot) {
   if (slot == LAP_NO_SLOT) return (wg_timestamp_writes){0};
@@ -28,61 +28,9 @@ static uint32_t borrow(lap_probed_encoder *encoder, const wg_timestamp_writes *w
 typedef struct {
   lap_encoder_id encoder;
   wg_timestamp_writes writes; // to add to the descriptor, if it has a set
+  bool follows_draws;
+  lap_split_state *split; // of a render pass that is to be divided
 } begun_pass;
-
-static begun_pass begin_pass(wg_handle encoder_handle, lap_command_kind kind, wg_text label,
-                             const wg_timestamp_writes *own) {
-  begun_pass begun = {0};
-  lap_copies_end(encoder_handle);
-  lap_probe_lock();
-  lap_probed_encoder *encoder = lap_object_find(encoder_handle, LAP_OBJECT_ENCODER);
-  if (encoder && encoder->id) {
-    const lap_string_id name = lap_probe_name(lap_str_of_wg(label));
-    begun.encoder = encoder->id;
-    if (own)
-      lap_pass_begin_borrowing(lap_probe.recorder, encoder->id, kind, name, borrow(encoder, own),
-                               (int32_t)own->begin_index, (int32_t)own->end_index);
-    else
-      begun.writes =
-          lap_writes_of_slot(lap_pass_begin(lap_probe.recorder, encoder->id, kind, name));
-  }
-  lap_probe_unlock();
-  return begun;
-}
-
-// Needs the lock.
-static lap_probed_pass *add_pass(wg_handle handle, lap_encoder_id encoder, bool may_split) {
-  if (!handle) lap_pass_cancel(lap_probe.recorder, encoder);
-  lap_probed_pass *pass = LAP_OBJECT_NEW(lap_probed_pass, handle, LAP_OBJECT_PASS);
-  if (!pass) return NULL;
-  pass->encoder = encoder;
-  pass->is_watched = may_split || lap_graph_is_listening(lap_probe.recorder);
-  lap_probe_count(&lap_webgpu.encoding_count, 1);
-  lap_probe_count(&lap_webgpu.watched_count, pass->is_watched);
-  return pass;
-}
-
-wg_handle lap_hook_CommandEncoderBeginComputePass(wg_handle encoder,
-                                                  const wg_compute_pass_descriptor *given) {
-  if (!lap_probe_is_encoding()) return wgpu.CommandEncoderBeginComputePass(encoder, given);
-  wg_compute_pass_descriptor descriptor = given ? *given : (wg_compute_pass_descriptor){0};
-  const begun_pass begun =
-      begin_pass(encoder, LAP_COMMAND_COMPUTE, descriptor.head.label, descriptor.writes);
-  descriptor.writes = &begun.writes;
-  wg_handle handle =
-      wgpu.CommandEncoderBeginComputePass(encoder, begun.writes.set ? &descriptor : given);
-  if (!begun.encoder) return handle;
-  lap_probe_lock();
-  // An extension of the descriptor could not be repeated.
-  const bool may_split =
-      !descriptor.head.chain && lap_pass_may_split(lap_probe.recorder, begun.encoder);
-  lap_probed_pass *pass = add_pass(handle, begun.encoder, may_split);
-  if (pass && may_split)
-    pass->split = lap_split_create(encoder, handle, lap_str_of_wg(descriptor.head.label));
-  if (!pass || !pass->split) lap_pass_keep_whole(lap_probe.recorder, begun.encoder);
-  lap_probe_unlock();
-  return handle;
-}
 
 // Needs the lock.
 static void note_target(lap_encoder_id encoder, const wg_render_pass_descriptor *descriptor) {
@@ -100,21 +48,101 @@ static void note_target(lap_encoder_id encoder, const wg_render_pass_descriptor 
                   texture ? lap_probe_name(lap_text_view(&texture->label)) : 0, 0, facts);
 }
 
+// Needs the lock.
+static void plan_render_pass(begun_pass *begun, wg_handle encoder,
+                             const wg_render_pass_descriptor *descriptor) {
+  lap_recorder *recorder = lap_probe.recorder;
+  if (lap_pass_needs_target(recorder, begun->encoder)) note_target(begun->encoder, descriptor);
+  begun->follows_draws = lap_pass_follows_draws(recorder, begun->encoder);
+  if (!begun->follows_draws || !lap_pass_may_split(recorder, begun->encoder)) return;
+  lap_pass_note_kind reason;
+  begun->split = lap_divided_create(encoder, descriptor, &reason);
+  if (!begun->split) lap_pass_leave_whole(recorder, begun->encoder, reason);
+}
+
+// `render` is NULL for a compute pass.
+static begun_pass begin_pass(wg_handle encoder_handle, const wg_render_pass_descriptor *render,
+                             wg_text label, const wg_timestamp_writes *own) {
+  const lap_command_kind kind = render ? LAP_COMMAND_RENDER : LAP_COMMAND_COMPUTE;
+  begun_pass begun = {0};
+  lap_copies_end(encoder_handle);
+  lap_probe_lock();
+  lap_probed_encoder *encoder = lap_object_find(encoder_handle, LAP_OBJECT_ENCODER);
+  if (encoder && encoder->id) {
+    const lap_string_id name = lap_probe_name(lap_str_of_wg(label));
+    begun.encoder = encoder->id;
+    if (own)
+      lap_pass_begin_borrowing(lap_probe.recorder, encoder->id, kind, name, borrow(encoder, own),
+                               (int32_t)own->begin_index, (int32_t)own->end_index);
+    else
+      begun.writes =
+          lap_writes_of_slot(lap_pass_begin(lap_probe.recorder, encoder->id, kind, name));
+    if (render) plan_render_pass(&begun, encoder_handle, render);
+  }
+  lap_probe_unlock();
+  return begun;
+}
+
+// Needs the lock.
+static lap_probed_pass *add_pass(wg_handle handle, lap_encoder_id encoder, bool is_watched) {
+  if (!handle) lap_pass_cancel(lap_probe.recorder, encoder);
+  lap_probed_pass *pass = LAP_OBJECT_NEW(lap_probed_pass, handle, LAP_OBJECT_PASS);
+  if (!pass) return NULL;
+  pass->encoder = encoder;
+  pass->is_watched = is_watched || lap_graph_is_listening(lap_probe.recorder);
+  lap_probe_count(&lap_webgpu.encoding_count, 1);
+  lap_probe_count(&lap_webgpu.watched_count, pass->is_watched);
+  return pass;
+}
+
+wg_handle lap_hook_CommandEncoderBeginComputePass(wg_handle encoder,
+                                                  const wg_compute_pass_descriptor *given) {
+  if (!lap_probe_is_encoding()) return wgpu.CommandEncoderBeginComputePass(encoder, given);
+  wg_compute_pass_descriptor descriptor = given ? *given : (wg_compute_pass_descriptor){0};
+  const begun_pass begun = begin_pass(encoder, NULL, descriptor.head.label, descriptor.writes);
+  descriptor.writes = &begun.writes;
+  wg_handle handle =
+      wgpu.CommandEncoderBeginComputePass(encoder, begun.writes.set ? &descriptor : given);
+  if (!begun.encoder) return handle;
+  lap_probe_lock();
+  // An extension of the descriptor could not be repeated.
+  const bool may_split =
+      !descriptor.head.chain && lap_pass_may_split(lap_probe.recorder, begun.encoder);
+  lap_probed_pass *pass = add_pass(handle, begun.encoder, may_split);
+  if (pass && may_split)
+    pass->split = lap_split_create(encoder, handle, lap_str_of_wg(descriptor.head.label));
+  if (!pass || !pass->split) lap_pass_keep_whole(lap_probe.recorder, begun.encoder);
+  lap_probe_unlock();
+  return handle;
+}
+
 wg_handle lap_hook_CommandEncoderBeginRenderPass(wg_handle encoder,
                                                  const wg_render_pass_descriptor *given) {
   if (!lap_probe_is_encoding() || !given) return wgpu.CommandEncoderBeginRenderPass(encoder, given);
-  wg_render_pass_descriptor descriptor = *given;
-  const begun_pass begun =
-      begin_pass(encoder, LAP_COMMAND_RENDER, descriptor.head.label, descriptor.writes);
-  descriptor.writes = &begun.writes;
+  const begun_pass begun = begin_pass(encoder, given, given->head.label, given->writes);
+  lap_piece_descriptor room;
+  room.descriptor = *given;
+  room.descriptor.writes = &begun.writes;
+  if (begun.split) lap_divided_describe(begun.split, true, false, &begun.writes, &room);
   wg_handle handle =
-      wgpu.CommandEncoderBeginRenderPass(encoder, begun.writes.set ? &descriptor : given);
+      wgpu.CommandEncoderBeginRenderPass(encoder, begun.writes.set ? &room.descriptor : given);
   if (!begun.encoder) return handle;
+
   lap_probe_lock();
-  const lap_probed_pass *pass = add_pass(handle, begun.encoder, false);
-  if (lap_pass_needs_target(lap_probe.recorder, begun.encoder)) note_target(begun.encoder, given);
-  if (pass && pass->is_watched) lap_use_attachments(pass, given);
+  lap_probed_pass *pass = add_pass(handle, begun.encoder, begun.follows_draws);
+  if (begun.split) begun.split->first_pass = begun.split->pass = handle;
+  if (pass) {
+    pass->follows_draws = begun.follows_draws;
+    pass->split = begun.split;
+    if (lap_graph_is_listening(lap_probe.recorder)) lap_use_attachments(pass, given);
+  }
   lap_probe_unlock();
+  if (pass || !begun.split) return handle;
+  // With no memory for its record, the first piece is left empty, and the program gets the last.
+  lap_divided_close(begun.split, &(wg_timestamp_writes){0}, &(wg_timestamp_writes){0});
+  wgpu.RenderPassEncoderRelease(handle);
+  handle = begun.split->first_pass = begun.split->pass;
+  lap_split_free(begun.split);
   return handle;
 }
 
@@ -161,48 +189,9 @@ void lap_pass_set_pipeline(lap_probed_pass *pass, wg_handle handle) {
                    now_ns);
   }
   if (!pass->is_watched || pipeline == pass->pipeline) return;
+  lap_describe_pipeline(pipeline);
+  pass->has_other_pipelines |= pass->pipeline != NULL;
   lap_object_let_go(pass->pipeline);
   pass->pipeline = lap_object_hold(pipeline);
   pass->has_new_bindings = true;
-}
-
-// ---- Render passes ----
-
-void lap_hook_RenderPassEncoderSetPipeline(wg_handle handle, wg_handle pipeline) {
-  if (lap_probe_is_encoding()) {
-    lap_probe_lock();
-    lap_pass_set_pipeline(lap_open_pass_of(handle), pipeline);
-    lap_probe_unlock();
-  }
-  wgpu.RenderPassEncoderSetPipeline(handle, pipeline);
-}
-
-void lap_hook_RenderPassEncoderPushDebugGroup(wg_handle handle, wg_text label) {
-  if (lap_probe_is_encoding()) {
-    lap_probe_lock();
-    const lap_probed_pass *pass = lap_open_pass_of(handle);
-    if (pass)
-      lap_group_push(lap_probe.recorder, pass->encoder, lap_probe_name(lap_str_of_wg(label)));
-    lap_probe_unlock();
-  }
-  wgpu.RenderPassEncoderPushDebugGroup(handle, label);
-}
-
-void lap_hook_RenderPassEncoderPopDebugGroup(wg_handle handle) {
-  if (lap_probe_is_encoding()) {
-    lap_probe_lock();
-    const lap_probed_pass *pass = lap_open_pass_of(handle);
-    if (pass) lap_group_pop(lap_probe.recorder, pass->encoder);
-    lap_probe_unlock();
-  }
-  wgpu.RenderPassEncoderPopDebugGroup(handle);
-}
-
-void lap_hook_RenderPassEncoderEnd(wg_handle handle) {
-  if (lap_probe_is_encoding()) {
-    lap_probe_lock();
-    lap_pass_close(lap_open_pass_of(handle));
-    lap_probe_unlock();
-  }
-  wgpu.RenderPassEncoderEnd(handle);
 }

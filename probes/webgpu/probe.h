@@ -9,6 +9,7 @@
 #define LAP_WEBGPU_PROBE_H
 
 #include "host/host.h"
+#include "probe/recorder/draws.h"
 #include "webgpu/objects.h"
 #include "webgpu/routing.h"
 
@@ -41,7 +42,7 @@ typedef struct {
   LAP_ARRAY(lap_probe_set *) sets;            // by id
   LAP_ARRAY(lap_probed_query_set *) borrowed; // by the current submit
   uint32_t query_set_count;
-  uint64_t bundle_count;
+  uint64_t bundle_count, divided_count;
   wg_handle mapped; // for reading, since the program last waited; only to look up
   double mapped_bytes;
   uint64_t awaited_serial; // of the submits that it last waited for
@@ -113,20 +114,28 @@ lap_probed_pass *lap_open_pass_of(wg_handle handle);
 void lap_pass_set_pipeline(lap_probed_pass *pass, wg_handle pipeline);
 void lap_pass_close(lap_probed_pass *pass);
 
-// ---- compute_passes.c ----
+// ---- split_pass.c ----
 
-// Returns NULL if memory runs out.
-struct lap_split_state *lap_split_create(wg_handle encoder, wg_handle pass, lap_str label);
 void lap_split_free(struct lap_split_state *split);
 
 // ---- resources.c ----
 
 lap_string_id lap_pipeline_name(lap_probed_pipeline *pipeline);
+// Tells a frame capture of its stages, if one listens. Takes NULL.
+void lap_describe_pipeline(lap_probed_pipeline *pipeline);
 // What a cause calls it.
 lap_string_id lap_pipeline_title(const lap_probed_pipeline *pipeline);
 
 // ---- memory.c, transfers.c ----
 
+// Storage buffers take turns from frame to frame, so they tell no draw from another.
+static inline uint32_t lap_resource_identity(const lap_probed_resource *resource) {
+  return resource->kind == LAP_RESOURCE_BUFFER && !resource->is_storage
+             ? (uint32_t)(uintptr_t)resource->object.handle
+             : 0;
+}
+// The name in WebGPU of a format that can be drawn into; empty for any other.
+lap_str lap_format_name(uint32_t format);
 // Takes NULL, and may be called again.
 void lap_resource_end_life(lap_probed_resource *resource);
 lap_string_id lap_probe_resource_name(const lap_probed_resource *resource);
@@ -139,6 +148,12 @@ void lap_use_attachments(const lap_probed_pass *pass, const wg_render_pass_descr
 void lap_use_bind_group(lap_probed_pass *pass, uint32_t index, wg_handle group);
 // Reports the bound resources of a draw or dispatch. `indirect` is its argument buffer, or NULL.
 void lap_use_bindings(lap_probed_pass *pass, wg_handle indirect);
+void lap_use_buffer(const lap_probed_pass *pass, wg_handle buffer);
+// For a pass or a bundle. Returns the draw's triangles.
+double lap_pass_count_draw(lap_probed_pass *pass, wg_handle indirect, uint32_t vertices,
+                           uint32_t instances);
+// Takes NULL for a bundle that is not known.
+void lap_pass_use_bundle(lap_probed_pass *pass, const lap_probed_bindings *bundle);
 void lap_use_resource(lap_encoder_id encoder, lap_probed_resource *resource, lap_access access);
 
 #endif

@@ -1,13 +1,15 @@
 // Keeps what the API does not give back later: labels, shader source and what is bound to what.
 #include "base/hash.h"
 #include "os/clock.h"
+#include "probe/recorder/keyed.h"
 #include "webgpu/probe.h"
 
-wg_handle lap_hook_TextureCreateView(wg_handle texture, const wg_head *descriptor) {
+wg_handle lap_hook_TextureCreateView(wg_handle texture, const wg_view_descriptor *descriptor) {
   wg_handle handle = wgpu.TextureCreateView(texture, descriptor);
   lap_probe_lock();
   lap_probed_view *view = LAP_OBJECT_NEW(lap_probed_view, handle, LAP_OBJECT_VIEW);
   if (view) view->texture = lap_object_hold(lap_object_find(texture, LAP_OBJECT_RESOURCE));
+  if (view && descriptor) view->level = descriptor->level;
   lap_probe_unlock();
   return handle;
 }
@@ -59,6 +61,7 @@ static wg_handle add_pipeline(wg_handle handle, wg_text label, const wg_stage *f
     double code_bytes = 1;
     for (uint32_t i = 0; i < pipeline->stage_count; i++)
       code_bytes += pipeline->modules[i] ? (double)pipeline->modules[i]->code.size : 0;
+    lap_program_prepares(lap_probe.recorder, start_ns);
     lap_count(lap_probe.recorder, LAP_COUNT_PIPELINES_CREATED, 1);
     lap_probe_note_call(LAP_CAUSE_COMPILE, lap_pipeline_title(pipeline), code_bytes, start_ns,
                         end_ns);
@@ -106,6 +109,18 @@ lap_string_id lap_pipeline_name(lap_probed_pipeline *pipeline) {
   return pipeline->name = find_name(pipeline, false);
 }
 
+void lap_describe_pipeline(lap_probed_pipeline *pipeline) {
+  if (!pipeline || !lap_probe.recorder || !lap_graph_is_listening(lap_probe.recorder)) return;
+  for (uint32_t i = 0; i < pipeline->stage_count; i++) {
+    const lap_probed_module *module = pipeline->modules[i];
+    lap_graph_stage(lap_probe.recorder, lap_pipeline_name(pipeline),
+                    pipeline->is_compute ? LAP_STAGE_COMPUTE : (lap_shader_stage)i,
+                    lap_probe_name(lap_text_view(&pipeline->entry_points[i])),
+                    module ? lap_probe_name(lap_text_view(&module->label)) : 0,
+                    module ? lap_text_view(&module->code) : LAP_STR(""));
+  }
+}
+
 lap_string_id lap_pipeline_title(const lap_probed_pipeline *pipeline) {
   return find_name(pipeline, true);
 }
@@ -143,6 +158,9 @@ static void bind(lap_probed_bindings *group, const lap_probed_bindings *layout,
                                    : lap_object_find(entry->buffer, LAP_OBJECT_RESOURCE),
                               .binding = entry->binding};
   if (!bound.resource) return;
+  if (!view)
+    group->identity = lap_key_mix(group->identity,
+                                  lap_resource_identity(bound.resource) + (uint32_t)entry->offset);
   if (bound.resource->is_storage) bound.facts = LAP_BINDING_HAS_STORAGE_USAGE;
   for (uint32_t i = 0; layout && i < layout->entries.count; i++)
     if (layout->entries.items[i].binding == entry->binding)

@@ -36,14 +36,30 @@ static lap_load_op load_op(uint32_t load) {
   return load == WG_LOAD ? LAP_LOAD_OP_LOAD : load ? LAP_LOAD_OP_CLEAR : LAP_LOAD_OP_NONE;
 }
 
+static void describe_target(const lap_probed_pass *pass, lap_target_role role, wg_handle handle) {
+  const lap_probed_view *view = lap_object_find(handle, LAP_OBJECT_VIEW);
+  const lap_probed_resource *texture = view ? view->texture : NULL;
+  if (!texture) return;
+  const uint32_t level = LAP_MIN(view->level, 31);
+  lap_graph_target(
+      lap_probe.recorder, pass->encoder, role,
+      lap_probe_name(texture->kind == LAP_RESOURCE_CANVAS ? LAP_STR("canvas")
+                                                          : lap_text_view(&texture->label)),
+      lap_probe_name(lap_format_name(texture->format)), LAP_MAX(texture->width >> level, 1),
+      LAP_MAX(texture->height >> level, 1), texture->samples);
+}
+
 void lap_use_attachments(const lap_probed_pass *pass, const wg_render_pass_descriptor *descriptor) {
   for (size_t i = 0; i < descriptor->colour_count; i++) {
     use_view(pass, descriptor->colours[i].view,
              lap_attachment_access(load_op(descriptor->colours[i].load), false, LAP_LOAD_OP_NONE,
                                    false));
     use_view(pass, descriptor->colours[i].resolve_view, LAP_ACCESS_WRITE);
+    describe_target(pass, LAP_TARGET_COLOUR, descriptor->colours[i].view);
+    describe_target(pass, LAP_TARGET_RESOLVE, descriptor->colours[i].resolve_view);
   }
   const wg_depth_attachment *depth = descriptor->depth;
+  if (depth) describe_target(pass, LAP_TARGET_DEPTH, depth->view);
   if (depth)
     use_view(pass, depth->view,
              lap_attachment_access(load_op(depth->depth_load), depth->depth_is_read_only,
@@ -83,74 +99,48 @@ void lap_use_bindings(lap_probed_pass *pass, wg_handle indirect) {
   }
 }
 
-// ---- Drawing, in passes and in bundles ----
-
-typedef enum { BINDS_GROUP, READS_BUFFER } drawing_step;
-
-static void note_step(wg_handle handle, drawing_step step, wg_handle object, uint32_t index) {
-  lap_probe_lock();
-  lap_probed_pass *pass = lap_open_pass_of(handle);
-  if (pass && pass->is_watched) {
-    if (step == BINDS_GROUP) lap_use_bind_group(pass, index, object);
-    if (step == READS_BUFFER)
-      use(pass, lap_object_find(object, LAP_OBJECT_RESOURCE), LAP_ACCESS_READ);
-  }
-  lap_probe_unlock();
+void lap_use_buffer(const lap_probed_pass *pass, wg_handle buffer) {
+  if (pass->bundle_serial || lap_graph_is_listening(lap_probe.recorder))
+    use(pass, lap_object_find(buffer, LAP_OBJECT_RESOURCE), LAP_ACCESS_READ);
 }
 
-// `indirect` is the buffer with the draw's arguments, or NULL.
-static void note_draw(wg_handle handle, wg_handle indirect, uint32_t vertices, uint32_t instances) {
-  lap_probe_lock();
-  lap_probed_pass *pass = lap_open_pass_of(handle);
-  if (pass) {
-    const uint32_t triangles = pass->topology == WG_TRIANGLE_LIST                    ? vertices / 3
-                               : pass->topology == WG_TRIANGLE_STRIP && vertices > 2 ? vertices - 2
-                                                                                     : 0;
-    pass->counts.of[LAP_COUNT_DRAWS]++;
-    pass->counts.of[LAP_COUNT_INDIRECT_DRAWS] += indirect != NULL;
-    pass->counts.of[LAP_COUNT_TRIANGLES] += (double)triangles * instances;
-    if (pass->is_watched) lap_use_bindings(pass, indirect);
-  }
-  lap_probe_unlock();
+double lap_pass_count_draw(lap_probed_pass *pass, wg_handle indirect, uint32_t vertices,
+                           uint32_t instances) {
+  const uint32_t triangles = pass->topology == WG_TRIANGLE_LIST                    ? vertices / 3
+                             : pass->topology == WG_TRIANGLE_STRIP && vertices > 2 ? vertices - 2
+                                                                                   : 0;
+  pass->counts.of[LAP_COUNT_DRAWS]++;
+  pass->counts.of[LAP_COUNT_INDIRECT_DRAWS] += indirect != NULL;
+  pass->counts.of[LAP_COUNT_TRIANGLES] += (double)triangles * instances;
+  if (pass->is_watched) lap_use_bindings(pass, indirect);
+  return (double)triangles * instances;
 }
+
+// ---- Bundles ----
 
 // clang-format off
-#define DRAWING_HOOK(name, is_wanted, step, object, index, parameters, arguments) \
-  void lap_hook_##name parameters { \
-    if (is_wanted) note_step(pass, step, object, index); \
-    wgpu.name arguments; \
-  }
-#define DRAW_HOOK(name, is_wanted, indirect, vertices, instances, parameters, arguments) \
-  void lap_hook_##name parameters { \
-    if (is_wanted) note_draw(pass, indirect, vertices, instances); \
-    wgpu.name arguments; \
-  }
-#define INDIRECT_HOOK(name, is_wanted) \
-  DRAW_HOOK(name, is_wanted, buffer, 0, 0, (wg_handle pass, wg_handle buffer, uint64_t offset), (pass, buffer, offset))
-#define DRAWING_HOOKS(type, is_wanted, is_counted) \
-  DRAWING_HOOK(type##SetBindGroup, is_wanted, BINDS_GROUP, group, index, \
-    (wg_handle pass, uint32_t index, wg_handle group, size_t count, const uint32_t *offsets), (pass, index, group, count, offsets)) \
-  DRAWING_HOOK(type##SetVertexBuffer, is_wanted, READS_BUFFER, buffer, 0, \
-    (wg_handle pass, uint32_t slot, wg_handle buffer, uint64_t offset, uint64_t size), (pass, slot, buffer, offset, size)) \
-  DRAWING_HOOK(type##SetIndexBuffer, is_wanted, READS_BUFFER, buffer, 0, \
-    (wg_handle pass, wg_handle buffer, uint32_t format, uint64_t offset, uint64_t size), (pass, buffer, format, offset, size)) \
-  DRAW_HOOK(type##Draw, is_counted, NULL, count, instances, \
-    (wg_handle pass, uint32_t count, uint32_t instances, uint32_t first, uint32_t first_instance), (pass, count, instances, first, first_instance)) \
-  DRAW_HOOK(type##DrawIndexed, is_counted, NULL, count, instances, \
-    (wg_handle pass, uint32_t count, uint32_t instances, uint32_t first, int32_t base, uint32_t first_instance), (pass, count, instances, first, base, first_instance)) \
-  INDIRECT_HOOK(type##DrawIndirect, is_counted) \
-  INDIRECT_HOOK(type##DrawIndexedIndirect, is_counted)
-#define MULTI_DRAW_HOOKS(name) \
-  DRAW_HOOK(name, lap_probe_is_encoding(), buffer, 0, 0, (wg_handle pass, wg_handle buffer, uint64_t offset, uint32_t count), (pass, buffer, offset, count)) \
-  void lap_hook_##name##Count(wg_handle pass, wg_handle buffer, uint64_t offset, wg_handle counts, uint64_t counts_offset, uint32_t most) { \
-    if (lap_probe_is_encoding()) note_draw(pass, buffer, 0, 0), note_step(pass, READS_BUFFER, counts, 0); \
-    wgpu.name##Count(pass, buffer, offset, counts, counts_offset, most); \
+#define BUNDLE_HOOK(name, note, parameters, arguments) \
+  void lap_hook_RenderBundleEncoder##name parameters { \
+    lap_probe_lock(); \
+    lap_probed_pass *pass = lap_open_pass_of(handle); \
+    if (pass) note; \
+    lap_probe_unlock(); \
+    wgpu.RenderBundleEncoder##name arguments; \
   }
 
-DRAWING_HOOKS(RenderPassEncoder, lap_probe_is_watching(), lap_probe_is_encoding())
-DRAWING_HOOKS(RenderBundleEncoder, true, true)
-MULTI_DRAW_HOOKS(RenderPassEncoderMultiDrawIndirect)
-MULTI_DRAW_HOOKS(RenderPassEncoderMultiDrawIndexedIndirect)
+BUNDLE_HOOK(SetPipeline, lap_pass_set_pipeline(pass, pipeline), (wg_handle handle, wg_handle pipeline), (handle, pipeline))
+BUNDLE_HOOK(SetBindGroup, lap_use_bind_group(pass, index, group),
+  (wg_handle handle, uint32_t index, wg_handle group, size_t count, const uint32_t *offsets), (handle, index, group, count, offsets))
+BUNDLE_HOOK(SetVertexBuffer, lap_use_buffer(pass, buffer),
+  (wg_handle handle, uint32_t slot, wg_handle buffer, uint64_t offset, uint64_t size), (handle, slot, buffer, offset, size))
+BUNDLE_HOOK(SetIndexBuffer, lap_use_buffer(pass, buffer),
+  (wg_handle handle, wg_handle buffer, uint32_t format, uint64_t offset, uint64_t size), (handle, buffer, format, offset, size))
+BUNDLE_HOOK(Draw, lap_pass_count_draw(pass, NULL, count, instances),
+  (wg_handle handle, uint32_t count, uint32_t instances, uint32_t first, uint32_t first_instance), (handle, count, instances, first, first_instance))
+BUNDLE_HOOK(DrawIndexed, lap_pass_count_draw(pass, NULL, count, instances),
+  (wg_handle handle, uint32_t count, uint32_t instances, uint32_t first, int32_t base, uint32_t first_instance), (handle, count, instances, first, base, first_instance))
+BUNDLE_HOOK(DrawIndirect, lap_pass_count_draw(pass, buffer, 0, 0), (wg_handle handle, wg_handle buffer, uint64_t offset), (handle, buffer, offset))
+BUNDLE_HOOK(DrawIndexedIndirect, lap_pass_count_draw(pass, buffer, 0, 0), (wg_handle handle, wg_handle buffer, uint64_t offset), (handle, buffer, offset))
 // clang-format on
 
 // Bundles are followed at all times, since a later capture may need one.
@@ -168,13 +158,6 @@ wg_handle lap_hook_DeviceCreateRenderBundleEncoder(wg_handle device, const wg_he
   return handle;
 }
 
-void lap_hook_RenderBundleEncoderSetPipeline(wg_handle handle, wg_handle pipeline) {
-  lap_probe_lock();
-  lap_pass_set_pipeline(lap_open_pass_of(handle), pipeline);
-  lap_probe_unlock();
-  wgpu.RenderBundleEncoderSetPipeline(handle, pipeline);
-}
-
 wg_handle lap_hook_RenderBundleEncoderFinish(wg_handle encoder_handle, const wg_head *descriptor) {
   wg_handle handle = wgpu.RenderBundleEncoderFinish(encoder_handle, descriptor);
   lap_probe_lock();
@@ -185,32 +168,20 @@ wg_handle lap_hook_RenderBundleEncoderFinish(wg_handle encoder_handle, const wg_
   if (bundle) {
     bundle->entries = encoder->bundle->entries;
     bundle->counts = encoder->counts;
+    if (!encoder->has_other_pipelines) bundle->only_pipeline = lap_object_hold(encoder->pipeline);
+    if (descriptor) lap_text_set(&bundle->label, lap_str_of_wg(descriptor->label));
     *encoder->bundle = (lap_probed_bindings){.object = encoder->bundle->object};
   }
   lap_probe_unlock();
   return handle;
 }
 
-static void use_bundles(lap_probed_pass *pass, size_t count, const wg_handle *handles) {
-  for (size_t i = 0; i < count; i++) {
-    const lap_probed_bindings *bundle = lap_object_find(handles[i], LAP_OBJECT_BUNDLE);
-    for (size_t kind = 0; bundle && kind < LAP_COUNT_OF(pass->counts.of); kind++)
-      pass->counts.of[kind] += bundle->counts.of[kind];
-    for (uint32_t at = 0; bundle && pass->is_watched && at < bundle->entries.count; at++)
-      use(pass, bundle->entries.items[at].resource, bundle->entries.items[at].access);
-  }
-  pass->counted_pipeline = NULL;
+void lap_pass_use_bundle(lap_probed_pass *pass, const lap_probed_bindings *bundle) {
+  for (size_t kind = 0; bundle && kind < LAP_COUNT_OF(pass->counts.of); kind++)
+    pass->counts.of[kind] += bundle->counts.of[kind];
+  for (uint32_t at = 0; bundle && pass->is_watched && at < bundle->entries.count; at++)
+    use(pass, bundle->entries.items[at].resource, bundle->entries.items[at].access);
+  pass->counted_pipeline = pass->vertex_buffer = NULL;
   for (uint32_t group = 0; pass->is_watched && group < LAP_MOST_BIND_GROUPS; group++)
     lap_use_bind_group(pass, group, NULL);
-}
-
-void lap_hook_RenderPassEncoderExecuteBundles(wg_handle handle, size_t count,
-                                              const wg_handle *bundles) {
-  if (lap_probe_is_encoding()) {
-    lap_probe_lock();
-    lap_probed_pass *pass = lap_open_pass_of(handle);
-    if (pass) use_bundles(pass, count, bundles);
-    lap_probe_unlock();
-  }
-  wgpu.RenderPassEncoderExecuteBundles(handle, count, bundles);
 }

@@ -156,6 +156,9 @@ typedef struct {
   bool split;      // passes were split, which makes it slower than the program's other frames
   bool cut_off;    // it had stalled, and never ended, so its length is a lower bound
   int64_t idle_ns; // in which frame callbacks came on time and drew nothing
+  // Of a burst that ends a run: from the program's first call for the run until it had the result,
+  // or else until the GPU had finished. 0 if unknown.
+  int64_t run_ns;
 
   // The GPU's work.
   const lap_strings *gpu_names; // NULL if no GPU probe saw the frame

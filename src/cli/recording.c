@@ -88,6 +88,7 @@ int lap_recording_open(lap_recording *recording, const lap_recording_settings *s
       .replace = settings->force,
       .target = target,
       .detail = (lap_detail)settings->detail,
+      .keeps_shaders = settings->keeps_shaders,
       .budget_ns = settings->budget_ns,
       .most_complete_frames = (uint64_t)settings->frame_count,
       .spike_context_frames = (uint32_t)spike_context_of(settings),

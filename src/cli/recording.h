@@ -25,6 +25,7 @@ typedef struct {
   const lap_peer *peer; // that is attached to, or NULL
   bool reloads;
   int detail;
+  bool keeps_shaders;
   bool headless;
   bool software;
   bool hardware;
@@ -57,6 +58,7 @@ typedef struct {
   {"--frames", "N", LAP_OPTION_COUNT, &(settings).frame_count, "Stop after N complete frames"}, \
   {"--budget", "MS", LAP_OPTION_MILLISECONDS, &(settings).budget_ns, "Mark frames that are longer (25)"}, \
   {"--detail", LAP_DETAIL_WORDS, LAP_OPTION_CHOICE, &(settings).detail, "What GPU time is divided into (dispatch)"}, \
+  {"--shaders", NULL, LAP_OPTION_FLAG, &(settings).keeps_shaders, "Store the source of the shaders in the captured frame"}, \
   {"--measure", NULL, LAP_OPTION_FLAG, &(settings).measures, "At the end, run frames back to back and time them"}, \
   {"--no-samples", NULL, LAP_OPTION_FLAG, &(settings).has_no_samples, "Do not sample a page's stack, which names functions and garbage collection in long frames"}, \
   {"--trace", NULL, LAP_OPTION_FLAG, &(settings).traces, "Also store a Chrome trace of the page beside the capture"}, \

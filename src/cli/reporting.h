@@ -2,6 +2,7 @@
 #ifndef LAP_CLI_REPORTING_H
 #define LAP_CLI_REPORTING_H
 
+#include "analysis/report/report.h"
 #include "cli/analysis.h"
 
 typedef struct {
@@ -15,7 +16,7 @@ typedef struct {
 } lap_report_settings;
 
 #define LAP_DEFAULT_REPORT_SETTINGS                                                                \
-  { .segment_id = -1, .most_parts = 8, .detail = LAP_DETAIL_DRAW }
+  { .segment_id = -1, .most_parts = LAP_DEFAULT_REPORT_PARTS, .detail = LAP_DETAIL_DRAW }
 
 // Opens a file, which may be "-", and makes sure that `analysis->trace->frames` is set. Returns
 // LAP_GO_ON, or the exit status after an error. Close the analysis whatever the result.

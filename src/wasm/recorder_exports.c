@@ -77,6 +77,10 @@ LAP_EXPORT(void, callbackBegin)
 LAP_EXPORT(void, continuationBegin)(double now_ms, lap_string_id name) {
   lap_continuation_begin(lap_js_recorder, lap_js_ms_to_ns(now_ms), name);
 }
+LAP_EXPORT(void, taskBegin)(double now_ms) {
+  lap_task_begin(lap_js_recorder, lap_js_ms_to_ns(now_ms));
+}
+
 LAP_EXPORT(bool, callbackEnd)(double now_ms) {
   return lap_callback_end(lap_js_recorder, lap_js_ms_to_ns(now_ms));
 }

@@ -32,6 +32,11 @@ enum {
   WG_BUFFER_QUERY_RESOLVE = 0x200,
   WG_TEXTURE_STORAGE = 8,
   WG_LOAD = 1,
+  WG_CLEAR = 2,
+  WG_STORE = 1,
+  WG_DISCARD = 2,
+  WG_MAX_DRAW_COUNT = 3,
+  WG_LAST_DRAWN_FORMAT = 0x2B,
   WG_BINDING_STORAGE = 3,
   WG_STORAGE_TEXTURE_UNUSED = 0,
   WG_STORAGE_TEXTURE_READ = 3,
@@ -153,6 +158,11 @@ typedef struct {
   wg_extent size;
   uint32_t format, level_count, sample_count;
 } wg_texture_descriptor;
+
+typedef struct {
+  wg_head head;
+  uint32_t format, dimension, level;
+} wg_view_descriptor;
 typedef struct {
   wg_head head;
   uint32_t type;
@@ -350,7 +360,18 @@ typedef struct {
   X(QueueWriteBuffer, void, wg_handle, wg_handle, uint64_t, const void *, size_t) \
   X(QueueWriteTexture, void, wg_handle, const wg_texture_copy *, const void *, size_t, const void *, const void *) \
   X(RenderBundleEncoderFinish, wg_handle, wg_handle, const wg_head *) \
+  X(RenderPassEncoderBeginOcclusionQuery, void, wg_handle, uint32_t) \
+  X(RenderPassEncoderBeginPipelineStatisticsQuery, void, wg_handle, wg_handle, uint32_t) \
   X(RenderPassEncoderEnd, void, wg_handle) \
+  X(RenderPassEncoderEndOcclusionQuery, void, wg_handle) \
+  X(RenderPassEncoderEndPipelineStatisticsQuery, void, wg_handle) \
+  X(RenderPassEncoderInsertDebugMarker, void, wg_handle, wg_text) \
+  X(RenderPassEncoderSetBlendConstant, void, wg_handle, const double *) \
+  X(RenderPassEncoderSetPushConstants, void, wg_handle, uint64_t, uint32_t, uint32_t, const void *) \
+  X(RenderPassEncoderSetScissorRect, void, wg_handle, uint32_t, uint32_t, uint32_t, uint32_t) \
+  X(RenderPassEncoderSetStencilReference, void, wg_handle, uint32_t) \
+  X(RenderPassEncoderSetViewport, void, wg_handle, float, float, float, float, float, float) \
+  X(RenderPassEncoderWriteTimestamp, void, wg_handle, wg_handle, uint32_t) \
   X(RenderPassEncoderExecuteBundles, void, wg_handle, size_t, const wg_handle *) \
   X(RenderPassEncoderMultiDrawIndexedIndirect, void, wg_handle, wg_handle, uint64_t, uint32_t) \
   X(RenderPassEncoderMultiDrawIndexedIndirectCount, void, wg_handle, wg_handle, uint64_t, wg_handle, uint64_t, uint32_t) \
@@ -361,7 +382,7 @@ typedef struct {
   X(SurfaceConfigure, void, wg_handle, const wg_surface_configuration *) \
   X(SurfaceGetCurrentTexture, void, wg_handle, wg_surface_texture *) \
   X(SurfacePresent, uint32_t, wg_handle) \
-  X(TextureCreateView, wg_handle, wg_handle, const wg_head *)
+  X(TextureCreateView, wg_handle, wg_handle, const wg_view_descriptor *)
 
 #define WG_ONLY_CALLED(X) \
   WG_COUNTING(X, Adapter) \
@@ -373,6 +394,9 @@ typedef struct {
   X(DevicePushErrorScope, void, wg_handle, uint32_t) \
   X(GetVersion, uint32_t, void) \
   X(QueueGetTimestampPeriod, float, wg_handle) \
+  X(TextureGetFormat, uint32_t, wg_handle) \
+  X(TextureGetHeight, uint32_t, wg_handle) \
+  X(TextureGetWidth, uint32_t, wg_handle) \
   X(SurfaceCapabilitiesFreeMembers, void, wg_surface_capabilities) \
   X(SurfaceGetCapabilities, uint32_t, wg_handle, wg_handle, wg_surface_capabilities *)
 

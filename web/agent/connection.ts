@@ -4,6 +4,8 @@ import type { Detail } from '../api/types.js';
 export interface AgentOptions {
   binding: string;
   detail: Detail;
+  /** Captured frames hold the source of their shaders. */
+  shaders?: boolean;
   panel?: boolean;
   /** The recording starts later: after set-up steps, or at a mark. */
   awaitsStart?: boolean;

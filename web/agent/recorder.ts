@@ -147,6 +147,7 @@ export function startRecorder(
   });
   const trial = new Trial(connection, probe, { tellPlace, setSampling, tellOfCallback });
   probe.setDetail(connection.options.detail);
+  probe.keepsShaders = !!connection.options.shaders;
   probe.start();
 
   tellOfAdapters(morePatches, connection);

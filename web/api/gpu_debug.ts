@@ -77,7 +77,7 @@ export function install(): GpuDebug {
       instrumentation.destroy();
       if (scope[INSTALLED]?.debug === debug) delete scope[INSTALLED];
     },
-    capture: () => running().capture(),
+    capture: (options) => running().capture(options),
     saveCapture: () => running().saveCapture(),
     trace: () => running().trace(),
     summary: () => running().summary(),

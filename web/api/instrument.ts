@@ -110,7 +110,7 @@ export function createRecorder(): Recorder {
       detail = next;
       if (recording) recording.detail = next;
     },
-    capture: () => started().capture(),
+    capture: (options) => started().capture(options),
     saveCapture: () => started().saveCapture(),
     trace: () => started().trace(),
     summary: () => started().summary(),

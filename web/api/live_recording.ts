@@ -5,6 +5,7 @@ import { hostMakers } from '../probe/hosts.js';
 import type { Probe } from '../probe/probe.js';
 import { RunLog } from './run_log.js';
 import type {
+  CaptureOptions,
   ChromeTrace,
   Detail,
   FrameCapture,
@@ -62,11 +63,12 @@ export class ProbeRecording implements LiveRecording {
     return this.isRecording() ? undefined : Promise.reject(new Error('Recording has stopped.'));
   }
 
-  capture(): Promise<FrameCapture> {
+  capture(options: CaptureOptions = {}): Promise<FrameCapture> {
     const known = this.pending?.promise ?? this.refusal();
     if (known) return known;
     const pending = (this.pending = {} as PendingCapture);
     pending.promise = new Promise((resolve, reject) => Object.assign(pending, { resolve, reject }));
+    this.probe.keepsShaders = !!options.shaders;
     const request = (): void => {
       if (this.pending === pending) this.probe.requestGraph(true);
     };

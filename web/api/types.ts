@@ -48,6 +48,48 @@ export interface GpuCommand {
   end: number | undefined;
 }
 
+/** An attachment of a render pass. What is not known is left out. */
+export interface CapturedTarget {
+  role: 'colour' | 'resolve' | 'depth';
+  label?: string;
+  format?: string;
+  width?: number;
+  height?: number;
+  samples?: number;
+}
+
+/** A draw, a bundle or a dispatch. An indirect one has no counts. */
+export interface CapturedCall {
+  /** Its place in the pass, from 1. */
+  number: number;
+  pipeline?: string;
+  /** Of its vertex buffer or its bundle. */
+  label?: string;
+  /** The draws of a bundle that has several. */
+  bundled?: number;
+  vertices?: number;
+  instances?: number;
+  triangles?: number;
+  workgroups?: [x: number, y: number, z: number];
+  /** An estimate, for a draw at the detail `draw`. */
+  ms?: number;
+}
+
+export interface CapturedStage {
+  pipeline: string;
+  stage: 'vertex' | 'fragment' | 'compute';
+  entryPoint: string;
+  /** The label of its shader module. */
+  shader: string;
+  /** An index into the capture's `sources`. */
+  source?: number;
+}
+
+export interface CaptureOptions {
+  /** Also keep the source of the shaders. A saved capture then holds it too. */
+  shaders?: boolean;
+}
+
 /** `start` and `end` count from the start of the frame's first timed command. */
 export interface CapturedCommand extends GpuCommand {
   index: number;
@@ -55,6 +97,12 @@ export interface CapturedCommand extends GpuCommand {
   uses: GpuResourceUse[];
   /** One for each resource that it reads. */
   after: Dependency[];
+  /** These three are set for a pass. `calls` has the first 256, and the dear ones among the rest. */
+  targets?: CapturedTarget[];
+  calls?: CapturedCall[];
+  callCount?: number;
+  /** Why a render pass could not be divided into its draws. */
+  wholeBecause?: string;
 }
 
 export interface FrameCapture {
@@ -62,6 +110,10 @@ export interface FrameCapture {
   timings: Timings;
   /** In submission order. */
   commands: CapturedCommand[];
+  /** Of the pipelines that the commands use. */
+  stages?: CapturedStage[];
+  /** WGSL, if it was asked for. */
+  sources?: string[];
 }
 
 export interface RecordedFrame {
@@ -72,7 +124,7 @@ export interface RecordedFrame {
   ms: number;
   /** It was cut short, so `ms` is not a whole frame's. */
   partial: boolean;
-  /** Its compute passes were split, which slowed it. */
+  /** Its passes were split, which slowed it. */
   split: boolean;
   timings: Timings;
   callbacks: Part[];
@@ -174,7 +226,7 @@ export interface PanelView {
 export interface ProfileReader {
   detail: Detail;
   /** The next frame, once its timestamps are back. Calls share a pending capture, and a stop rejects it. */
-  capture(): Promise<FrameCapture>;
+  capture(options?: CaptureOptions): Promise<FrameCapture>;
   /**
    * The text of a capture of all frames since `start()`, which every gpulap command takes. Of a long
    * run's oldest frames it has the totals, and those over budget. Rejects if there is no frame yet.

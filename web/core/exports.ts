@@ -40,6 +40,7 @@ interface RecorderExports {
   callbacksWaiting(waiting: Bool): void;
   callbackBegin(nowMs: number, requestedMs: number, tick: number, name: number): void;
   continuationBegin(nowMs: number, name: number): void;
+  taskBegin(nowMs: number): void;
   callbackEnd(nowMs: number): Bool;
   openWaits(count: number): void;
   programWaits(): Bool;

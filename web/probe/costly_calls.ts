@@ -1,6 +1,7 @@
 // Counts and times the calls that can hold a frame up: compiles, allocations, uploads and reads of a
 // canvas (src/probe/recorder/evidence.h).
 import { CauseKind, CauseSite, CountKind, Least } from '../core/exports.js';
+import type { CpuTime } from './cpu_time.js';
 import type { Activity } from './encoders.js';
 import type { Metadata, Pipeline } from './metadata.js';
 import type { NativeWebGpu } from './native.js';
@@ -13,6 +14,7 @@ type Data = ArrayBufferView & { BYTES_PER_ELEMENT?: number };
 export class CostlyCalls {
   constructor(
     private readonly activity: Activity,
+    private readonly cpuTime: CpuTime,
     private readonly native: NativeWebGpu,
     private readonly nowMs: () => number,
   ) {}
@@ -176,6 +178,7 @@ export class CostlyCalls {
   ): void {
     const { session } = this.activity;
     if (!session) return;
+    this.cpuTime.noteWork(startMs);
     const tell = (site: CauseSite): void => {
       const endMs = this.nowMs();
       session.c.noteCause(kind, site, nameOf(session), 0, bytes, startMs, endMs);

@@ -57,6 +57,15 @@ export class CpuTime {
     }
   }
 
+  /** A call to the GPU. Outside callbacks, the first of a task may begin a run. */
+  noteWork(startMs?: number): void {
+    const { session } = this.activity;
+    if (this.depth || this.turnsLeft || !session) return;
+    const nowMs = session.nowMs();
+    session.c.taskBegin(startMs ?? nowMs);
+    this.beginRound(nowMs);
+  }
+
   private beginRound(nowMs: number, roundsLeft = MOST_ROUNDS): void {
     this.roundsLeft = roundsLeft;
     if (!this.turnsLeft) void SETTLED.then(this.takeTurn);

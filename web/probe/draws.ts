@@ -19,6 +19,23 @@ export class DrawCounts {
     this.topology = facts.topology;
   }
 
+  trianglesOf(vertices: number, instances: number): number {
+    if (this.topology === 'triangle-list') return ((vertices / 3) >>> 0) * (instances >>> 0);
+    return this.topology === 'triangle-strip' && vertices > 2
+      ? ((vertices >>> 0) - 2) * (instances >>> 0)
+      : 0;
+  }
+
+  addDraw(vertices: number, instances = 1): void {
+    this.draws++;
+    this.triangles += this.trianglesOf(vertices, instances);
+  }
+
+  addIndirectDraw(): void {
+    this.draws++;
+    this.indirectDraws++;
+  }
+
   addBundle(bundle: DrawCounts): void {
     this.draws += bundle.draws;
     this.triangles += bundle.triangles;
@@ -28,66 +45,25 @@ export class DrawCounts {
   }
 }
 
-function addDraw(counts: DrawCounts | undefined, vertices: number, instances = 1): void {
-  if (!counts) return;
-  counts.draws++;
-  if (counts.topology === 'triangle-list')
-    counts.triangles += ((vertices / 3) >>> 0) * (instances >>> 0);
-  else if (counts.topology === 'triangle-strip' && vertices > 2)
-    counts.triangles += ((vertices >>> 0) - 2) * (instances >>> 0);
-}
+export const DRAW_METHODS = ['draw', 'drawIndexed', 'multiDraw', 'multiDrawIndexed'];
 
-type CountsOf<Target> = (target: Target) => DrawCounts | undefined;
-
-function patchIndirect<Target extends object>(
+export function patchBundleDraws(
   patches: Patches,
-  prototype: Target | undefined,
-  countsOf: CountsOf<Target>,
+  countsOf: (encoder: object) => DrawCounts | undefined,
 ): void {
-  for (const key of ['draw', 'drawIndexed', 'multiDraw', 'multiDrawIndexed'])
-    patches.after(prototype, `${key}Indirect`, (_, target) => {
-      const counts = countsOf(target);
-      if (!counts) return;
-      counts.draws++;
-      counts.indirectDraws++;
-    });
-}
-
-export function patchBundleDraws(patches: Patches, countsOf: CountsOf<object>): void {
   const prototype = prototypeOf('GPURenderBundleEncoder');
-  patchIndirect(patches, prototype, countsOf);
-  for (const key of ['draw', 'drawIndexed'])
+  for (const key of DRAW_METHODS) {
+    patches.after(prototype, `${key}Indirect`, (_, encoder) =>
+      countsOf(encoder)?.addIndirectDraw(),
+    );
     patches.method(
       prototype,
       key,
       (original) =>
         function (vertices: number, instances?: number) {
           forward(original, this, arguments);
-          addDraw(countsOf(this), vertices, instances);
+          countsOf(this)?.addDraw(vertices, instances);
         },
     );
-}
-
-// Each wrapper is written out for one native method, so that the engine can inline that call.
-export function patchPassDraws(patches: Patches, countsOf: CountsOf<GPURenderPassEncoder>): void {
-  const prototype = prototypeOf('GPURenderPassEncoder');
-  patchIndirect(patches, prototype, countsOf);
-  patches.method(
-    prototype,
-    'draw',
-    (original) =>
-      function (vertices: number, instances?: number) {
-        forward(original, this, arguments);
-        addDraw(countsOf(this), vertices, instances);
-      },
-  );
-  patches.method(
-    prototype,
-    'drawIndexed',
-    (original) =>
-      function (indices: number, instances?: number) {
-        forward(original, this, arguments);
-        addDraw(countsOf(this), indices, instances);
-      },
-  );
+  }
 }

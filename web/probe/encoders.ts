@@ -1,6 +1,7 @@
 // Follows command encoders from their creation to their submit.
 import { CountKind } from '../core/exports.js';
 import { endCopies } from './copies.js';
+import type { CpuTime } from './cpu_time.js';
 import { DrawCounts } from './draws.js';
 import { forward, listOf, prototypeOf, type Patches } from './patches.js';
 import { RecentMap } from './recent_map.js';
@@ -39,7 +40,7 @@ function sendCounts({ session: { c }, id, counts }: EncoderRecord): void {
 }
 
 /** These stay patched while idle, as programs keep bound copies of them. */
-export function patchEncoders(patches: Patches, activity: Activity): Encoders {
+export function patchEncoders(patches: Patches, activity: Activity, cpuTime: CpuTime): Encoders {
   const encoders: Encoders = new RecentMap();
   const buffers = new RecentMap<GPUCommandBuffer, EncoderRecord>();
   let latestDevice = 0;
@@ -53,6 +54,7 @@ export function patchEncoders(patches: Patches, activity: Activity): Encoders {
         const { session } = activity;
         if (session) {
           const device = (latestDevice = session.idOf(this));
+          cpuTime.noteWork();
           const id = session.c.encoderBegin(device);
           if (id)
             encoders.set(encoder, {

@@ -1,17 +1,21 @@
 // Tells the recorder which resources each command uses (src/probe/recorder/graph.h). These patches
 // are in place only while a capture waits for its frame.
-import { AccessBits, BindingFact, LOAD_OPS, ResourceKind } from '../core/exports.js';
+import { AccessBits, BindingFact, LOAD_OPS, ResourceKind, TargetRole } from '../core/exports.js';
 import { COPIES } from './copies.js';
 import type { Encoders } from './encoders.js';
-import type { BoundResource, Metadata, Pipeline, PipelineFacts } from './metadata.js';
+import {
+  hasStorageUsage,
+  type BoundResource,
+  type Metadata,
+  type Pipeline,
+  type PipelineFacts,
+} from './metadata.js';
 import { forward, listOf, Patches, prototypeOf } from './patches.js';
 import type { Session } from './session.js';
 import { patchUsage, Usage } from './usage.js';
 
 const UPLOADS = ['writeBuffer', 'writeTexture', 'copyExternalImageToTexture'];
 const QUEUE = 0;
-const STORAGE_BUFFER_USAGE = 0x80;
-const STORAGE_TEXTURE_USAGE = 0x08;
 
 function isA(value: unknown, name: keyof typeof globalThis): value is object {
   const prototype = prototypeOf(name) as object | undefined;
@@ -23,6 +27,7 @@ export class Inspection {
   private readonly passes = new WeakMap<object, { encoder: number; usage: Usage }>();
   private resourceIds = new WeakMap<object, number>();
   private resourceCount = 0;
+  private described = new WeakSet<Pipeline>();
 
   constructor(
     private readonly session: Session,
@@ -66,6 +71,7 @@ export class Inspection {
   apply(): void {
     this.resourceIds = new WeakMap();
     this.resourceCount = 0;
+    this.described = new WeakSet();
     this.patches.apply();
   }
 
@@ -138,6 +144,44 @@ export class Inspection {
     return id;
   }
 
+  private describeTarget(
+    encoder: number | undefined,
+    role: TargetRole,
+    view: object | undefined,
+  ): void {
+    if (!encoder || !view) return;
+    const { c, names } = this.session;
+    const texture: Partial<GPUTexture> = this.metadata.viewTextures.get(view) ?? view;
+    const { label, format, width = 0, height = 0, sampleCount = 0 } = texture;
+    const level = this.metadata.viewLevels.get(view) ?? 0;
+    const side = (pixels: number): number => pixels && Math.max(pixels >> level, 1);
+    const name = this.metadata.canvasTextures.has(texture) ? 'canvas' : label;
+    c.graphTarget(
+      encoder,
+      role,
+      names.ofText(name),
+      names.ofText(format),
+      side(width),
+      side(height),
+      sampleCount,
+    );
+  }
+
+  private describeStages(pipeline: Pipeline): void {
+    if (this.described.has(pipeline)) return;
+    this.described.add(pipeline);
+    const { c, core, names } = this.session;
+    const facts = this.metadata.factsOf(pipeline);
+    for (const stage of facts.stages)
+      c.graphStage(
+        names.ofPipeline(pipeline, facts),
+        stage.stage,
+        names.ofEntryPoint(stage),
+        names.ofText(stage.shaderLabel),
+        core.putText(stage.code ?? ''),
+      );
+  }
+
   private useAttachments(
     encoder: number | undefined,
     { colorAttachments, depthStencilAttachment: depth }: GPURenderPassDescriptor,
@@ -155,9 +199,12 @@ export class Inspection {
         Number(Boolean(stencilIsReadOnly)),
       );
     for (const colour of colorAttachments) {
+      this.describeTarget(encoder, TargetRole.Colour, colour?.view);
+      this.describeTarget(encoder, TargetRole.Resolve, colour?.resolveTarget);
       this.use(encoder, colour?.view, accessOf(colour?.loadOp));
       this.use(encoder, colour?.resolveTarget, AccessBits.Write);
     }
+    this.describeTarget(encoder, TargetRole.Depth, depth?.view);
     if (depth)
       this.use(
         encoder,
@@ -174,6 +221,7 @@ export class Inspection {
   private report(pass: object, usage: Usage | undefined): void {
     const encoder = this.passes.get(pass)?.encoder;
     usage?.groupsByPipeline.forEach((groupsByIndex, pipeline) => {
+      this.describeStages(pipeline);
       groupsByIndex.forEach((groups, index) => {
         for (const group of groups) {
           for (const bound of this.metadata.groups.get(group) ?? [])
@@ -194,15 +242,13 @@ export class Inspection {
     const { core, c } = this.session;
     const pipelineFacts = this.metadata.factsOf(pipeline);
     const { buffer } = (pipelineFacts.shaderAccesses ??= this.readShaders(pipelineFacts));
-    const { usage } = this.metadata.viewTextures.get(bound) ?? (bound as GPUBuffer);
-    const isStorage =
-      usage & (isA(bound, 'GPUBuffer') ? STORAGE_BUFFER_USAGE : STORAGE_TEXTURE_USAGE);
+    const isStorage = hasStorageUsage(this.metadata.viewTextures.get(bound) ?? bound);
     return core.putBytes(buffer)
       ? c.bindingAccess(
           buffer.byteLength,
           group,
           binding,
-          facts | (isStorage && BindingFact.HasStorageUsage),
+          facts | (isStorage ? BindingFact.HasStorageUsage : 0),
         )
       : 0;
   }

@@ -6,7 +6,33 @@ import { patchUsage, Usage } from './usage.js';
 
 export type Pipeline = GPURenderPipeline | GPUComputePipeline;
 
-export type BoundResource = [binding: number, resource: object, layoutFacts: number];
+export type BoundResource = [
+  binding: number,
+  resource: object,
+  layoutFacts: number,
+  offset: number,
+];
+
+export const STORAGE_BUFFER_USAGE = 0x80;
+const STORAGE_TEXTURE_USAGE = 0x08;
+/** Beside the BindingFact bits. */
+const HAS_DYNAMIC_OFFSET = 0x100;
+
+/** What a divided pass needs to know of a bind group. */
+export interface GroupSharing {
+  /** A hash of the buffers in it that belong to one object, so it survives making the group again. */
+  identity: number;
+  /** Its buffers and textures. */
+  resources: object[];
+  hasStorage: boolean;
+  offsetCount: number;
+}
+
+export function hasStorageUsage(resource: { usage?: number; label?: string }): boolean {
+  return !!(
+    (resource.usage ?? 0) & ('format' in resource ? STORAGE_TEXTURE_USAGE : STORAGE_BUFFER_USAGE)
+  );
+}
 
 export interface StageFacts {
   stage: Stage;
@@ -33,6 +59,7 @@ function factsOfEntry({ buffer, storageTexture }: GPUBindGroupLayoutEntry): numb
   return (
     BindingFact.HasLayout |
     (buffer?.type === 'storage' ? BindingFact.IsStorageBuffer : 0) |
+    (buffer?.hasDynamicOffset ? HAS_DYNAMIC_OFFSET : 0) |
     (storageTexture ? BindingFact.IsStorageTexture : 0) |
     (storageTexture?.access === 'read-only' ? BindingFact.TextureIsReadOnly : 0) |
     (storageTexture?.access === 'read-write' ? BindingFact.TextureIsReadWrite : 0)
@@ -56,10 +83,44 @@ export class Metadata {
   readonly bundles = new WeakMap<object, Usage>();
   readonly groups = new WeakMap<GPUBindGroup, BoundResource[]>();
   readonly viewTextures = new WeakMap<object, GPUTexture>();
+  /** The mip level of a view that does not start at 0. */
+  readonly viewLevels = new WeakMap<object, number>();
   readonly canvasTextures = new WeakSet<object>();
   private readonly shaderCode = new WeakMap<GPUShaderModule, string>();
   private readonly groupLayouts = new WeakMap<object, Map<number, number>>();
   private readonly configurations = new WeakMap<GPUCanvasContext, GPUCanvasConfiguration | null>();
+
+  private readonly identities = new WeakMap<object, number>();
+  private readonly sharings = new WeakMap<GPUBindGroup, GroupSharing>();
+  private identityCount = 0;
+
+  /** A number for a buffer or a bundle. Storage buffers take turns from frame to frame, and get 0. */
+  identityOf(object: GPUBuffer | GPURenderBundle): number {
+    let identity = this.identities.get(object);
+    if (identity === undefined)
+      this.identities.set(
+        object,
+        (identity = hasStorageUsage(object) ? 0 : Math.imul(++this.identityCount, 0x9e3779b1)),
+      );
+    return identity;
+  }
+
+  sharingOf(group: GPUBindGroup): GroupSharing {
+    let sharing = this.sharings.get(group);
+    if (sharing) return sharing;
+    sharing = { identity: 0, resources: [], hasStorage: false, offsetCount: 0 };
+    for (const [, bound, facts, offset] of this.groups.get(group) ?? []) {
+      const resource = (this.viewTextures.get(bound) ?? bound) as GPUBuffer;
+      sharing.resources.push(resource);
+      sharing.hasStorage ||= hasStorageUsage(resource);
+      if (facts & HAS_DYNAMIC_OFFSET) sharing.offsetCount++;
+      else if ('mapState' in resource)
+        sharing.identity =
+          (Math.imul(sharing.identity, 31) + this.identityOf(resource) + Number(offset)) | 0;
+    }
+    this.sharings.set(group, sharing);
+    return sharing;
+  }
 
   factsOf(pipeline: Pipeline): PipelineFacts {
     let facts = this.pipelines.get(pipeline);
@@ -135,11 +196,17 @@ export class Metadata {
             binding,
             (resource as GPUBufferBinding).buffer ?? resource,
             this.groupLayouts.get(layout)?.get(binding) ?? 0,
+            (resource as GPUBufferBinding).offset ?? 0,
           ]),
         ),
     );
-    follow(prototypeOf('GPUTexture'), 'createView', (view: object, _, texture) =>
-      this.viewTextures.set(view, texture),
+    follow(
+      prototypeOf('GPUTexture'),
+      'createView',
+      (view: object, descriptor: GPUTextureViewDescriptor | undefined, texture) => {
+        this.viewTextures.set(view, texture);
+        if (descriptor?.baseMipLevel) this.viewLevels.set(view, descriptor.baseMipLevel);
+      },
     );
 
     const { pipelines } = this;

@@ -22,6 +22,7 @@ interface Patch {
 
 /** Patches that go in and out together. A method that the platform lacks is left alone. */
 export class Patches {
+  isApplied = false;
   private readonly patches: Patch[] = [];
 
   method<This extends object, Result = unknown>(
@@ -71,6 +72,7 @@ export class Patches {
   }
 
   apply(): void {
+    this.isApplied = true;
     for (const patch of this.patches) {
       if (patch.wrapper) continue;
       const original = currentOf(patch);
@@ -88,6 +90,7 @@ export class Patches {
 
   /** A wrapper that someone else has wrapped since stays in their chain, so it must be able to idle. */
   remove(): void {
+    this.isApplied = false;
     for (const patch of [...this.patches].reverse()) {
       if (patch.original && currentOf(patch) === patch.wrapper && replace(patch, patch.original))
         patch.original = patch.wrapper = undefined;

@@ -2,6 +2,7 @@
 import type { Detail, InstrumentOptions, Measurement, MeasureOptions } from '../api/types.js';
 import { detailIndex } from '../core/exports.js';
 import { releaseWatch, watchFrames } from './animate.js';
+import { patchComputePasses } from './compute_passes.js';
 import { patchCopies } from './copies.js';
 import { CostlyCalls } from './costly_calls.js';
 import { CpuTime } from './cpu_time.js';
@@ -15,8 +16,9 @@ import { observeLongTasks } from './long_tasks.js';
 import { startMeasuring, type Measuring } from './measuring.js';
 import { Metadata } from './metadata.js';
 import { hasWebGpu, saveClock, saveWebGpu } from './native.js';
-import { patchPasses, type PassPatches } from './passes.js';
+import { Passes, patchEncoderGroups } from './passes.js';
 import { Patches } from './patches.js';
+import { patchRenderPasses } from './render_passes.js';
 import { patchDestroys } from './resources.js';
 import { Session } from './session.js';
 import { StandIns } from './stand_ins.js';
@@ -48,10 +50,14 @@ const metadata = new Metadata();
 
 /** Without WebGPU and other hosts it patches nothing, and records nothing. */
 export class Probe {
+  /** Whether captured frames hold the source of their shaders. */
+  keepsShaders = false;
   readonly clock = saveClock();
   private readonly native = saveWebGpu();
   private readonly idlePatches = new Patches();
   private readonly activePatches = new Patches();
+  /** For the state of render passes, which only the detail `draw` and a frame capture need. */
+  private readonly statePatches = new Patches();
   private readonly activity: Activity = {
     session: undefined,
     isRecording: false,
@@ -63,7 +69,7 @@ export class Probe {
   private readonly frames = new Frames(this.activity, this.cpuTime, this.clock.nowMs);
   /** This and the next are set once WebGPU's classes are known. */
   private encoders: Encoders | undefined;
-  private passes: PassPatches | undefined;
+  private passes: Passes | undefined;
   private readonly hosts: Host[];
   private madeSession: Session | undefined;
   private inspection: Inspection | undefined;
@@ -118,12 +124,15 @@ export class Probe {
     const { idlePatches, activePatches } = this;
     metadata.patch(idlePatches);
     if (this.options.frames !== 'animate') this.frames.patch();
-    this.encoders = patchEncoders(idlePatches, this.activity);
-    this.passes = patchPasses(activePatches, this.encoders, metadata, () => {
+    this.encoders = patchEncoders(idlePatches, this.activity, this.cpuTime);
+    this.passes = new Passes(this.encoders, metadata, () => {
       this.settle();
     });
+    patchEncoderGroups(activePatches, this.encoders);
+    patchComputePasses(activePatches, this.passes);
+    patchRenderPasses(activePatches, this.statePatches, this.passes);
     patchCopies(activePatches, this.encoders);
-    const calls = new CostlyCalls(this.activity, this.native, this.clock.nowMs);
+    const calls = new CostlyCalls(this.activity, this.cpuTime, this.native, this.clock.nowMs);
     calls.patchCreation(idlePatches, metadata, () => this.madeSession);
     calls.patchTransfers(activePatches);
     patchDestroys(idlePatches, () => this.madeSession);
@@ -161,6 +170,7 @@ export class Probe {
     const index = detailIndex(detail);
     this.detail = detail;
     if (!this.measuring) this.madeSession?.c.setDetail(index);
+    if (detail === 'draw') this.followState();
   }
 
   start(): void {
@@ -232,6 +242,8 @@ export class Probe {
   requestGraph(mayBeEmpty: boolean): void {
     const { session } = this;
     if (!this.activity.isRecording || !this.encoders || session.c.graphIsListening()) return;
+    this.followState();
+    session.c.graphKeepSources(+this.keepsShaders);
     (this.inspection ??= new Inspection(session, metadata, this.encoders)).apply();
     session.c.graphRequest(+mayBeEmpty);
   }
@@ -239,6 +251,7 @@ export class Probe {
   /** While recording. */
   measure(options: MeasureOptions, isPassive = false): Promise<Measurement> {
     const { session, frames, clock } = this;
+    if (options.detail === 'draw') this.followState();
     this.measuring ??= startMeasuring(
       {
         session,
@@ -263,21 +276,33 @@ export class Probe {
   private activate(): void {
     const session = (this.activity.session = this.session);
     if (this.hasApi) this.activePatches.apply();
+    if (this.detail === 'draw') this.followState();
     this.longTasks ??= observeLongTasks(session);
     session.c.start();
     session.service();
   }
 
+  private followState(): void {
+    if (this.activePatches.isApplied) this.statePatches.apply();
+  }
+
   private settle(): void {
     const c = this.madeSession?.c;
-    if (!c?.graphIsListening()) this.inspection?.remove();
+    const isSplitting = !!this.passes?.openSplits;
+    if (!c?.graphIsListening()) {
+      this.inspection?.remove();
+      if (this.detail !== 'draw' && !this.measuring && !isSplitting && this.statePatches.isApplied)
+        this.statePatches.remove();
+    }
     if (this.activity.isRecording) return;
     if (this.isDraining && !c?.pendingFrames()) {
       this.isDraining = false;
       this.listener.drained?.();
     }
-    if ((c?.isBusy() && !this.isDestroyed) || this.passes?.hasOpenSplits()) return;
+    if ((c?.isBusy() && !this.isDestroyed) || isSplitting) return;
     this.activity.session = undefined;
+    this.inspection?.remove();
+    this.statePatches.remove();
     this.activePatches.remove();
     for (const host of this.hosts) host.setActive(false);
     this.longTasks?.disconnect();

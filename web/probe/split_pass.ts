@@ -1,59 +1,64 @@
-// A compute pass that goes on as several real passes, so that its dispatches can be timed apart.
-// The program keeps the first real pass; its calls are led to the current one.
-import { timedComputePass } from './descriptors.js';
+// A pass that goes on as several real passes, so that its work can be timed piece by piece. The
+// program keeps the first real pass; its calls are led to the current one.
+import type { Pass } from './passes.js';
 import { forward, listOf, type Method } from './patches.js';
 
-type Pass = GPUComputePassEncoder;
-
 /** The methods that the probe's patches wrap, by name. */
-export type PassMethods = Record<string, Method<Pass> | undefined>;
+export type PassMethods<Real> = Record<string, Method<Real> | undefined>;
 
-export class SplitPass {
-  pipeline: GPUComputePipeline | undefined = undefined;
+export class SplitPass<Real extends Pass> {
   readonly debugGroups: string[] = [];
-  /** The arguments of setBindGroup, by index. Slots that were never set are holes. */
-  private readonly bindGroups: unknown[][] = [];
-  private immediates: Map<string, [offset: number, bytes: Uint8Array]> | undefined = undefined;
+  /** The calls that set what is bound now, by what they bind, in the order to repeat them in. */
+  readonly bindings = new Map<string | number, [method: string, args: ArrayLike<unknown>]>();
+  /** The same for state that outlasts a bundle. */
+  readonly settings = new Map<string, ArrayLike<unknown>>();
 
   constructor(
-    public real: Pass,
-    private readonly descriptor: GPUComputePassDescriptor,
-    private readonly encoder: GPUCommandEncoder,
-    private readonly begin: Method<GPUCommandEncoder, Pass>,
-    private readonly originals: PassMethods,
+    public real: Real,
+    private readonly originals: PassMethods<Real>,
   ) {}
 
-  private call(key: string, args: unknown[]): void {
-    forward(this.originals[key] as Method<Pass>, this.real, args);
+  call(key: string, args: ArrayLike<unknown> = []): void {
+    forward(this.originals[key] as Method<Real>, this.real, args);
   }
 
-  /** Forwards the call, and keeps the state that it sets unless it throws. */
-  setPlainBindGroup(index: unknown, group: unknown): void {
-    this.originals.setBindGroup?.call(this.real, index, group);
-    this.bindGroups[Math.trunc(Number(index))] = [index, group];
+  // Each of the next methods forwards a call, and keeps the state that it sets unless it throws.
+
+  bind(key: string, args: ArrayLike<unknown>, place: string | number = key): void {
+    this.call(key, args);
+    this.bindings.set(place, [key, args]);
   }
 
-  /** The same, for a call with dynamic offsets, which are copied. */
-  setBindGroup(...args: unknown[]): void {
+  /** Dynamic offsets are copied. */
+  setBindGroup(given: ArrayLike<unknown>): void {
+    if (given.length < 3 && typeof given[0] === 'number') {
+      this.bind('setBindGroup', given, Math.trunc(given[0]));
+      return;
+    }
+    const args = Array.from(given);
     if (args.length === 3) args[2] = listOf(args[2] as number[]);
     this.call('setBindGroup', args);
     const [index, group, offsets = [], start, length] = args;
-    const given =
+    const used =
       args.length < 5
         ? (offsets as number[])
         : (offsets as Uint32Array).subarray(Number(start), Number(start) + Number(length));
-    this.bindGroups[Math.trunc(Number(index))] = [index, group, Array.from(given, Number)];
+    this.bindings.set(Math.trunc(Number(index)), [
+      'setBindGroup',
+      [index, group, Array.from(used, Number)],
+    ]);
   }
 
-  keepImmediates(
-    offset: unknown,
-    data: AllowSharedBufferSource,
-    start: unknown = 0,
-    count?: unknown,
-  ): void {
-    const isView = ArrayBuffer.isView(data);
+  setImmediates(args: ArrayLike<unknown>): void {
+    this.call('setImmediates', args);
+    const [offset, data, start = 0, count] = Array.from(args) as [
+      unknown,
+      AllowSharedBufferSource,
+      unknown,
+      unknown,
+    ];
     const unitBytes = (data as Partial<Uint8Array>).BYTES_PER_ELEMENT ?? 1;
-    const all = isView
+    const all = ArrayBuffer.isView(data)
       ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength)
       : new Uint8Array(data);
     const from = Number(start) * unitBytes;
@@ -61,24 +66,29 @@ export class SplitPass {
       from,
       count === undefined ? undefined : from + Number(count) * unitBytes,
     );
-    // Ranges may overlap, so the latest write must be replayed last.
+    // Ranges may overlap, so the latest write must be repeated last.
     const range = [offset, bytes.length].join();
-    (this.immediates ??= new Map()).delete(range);
-    this.immediates.set(range, [Number(offset), bytes]);
+    this.bindings.delete(range);
+    this.bindings.set(range, ['setImmediates', [Number(offset), bytes]]);
   }
 
-  /** Ends the real pass, and begins one in the same state that writes other timestamps. */
-  restart(writes: GPUComputePassTimestampWrites): void {
+  /** Ends the real pass, and goes on in the one that `begin` returns, in the same debug groups. */
+  nextPiece(begin: () => Real): void {
     this.debugGroups.forEach(() => {
-      this.call('popDebugGroup', []);
+      this.call('popDebugGroup');
     });
-    this.call('end', []);
-    this.real = this.begin.call(this.encoder, timedComputePass(this.descriptor, writes));
+    this.call('end');
+    this.real = begin();
     for (const group of this.debugGroups) this.call('pushDebugGroup', [group]);
-    if (this.pipeline) this.call('setPipeline', [this.pipeline]);
-    for (const args of Object.values(this.bindGroups)) this.call('setBindGroup', args);
-    this.immediates?.forEach((args) => {
-      this.call('setImmediates', args);
+  }
+
+  /** A new pass starts with nothing set. */
+  repeatState(): void {
+    this.bindings.forEach(([key, args]) => {
+      this.call(key, args);
+    });
+    this.settings.forEach((args, key) => {
+      this.call(key, args);
     });
   }
 }

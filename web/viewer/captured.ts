@@ -2,7 +2,8 @@
 // the resources that it writes under it, and a line from each resource that it reads.
 import type { CapturedCommand, FrameCapture, GpuResource } from '../api/types.js';
 import { html, svg } from '../panel/dom.js';
-import { counted, nameOf, time } from './format.js';
+import { describeCommand, ownTime, resourceName } from './captured_details.js';
+import { counted, nameOf } from './format.js';
 import { Latest } from './link.js';
 import { state, watch } from './state.js';
 import { empty, hideTooltip, showTooltip } from './widgets.js';
@@ -17,10 +18,6 @@ interface Version {
   /** Its height in its own column, then in each one that its line crosses. */
   ys: number[];
 }
-
-const resourceName = ({ label, kind, id }: GpuResource): string => label || `${kind} ${id}`;
-const ownTime = ({ ms }: CapturedCommand): string =>
-  ms === undefined ? 'not timed' : time(Math.round(ms * 1e6));
 
 function columnsOf(commands: CapturedCommand[]): number[] {
   const columns: number[] = [];
@@ -41,7 +38,7 @@ function columnsOf(commands: CapturedCommand[]): number[] {
   return columns;
 }
 
-function drawGraph(commands: CapturedCommand[]): HTMLElement {
+function drawGraph(commands: CapturedCommand[], choose: (index: number) => void): HTMLElement {
   const columns = columnsOf(commands);
   const bottoms: number[] = [];
   const lines = svg('svg');
@@ -86,7 +83,7 @@ function drawGraph(commands: CapturedCommand[]): HTMLElement {
     const column = columns[index] ?? 0;
     const element = html(
       'div',
-      { class: `pass ${command.kind}`, tabindex: 0 },
+      { class: `pass ${command.kind}`, tabindex: 0, role: 'button' },
       html('b', {}, nameOf(command.displayName)),
       html(
         'small',
@@ -96,6 +93,8 @@ function drawGraph(commands: CapturedCommand[]): HTMLElement {
       ),
     );
     element.style.setProperty('--share', `${(100 * (command.ms ?? 0)) / (mostMs || 1)}%`);
+    element.onclick = () => choose(index);
+    element.onkeydown = ({ key }) => key === 'Enter' && choose(index);
     const y = place(element, column, PASS_PX, MARGIN_PX);
     for (const { resource, access } of command.uses)
       if (access !== 'read') addVersion(resource, column, index);
@@ -151,7 +150,16 @@ function drawGraph(commands: CapturedCommand[]): HTMLElement {
   return graph;
 }
 
-function drawCapture(segment: number, { frame, timings, commands }: FrameCapture): HTMLElement[] {
+function drawCapture(segment: number, capture: FrameCapture, details: HTMLElement): HTMLElement[] {
+  const { frame, timings, commands } = capture;
+  const graph = drawGraph(commands.slice(0, MOST_PASSES), function choose(index) {
+    const command = commands[index];
+    for (const chosen of details.parentElement?.querySelectorAll('.chosen') ?? [])
+      chosen.classList.remove('chosen');
+    graph.querySelectorAll('.pass')[index]?.classList.add('chosen');
+    details.replaceChildren(...(command ? describeCommand(capture, command, choose) : []));
+    details.scrollTop = 0;
+  });
   const cut = commands.length > MOST_PASSES ? `, of which the first ${MOST_PASSES} are drawn` : '';
   return [
     html(
@@ -161,15 +169,17 @@ function drawCapture(segment: number, { frame, timings, commands }: FrameCapture
       html(
         'small',
         {},
-        `${counted(commands.length, 'command')}${cut} · timings ${timings} · a dashed resource comes from an earlier frame`,
+        `${counted(commands.length, 'command')}${cut} · timings ${timings} · a dashed resource comes from an earlier frame · click a command to see what it is`,
       ),
     ),
-    drawGraph(commands.slice(0, MOST_PASSES)),
+    graph,
   ];
 }
 
 export function createCaptured(): HTMLElement {
-  const pane = html('div', { class: 'captured' });
+  const frames = html('div', { class: 'frames' });
+  const details = html('aside', { 'aria-label': 'The chosen command' });
+  const pane = html('div', { class: 'captured' }, frames, details);
   let shown = '';
   const requests = new Latest(
     'captured',
@@ -177,12 +187,13 @@ export function createCaptured(): HTMLElement {
       if (shown === (shown = JSON.stringify(captured))) return;
       const graphs = captured.flatMap(({ segment, capture }) => {
         try {
-          return drawCapture(segment, capture);
+          return drawCapture(segment, capture, details);
         } catch {
           return [empty('A captured frame in this file is damaged, and cannot be drawn.')];
         }
       });
-      pane.replaceChildren(
+      details.replaceChildren();
+      frames.replaceChildren(
         ...(graphs.length
           ? graphs
           : [
@@ -192,7 +203,7 @@ export function createCaptured(): HTMLElement {
             ]),
       );
     },
-    { element: pane, onError: (message) => pane.replaceChildren(empty(message)) },
+    { element: pane, onError: (message) => frames.replaceChildren(empty(message)) },
   );
   watch(['tab', 'outline'], () => state.tab === 'captured' && requests.want({}));
   return pane;

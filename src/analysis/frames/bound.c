@@ -97,7 +97,7 @@ void lap_judge_bound(lap_summary *summary) {
   lap_text *text = &summary->verdict;
   lap_text_truncate(text, 0);
   summary->bound = LAP_BOUND_UNKNOWN;
-  const double frame_ns = summary->frames.mean_ns;
+  const double frame_ns = lap_summary_usual_ns(summary);
   if (!(frame_ns > 0)) {
     lap_text_put(text, "What limits the frame rate is unknown: there is no whole frame.");
     return;
@@ -169,7 +169,7 @@ void lap_judge_bound(lap_summary *summary) {
             : "Bound by something that is not measured, such as compositing, other tasks or "
               "waiting");
   }
-  lap_text_printf(text, ": of a %.2f ms frame, ", frame_ns / 1e6);
+  lap_text_printf(text, ": of a %.2f ms %s, ", frame_ns / 1e6, lap_summary_unit(summary));
   put_evidence(text, summary->viewports.count ? "GPU time per frame" : "GPU time", gpu_ns,
                frame_ns);
   lap_text_put(text, " and ");

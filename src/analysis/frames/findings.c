@@ -40,10 +40,11 @@ static void find_habit(lap_summary *summary, lap_count_kind kind, const char *co
     return;
   lap_text *text = add_finding(summary, code, has_memory);
   if (text)
-    lap_text_printf(text, "%s in %llu of %llu frames, %.4g a frame. %s", habit,
+    lap_text_printf(text, "%s in %llu of %llu %ss, %.4g a %s. %s", habit,
                     (unsigned long long)counter->active_frames,
-                    (unsigned long long)counter->steady_frames,
-                    lap_ratio(counter->steady_total, counter->steady_frames), advice);
+                    (unsigned long long)counter->steady_frames, lap_summary_unit(summary),
+                    lap_ratio(counter->steady_total, counter->steady_frames),
+                    lap_summary_unit(summary), advice);
 }
 
 static uint32_t id_of(lap_json_value use) {

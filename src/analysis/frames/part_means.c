@@ -7,11 +7,13 @@ static bool choose_frames(lap_summary *summary, lap_side side) {
   uint64_t *count = &summary->sides[side].frame_count;
   LAP_EACH (const uint32_t, index, summary->gaps)
     *count += lap_gap_part_frames(lap_summary_gap(summary, *index), side);
-  const lap_frame_selection *candidates[] = {&summary->measured, &summary->chosen};
-  for (size_t i = 0; i < LAP_COUNT_OF(candidates) && (i == 0 || *count == 0); i++) {
-    LAP_EACH (const uint32_t, index, *candidates[i]) {
+  // Cold runs, and then split and partial frames, count only if there is nothing better.
+  enum { WARM, MEASURED, ANY };
+  for (int kind = WARM; kind <= ANY && (kind == WARM || *count == 0); kind++) {
+    const lap_frame_selection *candidates = kind == ANY ? &summary->chosen : &summary->measured;
+    LAP_EACH (const uint32_t, index, *candidates) {
       if (lap_frame_has_times(lap_summary_frame(summary, *index), side) &&
-          !LAP_APPEND(*frames, *index))
+          (kind != WARM || !lap_is_cold_run(summary, *index)) && !LAP_APPEND(*frames, *index))
         return false;
     }
     *count += frames->count;
@@ -31,7 +33,10 @@ static void add_parts(const lap_frame_table *table, lap_part_run run, lap_part_m
     const lap_part *part = &table->parts.items[run.first + i];
     lap_part_mean *sum = &sums[part->name];
     *sum = (lap_part_mean){lap_frame_table_name(table, part->name), part->name,
-                           sum->mean_ns + (double)part->duration_ns, sum->calls + part->calls};
+                           sum->mean_ns + (double)part->duration_ns, sum->calls + part->calls,
+                           sum->triangles};
+    if (run.first + i < table->part_triangles.count)
+      sum->triangles += table->part_triangles.items[run.first + i];
   }
 }
 
@@ -49,6 +54,9 @@ bool lap_summarize_parts(lap_summary *summary, lap_side side) {
       total_ns += (double)frame->total_ns[side], total_count++;
     add_parts(table, frame->parts[side], result->parts.items);
   }
+  // Gaps do not count triangles, so those go by the call.
+  for (lap_part_mean *sum = result->parts.items; sum < result->parts.items + name_count; sum++)
+    if (sum->calls > 0) sum->triangles /= sum->calls;
   LAP_EACH (const uint32_t, index, summary->gaps) {
     const lap_gap_totals *gap = lap_summary_gap(summary, *index);
     total_ns += gap->total_ns[side];
@@ -61,7 +69,8 @@ bool lap_summarize_parts(lap_summary *summary, lap_side side) {
     if (sum.name.data)
       result->parts.items[result->parts.count++] =
           (lap_part_mean){sum.name, id, lap_ratio(sum.mean_ns, result->frame_count),
-                          lap_ratio(sum.calls, result->frame_count)};
+                          lap_ratio(sum.calls, result->frame_count),
+                          lap_ratio(sum.triangles * sum.calls, result->frame_count)};
   }
   qsort(result->parts.items, result->parts.count, sizeof *result->parts.items, compare_means);
   return true;

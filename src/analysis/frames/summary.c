@@ -8,6 +8,7 @@ void lap_summary_free(lap_summary *summary) {
   LAP_RELEASE(summary->long_frames);
   LAP_RELEASE(summary->worst);
   LAP_RELEASE(summary->hitches);
+  LAP_RELEASE(summary->runs.cold_frames);
   LAP_RELEASE(summary->memory.resources);
   LAP_EACH (lap_finding, finding, summary->findings) lap_text_free(&finding->text);
   LAP_RELEASE(summary->findings);
@@ -87,11 +88,11 @@ bool lap_summarize(lap_summary *summary, const lap_frame_table *table,
   if (!choose_frames(summary) || !count_segments(summary) ||
       !lap_count_frames(summary, run_of(&summary->chosen), run_of(&summary->gaps),
                         &summary->frame_times, &summary->frames) ||
-      !lap_summarize_parts(summary, LAP_SIDE_GPU) || !lap_summarize_parts(summary, LAP_SIDE_CPU) ||
-      !lap_summarize_latency(summary) || !lap_find_worst_frames(summary) ||
-      !lap_summarize_markers(summary) || !lap_summarize_counters(summary) ||
-      !lap_summarize_viewports(summary) || !lap_summarize_memory(summary) ||
-      !lap_collect_findings(summary))
+      !lap_summarize_runs(summary) || !lap_summarize_parts(summary, LAP_SIDE_GPU) ||
+      !lap_summarize_parts(summary, LAP_SIDE_CPU) || !lap_summarize_latency(summary) ||
+      !lap_find_worst_frames(summary) || !lap_summarize_markers(summary) ||
+      !lap_summarize_counters(summary) || !lap_summarize_viewports(summary) ||
+      !lap_summarize_memory(summary) || !lap_collect_findings(summary))
     return false;
   lap_summarize_waits(summary);
   lap_judge_bound(summary);

@@ -48,6 +48,7 @@ typedef struct {
   lap_string_id id;
   double mean_ns;
   double calls;
+  double triangles; // of a part that is draws; else 0
 } lap_part_mean;
 
 typedef struct {
@@ -119,6 +120,17 @@ typedef struct {
   double running_ns; // the CPU time of the thread that presents; NAN if unknown
 } lap_wait_summary;
 
+// Of a program whose frames are bursts. `count` is 0 for any other.
+typedef struct {
+  uint32_t count;
+  lap_frame_selection cold_frames; // those that end a cold run
+  int64_t cold_ns;                 // the longest of those runs
+  uint32_t warm_count;             // without split runs; the next figures are of these
+  double mean_ns;
+  int64_t p50_ns, p95_ns, max_ns;
+  double pause_ns; // between all runs
+} lap_run_summary;
+
 // It borrows from the table.
 typedef struct {
   const lap_frame_table *table;
@@ -133,6 +145,7 @@ typedef struct {
   LAP_ARRAY(lap_ranked_frame) worst; // the same, from the longest
   LAP_ARRAY(lap_hitch) hitches;      // from the largest sum
   bool by_bursts;                    // most frames are bursts of submits
+  lap_run_summary runs;
   lap_side_summary sides[LAP_SIDE_COUNT];
   LAP_ARRAY(lap_segment_summary) segments; // that have frames
   LAP_ARRAY(lap_marker_summary) markers;   // from the most overruns
@@ -187,6 +200,24 @@ static inline bool lap_summary_has_segment(const lap_summary *summary, uint32_t 
          summary->table->segments.items[segment].id == summary->options.segment_id;
 }
 
+// Runs have no deadline, unless the user has given them one.
+static inline bool lap_summary_has_budget(const lap_summary *summary) {
+  return !summary->runs.count || summary->options.budget_ns ||
+         summary->frames.budget_ns != LAP_DEFAULT_BUDGET_NS;
+}
+
+// The mean length of the frames that the parts are means over.
+static inline double lap_summary_usual_ns(const lap_summary *summary) {
+  return summary->runs.warm_count ? summary->runs.mean_ns
+         : summary->runs.count    ? (double)summary->runs.cold_ns
+                                  : summary->frames.mean_ns;
+}
+
+// "frame", or "run".
+static inline const char *lap_summary_unit(const lap_summary *summary) {
+  return summary->runs.count ? "run" : "frame";
+}
+
 // NAN for a whole of nothing.
 static inline double lap_ratio(double part, uint64_t whole) {
   return whole ? part / (double)whole : (double)__builtin_nanf("");
@@ -228,6 +259,8 @@ typedef struct {
 // Steps of lap_summarize, each in its own file.
 bool lap_count_frames(const lap_summary *summary, lap_index_run frames, lap_index_run gaps,
                       lap_distribution *times, lap_frame_statistics *counted);
+bool lap_summarize_runs(lap_summary *summary);
+bool lap_is_cold_run(const lap_summary *summary, uint32_t frame);
 bool lap_summarize_parts(lap_summary *summary, lap_side side);
 bool lap_summarize_markers(lap_summary *summary);
 bool lap_summarize_counters(lap_summary *summary);

@@ -22,10 +22,13 @@ static void warn_of_estimates(lap_summary *summary) {
   lap_warn(warnings, "burst_frames", summary->by_bursts ? bursts : 0,
            "The program does not draw in frame callbacks, so a frame is a burst of submits. CPU "
            "time in timers and event handlers is not measured.");
-  lap_warn(
-      warnings, "estimated_shares", estimated,
-      "The times of dispatches that share a pass are estimates. They come from occasional frames "
-      "in which gpulap timed each dispatch separately.");
+  lap_warn(warnings, "estimated_shares", estimated, "%s",
+           summary->table->part_triangles.count
+               ? "The times of the parts of a pass are estimates. They come from occasional frames "
+                 "in which gpulap divided the pass. A tile-based GPU, as in phones and Macs, "
+                 "distorts the shares of draws."
+               : "The times of dispatches that share a pass are estimates. They come from "
+                 "occasional frames in which gpulap timed each dispatch separately.");
 }
 
 static bool segments_overlap(const lap_summary *summary) {

@@ -38,7 +38,8 @@ static void find_growths(const lap_usual_times *usual, lap_worst_frame *worst, l
 // `--spikes` also keeps split frames that stalled.
 static bool is_long(const lap_summary *summary, const lap_table_frame *frame) {
   return !frame->partial && (!frame->split || summary->table->keeps_only_spikes) &&
-         frame->frame_ns > lap_summary_budget_ns(summary, frame);
+         frame->frame_ns > lap_summary_budget_ns(summary, frame) &&
+         (lap_summary_has_budget(summary) || lap_stands_out(summary, frame));
 }
 
 static bool pick_long_frames(lap_summary *summary) {

@@ -70,7 +70,7 @@ static void put_counts(lap_text *out, const lap_summary *summary, const lap_repo
     lap_report_count(&words, kind, mean);
     lap_text_printf(&words, " %s", WORDS[kind][fabs(mean - 1) >= 0.005]);
   }
-  put_section(out, "In the mean frame", &words, style);
+  put_section(out, summary->runs.count ? "In the mean run" : "In the mean frame", &words, style);
 }
 
 // Allocations have exact sizes.

@@ -57,6 +57,7 @@ static void put_side(lap_json_writer *json, const lap_summary *summary, lap_side
     lap_json_put_str(json, "name", part->name);
     put_mean_ms(json, "ms", part->mean_ns);
     lap_json_put_double(json, "calls", part->calls, 6);
+    if (part->triangles > 0) lap_json_put_double(json, "triangles", part->triangles, 1);
     lap_json_close_object(json);
   }
   lap_json_close_array(json);
@@ -150,7 +151,9 @@ void lap_report_put_members(lap_json_writer *json, const lap_summary *summary) {
   put_name(json, "adapter", summary->table, summary->table->adapter);
   lap_json_put_ms(json, "origin_ms", summary->table->origin_ns);
   put_frames(json, &summary->frames);
+  lap_report_runs_json(json, summary);
   put_side(json, summary, LAP_SIDE_GPU);
+  lap_report_draws_json(json, summary);
   put_side(json, summary, LAP_SIDE_CPU);
   lap_json_put_string(json, "bound", BOUND_NAMES[summary->bound]);
   lap_json_put_str(json, "verdict", lap_text_view(&summary->verdict));

@@ -4,7 +4,7 @@
 
 #include "analysis/frames/summary.h"
 
-enum { LAP_LEAST_REPORT_COLUMNS = 72 };
+enum { LAP_LEAST_REPORT_COLUMNS = 72, LAP_DEFAULT_REPORT_PARTS = 8 };
 
 typedef struct {
   const char *title;
@@ -32,6 +32,14 @@ void lap_report_gpu_state(lap_text *out, const lap_summary *summary);
 void lap_report_errors(lap_text *out, const lap_summary *summary, const lap_report_style *style);
 // The members "gpu_errors" and "gpu_state".
 void lap_report_health_json(lap_json_writer *json, const lap_summary *summary);
+
+// What stands in place of the frame rate, for a summary that has runs.
+void lap_report_runs(lap_text *out, const lap_summary *summary, const lap_report_style *style);
+// It is empty unless the capture lists dear draws.
+void lap_report_draws(lap_text *out, const lap_summary *summary, const lap_report_style *style);
+// The members "runs" and "draws". Each is left out where the capture has none.
+void lap_report_runs_json(lap_json_writer *json, const lap_summary *summary);
+void lap_report_draws_json(lap_json_writer *json, const lap_summary *summary);
 
 // The long frames with their causes.
 void lap_report_stutters(lap_text *out, const lap_summary *summary, const lap_report_style *style);

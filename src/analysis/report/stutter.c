@@ -145,6 +145,14 @@ static void put_frames(printer *to, bool is_startup, size_t most) {
 
 static void put_heading(const printer *to, const char *title, size_t count) {
   lap_text_printf(to->out, "%s%s:%s ", LAP_BOLD(to->style), title, LAP_PLAIN(to->style));
+  if (!lap_summary_has_budget(to->summary)) {
+    if (count)
+      lap_text_printf(to->out, "%zu %s far longer than the usual one", count,
+                      count == 1 ? "run" : "runs");
+    else
+      lap_text_put(to->out, "none");
+    return;
+  }
   if (count)
     lap_text_printf(to->out, "%zu %s over ", count, count == 1 ? "frame" : "frames");
   else
@@ -214,8 +222,11 @@ void lap_report_stutters(lap_text *out, const lap_summary *summary, const lap_re
     lap_text_put_char(out, '\n');
     put_frames(&to, true, asked ? asked : BRIEF_LIST);
   }
-  const char *title = summary->table->keeps_only_spikes ? "Spikes" : "Stutters";
-  if (!count && (paced_count || summary->frames.over_budget > startup_count)) {
+  const char *title = summary->table->keeps_only_spikes ? "Spikes"
+                      : summary->runs.count             ? "Slow runs"
+                                                        : "Stutters";
+  if (!count && (paced_count || (summary->frames.over_budget > startup_count &&
+                                 lap_summary_has_budget(summary)))) {
     lap_text_printf(out, "%s%s:%s none%s\n", LAP_BOLD(style), title, LAP_PLAIN(style),
                     paced_count ? "." : " that were kept.");
   } else {

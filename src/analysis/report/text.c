@@ -4,13 +4,20 @@
 
 #include <math.h>
 
-enum { BAR_COLUMNS = 10, NUMBER_COLUMNS = 38, LEAST_NAME_COLUMNS = 36, MOST_SEGMENTS_SHOWN = 4 };
+enum {
+  BAR_COLUMNS = 10,
+  NUMBER_COLUMNS = 38,
+  TRIANGLE_COLUMNS = 10,
+  LEAST_NAME_COLUMNS = 36,
+  MOST_SEGMENTS_SHOWN = 4
+};
 
 typedef struct {
   lap_text *out;
   const lap_summary *summary;
   const lap_report_style *style;
   size_t name_columns;
+  bool has_triangles;
 } printer;
 
 static void put_padded(lap_text *out, lap_str text, size_t columns) {
@@ -48,6 +55,12 @@ static void put_header(const printer *to) {
                           to->style->columns - 10);
     lap_text_put_char(to->out, '\n');
   }
+  const uint32_t run_count = to->summary->runs.count;
+  if (run_count) {
+    lap_text_printf(to->out, "%u %s. A run is a burst of GPU work, up to its result.\n\n",
+                    run_count, run_count == 1 ? "run" : "runs");
+    return;
+  }
   lap_text_printf(to->out, "%llu %s in %.1f s", (unsigned long long)frames->total,
                   to->summary->by_bursts ? "frames, which are bursts of submits,"
                   : frames->total == 1   ? "frame"
@@ -67,6 +80,11 @@ static void put_header(const printer *to) {
 
 static void put_rates(const printer *to) {
   const lap_frame_statistics *frames = &to->summary->frames;
+  if (to->summary->runs.count) lap_report_runs(to->out, to->summary, to->style);
+  if (!lap_summary_has_budget(to->summary)) {
+    lap_text_put_char(to->out, '\n');
+    return;
+  }
   if (isnan(frames->fps)) return;
   lap_text_printf(to->out, "%s%.1f fps%s   mean %.2f ms   p50 %.2f   p95 %.2f   p99 %.2f\n",
                   LAP_BOLD(to->style), frames->fps, LAP_PLAIN(to->style), frames->mean_ns / 1e6,
@@ -98,11 +116,16 @@ static void put_bar(const printer *to, double share) {
   lap_text_printf(to->out, "%s%s", EIGHTHS[steps % 8], LAP_PLAIN(to->style));
 }
 
-static void put_part(const printer *to, const lap_part_mean *part, double whole_ns) {
+static void put_part(const printer *to, const lap_part_mean *part, double whole_ns,
+                     bool has_triangles) {
   lap_text_put(to->out, "  ");
   put_padded(to->out, part->name, to->name_columns);
   lap_text_printf(to->out, " %9.3f %6.*f", part->mean_ns / 1e6,
                   part->calls == round(part->calls) || part->calls >= 1000 ? 0 : 2, part->calls);
+  if (has_triangles && part->triangles > 0)
+    lap_text_printf(to->out, " %*.0f", TRIANGLE_COLUMNS - 1, part->triangles);
+  else if (has_triangles)
+    lap_text_repeat(to->out, " ", TRIANGLE_COLUMNS);
   if (whole_ns > 0) {
     lap_text_printf(to->out, " %5.1f%%", 100 * part->mean_ns / whole_ns);
     put_bar(to, part->mean_ns / whole_ns);
@@ -118,10 +141,11 @@ static void put_rest(const printer *to, lap_side side, size_t shown_count) {
   for (size_t i = shown_count; i < means->parts.count; i++) {
     rest.mean_ns += means->parts.items[i].mean_ns;
     rest.calls += means->parts.items[i].calls;
+    rest.triangles += means->parts.items[i].triangles;
   }
   // CPU scopes may nest, so they are never added up.
   if (side == LAP_SIDE_GPU)
-    put_part(to, &rest, means->mean_total_ns);
+    put_part(to, &rest, means->mean_total_ns, to->has_triangles);
   else
     lap_text_printf(to->out, "  %s\n", lap_text_c_string(&name));
   lap_text_free(&name);
@@ -134,7 +158,8 @@ static size_t shown_count_of(const printer *to, lap_side side) {
 
 static void put_side(const printer *to, lap_side side) {
   const lap_side_summary *means = &to->summary->sides[side];
-  const bool is_gpu = side == LAP_SIDE_GPU;
+  const bool is_gpu = side == LAP_SIDE_GPU, has_triangles = is_gpu && to->has_triangles;
+  const char *unit = lap_summary_unit(to->summary);
   lap_text_put(to->out, LAP_BOLD(to->style));
   const size_t start = to->out->size;
   lap_text_put(to->out, is_gpu ? "GPU" : "CPU");
@@ -145,18 +170,20 @@ static void put_side(const printer *to, lap_side side) {
   if (isnan(means->mean_total_ns))
     lap_text_put(to->out, "  scopes, inclusive: never a sum");
   else if (is_gpu)
-    lap_text_printf(to->out, "  %.2f ms busy, %llu frames", means->mean_total_ns / 1e6,
-                    (unsigned long long)means->frame_count);
+    lap_text_printf(to->out, "  %.2f ms busy, %llu %s%s", means->mean_total_ns / 1e6,
+                    (unsigned long long)means->frame_count, unit,
+                    means->frame_count == 1 ? "" : "s");
   else
     lap_text_printf(to->out, "  %.2f ms %s", means->mean_total_ns / 1e6,
                     lap_frame_table_is_of_log(to->summary->table) ? "busy" : "in callbacks");
   pad_heading(to, start);
-  lap_text_printf(to->out, "%s%s  ms/frame  calls  of %s%s\n", LAP_PLAIN(to->style),
-                  LAP_DIM(to->style), is_gpu ? "busy" : "frame", LAP_PLAIN(to->style));
+  lap_text_printf(to->out, "%s%s%*s%s  calls%s  of %s%s\n", LAP_PLAIN(to->style),
+                  LAP_DIM(to->style), 10 - (int)strlen(unit), "ms/", unit,
+                  has_triangles ? " triangles" : "", is_gpu ? "busy" : unit, LAP_PLAIN(to->style));
   const size_t shown_count = shown_count_of(to, side);
   for (size_t i = 0; i < shown_count; i++)
     put_part(to, &means->parts.items[i],
-             is_gpu ? means->mean_total_ns : to->summary->frames.mean_ns);
+             is_gpu ? means->mean_total_ns : lap_summary_usual_ns(to->summary), has_triangles);
   if (shown_count < means->parts.count) put_rest(to, side, shown_count);
   lap_text_put_char(to->out, '\n');
 }
@@ -209,12 +236,13 @@ static void put_segments(const printer *to) {
 }
 
 void lap_report_text(lap_text *out, const lap_summary *summary, const lap_report_style *style) {
-  printer to = {out, summary, style, LEAST_NAME_COLUMNS};
+  printer to = {out, summary, style, LEAST_NAME_COLUMNS, summary->table->part_triangles.count};
   for (lap_side side = 0; side < LAP_SIDE_COUNT; side++)
     for (size_t i = 0; i < shown_count_of(&to, side); i++)
       to.name_columns =
           LAP_MAX(to.name_columns, lap_utf8_columns(summary->sides[side].parts.items[i].name));
-  to.name_columns = LAP_MIN(to.name_columns, style->columns - NUMBER_COLUMNS);
+  to.name_columns = LAP_MIN(to.name_columns, style->columns - NUMBER_COLUMNS -
+                                                 (to.has_triangles ? TRIANGLE_COLUMNS : 0));
   put_header(&to);
   lap_report_errors(out, summary, style);
   if (!summary->frames.total && summary->activity.functions.count) {
@@ -226,6 +254,7 @@ void lap_report_text(lap_text *out, const lap_summary *summary, const lap_report
   lap_report_histogram(out, summary, style);
   if (summary->sides[LAP_SIDE_GPU].parts.count || !summary->viewports.count)
     put_side(&to, LAP_SIDE_GPU);
+  lap_report_draws(out, summary, style);
   put_side(&to, LAP_SIDE_CPU);
   lap_report_viewports(out, summary, style);
   lap_report_events(out, summary, style);

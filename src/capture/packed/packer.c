@@ -1,6 +1,6 @@
 #include "capture/packed/packed.h"
 
-enum { MOST_VARINT_BYTES = 10, MOST_RECORD_HEAD_BYTES = 24 * MOST_VARINT_BYTES };
+enum { MOST_VARINT_BYTES = 10, MOST_RECORD_HEAD_BYTES = 32 * MOST_VARINT_BYTES };
 
 static char *put_u32(char *out, uint32_t value) {
   for (; value >= 0x80; value >>= 7) *out++ = (char)(value | 0x80);
@@ -149,6 +149,7 @@ static char *put_times(char *out, const lap_frame *frame) {
 static char *put_notes(char *out, const lap_frame *frame) {
   out = put_u32(put_u32(out, LAP_PACKED_NOTES), frame->cut_off);
   out = put_u64(put_u64(out, (uint64_t)frame->idle_ns), (uint64_t)frame->latency_ns);
+  out = put_u64(out, (uint64_t)frame->run_ns);
   out = put_u32(out, frame->measures.count);
   LAP_EACH (const lap_part, part, frame->measures) out = put_part(out, part);
   out = put_u32(out, frame->markers.count);

@@ -155,6 +155,7 @@ static void read_notes(reader *in, lap_frame *frame) {
   frame->cut_off = read_below(in, 2);
   frame->idle_ns = read_duration_ns(in);
   frame->latency_ns = read_duration_ns(in);
+  frame->run_ns = read_duration_ns(in);
   read_parts(in, &frame->measures);
   for (uint32_t left = read_below(in, MOST_ITEMS); left && !in->damaged; left--) {
     const lap_string_id marker = read_u32(in);

@@ -144,14 +144,15 @@ bool lap_decode_frame(lap_decoder *decoder, lap_json_value json) {
     GPU,
     EVIDENCE,
     SEGMENT_ID,
+    RUN,
     KEY_COUNT
   };
   static const char *const KEYS[KEY_COUNT] = {
-      "segment",   "engine_frame", "start_usec",      "end_usec", "frame_ms",
-      "partial",   "split",        "cut_off",         "idle_ms",  "source",
-      "budget_ms", "markers",      LAP_STILL_COUNTER, "counters", "cpu_ms",
-      "cpu",       "spans",        "render_passes",   "gpu",      "evidence",
-      "segment_id"};
+      "segment",    "engine_frame", "start_usec",      "end_usec", "frame_ms",
+      "partial",    "split",        "cut_off",         "idle_ms",  "source",
+      "budget_ms",  "markers",      LAP_STILL_COUNTER, "counters", "cpu_ms",
+      "cpu",        "spans",        "render_passes",   "gpu",      "evidence",
+      "segment_id", "run_ms"};
   lap_json_value values[KEY_COUNT];
   lap_json_get_many(json, KEYS, KEY_COUNT, values);
   lap_capture_row *row = &decoder->row;
@@ -175,6 +176,7 @@ bool lap_decode_frame(lap_decoder *decoder, lap_json_value json) {
   frame->split = lap_json_is_true(values[SPLIT]);
   frame->cut_off = lap_json_is_true(values[CUT_OFF]);
   frame->idle_ns = LAP_MAX(lap_decode_duration_ns(values[IDLE], 6), 0);
+  frame->run_ns = LAP_MAX(lap_decode_duration_ns(values[RUN], 6), 0);
   frame->source =
       lap_decode_choice(values[SOURCE], lap_frame_source_names, LAP_FRAME_SOURCE_COUNT) %
       LAP_FRAME_SOURCE_COUNT;

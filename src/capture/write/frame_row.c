@@ -214,6 +214,7 @@ void lap_row_frame(lap_text *out, const lap_frame *frame) {
   lap_json_put_bool(&json, "split", frame->split);
   if (frame->cut_off) lap_json_put_bool(&json, "cut_off", true);
   if (frame->idle_ns) lap_json_put_ms(&json, "idle_ms", frame->idle_ns);
+  if (frame->run_ns) lap_json_put_ms(&json, "run_ms", frame->run_ns);
   lap_json_put_string(&json, "source", lap_frame_source_names[frame->source]);
   lap_json_put_ms(&json, "budget_ms", frame->budget_ns);
   lap_json_put_ms(&json, "budget_excess_ms", is_over_budget ? frame_ns - frame->budget_ns : 0);

@@ -16,9 +16,9 @@ typedef struct {
   int64_t start_ns;
   int64_t frame_ns;
   int64_t budget_ns;
-  int64_t idle_ns, latency_ns;        // as in lap_frame
-  int64_t total_ns[LAP_SIDE_COUNT];   // the GPU's busy time, and the time in frame callbacks
-  lap_part_run parts[LAP_SIDE_COUNT]; // each name once
+  int64_t idle_ns, latency_ns, run_ns; // as in lap_frame
+  int64_t total_ns[LAP_SIDE_COUNT];    // the GPU's busy time, and the time in frame callbacks
+  lap_part_run parts[LAP_SIDE_COUNT];  // each name once
   lap_part_run coarser_parts[LAP_DETAIL_DRAW]; // the GPU's, by lap_detail
   lap_part_run markers;
   lap_part_run counters;

@@ -72,7 +72,7 @@ static const column COLUMNS[] = {
   COLUMN("gpu_status", gpu_status, BELOW, LAP_GPU_STATUS_COUNT), FLAG(has_gpu_work),
   FLAG(has_estimates), FLAG(partial), FLAG(split), FLAG(is_burst), FLAG(cut_off),
   VALUE(idle_ns, DURATION), VALUE(latency_ns, DURATION), LINK(evidence, RANGE, causes),
-  LINK(samples, RANGE, causes), COUNT(disjoint_passes),
+  LINK(samples, RANGE, causes), VALUE(run_ns, DURATION), COUNT(disjoint_passes),
 #undef ROW
 #define ROW lap_segment_info
   ARRAY(segments),

@@ -128,6 +128,7 @@ void lap_callback_begin(lap_recorder *recorder, int64_t now_ns, int64_t requeste
 
 void lap_continuation_begin(lap_recorder *recorder, int64_t now_ns, lap_string_id name) {
   lap_callback_end(recorder, now_ns);
+  lap_task_begin(recorder, now_ns);
   begin_running(recorder, name ? name : LAP_WORD_AFTER_WAIT, false);
   // The rest of a callback is no further call of it.
   recorder->callbacks.is_counted = name != 0;
@@ -136,6 +137,7 @@ void lap_continuation_begin(lap_recorder *recorder, int64_t now_ns, lap_string_i
 bool lap_callback_end(lap_recorder *recorder, int64_t now_ns) {
   lap_callbacks *callbacks = &recorder->callbacks;
   recorder->now_ns = now_ns;
+  recorder->boundaries.is_in_task = false;
   if (!callbacks->is_running) return false;
   lap_callbacks_charge(recorder);
   callbacks->is_running = false;

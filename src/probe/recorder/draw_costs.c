@@ -6,6 +6,9 @@
 #define TYPICAL_MEMORY 0.8F
 // A draw of this many times its part's typical cost is no sample of that part.
 #define OUTLIER_FACTOR 4
+// One timing may have been interrupted by other work. So a piece counts as at most this many times
+// what the timing before allows, and what falls to less than the inverse is forgotten at once.
+#define MOST_GROWTH 1.5F
 // A piece of several draws is worth a closer look if it has this much of its pass.
 #define COARSE_PIECE_SHARE 0.1F
 
@@ -16,6 +19,7 @@ typedef struct {
   const lap_drawn *first, *end;
   uint32_t serial;
   float memory;
+  bool is_coarse; // the clock is, so single timings say little
   float piece_ns; // what being a piece costs
 } lesson;
 
@@ -53,6 +57,17 @@ static lap_draw_cost *cost_of(const lesson *from, const lap_drawn *drawn) {
   return lap_keyed_find(&from->recorder->draw_costs.draws, drawn->key);
 }
 
+static float trusted_ns(const lesson *from, const piece *at) {
+  float sum_ns = from->piece_ns, largest_ns = 0;
+  for (const lap_drawn *drawn = at->first; drawn < at->end; drawn++) {
+    const lap_draw_cost *cost = cost_of(from, drawn);
+    if (!cost || !cost->is_known || from->is_coarse) return net_ns(from, at->command);
+    sum_ns += cost->latest_ns;
+    largest_ns = LAP_MAX(largest_ns, cost->latest_piece_ns - cost->latest_ns);
+  }
+  return LAP_MIN(net_ns(from, at->command), MOST_GROWTH * (sum_ns + largest_ns));
+}
+
 // A piece costs at least what an empty one does. One with draws also waits for them to drain,
 // which shows in how much the pieces exceed the whole pass.
 static float cost_of_a_piece(lesson *from, const lap_pass_cost *pass, float pieces_ns) {
@@ -77,8 +92,8 @@ static void learn_typical_cost(const lesson *from, const piece *at) {
       (at->end - at->first == 1 && cost && cost->is_known && part->typical.draws > 0 &&
        cost->cost_ns > OUTLIER_FACTOR * lap_fading_mean_ns(&part->typical) + from->piece_ns))
     return;
-  add_to_mean(from, &part->typical, LAP_MAX(from->memory, TYPICAL_MEMORY),
-              net_ns(from, at->command), (float)(at->end - at->first));
+  add_to_mean(from, &part->typical, from->memory > 0 ? LAP_MAX(from->memory, TYPICAL_MEMORY) : 0,
+              trusted_ns(from, at), (float)(at->end - at->first));
 }
 
 // Half of a draw's weight is its own history, and half is that of its part.
@@ -91,21 +106,26 @@ static float weight_of(const lesson *from, const lap_drawn *drawn, float even_ns
 }
 
 static void share_piece(const lesson *from, const piece *at) {
-  const float piece_ns = net_ns(from, at->command),
-              even_ns = piece_ns / (float)(at->end - at->first);
+  const float measured_ns = net_ns(from, at->command), piece_ns = trusted_ns(from, at);
+  const float even_ns = piece_ns / (float)(at->end - at->first);
   const bool is_alone = at->end - at->first == 1;
   float total = 0;
   for (const lap_drawn *drawn = at->first; drawn < at->end; drawn++)
     total += weight_of(from, drawn, even_ns);
   for (const lap_drawn *drawn = at->first; drawn < at->end; drawn++) {
-    const float drawn_ns = piece_ns * weight_of(from, drawn, even_ns) / total;
+    const float share = weight_of(from, drawn, even_ns) / total, drawn_ns = piece_ns * share;
     lap_part_cost *part = part_of(from, drawn);
     lap_draw_cost *cost = cost_of(from, drawn);
     if (part) add_to_mean(from, &part->all, from->memory, drawn_ns, 1);
     if (!cost) continue;
     // What was known of a draw in a larger piece was only a guess.
-    const float kept = cost->is_known && is_alone == cost->was_alone ? from->memory : 0;
+    const bool is_like_before =
+        is_alone == cost->was_alone && drawn_ns * MOST_GROWTH > cost->cost_ns;
+    const float kept = cost->is_known && (is_like_before || from->is_coarse) ? from->memory : 0;
     cost->cost_ns = kept * cost->cost_ns + (1 - kept) * drawn_ns;
+    cost->latest_ns = measured_ns * share;
+    cost->latest_piece_ns = measured_ns;
+    cost->is_confirmed = cost->is_known;
     cost->is_known = true;
     cost->was_alone = is_alone;
   }
@@ -118,7 +138,6 @@ void lap_draw_costs_learn(lap_recorder *recorder, const lap_pending_frame *pendi
                  &pending->drawing.draws.items[drawn->first_draw],
                  .serial = ++recorder->draw_costs.serial};
   from.end = from.first + drawn->draw_count;
-  from.memory = (float)lap_share_memory(recorder, from.pieces->device);
   const lap_command *const last = &from.pieces[drawn->command_count - 1];
   float pieces_ns = 0, draws_ns = 0, largest_ns = 0;
   for (const lap_command *command = from.pieces; command <= last; command++) {
@@ -126,6 +145,12 @@ void lap_draw_costs_learn(lap_recorder *recorder, const lap_pending_frame *pendi
     pieces_ns += (float)command->own_ns;
   }
   if (!pass || pass->whole_reason) return;
+  // A driver may compile a pipeline in its first draw, so the first lesson is soon forgotten.
+  from.memory = pass->lessons > 1 ? (float)lap_share_memory(recorder, from.pieces->device) : 0;
+  from.is_coarse =
+      lap_device_of(recorder, from.pieces->device)->clock.facts.step_ns >= LAP_COARSE_STEP_NS;
+  // A long memory starts as a plain mean.
+  if (pass->lessons > 1) from.memory = LAP_MIN(from.memory, 1 - 1 / (float)pass->lessons);
   from.piece_ns = cost_of_a_piece(&from, pass, pieces_ns);
 
   piece at = {0};
@@ -138,16 +163,18 @@ void lap_draw_costs_learn(lap_recorder *recorder, const lap_pending_frame *pendi
   // A whole pass pays for being a pass once.
   const float fixed_ns = (from.first->starts_piece ? (float)from.pieces->own_ns : 0) +
                          (at.command < last ? net_ns(&from, last) : 0);
-  const float kept = pass->is_known ? from.memory : 0;
-  pass->fixed_ns = kept * pass->fixed_ns + (1 - kept) * fixed_ns;
+  const float most_ns = pass->lessons && !from.is_coarse
+                            ? MOST_GROWTH * pass->latest_fixed_ns + from.piece_ns
+                            : fixed_ns;
+  pass->fixed_ns = from.memory * pass->fixed_ns + (1 - from.memory) * LAP_MIN(fixed_ns, most_ns);
+  pass->latest_fixed_ns = fixed_ns;
   pass->draws_ns = draws_ns;
   pass->piece_ns = from.piece_ns;
-  if (pass->is_known && pass->whole_ns > 0) {
+  if (pass->lessons && pass->whole_ns > 0) {
     add_to_mean(&from, &pass->compared_whole, TYPICAL_MEMORY, pass->whole_ns, 1);
     add_to_mean(&from, &pass->compared_pieces, TYPICAL_MEMORY, pieces_ns, 1);
   }
-  pass->is_known = true;
-  if (largest_ns > COARSE_PIECE_SHARE * pieces_ns) lap_split_soon(recorder);
+  if (!pass->lessons++ || largest_ns > COARSE_PIECE_SHARE * pieces_ns) lap_split_soon(recorder);
 }
 
 float lap_draw_cost_ns(const lap_recorder *recorder, const lap_drawn_pass *pass,

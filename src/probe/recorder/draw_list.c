@@ -32,7 +32,8 @@ void lap_draw_list_nominate(lap_recorder *recorder, const lap_pending_frame *pen
   const lap_drawn *const first = &pending->drawing.draws.items[pass->first_draw],
                          *const end = first + pass->draw_count;
   for (const lap_drawn *drawn = first; drawn < end; drawn++) {
-    const bool is_alone = drawn->starts_piece && lap_end_of_piece(drawn, end) == drawn + 1;
+    const lap_draw_cost *cost = lap_keyed_find(&recorder->draw_costs.draws, drawn->key);
+    const bool is_alone = cost && cost->was_alone && cost->is_confirmed;
     lap_dear_sums *sums = is_alone && drawn->estimate_ns > LEAST_DRAW_SHARE * known->draws_ns
                               ? place_for(&recorder->draw_costs, drawn)
                               : NULL;

@@ -87,7 +87,7 @@ static void divide_whole_pass(const division *of, lap_drawn *first, lap_drawn *e
   if (end - first > 1) lap_draw_list_note_pass(of->recorder, of->command->pass, pass);
   if (pass->whole_reason && !are_of_one_part(first, end)) return;
   divide(of, first, end,
-         pass->is_known && !pass->whole_reason && end - first > 1 ? pass->fixed_ns : -1);
+         pass->lessons && !pass->whole_reason && end - first > 1 ? pass->fixed_ns : -1);
 }
 
 // The pieces of a split frame keep their measured times, with the cost of being pieces.

@@ -40,8 +40,11 @@ typedef struct {
   uint32_t key;
   uint32_t serial, repeats; // of the last pass that drew it, and how often that did
   float cost_ns;
+  // The last time: its part of its piece, and all of that piece. These are not smoothed.
+  float latest_ns, latest_piece_ns;
   bool is_known;
-  bool was_alone; // in its piece
+  bool was_alone;    // in its piece
+  bool is_confirmed; // it has been timed more than once
 } lap_draw_cost;
 
 // Sums that fade with each split frame.
@@ -62,12 +65,12 @@ typedef struct {
   uint32_t frame, turns;       // in the record for a name: how often that frame has had the name
   uint32_t draws, runs, parts; // the last time
   lap_pass_note_kind whole_reason;
-  bool ignores_groups; // it has a debug group for nearly every draw
-  bool is_known;
-  float whole_ns, share_of_frame; // the last time that it was whole
-  float draws_ns;                 // all its draws together
-  float fixed_ns;                 // its clear, resolve and store
-  float piece_ns;                 // what one more piece costs
+  bool ignores_groups;             // it has a debug group for nearly every draw
+  uint32_t lessons;                // how often it has been divided and timed
+  float whole_ns, share_of_frame;  // the last time that it was whole
+  float draws_ns;                  // all its draws together
+  float fixed_ns, latest_fixed_ns; // its clear, resolve and store
+  float piece_ns;                  // what one more piece costs
   lap_fading_mean compared_whole, compared_pieces;
 } lap_pass_cost;
 

@@ -51,7 +51,7 @@ static void plan_pieces(lap_draw_costs *costs, lap_open_draws *open, const lap_p
   open->budget = FIRST_BUDGET;
   open->unit_ns = open->usual_ns = 1;
   open->cuts_runs = true;
-  if (!pass->is_known) return;
+  if (!pass->lessons) return;
   const float affordable =
       LAP_MIN(pass->whole_ns / (2 * pass->piece_ns + 1), FRAME_BUDGET * pass->share_of_frame);
   open->budget = (uint32_t)LAP_MAX(affordable, LEAST_BUDGET);
@@ -81,7 +81,7 @@ bool lap_pass_follows_draws(lap_recorder *recorder, lap_encoder_id id) {
   open->first_draw = encoder->drawing.draws.count;
   open->runs = open->parts = open->part = 0;
   open->piece_ns = 0;
-  // A pass with one draw is that draw.
+  // A pass with at most one draw has nothing to divide.
   encoder->pass.may_split = encoder->splits && first->slot != LAP_NO_SLOT && !pass->whole_reason &&
                             pass->draws != 1 && recorder->splits.pieces < LAP_MOST_FRAME_PIECES;
   if (encoder->pass.may_split) plan_pieces(&recorder->draw_costs, open, pass);
@@ -131,7 +131,7 @@ static bool starts_piece(lap_draw_costs *costs, lap_open_draws *open, const lap_
                          const lap_draw_cost *cost, bool starts_run) {
   const uint32_t doublings =
       open->cuts < open->budget ? 0 : (open->cuts - open->budget) / CUTS_A_DOUBLING + 1;
-  const float cost_ns = cost && cost->is_known ? cost->cost_ns
+  const float cost_ns = cost && cost->is_known ? cost->latest_ns
                         : part->all.draws > 0  ? lap_fading_mean_ns(&part->all)
                                                : open->usual_ns;
   const bool is_sample =
@@ -220,7 +220,7 @@ void lap_draws_end_pass(lap_recorder *recorder, lap_encoder *encoder, lap_string
                                 open->first_draw, encoder->drawing.draws.count - open->first_draw};
   lap_pass_cost *pass = lap_keyed_find(&recorder->draw_costs.passes, open->key);
   if (pass) {
-    pass->draws = drawn.draw_count;
+    pass->draws = LAP_MAX(drawn.draw_count, 1);
     pass->runs = open->runs;
     pass->parts = open->parts;
     pass->ignores_groups |= open->parts > MOST_GROUP_PARTS;

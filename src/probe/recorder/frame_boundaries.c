@@ -102,22 +102,60 @@ static bool joins_open_frame(const lap_recorder *recorder) {
          recorder->now_ns - callbacks->ended_ns < CALLBACK_IDLE_NS;
 }
 
+void lap_task_begin(lap_recorder *recorder, int64_t now_ns) {
+  recorder->boundaries.is_in_task = true;
+  recorder->boundaries.preparing_ns = now_ns;
+}
+
+void lap_program_prepares(lap_recorder *recorder, int64_t now_ns) {
+  lap_boundaries *boundaries = &recorder->boundaries;
+  if (boundaries->preparing_ns <= boundaries->last_activity_ns ||
+      now_ns - boundaries->prepared_ns > BURST_IDLE_NS)
+    boundaries->preparing_ns = now_ns;
+  boundaries->prepared_ns = now_ns;
+}
+
+void lap_boundaries_note_answer(lap_recorder *recorder, int64_t asked_ns, int64_t answered_ns) {
+  if (!open_frame_is(recorder, LAP_FRAME_BURST) || asked_ns < recorder->open_frame->last_submit_ns)
+    return;
+  recorder->open_frame->answered_ns = answered_ns;
+  recorder->boundaries.last_activity_ns =
+      LAP_MAX(recorder->boundaries.last_activity_ns, answered_ns);
+}
+
 static void place_in_burst(lap_recorder *recorder) {
   const lap_boundaries *boundaries = &recorder->boundaries;
+  lap_pending_frame *before = recorder->open_frame;
   const int64_t now_ns = recorder->now_ns;
+  const bool was_prepared = boundaries->preparing_ns > boundaries->last_submit_ns;
+  int64_t run_began_ns = was_prepared ? LAP_MIN(boundaries->preparing_ns, now_ns) : now_ns;
+  const int64_t start_ns = LAP_MAX(boundaries->is_in_task ? run_began_ns : now_ns,
+                                   before ? before->frame.start_ns : INT64_MIN);
+  int64_t end_ns = start_ns;
   lap_frame_end end = LAP_END_NO_FRAME;
   bool is_piece = false;
   if (open_frame_is(recorder, LAP_FRAME_BURST)) {
-    if (boundaries->burst_ended || now_ns - boundaries->last_submit_ns > LAP_BURST_GAP_NS)
+    const bool is_same_task = boundaries->is_in_task && !was_prepared;
+    if (boundaries->burst_ended ||
+        (!is_same_task && now_ns - boundaries->last_submit_ns > LAP_BURST_GAP_NS)) {
       end = LAP_END_NEXT_FRAME;
-    else if (now_ns - recorder->open_frame->frame.start_ns > LONGEST_BURST_NS)
+      // The program had its result, and took its time to ask for the next.
+      if (before->answered_ns && run_began_ns - boundaries->last_activity_ns >= LAP_LEAST_PAUSE_NS)
+        end_ns = boundaries->last_activity_ns;
+    } else if (now_ns - before->frame.start_ns > LONGEST_BURST_NS) {
       is_piece = true;
-    else
+      run_began_ns = before->run_began_ns;
+    } else {
       return;
+    }
   }
-  lap_callbacks_charge(recorder);
-  lap_boundaries_close(recorder, now_ns, end);
+  // Code that is running gets its time in the frame that it began in.
+  if (start_ns == now_ns) lap_callbacks_charge(recorder);
+  lap_boundaries_close(recorder, end_ns, end);
   lap_boundaries_open(recorder, LAP_FRAME_BURST, is_piece);
+  if (!recorder->open_frame) return;
+  recorder->open_frame->frame.start_ns = start_ns;
+  recorder->open_frame->run_began_ns = run_began_ns;
 }
 
 void lap_boundaries_submit(lap_recorder *recorder) {

@@ -7,7 +7,6 @@
 enum { DRIFT_DIVISOR = 4096 };
 // The GPU's times are placed no more exactly than this.
 #define PLACEMENT_NS (2 * LAP_MS_NS)
-#define LEAST_PAUSE_NS (50 * LAP_MS_NS)
 // With nothing to compare it with, a frame of this length has stalled.
 #define SURE_STALL_NS (100 * LAP_MS_NS)
 // More than any GPU needs to begin one more pass.
@@ -108,7 +107,7 @@ static int64_t usual_of(const int64_t last_ns[2]) {
 static void take_out_pause(lap_frame_history *history, lap_pending_frame *pending) {
   lap_frame *frame = &pending->frame;
   const int64_t length_ns = frame->end_ns - frame->start_ns;
-  const bool is_pause = frame->idle_ns >= LEAST_PAUSE_NS &&
+  const bool is_pause = frame->idle_ns >= LAP_LEAST_PAUSE_NS &&
                         length_ns > 2 * LAP_MAX(history->intervals_ns[0], history->intervals_ns[1]);
   remember(history->intervals_ns, length_ns);
   if (is_pause && pending->end == LAP_END_NEXT_FRAME) pending->end = LAP_END_IDLE;
@@ -138,10 +137,25 @@ static void judge_split_frame(lap_recorder *recorder, lap_frame *frame) {
   if (whole_ns) lap_split_rarely(recorder);
 }
 
+// A run lasts until the program has its result, or else until the GPU has finished.
+static void settle_run(lap_pending_frame *pending) {
+  lap_frame *frame = &pending->frame;
+  const bool is_cut = pending->end == LAP_END_NO_FRAME ||
+                      (pending->end == LAP_END_INTERRUPTED && !pending->answered_ns);
+  const int64_t end_ns = pending->answered_ns ? pending->answered_ns
+                         : frame->latency_ns  ? pending->done_ns
+                                              : pending->run_began_ns;
+  if (frame->source != LAP_FRAME_BURST || is_cut) return;
+  frame->run_ns = LAP_MAX(end_ns - pending->run_began_ns, 0);
+  // With its result in hand it is whole, even if no other run follows.
+  if (pending->answered_ns && pending->end == LAP_END_IDLE) pending->end = LAP_END_NEXT_FRAME;
+}
+
 void lap_frame_settle_length(lap_recorder *recorder, lap_pending_frame *pending) {
   lap_frame_history *history = &recorder->history;
   lap_frame *frame = &pending->frame;
   if (frame->gpu_status == LAP_GPU_COMPLETE) find_latency(recorder, pending);
+  settle_run(pending);
   // The SDK's frames are the program's own, and the GPU's work is joined to them.
   if (frame->source != LAP_FRAME_MARK) wait_for_gpu(recorder, pending);
   take_out_pause(history, pending);

@@ -9,7 +9,8 @@ lap_recorder *lap_recorder_create(void) {
   recorder->detail = LAP_DETAIL_DISPATCH;
   recorder->shares = LAP_NO_SHARES;
   lap_draw_costs_init(&recorder->draw_costs);
-  recorder->callbacks.ended_ns = recorder->boundaries.last_submit_ns = INT64_MIN / 2;
+  recorder->callbacks.ended_ns = recorder->boundaries.last_submit_ns =
+      recorder->boundaries.preparing_ns = INT64_MIN / 2;
   if (lap_names_init(&recorder->names)) return recorder;
   lap_recorder_destroy(recorder);
   return NULL;

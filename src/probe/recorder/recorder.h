@@ -104,8 +104,13 @@ void lap_callback_begin(lap_recorder *recorder, int64_t now_ns, int64_t requeste
                         lap_string_id name);
 // Code runs that had waited for the GPU. Its time is charged as a callback's is.
 void lap_continuation_begin(lap_recorder *recorder, int64_t now_ns, lap_string_id name);
-// Ends either, once the promise reactions that it set off have run. Returns whether the recorder
-// needs service.
+// Other code has called the GPU, as from a timer. It is not timed. All that it submits is one
+// burst, which begins here.
+void lap_task_begin(lap_recorder *recorder, int64_t now_ns);
+// The same call, for a host that knows of no tasks. It only shows when the next run began.
+void lap_program_prepares(lap_recorder *recorder, int64_t now_ns);
+// Ends any of the three, once the promise reactions that it set off have run. Returns whether the
+// recorder needs service.
 bool lap_callback_end(lap_recorder *recorder, int64_t now_ns);
 // The program's own marker, and a scope of its own that has just ended.
 void lap_program_marks(lap_recorder *recorder, lap_string_id name);

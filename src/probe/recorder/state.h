@@ -20,6 +20,8 @@ enum {
   LAP_TICK_STEPS = 5,
 };
 
+#define LAP_LEAST_PAUSE_NS (50 * LAP_MS_NS)
+
 // ---- Query sets (query_sets.c) ----
 
 // A command of a pending frame.
@@ -208,6 +210,8 @@ typedef struct {
   uint32_t last_submit_command; // the first of that submit
   int64_t done_ns;              // when the GPU had finished it; set with the frame's latency
   int64_t gpu_span_ns;          // from its first pass's begin until then
+  int64_t run_began_ns;         // of a burst: when the program began to prepare it
+  int64_t answered_ns;          // when its last wait was over; 0 if it had none
   lap_frame_end end;
   bool lost_track;     // of a command, so its totals would be short
   bool names_in_doubt; // it waits for later frames to show its counters
@@ -224,6 +228,9 @@ typedef struct {
   bool burst_ended;
   bool submit_is_placed; // the submit in progress has been given to a frame
   uint32_t open_waits;
+  bool is_in_task;
+  int64_t prepared_ns;  // of the last lap_program_prepares
+  int64_t preparing_ns; // when the program began on what it submits next
   int64_t last_submit_ns;
   int64_t last_activity_ns;
   int64_t quiet_ns; // that polls have seen since then
@@ -496,6 +503,9 @@ void lap_boundaries_poll(lap_recorder *recorder, int64_t elapsed_ns);
 // Makes the latest tick the start of a frame.
 void lap_boundaries_open_at_tick(lap_recorder *recorder);
 void lap_boundaries_note_activity(lap_recorder *recorder);
+
+// A wait for the GPU is over.
+void lap_boundaries_note_answer(lap_recorder *recorder, int64_t asked_ns, int64_t answered_ns);
 
 // callbacks.c
 // Charges the running code's time so far to its frame or tick.

@@ -33,6 +33,7 @@ typedef struct {
   int64_t measure_ns;         // how long to measure for, or 0
   uint32_t probe;             // a lap_probe_choice
   _Atomic int32_t script_pid; // of Node or Deno, whose WebGPU the web probe records; or 0
+  uint32_t keeps_shaders;
 } lap_channel_settings;
 
 // The id of the open segment, or 0.

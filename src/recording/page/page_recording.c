@@ -376,7 +376,7 @@ static void prepare_agent(recording *run) {
   if (options->stop_mark) lap_json_put_string(&json, NULL, options->stop_mark);
   lap_json_close_array(&json);
   lap_put_agent_script(&run->script,
-                       &(lap_agent_script){options->agent_script, run->writer->options.detail,
+                       &(lap_agent_script){options->agent_script, &run->writer->options,
                                            !options->browser.headless, options->peer,
                                            lap_text_c_string(&more)});
   lap_text_free(&more);

@@ -389,6 +389,7 @@ bool lap_record_program(const lap_command_options *options, lap_capture_writer *
     lap_channel_settings *settings = self.channel.settings;
     settings->budget_ns = options->budget_ns;
     settings->detail = writer->options.detail;
+    settings->keeps_shaders = writer->options.keeps_shaders;
     settings->keeps_starts = options->keeps_starts;
     settings->measure_ns = options->measure_ns;
     set_open(&self, !options->starts_paused);

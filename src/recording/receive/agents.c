@@ -11,9 +11,11 @@
 
 void lap_put_agent_script(lap_text *out, const lap_agent_script *script) {
   lap_text_printf(out,
-                  "((gpulapOptions) => {%.*s})({binding: '%s', detail: '%s', panel: %d, guest: %d, "
+                  "((gpulapOptions) => {%.*s})({binding: '%s', detail: '%s', shaders: %d, panel: "
+                  "%d, guest: %d, "
                   "%s})\n//# sourceURL=" LAP_AGENT_URL,
-                  LAP_STR_ARGS(script->bundle), LAP_BINDING_NAME, lap_detail_names[script->detail],
+                  LAP_STR_ARGS(script->bundle), LAP_BINDING_NAME,
+                  lap_detail_names[script->capture->detail], script->capture->keeps_shaders,
                   script->shows_panel, script->is_guest,
                   script->more_options ? script->more_options : "");
 }

@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
   lap_str bundle; // of web/agent
-  lap_detail detail;
+  const lap_capture_options *capture;
   bool shows_panel;
   bool is_guest;            // in a process that gpulap did not start, and must leave as it found it
   const char *more_options; // JavaScript members, or NULL

@@ -16,6 +16,7 @@ typedef struct {
   bool replace;
   const char *target; // as the user named it
   lap_detail detail;
+  bool keeps_shaders; // their source, in the captured frame
   int64_t budget_ns;
   uint64_t most_complete_frames; // 0 for no limit
   uint32_t spike_context_frames; // keep only so many frames around each spike; 0 keeps all

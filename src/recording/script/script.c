@@ -196,7 +196,7 @@ bool lap_script_connect(lap_script *script, const lap_script_options *options,
   if (!lap_endpoint_connect(endpoint, path, &script->cdp, error)) return false;
   script->cdp.nests_sessions = true;
   lap_put_agent_script(&script->script,
-                       &(lap_agent_script){options->agent_script, writer->options.detail, false,
+                       &(lap_agent_script){options->agent_script, &writer->options, false,
                                            options->is_guest, options->agent_options});
   lap_script_add_thread(script, "", !options->is_guest);
   return true;

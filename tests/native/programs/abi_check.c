@@ -15,6 +15,8 @@ SAME(WG_ADAPTER_CPU, WGPUAdapterType_CPU) SAME(WG_ALLOW_PROCESS_EVENTS, WGPUCall
 SAME(WG_FILTER_VALIDATION, WGPUErrorFilter_Validation) SAME(WG_FILTER_OUT_OF_MEMORY, WGPUErrorFilter_OutOfMemory)
 SAME(WG_ERROR_VALIDATION, WGPUErrorType_Validation) SIZE(wg_error_callback, WGPUUncapturedErrorCallbackInfo)
 SAME(WG_NO_ERROR, WGPUErrorType_NoError) SAME(WG_SOURCE_WGSL, WGPUSType_ShaderSourceWGSL) SAME(WG_LOAD, WGPULoadOp_Load)
+SAME(WG_CLEAR, WGPULoadOp_Clear) SAME(WG_STORE, WGPUStoreOp_Store) SAME(WG_DISCARD, WGPUStoreOp_Discard) SAME(WG_MAX_DRAW_COUNT, WGPUSType_RenderPassMaxDrawCount)
+SAME(WG_LAST_DRAWN_FORMAT, WGPUTextureFormat_Depth32FloatStencil8) AT(wg_view_descriptor, level, WGPUTextureViewDescriptor, baseMipLevel) SIZE(double[4], WGPUColor)
 SAME(WG_PRESENT_IMMEDIATE, WGPUPresentMode_Immediate) SAME(WG_PRESENT_MAILBOX, WGPUPresentMode_Mailbox)
 SAME(WG_BINDING_STORAGE, WGPUBufferBindingType_Storage) SAME(WG_STORAGE_TEXTURE_UNUSED, WGPUStorageTextureAccess_BindingNotUsed)
 SAME(WG_STORAGE_TEXTURE_READ, WGPUStorageTextureAccess_ReadOnly) SAME(WG_STORAGE_TEXTURE_READ_WRITE, WGPUStorageTextureAccess_ReadWrite)

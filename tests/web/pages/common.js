@@ -64,10 +64,10 @@ export function kernel(device, label, rounds) {
     layout: pipeline.getBindGroupLayout(0),
     entries: [{ binding: 0, resource: { buffer: storage(device, 256) } }],
   });
-  return (pass) => {
+  return (pass, workgroups = 1) => {
     pass.setPipeline(pipeline);
     pass.setBindGroup(0, group);
-    pass.dispatchWorkgroups(1);
+    pass.dispatchWorkgroups(workgroups);
   };
 }
 

@@ -194,6 +194,7 @@ static void add_frame(lap_table_builder *builder, const lap_capture_row *row) {
                           .budget_ns = frame->budget_ns,
                           .idle_ns = frame->idle_ns,
                           .latency_ns = frame->latency_ns,
+                          .run_ns = frame->run_ns,
                           .total_ns = {row->total_ns[LAP_SIDE_GPU], row->total_ns[LAP_SIDE_CPU]},
                           .parts[LAP_SIDE_CPU] = begin_parts(builder),
                           .markers.first = table->markers.count,
@@ -343,8 +344,17 @@ void lap_table_builder_add(lap_table_builder *builder, const lap_capture_row *ro
   }
 }
 
+// The first frame of a recording is split. If that is the program's only run, it has to count.
+static void count_lone_runs(lap_frame_table *table) {
+  LAP_EACH (const lap_table_frame, frame, table->frames)
+    if (LAP_IS_MEASURED(frame) && frame->has_gpu_work) return;
+  LAP_EACH (lap_table_frame, frame, table->frames)
+    frame->split &= !frame->run_ns || table->gaps.count;
+}
+
 bool lap_table_builder_finish(lap_table_builder *builder) {
   lap_frame_table *table = builder->table;
+  count_lone_runs(table);
   LAP_EACH (const int64_t, uncertainty_ns, builder->uncertainties_ns)
     table->alignment_ns = LAP_MAX(table->alignment_ns, *uncertainty_ns);
   if (table->frame_graphs.size) lap_text_put_char(&table->frame_graphs, ']');

@@ -1,0 +1,35 @@
+// A model of four layers, of which three share a kernel. It runs ?runs times, ?gap ms apart, and
+// tells how long each run took. The first also compiles, for 150 ms between two submits.
+import { kernel, newDevice, options, read, storage, submit, tell } from './common.js';
+
+const device = await newDevice();
+const output = storage(device, 16);
+await new Promise((resolve) => setTimeout(resolve, 100));
+let layers;
+const timesMs = [];
+
+function encode(sizes) {
+  submit(device, (encoder) => {
+    const pass = encoder.beginComputePass();
+    for (const [name, workgroups] of sizes) layers[name](pass, workgroups);
+    pass.end();
+  });
+}
+
+for (let run = 0; run < Number(options.runs); run++) {
+  const startMs = performance.now();
+  layers ??= { conv: kernel(device, 'conv', 20000), pool: kernel(device, 'pool', 100) };
+  encode([
+    ['conv', 1],
+    ['conv', 32],
+  ]);
+  while (run === 0 && performance.now() - startMs < 150);
+  encode([
+    ['pool', 1],
+    ['conv', 1],
+  ]);
+  await read(device, output);
+  timesMs.push(performance.now() - startMs);
+  await new Promise((resolve) => setTimeout(resolve, Number(options.gap ?? 0)));
+}
+await tell(timesMs);
