@@ -282,8 +282,11 @@ export class Probe {
     session.service();
   }
 
+  /** Patches can only be removed from the outside in, so those that stay longest go in first. */
   private followState(): void {
-    if (this.activePatches.isApplied) this.statePatches.apply();
+    if (!this.activity.isRecording || !this.madeSession || !this.hasApi) return;
+    this.activePatches.apply();
+    this.statePatches.apply();
   }
 
   private settle(): void {
