@@ -20,6 +20,7 @@ void fake_destroy(fake_gpu *gpu) {
   lap_unpacker_free(&gpu->unpacker);
   lap_text_free(&gpu->rows);
   lap_text_free(&gpu->rename_rows);
+  lap_text_free(&gpu->draws_row);
   LAP_RELEASE(gpu->row_starts);
   free(gpu);
 }
@@ -92,6 +93,9 @@ static void take_frames(fake_gpu *gpu) {
     gpu->unpacker.frame.segment = 1;
     gpu->unpacker.frame.budget_ns = LAP_DEFAULT_BUDGET_NS;
     lap_row_frame(&gpu->rows, &gpu->unpacker.frame);
+    if (lap_draw_list_is_empty(&gpu->unpacker.frame.draws)) continue;
+    lap_text_clear(&gpu->draws_row);
+    lap_row_draws(&gpu->draws_row, &gpu->unpacker.frame);
   }
   lap_text_clear(&gpu->packer.chunk);
 }

@@ -53,6 +53,7 @@ typedef struct {
   lap_packer packer;
   lap_unpacker unpacker;
   lap_text rows, rename_rows;
+  lap_text draws_row; // the last
   LAP_ARRAY(size_t) row_starts;
 } fake_gpu;
 

@@ -177,7 +177,7 @@ const bindAll = (random, samples) => [
 ];
 
 function passCalls(random, samples, queries, fault = {}) {
-  const calls = bindAll(random, samples);
+  const calls = [['setBlendConstant', [[0.5, 0.5, 0.5, 0.5]]], ...bindAll(random, samples)];
   const box = () => [random.below(8), random.below(8), 16 + random.below(8), 16 + random.below(8)];
   const draw = () =>
     random.pick([
