@@ -54,6 +54,45 @@ test('a callback matters by its share of CPU time, unless it is tiny', async () 
   );
 });
 
+describe('at the detail `draw`', () => {
+  /** The pass `lighting` is shared among materials, in milliseconds by name. */
+  function scene(seed, materials) {
+    const ms = Object.values(materials).reduce((a, b) => a + b);
+    const factor = jitter(seed + 50, 0.03);
+    const rows = capture({ ...PASSES, lighting: ms }, { seed, run: { detail: 'draw' } });
+    for (const { gpu } of rows.slice(1, -1)) {
+      const pass = gpu.commands[1];
+      const weights = Object.values(materials).map((weight) => weight * factor());
+      const sum = weights.reduce((a, b) => a + b);
+      pass.shares = Object.keys(materials).map((name, index) => ({
+        name: `lighting › ${name}`,
+        calls: 50,
+        own_ns: Math.floor((pass.own_ns * weights[index]) / sum),
+      }));
+    }
+    return files.write(rows);
+  }
+  const usual = { wood: 2, zinc: 1.5, moss: 0.5 };
+
+  test('the material that got slower is named alone', async () => {
+    const [old, slower] = [scene(1, usual), scene(2, { ...usual, zinc: 2.5 })];
+    const { parts } = await jsonOf(1, 'compare', old, slower);
+    expect(changesOf({ totals: [], parts })).toEqual(['lighting › zinc regressed']);
+    expect(changesOf(await jsonOf(0, 'compare', old, scene(3, usual)))).toEqual([]);
+  });
+
+  test('a limit can name a material', async () => {
+    const limits = files.write({ parts: { 'lighting › zinc': { mean: 2 } } });
+    await jsonOf(0, 'check', scene(1, usual), '--limits', limits);
+    await jsonOf(1, 'check', scene(2, { ...usual, zinc: 2.5 }), '--limits', limits);
+  });
+
+  test('a base that has only passes is compared by pass', async () => {
+    const { parts } = await jsonOf(1, 'compare', base(), scene(2, { ...usual, zinc: 2.5 }));
+    expect(changesOf({ totals: [], parts })).toEqual(['lighting regressed']);
+  });
+});
+
 describe('stalls', () => {
   const stalling = (seed, isStall, ms = 100) =>
     edited(seed, (frame, index) => {

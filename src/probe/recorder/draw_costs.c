@@ -151,10 +151,13 @@ void lap_draw_costs_learn(lap_recorder *recorder, const lap_pending_frame *pendi
       lap_device_of(recorder, from.pieces->device)->clock.facts.step_ns >= LAP_COARSE_STEP_NS;
   // A long memory starts as a plain mean.
   if (pass->lessons > 1) from.memory = LAP_MIN(from.memory, 1 - 1 / (float)pass->lessons);
+  // An interruption must not pass for a cost that all pieces have.
+  from.piece_ns = pass->piece_ns;
+  piece at = {0};
+  while (next_piece(&from, &at)) pieces_ns -= net_ns(&from, at.command) - trusted_ns(&from, &at);
   from.piece_ns = cost_of_a_piece(&from, pass, pieces_ns);
 
-  piece at = {0};
-  while (next_piece(&from, &at)) learn_typical_cost(&from, &at);
+  for (at = (piece){0}; next_piece(&from, &at);) learn_typical_cost(&from, &at);
   for (at = (piece){0}; next_piece(&from, &at);) {
     share_piece(&from, &at);
     draws_ns += net_ns(&from, at.command);
