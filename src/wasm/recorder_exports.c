@@ -81,6 +81,10 @@ LAP_EXPORT(void, taskBegin)(double now_ms) {
   lap_task_begin(lap_js_recorder, lap_js_ms_to_ns(now_ms));
 }
 
+LAP_EXPORT(void, pipelineReady)(double requested_ms, double now_ms) {
+  lap_pipeline_ready(lap_js_recorder, lap_js_ms_to_ns(requested_ms), lap_js_ms_to_ns(now_ms));
+}
+
 LAP_EXPORT(bool, callbackEnd)(double now_ms) {
   return lap_callback_end(lap_js_recorder, lap_js_ms_to_ns(now_ms));
 }

@@ -87,8 +87,9 @@ describe('at the detail `draw`', () => {
     await jsonOf(1, 'check', scene(2, { ...usual, zinc: 2.5 }), '--limits', limits);
   });
 
-  test('a base that has only passes is compared by pass', async () => {
-    const { parts } = await jsonOf(1, 'compare', base(), scene(2, { ...usual, zinc: 2.5 }));
+  test('--detail dispatch compares it with a base that has whole passes', async () => {
+    const slower = scene(2, { ...usual, zinc: 2.5 });
+    const { parts } = await jsonOf(1, 'compare', base(), slower, '--detail', 'dispatch');
     expect(changesOf({ totals: [], parts })).toEqual(['lighting regressed']);
   });
 });

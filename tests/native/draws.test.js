@@ -19,7 +19,10 @@ test.runIf(hasCondaPackages)(
   'random passes have the same pixels and errors when they are divided',
   async () => {
     const script = join(newFolder(), 'script.json');
-    writeFileSync(script, JSON.stringify(randomPasses(10, 'push_constant')));
+    const passes = randomPasses(10, 'push_constant');
+    // wgpu lets this fault through to the driver, which then crashes without any probe.
+    delete passes.cases.openQuery;
+    writeFileSync(script, JSON.stringify(passes));
     const command = [
       join(root, '.deps/pygfx/bin/python'),
       join(import.meta.dirname, 'programs/random_passes.py'),

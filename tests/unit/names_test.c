@@ -136,6 +136,8 @@ TEST(engines_boilerplate_and_ids_are_dropped) {
       {"[812|4] - sun_shadowMap - RenderPass", "sun_shadowMap"},
       {"[812|4] - MainRenderPass", "MainRenderPass"},
       {"BabylonWebGPUDevice0_Texture2D_glow_64x64x1_womips_rgba8unorm_samples1", "glow"},
+      {"fragment:water", "water"},
+      {"DataBufferUniqueId=247-Geometry_1380aba1_position_CopyDst_Vertex_size48", ""},
       {"RenderPipeline_bgra8unorm_nodepth_samples1_textureState0", ""},
       {"PIXI Pipeline (batch)", "batch"},
       {"shadow_2", "shadow_2"}};

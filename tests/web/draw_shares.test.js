@@ -18,7 +18,12 @@ test('the dear material of a three.js scene leads, while the order of the draws 
 });
 
 test('one dear draw is found among a thousand, with fewer pieces than draws', async () => {
-  const file = await bench.record('draws?count=1000&size=0&dear=701&moss=6000', '--frames', '40', ...DRAW);
+  const file = await bench.record(
+    'draws?count=1000&size=0&dear=701&moss=6000',
+    '--frames',
+    '40',
+    ...DRAW,
+  );
   expect((await reportOf(file)).draws[0]).toMatchObject({ name: 'terrain › moss', number: 701 });
   expect(Math.max(...framesOf(file).map(({ gpu }) => gpu.commands.length))).toBeLessThan(400);
 });

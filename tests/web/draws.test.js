@@ -123,6 +123,13 @@ describe('a model', () => {
     expect(stdout).not.toMatch(/fps|25 ms/);
   });
 
+  test('is cold until its first result, with the compile that it waited for', async () => {
+    const { file } = await bench.recordUntilTold('model?runs=3&gap=300&weights');
+    const { runs } = await reportOf(file);
+    expect(runs).toMatchObject({ cold: 2, warm: 2 });
+    expect(runs.cold_ms).toBeGreaterThan(390 + 140);
+  });
+
   test('that runs once is a valid recording, with a row for each layer', async () => {
     const { file } = await bench.recordUntilTold('model?runs=1&gap=300', 1, ...DRAW);
     const { runs, gpu } = await reportOf(file);

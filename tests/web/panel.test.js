@@ -79,6 +79,8 @@ describe.each(BROWSERS)('in %s', (browser, launch, path) => {
   test('Detail and the span switch', async () => {
     const { page, press } = await openPanel();
     await press('Per dispatch');
+    expect(await page.evaluate(() => debug.detail)).toBe('draw');
+    await press('Per draw');
     expect(await page.evaluate(() => debug.detail)).toBe('pass');
     await page.getByText('step', { exact: true }).waitFor();
     await page.evaluate(() => (debug.detail = 'group'));
@@ -179,7 +181,7 @@ describe.each(BROWSERS)('in %s', (browser, launch, path) => {
 
   test('it collapses, remembers its settings, and closes', async () => {
     const { page, press, box } = await openPanel();
-    for (const name of ['Per dispatch', 'Own time', '–']) await press(name);
+    for (const name of ['Per dispatch', 'Per draw', 'Own time', '–']) await press(name);
     await page.reload();
     await page.evaluate(() => (window.debug = gpuDebug.install()).start());
     expect(await box()).toMatchObject({ width: 88, height: 48 });

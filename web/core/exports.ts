@@ -41,6 +41,7 @@ interface RecorderExports {
   callbackBegin(nowMs: number, requestedMs: number, tick: number, name: number): void;
   continuationBegin(nowMs: number, name: number): void;
   taskBegin(nowMs: number): void;
+  pipelineReady(requestedMs: number, nowMs: number): void;
   callbackEnd(nowMs: number): Bool;
   openWaits(count: number): void;
   programWaits(): Bool;

@@ -21,7 +21,7 @@ export class CostlyCalls {
 
   /** These stay in place while idle, so that a later recording knows what is alive. */
   patchCreation(patches: Patches, metadata: Metadata, sessionOf: () => Session | undefined): void {
-    const { activity } = this;
+    const { activity, nowMs } = this;
     const prototype = prototypeOf('GPUDevice');
     for (const key of ['createBuffer', 'createTexture'])
       this.time(patches, prototype, key, (resource: Resource, device, startMs) => {
@@ -61,8 +61,20 @@ export class CostlyCalls {
           device,
         );
       });
-      patches.after(prototype, `${key}Async`, () =>
-        activity.session?.c.countWork(CountKind.PipelinesCreated, 1),
+      patches.method<GPUDevice, Promise<Pipeline>>(
+        prototype,
+        `${key}Async`,
+        (original) =>
+          function () {
+            const created = forward(original, this, arguments);
+            if (!activity.session) return created;
+            const requestedMs = nowMs();
+            activity.session.c.countWork(CountKind.PipelinesCreated, 1);
+            return created.then((pipeline) => {
+              activity.session?.c.pipelineReady(requestedMs, nowMs());
+              return pipeline;
+            });
+          },
       );
     }
     patches.after(prototype, 'createBindGroup', () =>

@@ -3,6 +3,9 @@ import type { Core } from '../core/core.js';
 import { Stage } from '../core/exports.js';
 import type { Metadata, Pipeline, PipelineFacts, StageFacts } from './metadata.js';
 
+/** Babylon.js leaves this comment in a shader, and labels all its shaders alike. */
+const NAME_IN_CODE = /^\/\/#define SHADER_NAME (.+)/m;
+
 /** Here rather than in C, so that the code of a render pipeline need not be copied. */
 export function hashOf(stages: { code?: string }[]): number {
   let hash = 0;
@@ -54,7 +57,7 @@ export class Names {
     const [first = 0, second = 0] = stages.map((stage) => this.ofEntryPoint(stage));
     const last = stages[stages.length - 1];
     const label = this.ofText(pipeline.label);
-    const shaderLabel = this.ofText(last?.shaderLabel);
+    const shaderLabel = this.ofText(NAME_IN_CODE.exec(last?.code ?? '')?.[1] ?? last?.shaderLabel);
     const codeSize = last?.stage === Stage.Compute ? this.core.putText(last.code ?? '') : 0;
     const hash = isTitle ? 0 : hashOf(stages);
     return this.core.c.pipelineName(label, shaderLabel, first, second, hash, codeSize, +isTitle);

@@ -1,7 +1,8 @@
 // The runs of a program whose frames are bursts, such as the inferences of a model.
 #include "analysis/frames/summary.h"
 
-// Further runs are cold too while they create pipelines, up to this many.
+// Further runs are cold too, up to this many, while they create pipelines or are the first with a
+// result.
 enum { MOST_COLD_RUNS = 3 };
 // A burst that only copies, and begins this soon after a run, fetches more of that run's results.
 #define FETCH_GAP_NS (5 * LAP_MS_NS)
@@ -10,14 +11,14 @@ typedef struct {
   int64_t latency_ns;
   int64_t end_ns; // of its last frame
   uint32_t segment;
-  bool is_cold, is_split;
+  bool is_cold, is_split, has_result;
 } run;
 
 typedef LAP_ARRAY(run) run_list;
 
-static bool creates_pipelines(const lap_frame_table *table, const lap_table_frame *frame) {
-  const lap_string_id name =
-      lap_strings_find(&table->names, lap_str_of(lap_count_names[LAP_COUNT_PIPELINES_CREATED]));
+static bool has_any(const lap_frame_table *table, const lap_table_frame *frame,
+                    lap_count_kind kind) {
+  const lap_string_id name = lap_strings_find(&table->names, lap_str_of(lap_count_names[kind]));
   return name && lap_frame_counter(table, frame, name) > 0;
 }
 
@@ -34,16 +35,21 @@ static bool add_frame(lap_summary *summary, run_list *runs, uint32_t index, uint
     if (follows && frame->start_ns - last->end_ns < FETCH_GAP_NS) {
       last->latency_ns = LAP_MIN(last->latency_ns + frame->run_ns, INT64_MAX / 2);
       last->end_ns = end_ns;
+      last->has_result = true;
     }
     return true;
   }
   uint8_t *cold_count = &cold_counts[frame->segment];
+  const bool has_result = has_any(summary->table, frame, LAP_COUNT_GPU_WAITS);
   const bool is_cold =
-      !*cold_count || (*cold_count < MOST_COLD_RUNS && creates_pipelines(summary->table, frame));
+      !*cold_count || (*cold_count < MOST_COLD_RUNS &&
+                       (has_any(summary->table, frame, LAP_COUNT_PIPELINES_CREATED) ||
+                        (has_result && follows && !last->has_result)));
   *cold_count = is_cold ? *cold_count + 1 : MOST_COLD_RUNS;
   if (follows && frame->run_ns <= frame->frame_ns + FETCH_GAP_NS)
     summary->runs.pause_ns += (double)LAP_MAX(frame->start_ns - last->end_ns, 0);
-  return LAP_APPEND(*runs, (run){frame->run_ns, end_ns, frame->segment, is_cold, frame->split}) &&
+  return LAP_APPEND(*runs, (run){frame->run_ns, end_ns, frame->segment, is_cold, frame->split,
+                                 has_result}) &&
          (!is_cold || LAP_APPEND(summary->runs.cold_frames, index));
 }
 

@@ -115,6 +115,13 @@ void lap_program_prepares(lap_recorder *recorder, int64_t now_ns) {
   boundaries->prepared_ns = now_ns;
 }
 
+void lap_pipeline_ready(lap_recorder *recorder, int64_t requested_ns, int64_t now_ns) {
+  lap_boundaries *boundaries = &recorder->boundaries;
+  if (!boundaries->compiled_ns || requested_ns - boundaries->compiled_ns > BURST_IDLE_NS)
+    boundaries->compiling_ns = requested_ns;
+  boundaries->compiled_ns = now_ns;
+}
+
 void lap_boundaries_note_answer(lap_recorder *recorder, int64_t asked_ns, int64_t answered_ns) {
   if (!open_frame_is(recorder, LAP_FRAME_BURST) || asked_ns < recorder->open_frame->last_submit_ns)
     return;
@@ -131,6 +138,10 @@ static void place_in_burst(lap_recorder *recorder) {
   int64_t run_began_ns = was_prepared ? LAP_MIN(boundaries->preparing_ns, now_ns) : now_ns;
   const int64_t start_ns = LAP_MAX(boundaries->is_in_task ? run_began_ns : now_ns,
                                    before ? before->frame.start_ns : INT64_MIN);
+  if (boundaries->compiled_ns > boundaries->last_activity_ns &&
+      run_began_ns - boundaries->compiled_ns < BURST_IDLE_NS)
+    run_began_ns =
+        LAP_MIN(run_began_ns, LAP_MAX(boundaries->compiling_ns, boundaries->last_activity_ns));
   int64_t end_ns = start_ns;
   lap_frame_end end = LAP_END_NO_FRAME;
   bool is_piece = false;

@@ -10,7 +10,8 @@ static const char *const BOILERPLATE[] = {
     "NodeBuffer_#",
     // Babylon.js
     "[#|#] - RTT - RenderPass", "[#|#] - * - RenderPass", "[#|#] - *", "BabylonWebGPUDevice#_*",
-    "Texture#D_#x#x#_?", "Texture#D_*_#x#x#_?", "RenderPipeline_?_samples#?",
+    "Texture#D_#x#x#_?", "Texture#D_*_#x#x#_?", "RenderPipeline_?_samples#?", "vertex:*",
+    "fragment:*", "compute:*", "[object Object]", "DataBufferUniqueId=?",
     // PlayCanvas
     "RenderPipeline-#", "RenderPipelineDescr-#", "ComputePipeline-#", "ComputePipelineDescr-#",
     "ComputePass-*", "Pass:RenderPass*", "Pass:_RenderPass*", "RenderPass?:?Shader?", "QuadRender",
@@ -84,8 +85,14 @@ lap_label_worth lap_shader_name_worth(lap_str name) {
 }
 
 bool lap_label_is_layer(lap_str name) {
-  lap_str unused;
   // TensorFlow.js labels a pipeline with the class that wrote its shader, as "Conv2DMMProgram".
-  return name.size && name.data[0] >= 'A' && name.data[0] <= 'Z' && !lap_str_contains(name, " ") &&
-         matches("?Program", name.data, name.data + name.size, &unused);
+  // The others are the convolutions of ONNX Runtime.
+  static const char *const LAYERS[] = {"?Program", "Conv2dMM", "Conv2DMatMul", "GroupedConv?",
+                                       "ConvTranspose2D?"};
+  if (!name.size || name.data[0] < 'A' || name.data[0] > 'Z' || lap_str_contains(name, " "))
+    return false;
+  lap_str unused;
+  for (size_t i = 0; i < LAP_COUNT_OF(LAYERS); i++)
+    if (matches(LAYERS[i], name.data, name.data + name.size, &unused)) return true;
+  return false;
 }

@@ -44,6 +44,7 @@ typedef struct {
 // What has been worked out about one name since the last sweep. Zeroed is nothing.
 typedef struct {
   lap_string_id shown, former; // the halves of a pair; for another name, both are that name
+  lap_string_id namesake;      // of "name (2)", if gpulap added the number: "name"
   bool is_listed;              // as a rename
   bool has_meaning;            // the next three are set
   bool is_layer;

@@ -73,7 +73,9 @@ static lap_string_id distinct_name(lap_pass_names *known, lap_names *names, lap_
     uint32_t *count = number_at(known, key_of(names, name, 0));
     if (count) *ordinal = *count += *count < MOST_NAMESAKES;
   }
-  return with_ordinal(names, name, ordinal ? *ordinal : 0);
+  const lap_string_id distinct = with_ordinal(names, name, ordinal ? *ordinal : 0);
+  if (distinct != name) lap_names_notes(names, distinct)->namesake = name;
+  return distinct;
 }
 
 // The first kind of call in a frame keeps the name, the second becomes "name (2)", and so on. With
@@ -270,11 +272,12 @@ lap_string_id lap_name_group(lap_names *names, lap_string_id path, lap_string_id
                         lap_names_join(names, lap_names_former(names, path), LAP_JOIN_PATH, label));
 }
 
-// The name of a pipeline without the number that tells it from its namesakes.
+// The name of a pipeline without the number that tells it from its namesakes, if it says anything
+// without that number.
 static lap_string_id base_of(lap_names *names, lap_string_id pipeline) {
   const lap_string_id shown = lap_names_shown(names, pipeline);
-  const lap_string_id meaning = lap_name_meaning(names, lap_names_former(names, pipeline));
-  return meaning && study(names, meaning)->worth != LAP_LABEL_EMPTY ? meaning : shown;
+  const lap_string_id base = lap_names_notes(names, shown)->namesake;
+  return base && study(names, base)->worth != LAP_LABEL_EMPTY ? base : shown;
 }
 
 lap_string_id lap_name_dispatch(lap_pass_names *known, lap_names *names,
@@ -282,11 +285,11 @@ lap_string_id lap_name_dispatch(lap_pass_names *known, lap_names *names,
                                 lap_string_id pipeline, uint32_t kind, uint32_t frame) {
   if (!pipeline) pipeline = LAP_WORD_UNNAMED;
   const lap_string_id former = lap_names_former(names, pipeline);
-  if (study(names, former)->is_layer)
-    pipeline = lap_names_pair(names, name_by_turn(known, names, former, 0, frame), former);
-  else if (kind)
-    pipeline = lap_names_pair(
-        names, name_by_turn(known, names, base_of(names, pipeline), kind, frame), former);
+  const lap_string_id base = base_of(names, pipeline);
+  const bool is_layer = study(names, base)->is_layer;
+  if (is_layer || kind)
+    pipeline =
+        lap_names_pair(names, name_by_turn(known, names, base, is_layer ? 0 : kind, frame), former);
   // Such a name says little without the label of its pass.
   if (clues->label && (former == LAP_WORD_MAIN || former == LAP_WORD_UNNAMED))
     pipeline = lap_names_pair(

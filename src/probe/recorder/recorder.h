@@ -109,6 +109,9 @@ void lap_continuation_begin(lap_recorder *recorder, int64_t now_ns, lap_string_i
 void lap_task_begin(lap_recorder *recorder, int64_t now_ns);
 // The same call, for a host that knows of no tasks. It only shows when the next run began.
 void lap_program_prepares(lap_recorder *recorder, int64_t now_ns);
+// A pipeline that was compiled in the background is ready. A run that follows at once waited for
+// it.
+void lap_pipeline_ready(lap_recorder *recorder, int64_t requested_ns, int64_t now_ns);
 // Ends any of the three, once the promise reactions that it set off have run. Returns whether the
 // recorder needs service.
 bool lap_callback_end(lap_recorder *recorder, int64_t now_ns);

@@ -229,8 +229,9 @@ typedef struct {
   bool submit_is_placed; // the submit in progress has been given to a frame
   uint32_t open_waits;
   bool is_in_task;
-  int64_t prepared_ns;  // of the last lap_program_prepares
-  int64_t preparing_ns; // when the program began on what it submits next
+  int64_t prepared_ns;               // of the last lap_program_prepares
+  int64_t preparing_ns;              // when the program began on what it submits next
+  int64_t compiling_ns, compiled_ns; // the latest stretch of compiles in the background
   int64_t last_submit_ns;
   int64_t last_activity_ns;
   int64_t quiet_ns; // that polls have seen since then
