@@ -79,14 +79,15 @@ static lap_string_id distinct_name(lap_pass_names *known, lap_names *names, lap_
 }
 
 // The first kind of call in a frame keeps the name, the second becomes "name (2)", and so on. With
-// a `kind` of 0, each call is of a new kind.
+// a `kind` of 0, each call is of a new kind. Each `path` of debug groups has turns of its own.
 static lap_string_id name_by_turn(lap_pass_names *known, lap_names *names, lap_string_id name,
-                                  uint32_t kind, uint32_t frame) {
+                                  lap_string_id path, uint32_t kind, uint32_t frame) {
   enum { TURN_BITS = 10, TURN_KEY = 2 };
   if (known->numbers.count > MOST_KNOWN) forget_all(known);
   if (!LAP_RESERVE(known->numbers, known->numbers.count + 2)) return name;
-  uint32_t *turn = number_at(known, key_of(names, name, TURN_KEY));
-  uint32_t *own = kind ? number_at(known, key_of(names, name, kind << 2 | 4)) : turn;
+  const uint64_t place = path ? (uint64_t)lap_names_hash(names, path) << 32 : 0;
+  uint32_t *turn = number_at(known, key_of(names, name, TURN_KEY) + place);
+  uint32_t *own = kind ? number_at(known, key_of(names, name, kind << 2 | 4) + place) : turn;
   if (!turn || !own) return name;
   const uint32_t first = frame << TURN_BITS;
   if (*turn - first > MOST_ORDINAL) *turn = first;
@@ -288,8 +289,8 @@ lap_string_id lap_name_dispatch(lap_pass_names *known, lap_names *names,
   const lap_string_id base = base_of(names, pipeline);
   const bool is_layer = study(names, base)->is_layer;
   if (is_layer || kind)
-    pipeline =
-        lap_names_pair(names, name_by_turn(known, names, base, is_layer ? 0 : kind, frame), former);
+    pipeline = lap_names_pair(
+        names, name_by_turn(known, names, base, path, is_layer ? 0 : kind, frame), former);
   // Such a name says little without the label of its pass.
   if (clues->label && (former == LAP_WORD_MAIN || former == LAP_WORD_UNNAMED))
     pipeline = lap_names_pair(
