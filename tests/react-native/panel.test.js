@@ -45,6 +45,7 @@ test('graphs, legends and the detail button', async () => {
   await mount();
   await until(() => shown().includes('gpu 4.00ms at vsync|clear rows|3.00|fällen|1.00'));
   await press('Per dispatch');
+  await press('Per draw');
   await until(() => shown().includes('at vsync|step|4.00|cpu'));
   await press('Per pass');
   await press('Per group');
