@@ -13,6 +13,7 @@ typedef struct {
   wg_handle output;
   size_t size_bytes;
   void *bytes;
+  double unread_ms; // of the last graph, without its readback
 } grouping;
 
 static void group_on_gpu(void *context) {
@@ -60,6 +61,8 @@ static double time_on_gpu(grouping *work, uint32_t series_count) {
                (int64_t[]){(int64_t)group->count, group->sum_ns, group->min_ns, group->max_ns}[i],
            "the GPU and the CPU differ");
   }
+  work->size_bytes = sizeof(uint64_t);
+  work->unread_ms = median_ms(group_on_gpu, work, CPU_RUNS);
   lap_gpu_graph_destroy(work->graph);
   LAP_GPU_RELEASE(gpu, Buffer, work->output);
   free(work->bytes);
@@ -85,11 +88,12 @@ static void time_groups(const bench *on, const char *name, span_shape shape,
       lap_gpu_column_upload(rows, work.made.rows, LAP_FIELD_DURATION, NULL, on->workers);
   work.keys.codes = lap_gpu_column_upload(rows, work.made.rows, LAP_FIELD_SITE, NULL, on->workers);
   need(work.all.durations && work.keys.codes && lap_gpu_wait(on->gpu), lap_gpu_failure(on->gpu));
-  const double upload_ms = since_ms(began_ns), all_ms = time_on_gpu(&work, 4),
-               sums_ms = time_on_gpu(&work, 2);
+  const double upload_ms = since_ms(began_ns), all_ms = time_on_gpu(&work, 4);
+  const double unread_ms = work.unread_ms, sums_ms = time_on_gpu(&work, 2);
 
-  printf("%-26s %8.1f %9.1f %8.3f %7.0f%% %13.3f", name, cpu_ms, upload_ms, all_ms,
-         (double)shape.row_count * ROW_BYTES / 1e4 / all_ms / copy_bytes_per_ns, sums_ms);
+  printf("%-26s %8.1f %9.1f %8.3f %7.0f%% %7.3f %13.3f", name, cpu_ms, upload_ms, all_ms,
+         (double)shape.row_count * ROW_BYTES / 1e4 / all_ms / copy_bytes_per_ns, unread_ms,
+         sums_ms);
   if (peer) printf(" %9.2f %6.1fx", strtod(peer[0], NULL), strtod(peer[0], NULL) / sums_ms);
   puts("");
   lap_gpu_rows_destroy(rows);
@@ -104,15 +108,16 @@ void time_all_groups(const bench *on, uint64_t row_count, char **peer) {
   const struct {
     const char *name;
     span_shape shape;
-  } cases[] = {{"64 keys", {row_count, .key_count = 64}},
-               {"4,096 keys", {row_count, .key_count = 4096}},
-               {"64 keys, 9 in 10 on one", {row_count, 64, .hot_tenths = 9}},
-               {"4,096 keys, 9 in 10 on one", {row_count, 4096, .hot_tenths = 9}},
-               {"1,000,000 keys", {row_count, .key_count = MOST_KEYS}}};
+  } cases[PEER_CASES] = {{"64 keys", {row_count, .key_count = 64}},
+                         {"4,096 keys", {row_count, .key_count = 4096}},
+                         {"64 keys, 9 in 10 on one", {row_count, 64, .hot_tenths = 9}},
+                         {"4,096 keys, 9 in 10 on one", {row_count, 4096, .hot_tenths = 9}},
+                         {"1,000,000 keys", {row_count, .key_count = MOST_KEYS}},
+                         {"1,000,000, 9 in 10 on one", {row_count, MOST_KEYS, .hot_tenths = 9}}};
   printf("\n\nCount, sum, min and max of %.0f million resident spans, at %d bytes a row\n",
          (double)row_count / 1e6, ROW_BYTES);
-  printf("%26s   CPU ms upload ms   GPU ms  of copy count and sum  torch ms\n", "");
+  printf("%26s   CPU ms upload ms   GPU ms  of copy  unread count and sum  torch ms\n", "");
   for (size_t i = 0; i < LAP_COUNT_OF(cases); i++)
     time_groups(on, cases[i].name, cases[i].shape, LAP_MAX(own_copy, torch_copy),
-                peer && i < PEER_CASES ? peer + 1 + 2 * i : NULL);
+                peer ? peer + 1 + 2 * i : NULL);
 }

@@ -9,7 +9,7 @@
 
 #include <stdio.h>
 
-enum { MOST_KEYS = 1000000, CPU_RUNS = 3, PEER_CASES = 4 };
+enum { MOST_KEYS = 1000000, CPU_RUNS = 3, PEER_CASES = 6 };
 
 typedef struct {
   lap_workers *workers;

@@ -29,7 +29,8 @@ def median_ms(work: Callable[[], object]) -> float:
 def print_case(keys: torch.Tensor, durations_ns: torch.Tensor, key_count: int) -> None:
     # Sums in 32-bit floats are not exact, but they are PyTorch's fastest, and so the ones to beat.
     weights = durations_ns.float()
-    narrowest = torch.uint8 if key_count <= 256 else torch.int16
+    types = (torch.uint8, torch.int16, torch.int32)
+    narrowest = next(each for each in types if key_count - 1 <= torch.iinfo(each).max)
     times_ms = []
     for narrow in (keys.to(narrowest), keys.int()):
         times_ms.append(
@@ -48,7 +49,8 @@ def main(row_count: int) -> None:
     random = mixed * mixed % 2147483629 * (mixed + 7) % 2147483587
     print(2 * 8 * row_count / 1e6 / median_ms(lambda: mixed.copy_(random)))
     durations_ns = ((1 << 22) + random % 4194301) >> random % 17
-    for key_count, hot_tenths in ((64, 0), (4096, 0), (64, 9), (4096, 9)):
+    cases = ((64, 0), (4096, 0), (64, 9), (4096, 9), (1000000, 0), (1000000, 9))
+    for key_count, hot_tenths in cases:
         keys = torch.where(random % 10 < hot_tenths, 7, random // 10 % key_count)
         print_case(keys, durations_ns, key_count)
 

@@ -20,7 +20,8 @@ TEST(gpu_cpu_and_the_plain_way_agree) {
   check_seeds((lap_backend_options){0}, 0, 200, random_shape);
 }
 
-// Chunks of several tiles, with few keys, a slice's worth, several slices, and too many.
+// Chunks of several tiles, with few keys, a slice's worth, several slices, and so many that
+// the rows are sorted.
 static row_shape large_shape(uint64_t seed) {
   const uint32_t key_counts[] = {3, 200, 5000, 40000};
   return (row_shape){15000, key_counts[seed % 4],
@@ -30,6 +31,19 @@ static row_shape large_shape(uint64_t seed) {
 
 TEST(chunks_of_many_tiles) {
   check_seeds((lap_backend_options){0}, 0, 24, large_shape);
+}
+
+static row_shape many_keys_shape(uint64_t seed) {
+  return (row_shape){150000, seed % 2 ? 30000 : 1100000, 3 * LAP_SECOND_NS, UINT32_MAX};
+}
+
+TEST(sorted_rows_in_several_batches) {
+  check_seeds((lap_backend_options){.gpu.binding_limit_bytes = 2 << 20}, 1, 1, many_keys_shape);
+  check_seeds((lap_backend_options){.gpu.binding_limit_bytes = 2 << 20}, 3, 1, many_keys_shape);
+}
+
+TEST(too_many_keys_to_sort) {
+  check_seeds((lap_backend_options){0}, 0, 1, many_keys_shape);
 }
 
 static row_shape few_keys_shape(uint64_t seed) {
@@ -48,6 +62,8 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(gpu_cpu_and_the_plain_way_agree),
       cmocka_unit_test(chunks_of_many_tiles),
+      cmocka_unit_test(sorted_rows_in_several_batches),
+      cmocka_unit_test(too_many_keys_to_sort),
       cmocka_unit_test(columns_larger_than_a_binding),
       cmocka_unit_test(columns_larger_than_the_memory),
   };

@@ -17,7 +17,7 @@ static void release_bindings(lap_gpu_graph *graph) {
 void lap_gpu_graph_reset(lap_gpu_graph *graph) {
   release_bindings(graph);
   graph->steps.count = graph->tables.count = 0;
-  graph->totals_bytes = graph->choice_bytes = 0;
+  graph->totals_bytes = graph->choice_bytes = graph->sorted_bytes = 0;
   lap_text_clear(&graph->choice);
 }
 
@@ -27,6 +27,7 @@ void lap_gpu_graph_destroy(lap_gpu_graph *graph) {
   LAP_GPU_RELEASE(graph->gpu, Buffer, graph->inputs.buffer);
   LAP_GPU_RELEASE(graph->gpu, Buffer, graph->totals.buffer);
   LAP_GPU_RELEASE(graph->gpu, Buffer, graph->choices.buffer);
+  LAP_GPU_RELEASE(graph->gpu, Buffer, graph->sorted.buffer);
   LAP_RELEASE(graph->steps);
   LAP_RELEASE(graph->tables);
   lap_text_free(&graph->choice);
@@ -68,7 +69,8 @@ static void bind(const lap_gpu_graph *graph, uint64_t index) {
                                PARAMETERS_STRIDE},
       [LAP_BIND_DIRECTORY] = step->directory,
       [LAP_BIND_TOTALS] = {graph->totals.buffer, 0, graph->totals_bytes},
-      [LAP_BIND_WRITTEN] = step->output.buffer ? step->output : choices};
+      [LAP_BIND_WRITTEN] = step->output.buffer ? step->output : choices,
+      [LAP_BIND_SORTED] = {graph->sorted.buffer, 0, LAP_MAX(graph->sorted_bytes, LAP_QUAD_BYTES)}};
   memcpy(&windows[LAP_BIND_COLUMNS], step->columns, sizeof step->columns);
   wg_group_entry entries[LAP_BIND_COUNT];
   for (uint32_t i = 0; i < LAP_BIND_COUNT; i++) {
@@ -94,6 +96,8 @@ uint32_t lap_gpu_graph_compile(lap_gpu_graph *graph) {
                              WG_BUFFER_STORAGE | WG_BUFFER_COPY_TARGET, graph->totals_bytes) ||
       !lap_gpu_store_reserve(gpu, &graph->choices, "gpulap selection", WG_BUFFER_STORAGE,
                              graph->choice_bytes) ||
+      !lap_gpu_store_reserve(gpu, &graph->sorted, "gpulap sorted rows", WG_BUFFER_STORAGE,
+                             graph->sorted_bytes) ||
       !write_inputs(graph))
     return gpu->failure_flags;
   lap_gpu_watch(gpu);

@@ -18,10 +18,10 @@ typedef struct {
 struct lap_gpu_graph {
   lap_gpu *gpu;
   LAP_ARRAY(lap_step) steps;
-  LAP_ARRAY(uint32_t) tables;          // maps, filters and edges
-  uint64_t totals_bytes, choice_bytes; // the most that one operation needs
-  lap_text choice;                     // stands for the selection whose bits the last step left
-  lap_gpu_store inputs, totals, choices;
+  LAP_ARRAY(uint32_t) tables;                        // maps, filters and edges
+  uint64_t totals_bytes, choice_bytes, sorted_bytes; // the most that one operation needs
+  lap_text choice; // stands for the selection whose bits the last step left
+  lap_gpu_store inputs, totals, choices, sorted;
   bool is_compiled;
 };
 
@@ -60,8 +60,13 @@ bool lap_operation_needs(lap_gpu_operation *operation, bool is_met, const char *
 // Zeroed words, which become the parameters' `table`. They stay where they are until the next call.
 uint32_t *lap_operation_table(lap_gpu_operation *operation, uint64_t word_count);
 // Runs a kernel over the selected tiles. `columns` has LAP_READ_COUNT, each NULL if it is not read.
+// For LAP_KERNEL_ADD_SORTED it first sorts them, a batch at a time.
 void lap_operation_scan(lap_gpu_operation *operation, lap_kernel kernel,
                         const lap_gpu_column *const *columns);
+// The bytes that one workgroup's tiles take when they are sorted.
+static inline uint64_t lap_sorted_block_bytes(const lap_gpu *gpu, lap_kernel kernel) {
+  return (uint64_t)gpu->threads * LAP_SORTED_THREAD_ENTRIES * lap_kernel_sorted_words(kernel) * 4;
+}
 // Runs a kernel with a thread for each of `thread_count`. NULL after a failure.
 lap_step *lap_operation_step(lap_gpu_operation *operation, lap_kernel_name name,
                              uint32_t thread_count);

@@ -5,6 +5,8 @@ LAP_EMBED(wide_wgsl, LAP_SHADER_DIR "/wide.wgsl");
 LAP_EMBED(totals_wgsl, LAP_SHADER_DIR "/totals.wgsl");
 LAP_EMBED(tiles_wgsl, LAP_SHADER_DIR "/tiles.wgsl");
 LAP_EMBED(choose_wgsl, LAP_SHADER_DIR "/choose.wgsl");
+LAP_EMBED(group_cells_wgsl, LAP_SHADER_DIR "/group_cells.wgsl");
+LAP_EMBED(group_sorting_wgsl, LAP_SHADER_DIR "/group_sorting.wgsl");
 LAP_EMBED(groups_wgsl, LAP_SHADER_DIR "/groups.wgsl");
 LAP_EMBED(histogram_wgsl, LAP_SHADER_DIR "/histogram.wgsl");
 LAP_EMBED(buckets_wgsl, LAP_SHADER_DIR "/buckets.wgsl");
@@ -19,6 +21,8 @@ static source source_of(lap_kernel_name name) {
   const source sources[] = {
       [LAP_KERNEL_CHOOSE] = {LAP_EMBEDDED(choose_wgsl), "choose"},
       [LAP_KERNEL_GROUPS] = {LAP_EMBEDDED(groups_wgsl), "add_up"},
+      [LAP_KERNEL_SORT_ROWS] = {LAP_EMBEDDED(groups_wgsl), "sort_rows"},
+      [LAP_KERNEL_ADD_SORTED] = {LAP_EMBEDDED(groups_wgsl), "add_sorted"},
       [LAP_KERNEL_LONG_ROWS] = {LAP_EMBEDDED(groups_wgsl), "refine_long_rows"},
       [LAP_KERNEL_SETTLE_GROUPS] = {LAP_EMBEDDED(groups_wgsl), "settle"},
       [LAP_KERNEL_HISTOGRAM] = {LAP_EMBEDDED(histogram_wgsl), "add_up"},
@@ -31,25 +35,27 @@ static source source_of(lap_kernel_name name) {
   return sources[name];
 }
 
+static bool is_of_groups(lap_kernel kernel) {
+  return kernel.name >= LAP_KERNEL_GROUPS && kernel.name <= LAP_KERNEL_SETTLE_GROUPS;
+}
+
 static uint32_t planes_of(lap_kernel kernel) {
-  switch (kernel.name) {
-  case LAP_KERNEL_GROUPS:
-  case LAP_KERNEL_LONG_ROWS:
-  case LAP_KERNEL_SETTLE_GROUPS: return 3U + 2 * kernel.has_ends + kernel.has_self;
-  case LAP_KERNEL_BUCKETS:
-  case LAP_KERNEL_SETTLE_BUCKETS: return 4;
-  default: return 1;
-  }
+  if (is_of_groups(kernel))
+    return 3U + 2 * (kernel.has_ends && !kernel.has_bounds) + kernel.has_self;
+  return kernel.name == LAP_KERNEL_BUCKETS || kernel.name == LAP_KERNEL_SETTLE_BUCKETS ? 4 : 1;
 }
 
 uint32_t lap_kernel_cells(const lap_gpu *gpu, lap_kernel kernel) {
-  if (kernel.name == LAP_KERNEL_HISTOGRAM)
-    return LAP_MIN(gpu->shared_words - 2 * LAP_SHORT_CLASSES, 4096);
-  const bool fills_cells =
-      kernel.name == LAP_KERNEL_BUCKETS || (kernel.name == LAP_KERNEL_GROUPS && !kernel.is_direct);
-  return fills_cells                                ? gpu->shared_words / planes_of(kernel)
-         : kernel.name == LAP_KERNEL_SETTLE_BUCKETS ? gpu->threads
-                                                    : 2;
+  const uint32_t all = gpu->shared_words / planes_of(kernel);
+  switch (kernel.name) {
+  case LAP_KERNEL_HISTOGRAM: return LAP_MIN(gpu->shared_words - 2 * LAP_SHORT_CLASSES, 4096);
+  case LAP_KERNEL_GROUPS: return kernel.is_direct ? 2 : all;
+  case LAP_KERNEL_ADD_SORTED:
+  case LAP_KERNEL_BUCKETS: return all;
+  case LAP_KERNEL_SORT_ROWS: return LAP_MIN(gpu->threads, all);
+  case LAP_KERNEL_SETTLE_BUCKETS: return gpu->threads;
+  default: return 2;
+  }
 }
 
 static const char *quad_type(uint32_t words) {
@@ -68,6 +74,7 @@ static void put_constants(const lap_gpu *gpu, lap_kernel kernel, lap_text *out) 
                  {"PLANES", planes_of(kernel)},
                  {"TIME_WORDS", time_words},
                  {"CODE_WORDS", code_words},
+                 {"SORTED_WORDS", lap_kernel_sorted_words(kernel)},
                  {"STATUS_OVERFLOW", LAP_STATUS_OVERFLOW},
                  {"STATUS_IGNORED_KEYS", LAP_STATUS_IGNORED_KEYS},
                  {"STATUS_BAD_ROWS", LAP_STATUS_BAD_ROWS},
@@ -83,14 +90,17 @@ static void put_constants(const lap_gpu *gpu, lap_kernel kernel, lap_text *out) 
   } choices[] = {{"READS_QUADS", !kernel.is_ragged},
                  {"HAS_SELF", kernel.has_self},
                  {"HAS_ENDS", kernel.has_ends},
+                 {"HAS_BOUNDS", kernel.has_bounds},
+                 {"IS_SORTING", kernel.name == LAP_KERNEL_SORT_ROWS},
                  {"HOLDS_SLOT", kernel.holds_slot},
                  {"IS_DIRECT", kernel.is_direct}};
   for (size_t i = 0; i < LAP_COUNT_OF(numbers); i++)
     lap_text_printf(out, "const %s = %uu;\n", numbers[i].name, numbers[i].value);
   for (size_t i = 0; i < LAP_COUNT_OF(choices); i++)
     lap_text_printf(out, "const %s = %s;\n", choices[i].name, choices[i].value ? "true" : "false");
-  lap_text_printf(out, "alias TimeQuad = %s;\nalias CodeQuad = %s;\n", quad_type(time_words),
-                  quad_type(code_words));
+  lap_text_printf(out, "alias TimeQuad = %s;\nalias CodeQuad = %s;\nalias SortedRow = %s;\n",
+                  quad_type(time_words), quad_type(code_words),
+                  quad_type(lap_kernel_sorted_words(kernel)));
 }
 
 static void release_layouts(lap_gpu *gpu) {
@@ -105,7 +115,8 @@ static bool make_layouts(lap_gpu *gpu) {
     entries[i] = (wg_layout_entry){.binding = i,
                                    .visibility = WG_STAGE_COMPUTE,
                                    .buffer_type = i == LAP_BIND_PARAMETERS ? WG_BINDING_UNIFORM
-                                                  : i == LAP_BIND_TOTALS || i == LAP_BIND_WRITTEN
+                                                  : i == LAP_BIND_TOTALS || i == LAP_BIND_WRITTEN ||
+                                                          i == LAP_BIND_SORTED
                                                       ? WG_BINDING_STORAGE
                                                       : WG_BINDING_READ_ONLY};
   lap_gpu_watch(gpu);
@@ -143,6 +154,10 @@ wg_handle lap_kernel_pipeline(lap_gpu *gpu, lap_kernel kernel) {
   lap_text_append(&code, LAP_EMBEDDED(wide_wgsl));
   lap_text_append(&code, LAP_EMBEDDED(totals_wgsl));
   lap_text_append(&code, LAP_EMBEDDED(tiles_wgsl));
+  if (is_of_groups(kernel)) {
+    lap_text_append(&code, LAP_EMBEDDED(group_cells_wgsl));
+    lap_text_append(&code, LAP_EMBEDDED(group_sorting_wgsl));
+  }
   lap_text_append(&code, own.text);
   wg_handle pipeline = NULL;
   if (code.failed || !LAP_RESERVE(kernels->compiled, kernels->compiled.count + 1))

@@ -19,7 +19,8 @@
   X(CHOOSE_BY_MASK, 4)                                                                             \
   X(GROUPS_MAP_ROWS, 1)                                                                            \
   X(GROUPS_MAP_SLOTS, 2)                                                                           \
-  X(SHORT_CLASSES, 240) /* of durations below 2^32 */                                              \
+  X(SORTED_THREAD_ENTRIES, 33) /* a thread's rows of a tile, and one for a slice */                \
+  X(SHORT_CLASSES, 240)        /* of durations below 2^32 */                                       \
   X(CLASS_CROWDED, 1 << 30)
 
 #define LAP_AS_ENUMERATOR(name, value) LAP_##name = (value),
@@ -38,7 +39,8 @@ typedef enum {
   LAP_BIND_TOTALS,
   LAP_BIND_WRITTEN,
   LAP_BIND_COLUMNS,
-  LAP_BIND_COUNT = LAP_BIND_COLUMNS + LAP_READ_COUNT
+  LAP_BIND_SORTED = LAP_BIND_COLUMNS + LAP_READ_COUNT,
+  LAP_BIND_COUNT
 } lap_binding;
 
 typedef struct {
@@ -58,6 +60,8 @@ typedef struct {
 typedef enum {
   LAP_KERNEL_CHOOSE,
   LAP_KERNEL_GROUPS,
+  LAP_KERNEL_SORT_ROWS,
+  LAP_KERNEL_ADD_SORTED,
   LAP_KERNEL_LONG_ROWS,
   LAP_KERNEL_SETTLE_GROUPS,
   LAP_KERNEL_HISTOGRAM,
@@ -74,7 +78,7 @@ typedef struct {
   uint8_t code_width_bytes; // that it reads by quads; 0 if it reads no codes
   bool is_ragged;           // a binding ends inside a quad, so every read is of one word
   bool has_self, has_ends;  // self time; least and most
-  bool holds_slot, is_direct;
+  bool has_bounds, holds_slot, is_direct; // see group_cells.wgsl and groups.wgsl
 } lap_kernel;
 
 typedef struct {
@@ -88,6 +92,9 @@ typedef struct {
   LAP_ARRAY(lap_compiled_kernel) compiled;
 } lap_kernels;
 
+static inline uint32_t lap_kernel_sorted_words(lap_kernel kernel) {
+  return kernel.has_self ? 4 : 2;
+}
 // The length of each of a kernel's planes of workgroup memory.
 uint32_t lap_kernel_cells(const lap_gpu *gpu, lap_kernel kernel);
 // Borrowed; NULL after a failure. The first also makes `group_layout`.

@@ -3,7 +3,7 @@
 #include "engine/query/histogram.h"
 
 enum { GROUP_WORDS = 16, BIN_WORDS = 2, BUCKET_WORDS = 8 };
-// Each slice reads every row. Past this many it is faster to add rows straight to the totals.
+// Each slice reads every row. Past this many it is faster to sort the rows by slice.
 enum { MOST_SLICES = 8 };
 // With fewer cells for a slot than 2 to this, a common key makes a warp's threads queue.
 enum { MOST_COPIES_LOG2 = 5, ENOUGH_COPIES_LOG2 = 4 };
@@ -14,24 +14,45 @@ static uint32_t copies_log2(uint32_t cells, uint32_t count) {
   return log2;
 }
 
+static uint32_t slices_of(uint32_t slot_count, uint32_t slice_slots) {
+  return LAP_MAX((uint32_t)(lap_round_up(slot_count, slice_slots) / slice_slots), 1);
+}
+
+// For more slots than a few slices hold.
+static lap_kernel plan_sorting(lap_gpu_operation *operation, lap_kernel kernel) {
+  const lap_gpu *gpu = operation->gpu;
+  lap_kernel_parameters *parameters = &operation->parameters;
+  const uint32_t slice_slots = 1U << (31 - __builtin_clz(lap_kernel_cells(gpu, kernel))),
+                 slice_count = slices_of(parameters->slot_count, slice_slots);
+  kernel.holds_slot = true;
+  kernel.is_direct =
+      slice_count > gpu->threads || lap_sorted_block_bytes(gpu, kernel) > gpu->binding_bytes;
+  if (!kernel.is_direct) kernel.name = LAP_KERNEL_ADD_SORTED;
+  parameters->slice_slots = kernel.is_direct ? parameters->slot_count : slice_slots;
+  parameters->slice_count = kernel.is_direct ? 1 : slice_count;
+  return kernel;
+}
+
 static lap_kernel plan_slots(lap_gpu_operation *operation, const lap_gpu_keys *keys,
                              lap_kernel kernel) {
   lap_kernel_parameters *parameters = &operation->parameters;
-  const uint32_t cells = lap_kernel_cells(operation->gpu, kernel);
+  uint32_t cells = lap_kernel_cells(operation->gpu, kernel);
   parameters->slot_count = parameters->count;
   if (keys->map) {
     const bool is_by_code = keys->map_count <= LAP_MAX(cells, parameters->count);
     parameters->mode = is_by_code ? LAP_GROUPS_MAP_SLOTS : LAP_GROUPS_MAP_ROWS;
     if (is_by_code) parameters->slot_count = keys->map_count;
   }
-  kernel.is_direct = parameters->slot_count > cells * MOST_SLICES;
-  if (!kernel.is_direct && parameters->slot_count > cells)
-    parameters->slice_count = (parameters->slot_count + cells - 1) / cells;
+  lap_kernel sliced = kernel;
+  sliced.has_bounds = kernel.has_ends && parameters->slot_count > cells;
+  cells = lap_kernel_cells(operation->gpu, sliced);
+  parameters->slice_count = slices_of(parameters->slot_count, cells);
+  if (parameters->slice_count > MOST_SLICES) return plan_sorting(operation, kernel);
   parameters->slice_slots =
       (parameters->slot_count + parameters->slice_count - 1) / parameters->slice_count;
   parameters->copies_log2 = copies_log2(cells, parameters->slice_slots);
-  kernel.holds_slot = parameters->copies_log2 < ENOUGH_COPIES_LOG2;
-  return kernel;
+  sliced.holds_slot = parameters->copies_log2 < ENOUGH_COPIES_LOG2;
+  return sliced;
 }
 
 static void add_group_steps(lap_gpu_operation *operation, const lap_gpu_selection *selection,

@@ -2,6 +2,9 @@
 #include "engine/query/gpu/graph.h"
 
 enum { MOST_DISPATCH_TILES = 1 << 17, MOST_WORKGROUPS = 65535 };
+// A batch of sorted rows takes at most this many times as many tiles as a team does, and these
+// bytes.
+enum { BATCH_TEAMS = 64, MOST_SORTED_BYTES = 1 << 29 };
 
 bool lap_operation_needs(lap_gpu_operation *operation, bool is_met, const char *what) {
   if (!is_met)
@@ -51,6 +54,32 @@ static uint32_t workgroups_for(const lap_gpu *gpu, uint32_t tile_count, uint32_t
   return LAP_MIN((uint32_t)lap_round_up(least, wave), most) * slice_count;
 }
 
+static uint32_t most_tiles_of(const lap_gpu *gpu, lap_kernel kernel) {
+  if (kernel.name != LAP_KERNEL_ADD_SORTED) return MOST_DISPATCH_TILES;
+  const uint64_t blocks =
+      LAP_MIN(gpu->binding_bytes, MOST_SORTED_BYTES) / lap_sorted_block_bytes(gpu, kernel);
+  return LAP_MIN((uint32_t)blocks * (gpu->threads / LAP_TEAM_THREADS),
+                 gpu->team_tiles * BATCH_TEAMS);
+}
+
+// Makes the last step sort its rows, and adds one that takes them from there.
+static void sort_first(lap_gpu_operation *operation) {
+  lap_gpu_graph *graph = operation->graph;
+  const lap_gpu *gpu = operation->gpu;
+  lap_step *sorting = &graph->steps.items[graph->steps.count - 1], adding = *sorting;
+  const uint32_t teams = gpu->threads / LAP_TEAM_THREADS,
+                 blocks = (adding.parameters.end_tile - adding.parameters.first_tile + teams - 1) /
+                          teams;
+  sorting->kernel.name = LAP_KERNEL_SORT_ROWS;
+  sorting->kernel.holds_slot = false;
+  sorting->workgroups[0] = blocks;
+  adding.kernel.code_width_bytes = adding.kernel.is_ragged = 0;
+  adding.workgroups[0] = adding.parameters.slice_count + gpu->workgroups;
+  graph->sorted_bytes =
+      LAP_MAX(graph->sorted_bytes, blocks * lap_sorted_block_bytes(gpu, adding.kernel));
+  if (!LAP_APPEND(graph->steps, adding)) lap_gpu_fail_for_host_memory(operation->gpu);
+}
+
 void lap_operation_scan(lap_gpu_operation *operation, lap_kernel kernel,
                         const lap_gpu_column *const *columns) {
   const lap_column_run *runs[LAP_READ_COUNT] = {0};
@@ -69,7 +98,7 @@ void lap_operation_scan(lap_gpu_operation *operation, lap_kernel kernel,
        first < operation->parameters.end_tile; first = end) {
     lap_step *step = lap_operation_step(operation, (lap_kernel_name)kernel.name, 0);
     if (!step) return;
-    end = LAP_MIN(operation->parameters.end_tile, first + MOST_DISPATCH_TILES);
+    end = LAP_MIN(operation->parameters.end_tile, first + most_tiles_of(operation->gpu, kernel));
     for (int i = 0; i < LAP_READ_COUNT; i++) {
       if (!runs[i]) continue;
       while (runs[i]->end_tile <= first) runs[i]++;
@@ -82,6 +111,7 @@ void lap_operation_scan(lap_gpu_operation *operation, lap_kernel kernel,
     step->parameters.end_tile = end;
     step->workgroups[0] =
         workgroups_for(operation->gpu, end - first, operation->parameters.slice_count);
+    if (kernel.name == LAP_KERNEL_ADD_SORTED) sort_first(operation);
   }
 }
 
