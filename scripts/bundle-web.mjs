@@ -24,6 +24,26 @@ async function readCore(core) {
 }
 
 /**
+ * The module that web/core/compiled_wasm.d.ts declares. Its name, which a sampled profile shows in
+ * its address, is LAP_AGENT_URL of src/capture/format.h.
+ * @param {string} core
+ */
+async function readWasm(core) {
+  const code = await readFile(join(coreDir, `${core}.wasm`));
+  const sized = (/** @type {Iterable<number>} */ bytes) => [[...bytes].length, ...bytes];
+  const name = sized(Buffer.from('gpulap-agent.js'));
+  const nameSection = [0, ...sized([...sized(Buffer.from('name')), 0, ...sized(name)])];
+  const members = WebAssembly.Module.exports(new WebAssembly.Module(code)).map(
+    (each, index) => `${each.name}: all[${index}]`,
+  );
+  return `export const base64 = '${Buffer.concat([code, Buffer.from(nameSection)]).toString('base64')}';
+    export function nameExports(exports) {
+      const all = Object.values(exports);
+      return { ${members.join()} };
+    }`;
+}
+
+/**
  * The names that can be shortened: C exports and private members, unless the platform or the
  * package's interface has the same name.
  */
@@ -64,6 +84,13 @@ function assets(core) {
     name: 'assets',
     setup(bundler) {
       bundler.onResolve({ filter: /\/compiled\.js$/ }, () => ({ path: core, namespace: 'core' }));
+      bundler.onResolve({ filter: /\/compiled_wasm\.js$/ }, () => ({
+        path: core,
+        namespace: 'wasm',
+      }));
+      bundler.onLoad({ filter: /./, namespace: 'wasm' }, async ({ path }) => ({
+        contents: await readWasm(path),
+      }));
       bundler.onResolve({ filter: /\/compiled_writer\.js$/ }, () => ({
         path: 'writer',
         namespace: 'core',

@@ -11,7 +11,7 @@ enum { LAP_SCHEMA_VERSION = 1 };
 #define LAP_LONGEST_DURATION_NS INT64_C(86400000000000)
 #define LAP_FURTHEST_MOMENT_NS (INT64_MAX / 4)
 
-// The address of gpulap's own code in a CPU profile.
+// In a CPU profile, the addresses of gpulap's own code contain this.
 #define LAP_AGENT_URL "gpulap-agent.js"
 
 // The writer derives these from a frame's numbers, and ignores markers of the same names from the

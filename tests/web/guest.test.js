@@ -5,11 +5,14 @@ import { framesOf, reportOf, useWorkbench } from './support/gpulap.js';
 const bench = useWorkbench();
 const namesOf = (report) => report.gpu.parts.map((part) => part.name);
 
-describe('awkward uses of WebGPU', () => {
+describe.each([
+  ['WebAssembly', 'guest'],
+  ['JavaScript', 'guest?header=content-security-policy'],
+])('awkward uses of WebGPU, with the recorder in %s', (_, page) => {
   let bare, probed, frames;
   beforeAll(async () => {
-    bare = await bench.toldBare('guest');
-    const { file, told } = await bench.recordUntilTold('guest');
+    bare = await bench.toldBare(page);
+    const { file, told } = await bench.recordUntilTold(page);
     [probed] = told;
     frames = framesOf(file);
   });
@@ -86,6 +89,15 @@ describe('awkward uses of WebGPU', () => {
     ).toEqual([]);
     expect(mostPieces('inherited')[0].own_ns).not.toBeNull();
   });
+});
+
+test.each([
+  ['', true],
+  ['content-security-policy', false],
+  ['content-security-policy-report-only', false],
+])('with the header "%s", the recorder breaks no policy', async (header, isWebAssembly) => {
+  const { told } = await bench.recordUntilTold(`policy?header=${header}`);
+  expect(told).toEqual([{ isWebAssembly, errors: [] }]);
 });
 
 test('three.js with post-processing draws the same pixels', async () => {

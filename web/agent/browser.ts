@@ -9,6 +9,7 @@ import { createWebGlHost } from '../webgl/host.js';
 import { watchMarks } from './marks.js';
 import { startRecorder, type Place } from './recorder.js';
 import { offerSetup } from './setup.js';
+import { preferWebAssembly } from './webassembly.js';
 import { CONTROL, type Send, type Connection } from './connection.js';
 
 type Owner = Window & { [CONTROL]?: { adopt?: (other: Window) => void } };
@@ -66,6 +67,7 @@ export function runInBrowser(connection: Connection): void {
   if (typeof location !== 'object') return;
   if (isPage && !hasWebGpu() && !isSecureContext && location.protocol === 'http:')
     connection.tell('insecure');
+  preferWebAssembly();
   hostMakers.push(createWebGlHost);
   const hasOwner = typeof window === 'object' && offerFramesToOwner();
   const placeOf = (): Place => ({ context: contextOf(), url: location.href });

@@ -4,7 +4,10 @@ import { instantiate } from './compiled.js';
 import type { CoreExports } from './exports.js';
 
 export class Core extends Bridge<CoreExports> {
+  /** The JavaScript build, unless a host has a faster one. */
+  static instantiate = instantiate;
+
   constructor() {
-    super(instantiate);
+    super(Core.instantiate);
   }
 }

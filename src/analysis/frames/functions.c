@@ -10,7 +10,7 @@ static standing standing_of(const lap_trace *trace, uint32_t site) {
                 url = lap_site_text(trace, site, LAP_BY_GROUP);
   if (lap_str_is(classification, "gc")) return PROGRAM;
   if (!lap_str_is(classification, "function")) return NOBODY;
-  if (lap_str_is(url, LAP_AGENT_URL)) return PROBE;
+  if (lap_str_contains(url, LAP_AGENT_URL)) return PROBE;
   return !url.size || lap_str_starts_with(url, "node:") || lap_str_starts_with(url, "ext:")
              ? BUILT_IN
              : PROGRAM;

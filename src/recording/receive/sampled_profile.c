@@ -59,7 +59,7 @@ static void read_node(lap_sampled_profile *profile, lap_json_value json, lap_tex
   node->kind = LAP_CAUSE_SCRIPT;
   node->is_library = lap_str_contains(url, "node_modules/") || lap_str_starts_with(url, "node:") ||
                      lap_str_starts_with(url, "ext:") || lap_str_contains(url, ".min.js");
-  if (url.size && !lap_str_ends_with(url, LAP_AGENT_URL))
+  if (url.size && !lap_str_contains(url, LAP_AGENT_URL))
     node->place =
         intern_place(&profile->names, url,
                      lap_json_scaled(lap_json_get(call, "lineNumber"), 0, -1) % INT32_MAX + 1);

@@ -10,6 +10,7 @@ export const root = fileURLToPath(new URL('../../..', import.meta.url));
 const pages = join(root, 'tests/web/pages');
 const STRICT_POLICY =
   "default-src 'none'; script-src 'self'; connect-src 'self'; worker-src 'self' blob:; frame-src *";
+const LAX_POLICY = "default-src * blob: data: 'unsafe-inline' 'wasm-unsafe-eval'";
 
 async function bundle(file) {
   const { outputFiles } = await build({
@@ -25,7 +26,7 @@ async function bundle(file) {
   return outputFiles[0].text;
 }
 
-async function contentOf(path) {
+async function contentOf(path, policy) {
   if (/^\/(gpulap\.|webgl\.js|capture-writer\.js|viewer-page\.js)/.test(path))
     return ['text/javascript', await readFile(join(root, 'build/web', path))];
   if (path.startsWith('/galaxy.'))
@@ -38,11 +39,15 @@ async function contentOf(path) {
   await readFile(join(pages, `${path}.js`));
   return [
     'text/html',
-    `<!doctype html><meta charset="utf-8"><body><script type="module" src="${path}.js"></script>`,
+    `<!doctype html><meta charset="utf-8"><meta http-equiv="content-security-policy" content="${policy}"><body><script type="module" src="${path}.js"></script>`,
   ];
 }
 
-/** Without ?lax, all is served under a strict content security policy. Pages post what they saw to /tell. */
+/**
+ * Without ?lax, all is served under a strict content security policy. A page has it in its text, so
+ * that the agent runs as WebAssembly, unless ?header= names a header for it too. Pages post what they
+ * saw to /tell.
+ */
 export async function startSite() {
   const told = [];
   const server = createServer(async (request, response) => {
@@ -53,12 +58,12 @@ export async function startSite() {
       response.end();
       return;
     }
-    const [type, content] = await contentOf(pathname).catch(() => []);
+    const policy = searchParams.has('lax') ? LAX_POLICY : STRICT_POLICY;
+    const [type = 'text/html', content] = await contentOf(pathname, policy).catch(() => []);
+    const header = type === 'text/html' ? searchParams.get('header') : 'content-security-policy';
     response.writeHead(content ? 200 : 404, {
-      'content-type': type ?? 'text/html',
-      'content-security-policy': searchParams.has('lax')
-        ? "default-src * blob: data: 'unsafe-inline' 'wasm-unsafe-eval'"
-        : STRICT_POLICY,
+      'content-type': type,
+      ...(header && { [header]: type === 'text/html' ? `${policy}; report-uri /tell` : policy }),
     });
     response.end(content ?? '<p>There is no such page');
   });

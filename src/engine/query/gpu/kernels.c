@@ -41,7 +41,7 @@ static bool is_of_groups(lap_kernel kernel) {
 
 static uint32_t planes_of(lap_kernel kernel) {
   if (is_of_groups(kernel))
-    return 3U + 2 * (kernel.has_ends && !kernel.has_bounds) + kernel.has_self;
+    return (kernel.has_ends && !kernel.has_bounds ? 5U : 3U) + kernel.has_self;
   return kernel.name == LAP_KERNEL_BUCKETS || kernel.name == LAP_KERNEL_SETTLE_BUCKETS ? 4 : 1;
 }
 
