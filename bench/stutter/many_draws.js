@@ -1,11 +1,11 @@
 // A frame of 5,000 draws: in three.js, or with ?bare as nothing but WebGPU calls. It tells the mean
-// time of its callback in the quicker half of its frames.
+// time of its frames, and that of its callback in the quicker half of them.
 // @ts-expect-error -- three.js has no type declarations
 import * as THREE from 'three/webgpu';
 
 const DRAWS = 5000;
-const WARM_FRAMES = 60;
-const FRAMES = 180;
+const WARM_FRAMES = 120;
+const FRAMES = 420;
 const renderer = new THREE.WebGPURenderer();
 renderer.setSize(32, 32, false);
 document.body.append(renderer.domElement);
@@ -63,8 +63,10 @@ function bareScene() {
 const draw = location.search.includes('bare') ? bareScene() : threeScene();
 /** @type {number[]} */
 const times = [];
+let warmAtMs = 0;
 requestAnimationFrame(function frame() {
   const start = performance.now();
+  if (times.length === WARM_FRAMES) warmAtMs = start;
   draw();
   if (times.push(performance.now() - start) < FRAMES) return requestAnimationFrame(frame);
   const quicker = times
@@ -73,6 +75,9 @@ requestAnimationFrame(function frame() {
     .slice(0, (FRAMES - WARM_FRAMES) / 2);
   return fetch('/tell', {
     method: 'POST',
-    body: String(quicker.reduce((a, b) => a + b) / quicker.length),
+    body: JSON.stringify({
+      callbackMs: quicker.reduce((a, b) => a + b) / quicker.length,
+      frameMs: (performance.now() - warmAtMs) / (FRAMES - WARM_FRAMES),
+    }),
   });
 });

@@ -1,4 +1,5 @@
 #include "base/statistics.h"
+#include "engine/query/narrow_totals.h"
 #include "support/random_rows.h"
 
 static void check_percentiles(const random_rows *rows, const lap_workers *workers) {
@@ -124,10 +125,37 @@ TEST(malformed_requests_are_refused) {
       LAP_STATUS_BAD_REQUEST);
   assert_int_equal(lap_bucket_edge_ns(&(lap_bucket_range){INT64_MIN, INT64_MAX, 2}, 1), -1);
 }
+
+TEST(every_kernel_of_this_processor_agrees_with_the_plain_one) {
+  enum { ROWS = 3000, CODES = 200 };
+  static uint32_t codes[ROWS], durations[ROWS], selves[ROWS];
+  for (uint64_t turn = 0, seed = 1; turn < 30; turn++) {
+    for (size_t i = 0; i < ROWS; i++) {
+      codes[i] = random_below(&seed, CODES + 20) * (turn % 3 == 2 ? 1 : 0x10001);
+      durations[i] = ~random_below(&seed, UINT32_MAX) >> random_below(&seed, 32);
+      selves[i] = durations[i] / 2;
+    }
+    struct {
+      lap_narrow_total totals[CODES + 1];
+      uint64_t self_ns[CODES + 1];
+    } found[LAP_NARROW_AVX512 + 1] = {0};
+    for (lap_narrow_kernel kernel = 0; kernel <= lap_fastest_narrow_kernel(); kernel++) {
+      lap_add_narrow_rows(&(lap_narrow_rows){(const char *)codes, (const char *)durations,
+                                             turn % 2 ? (const char *)selves : NULL, ROWS - turn,
+                                             1U << turn % 3, CODES, found[kernel].totals,
+                                             found[kernel].self_ns},
+                          kernel);
+      assert_true(found[kernel].totals[7].packed);
+      assert_memory_equal(&found[kernel], &found[LAP_NARROW_PLAIN], sizeof *found);
+    }
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_query_agrees_with_the_plain_way),
       cmocka_unit_test(a_hot_key_outgrows_the_packed_counter),
+      cmocka_unit_test(every_kernel_of_this_processor_agrees_with_the_plain_one),
       cmocka_unit_test(buckets_cost_spans_plus_buckets),
       cmocka_unit_test(malformed_requests_are_refused),
   };

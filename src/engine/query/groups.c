@@ -71,9 +71,11 @@ static const char *narrow_times(const lap_column *column, uint32_t first) {
 }
 
 static void empty_full_totals(const grouping *work, partial *into) {
-  for (size_t code = 0; code <= work->code_count; code++)
-    if (into->totals[code].packed / LAP_NARROW_ROW > LAP_NARROW_RUN_ROWS)
-      empty_total(work, into, code);
+  uint64_t any = 0; // this loop is the faster, and with many codes few are ever full
+#pragma GCC unroll 8
+  for (size_t code = 0; code <= work->code_count; code++) any |= into->totals[code].packed;
+  for (size_t code = 0; any >= LAP_NARROW_FULL && code <= work->code_count; code++)
+    if (into->totals[code].packed >= LAP_NARROW_FULL) empty_total(work, into, code);
   into->unchecked_rows = 0;
 }
 
@@ -95,7 +97,8 @@ static bool add_whole(void *context, uint32_t worker, lap_stretch stretch) {
         &(lap_narrow_rows){(const char *)codes->data + (size_t)first * codes->width_bytes,
                            narrow_times(durations, first), narrow_times(selves, first), count,
                            codes->width_bytes, work->code_count - (size_t)codes->base,
-                           into->totals + codes->base, into->self_ns + codes->base});
+                           into->totals + codes->base, into->self_ns + codes->base},
+        lap_fastest_narrow_kernel());
     into->unchecked_rows += count;
     first += count;
     left -= count;

@@ -7,9 +7,10 @@
 #include <stdint.h>
 
 #define LAP_NARROW_ROW (UINT64_C(1) << 48)
+#define LAP_NARROW_FULL (LAP_NARROW_ROW << 15)
 
-// A total can hold 65,535 rows. So after every run of this many rows, the totals that hold more
-// than this many are emptied.
+// A total can hold 65,535 rows. So after every run of this many rows, the totals that have reached
+// LAP_NARROW_FULL are emptied.
 enum { LAP_NARROW_RUN_ROWS = (1 << 15) - 128 };
 
 // Zeroed is empty.
@@ -27,6 +28,10 @@ typedef struct {
   uint64_t *self_ns;
 } lap_narrow_rows;
 
-void lap_add_narrow_rows(const lap_narrow_rows *rows);
+typedef enum { LAP_NARROW_PLAIN, LAP_NARROW_AVX2, LAP_NARROW_AVX512 } lap_narrow_kernel;
+
+// This processor also runs those before it. All give the same totals.
+lap_narrow_kernel lap_fastest_narrow_kernel(void);
+void lap_add_narrow_rows(const lap_narrow_rows *rows, lap_narrow_kernel kernel);
 
 #endif
