@@ -64,6 +64,7 @@ typedef struct lap_vk_device {
   bool plays_debug_marker;
   bool hides_calibration; // the layer enabled that extension, and the program did not
   bool can_calibrate;
+  int process_id; // a forked child has its own recording, which this device is no part of
   lap_detail detail;
   VkPhysicalDeviceProperties properties;
   char driver[VK_MAX_DRIVER_NAME_SIZE + VK_MAX_DRIVER_INFO_SIZE];

@@ -70,7 +70,7 @@ static void *work(void *unused) {
 
 // Without a thread, the program's own threads do its work here.
 void lap_vk_keep_sdk_in_step(void) {
-  if (lap_vk_recording.is_over || (has_thread && !lap_cut_sdk_frame)) return;
+  if (!has_started || lap_vk_recording.is_over || (has_thread && !lap_cut_sdk_frame)) return;
   const int saved_errno = errno;
   lap_probe_lock();
   if (has_thread)
@@ -123,6 +123,7 @@ bool lap_vk_adopt_device(lap_vk_device *device) {
   }
   lap_probe_unlock();
   if (!is_started) return false;
+  device->process_id = lap_process_id();
   device->detail = (lap_detail)lap_probe.sender.settings->detail;
   lap_vk_follow_command();
   lap_vk_keep_sdk_in_step();
@@ -130,6 +131,7 @@ bool lap_vk_adopt_device(lap_vk_device *device) {
 }
 
 void lap_vk_retire_device(lap_vk_device *device) {
+  if (device->process_id != lap_process_id()) return;
   lap_probe_lock();
   lap_vk_catch_up();
   LAP_EACH (lap_vk_queue, queue, device->queues)

@@ -97,7 +97,7 @@ function newReadersFolder() {
   writeFileSync(at('game'), `#!/bin/sh\nexec '${program('sdk_player')}' frames=5`);
   writeFileSync(at('build/gpulap'), COMMAND);
   for (const name of ['game', 'build/gpulap']) chmodSync(at(name), 0o755);
-  symlinkSync(at('game'), at('build/python'));
+  for (const name of ['python', 'godot']) symlinkSync(at('game'), at(`build/${name}`));
   return folder;
 }
 
