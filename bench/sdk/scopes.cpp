@@ -66,14 +66,23 @@ double median_ns(subject &each) {
   return each.samples_ns[each.samples_ns.size() / 2];
 }
 
+// With no server, Tracy's queue only grows. With this the median batch has no page fault, as when a
+// server drains the queue. Under a limit on locked memory, Tracy would run out instead.
+bool map_memory_at_once() {
+  constexpr size_t NEEDED_BYTES = size_t{512} << 20;
+  if (mlockall(MCL_FUTURE) != 0) return false;
+  void *trial = mmap(nullptr, NEEDED_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (trial != MAP_FAILED) return munmap(trial, NEEDED_BYTES) == 0;
+  munlockall();
+  return false;
+}
+
 } // namespace
 
 int main(int count, char **words) {
   if (count != 2) return 2;
-  // With no server, Tracy's queue only grows. This maps new memory at once, so that the median
-  // batch has no page fault, as when a server drains the queue.
-  if (mlockall(MCL_FUTURE) != 0)
-    puts("Memory cannot be locked, so Tracy's figure includes page faults.");
+  if (!map_memory_at_once())
+    puts("Memory cannot be locked, so both sides' figures include page faults.");
   subject subjects[] = {{"Tracy zone", tracy_batch, false, false, {}},
                         {"gpulap scope, recorded", gpulap_batch, true, false, {}},
                         {"gpulap scope, no open segment", gpulap_batch, false, false, {}},

@@ -15,6 +15,11 @@ static bool record_texts(lap_game_record_kind kind, const void *fixed, size_t fi
   return is_added;
 }
 
+bool lap_sdk_record_list(lap_game_record_kind kind, const void *fixed, size_t fixed_bytes,
+                         lap_str items) {
+  return record_texts(kind, fixed, fixed_bytes, items, (lap_str){0});
+}
+
 bool lap_sdk_record(lap_game_record_kind kind, const void *fixed, size_t fixed_bytes) {
   return record_texts(kind, fixed, fixed_bytes, (lap_str){0}, (lap_str){0});
 }

@@ -20,17 +20,20 @@ typedef struct tally {
   struct tally *next;
 } tally;
 
-// A queue from one thread to the boundary.
+// A queue from one thread to the boundary. Spans are in the order of their ends.
 typedef struct span_block {
-  struct span_block *_Atomic next;
+  struct span_block *_Atomic next; // once it is set, `count` is final
   _Atomic uint32_t count;
-  lap_game_span spans[BLOCK_SPANS]; // with times in ticks
+  uint32_t thread_id;
+  lap_name thread_name;
+  lap_game_tick_span spans[BLOCK_SPANS];
 } span_block;
 
 // When its thread ends it goes to the next new one, so memory follows the most threads at a time.
 typedef struct thread_state {
   tally *pages[PAGE_COUNT];
   span_block *filling;
+  uint32_t room; // for spans of this thread in `filling`
   uint32_t thread_id;
   lap_name thread_name;
   _Atomic uint32_t lost_spans;
@@ -52,6 +55,13 @@ static bool has_ending_key;
 #define ADD(atomic, amount)                                                                        \
   atomic_store_explicit(&(atomic), LOAD(atomic) + (amount), memory_order_relaxed)
 
+// A block holds the spans of one thread, so the caller's go into a new one.
+static void take_state(thread_state *state) {
+  state->is_in_use = true;
+  state->thread_id = lap_thread_id();
+  state->room = 0;
+}
+
 static void retire(thread_state *state) {
   for (tally *used = state->tallies; used; used = used->next) {
     if (LOAD(used->total) % 2) ADD(used->total, 2 * lap_ticks_now() - 1);
@@ -70,7 +80,7 @@ static void end_thread(void *state) {
 void lap_scopes_forget_other_threads(void) {
   for (thread_state *state = all_states; state; state = state->next)
     if (state != own_state()) retire(state);
-  if (own_state()) own_state()->thread_id = lap_thread_id();
+  if (own_state()) take_state(own_state());
 }
 
 static thread_state *adopt_state(lap_name thread_name) {
@@ -81,8 +91,7 @@ static thread_state *adopt_state(lap_name thread_name) {
     all_states = state;
   }
   if (!state) return NULL;
-  state->is_in_use = true;
-  state->thread_id = lap_thread_id();
+  take_state(state);
   state->thread_name = thread_name;
   has_ending_key = has_ending_key || pthread_key_create(&ending_key, end_thread) == 0;
   if (has_ending_key) pthread_setspecific(ending_key, state);
@@ -130,11 +139,27 @@ lap_scope lap_scope_begin(lap_name name) {
   return (lap_scope){own, now_ticks};
 }
 
-__attribute__((noinline, cold)) static span_block *add_block(thread_state *state) {
+static inline void put_span(thread_state *state, lap_name name, uint64_t start_ticks,
+                            uint64_t end_ticks) {
+  span_block *block = state->filling;
+  const uint32_t count = BLOCK_SPANS - state->room--;
+  block->spans[count] = (lap_game_tick_span){start_ticks, end_ticks, (uint16_t)name};
+  atomic_store_explicit(&block->count, count + 1, memory_order_release);
+}
+
+__attribute__((noinline, cold)) static void put_span_in_new_block(thread_state *state,
+                                                                  lap_name name,
+                                                                  uint64_t start_ticks,
+                                                                  uint64_t end_ticks) {
   span_block *block = lap_counted(malloc(sizeof *block));
-  if (!block) return NULL;
+  if (!block) {
+    state->lost_spans++;
+    return;
+  }
   atomic_init(&block->next, NULL);
   atomic_init(&block->count, 0);
+  block->thread_id = state->thread_id;
+  block->thread_name = state->thread_name;
   if (state->filling) {
     state->filling->next = block;
   } else {
@@ -142,23 +167,9 @@ __attribute__((noinline, cold)) static span_block *add_block(thread_state *state
     state->draining = block;
     lap_sdk_unlock();
   }
-  return state->filling = block;
-}
-
-__attribute__((noinline)) static void keep_span(lap_name name, uint64_t start_ticks,
-                                                uint64_t end_ticks) {
-  thread_state *state = own_state();
-  if (!state) return;
-  span_block *block = state->filling;
-  if ((!block || LOAD(block->count) == BLOCK_SPANS) && !(block = add_block(state))) {
-    state->lost_spans++;
-    return;
-  }
-  const uint32_t count = LOAD(block->count);
-  block->spans[count] =
-      (lap_game_span){(uint16_t)name, (uint16_t)state->thread_name, state->thread_id,
-                      (int64_t)start_ticks, (int64_t)(end_ticks - start_ticks)};
-  atomic_store_explicit(&block->count, count + 1, memory_order_release);
+  state->filling = block;
+  state->room = BLOCK_SPANS;
+  put_span(state, name, start_ticks, end_ticks);
 }
 
 void lap_scope_end(lap_scope scope) {
@@ -166,18 +177,18 @@ void lap_scope_end(lap_scope scope) {
   if (!own || own->depth == 0) return;
   const uint64_t now_ticks = lap_ticks_now();
   if (--own->depth == 0) ADD(own->total, 2 * now_ticks - 1);
-  if (LOAD(lap_sdk_keeps_starts)) keep_span(own->name, scope.start_ticks, now_ticks);
+  thread_state *state = LOAD(lap_sdk_keeps_starts) ? own_state() : NULL;
+  if (!state) return;
+  if (state->room)
+    put_span(state, own->name, scope.start_ticks, now_ticks);
+  else
+    put_span_in_new_block(state, own->name, scope.start_ticks, now_ticks);
 }
 
 // ---- At a boundary ----
 
 static double ns_per_tick(int64_t ns, uint64_t ticks) {
   return (int64_t)ticks > 0 ? (double)ns / (double)ticks : 0;
-}
-
-static int64_t scaled_ns(int64_t ticks, double tick_ns) {
-  const double ns = (double)ticks * tick_ns;
-  return ns > -1e18 && ns < 1e18 ? (int64_t)(ns < 0 ? ns - 0.5 : ns + 0.5) : 0;
 }
 
 static void collect_tally(tally *used, uint64_t end_ticks, int64_t frame_ns, double tick_ns) {
@@ -195,35 +206,49 @@ static void collect_tally(tally *used, uint64_t end_ticks, int64_t frame_ns, dou
   // One that ended just after it brings time of the next frame, which is left for that frame.
   const int64_t frame_ticks = LAP_MAX((int64_t)(end_ticks - lap_sdk.frame_start.ticks), 0);
   used->seen_total += 2 * (uint64_t)LAP_MIN(ticks, frame_ticks);
-  const lap_game_scope scope = {used->name, calls, LAP_MIN(scaled_ns(ticks, tick_ns), frame_ns)};
+  const lap_game_scope scope = {used->name, calls,
+                                LAP_MIN(lap_ns_of_ticks(ticks, tick_ns), frame_ns)};
   if (lap_sdk_define_name(used->name)) lap_sdk_record(LAP_GAME_SCOPE, &scope, sizeof scope);
 }
 
-static void record_span(lap_game_span span, lap_moment end, double tick_ns) {
-  const int64_t start_ticks = (int64_t)((uint64_t)span.start_ns - end.ticks);
-  const int64_t start_ns = scaled_ns(start_ticks, tick_ns);
-  // Both ends are converted, so that rounding never lets a child outlast its parent.
-  span.duration_ns = scaled_ns(start_ticks + LAP_MAX(span.duration_ns, 0), tick_ns) - start_ns;
-  span.start_ns = end.ns + start_ns;
-  if (lap_sdk_define_name(span.name) && lap_sdk_define_name(span.thread_name))
-    lap_sdk_record(LAP_GAME_SPAN, &span, sizeof span);
+// Any of the thread's names may be among its spans, and that is quicker than to look at each span.
+static bool define_names(const thread_state *state) {
+  for (const tally *used = state->tallies; used; used = used->next)
+    if (!lap_sdk_define_name(used->name)) return false;
+  return true;
+}
+
+// Records the spans of the block that is being drained, up to the index `past`.
+static void record_spans(const thread_state *state, uint32_t past, lap_moment end) {
+  const span_block *block = state->draining;
+  // A span may reach far back, so its rate is that of the whole segment.
+  const lap_game_tick_spans head = {
+      block->thread_id, block->thread_name, end.ns, end.ticks,
+      ns_per_tick(end.ns - lap_sdk.opened.ns, end.ticks - lap_sdk.opened.ticks)};
+  if (lap_sdk_define_name(block->thread_name))
+    lap_sdk_record_list(LAP_GAME_TICK_SPANS, &head, sizeof head,
+                        (lap_str){(const char *)&block->spans[state->drained_count],
+                                  (past - state->drained_count) * sizeof *block->spans});
 }
 
 static void collect_spans(thread_state *state, lap_moment end) {
-  // A span may reach far back, so its rate is that of the whole segment.
-  const double tick_ns = ns_per_tick(end.ns - lap_sdk.opened.ns, end.ticks - lap_sdk.opened.ticks);
   if (LOAD(state->lost_spans)) lap_sdk.lost_records += atomic_exchange(&state->lost_spans, 0);
+  bool has_names = false;
   for (span_block *block; (block = state->draining);) {
-    for (const uint32_t count = block->count; state->drained_count < count;
-         state->drained_count++) {
-      const lap_game_span *span = &block->spans[state->drained_count];
-      // What ended after the boundary is the next frame's, and a busy thread cannot keep this loop
-      // going.
-      if ((int64_t)((uint64_t)span->start_ns + (uint64_t)span->duration_ns - end.ticks) > 0) return;
-      if (lap_sdk.segment) record_span(*span, end, tick_ns);
-    }
-    if (state->drained_count < BLOCK_SPANS || !block->next) return;
-    state->draining = block->next;
+    span_block *next = block->next;
+    const uint32_t count = block->count;
+    // What ended after the boundary is the next frame's, and a busy thread cannot keep this loop
+    // going.
+    uint32_t past = count;
+    while (past > state->drained_count &&
+           (int64_t)(block->spans[past - 1].end_ticks - end.ticks) > 0)
+      past--;
+    if (lap_sdk.segment && past > state->drained_count &&
+        (has_names = has_names || define_names(state)))
+      record_spans(state, past, end);
+    state->drained_count = past;
+    if (past < count || !next) return;
+    state->draining = next;
     state->drained_count = 0;
     free(block);
   }

@@ -76,6 +76,8 @@ void lap_sdk_unlock(void);
 
 // Each adds a record to the open segment, or counts it as lost.
 bool lap_sdk_record(lap_game_record_kind kind, const void *fixed, size_t fixed_bytes);
+bool lap_sdk_record_list(lap_game_record_kind kind, const void *fixed, size_t fixed_bytes,
+                         lap_str items);
 bool lap_sdk_define_name(lap_name name);
 void lap_sdk_record_standing(void);
 

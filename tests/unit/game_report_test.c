@@ -137,6 +137,34 @@ TEST(two_processes_are_never_joined_by_viewport_id_or_frame_number) {
   lap_text_free(&log);
 }
 
+TEST(spans_in_ticks_and_those_of_earlier_sdks_are_read_alike) {
+  lap_spool spool = {0};
+  lap_spool_add(&spool, LAP_GAME_OPEN, &(uint32_t){1}, sizeof(uint32_t));
+  lap_spool_add_texts(&spool, LAP_GAME_NAME, &(uint32_t){5}, sizeof(uint32_t), LAP_STR("job"),
+                      LAP_STR(""));
+  lap_spool_add(&spool, LAP_GAME_SPAN, &(lap_game_span){5, 5, 77, 8000, 1500},
+                sizeof(lap_game_span));
+  // The counter wraps within this span.
+  const lap_game_tick_span in_ticks = {UINT64_MAX - 1999, 1000, 5};
+  lap_spool_add_texts(&spool, LAP_GAME_TICK_SPANS, &(lap_game_tick_spans){77, 5, 10000, 2000, 0.5},
+                      sizeof(lap_game_tick_spans),
+                      (lap_str){(const char *)&in_ticks, sizeof in_ticks}, LAP_STR(""));
+  lap_spool_add(&spool, LAP_GAME_FRAME, &(lap_game_frame){.end_ns = 10000}, sizeof(lap_game_frame));
+  lap_game_reader reader = {0};
+  lap_str bytes = lap_spool_peek(&spool);
+  assert_int_equal(lap_game_read(&reader, &bytes), LAP_GAME_READ_FRAME);
+  assert_int_equal(reader.frame.spans.count, 2);
+  assert_int_equal(reader.segment.threads.count, 1);
+  LAP_EACH (const lap_cpu_span, span, reader.frame.spans) {
+    assert_true(lap_str_equal(lap_strings_get(&reader.strings, span->name), LAP_STR("job")));
+    assert_int_equal(span->thread, 77);
+    assert_int_equal(span->start_ns, 8000);
+    assert_int_equal(span->duration_ns, 1500);
+  }
+  lap_game_reader_free(&reader);
+  lap_spool_free(&spool);
+}
+
 TEST(damaged_records_give_whole_rows_or_an_error) {
   uint64_t seed = 1;
   size_t frame_count = 0, damage_count = 0;
@@ -148,7 +176,7 @@ TEST(damaged_records_give_whole_rows_or_an_error) {
       char payload[64];
       for (size_t at = 0; at < sizeof payload; at++)
         payload[at] = (char)(random_below(&seed, 12) ? 0 : random_below(&seed, 256));
-      lap_spool_add(&spool, (uint8_t)(LAP_GAME_CLOSE + random_below(&seed, 12)), payload,
+      lap_spool_add(&spool, (uint8_t)(LAP_GAME_CLOSE + random_below(&seed, 13)), payload,
                     random_below(&seed, sizeof payload));
     }
     lap_game_reader reader = {0};
@@ -179,6 +207,7 @@ int main(void) {
       cmocka_unit_test(a_scope_that_may_wait_for_the_gpu_does_not_make_a_frame_cpu_bound),
       cmocka_unit_test(other_writers_key_names_are_understood),
       cmocka_unit_test(two_processes_are_never_joined_by_viewport_id_or_frame_number),
+      cmocka_unit_test(spans_in_ticks_and_those_of_earlier_sdks_are_read_alike),
       cmocka_unit_test(damaged_records_give_whole_rows_or_an_error),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -127,22 +127,46 @@ static bool read_observation(lap_game_reader *reader, lap_spooled *record) {
   return is_time(observation.observed_ns) && LAP_APPEND(reader->frame.observations, observation);
 }
 
-static bool define_thread(lap_game_reader *reader, lap_thread_definition thread) {
+static bool define_thread(lap_game_reader *reader, uint32_t thread, uint32_t name) {
   lap_segment *segment = &reader->segment;
   for (uint32_t i = segment->threads.count; i-- > 0;)
-    if (segment->threads.items[i].thread == thread.thread) return true;
+    if (segment->threads.items[i].thread == thread) return true;
   reader->has_segment_changed = true;
-  return LAP_APPEND(segment->threads, thread);
+  return LAP_APPEND(segment->threads, (lap_thread_definition){thread, name_of(reader, name)});
+}
+
+static bool add_span(lap_game_reader *reader, lap_cpu_span span) {
+  return is_time(span.start_ns) && is_duration(span.duration_ns) &&
+         LAP_APPEND(reader->frame.spans, span);
 }
 
 static bool read_span(lap_game_reader *reader, lap_spooled *record) {
   lap_game_span span;
   lap_spooled_take_fixed(record, &span, sizeof span);
-  return is_time(span.start_ns) && is_duration(span.duration_ns) &&
-         define_thread(reader,
-                       (lap_thread_definition){span.thread, name_of(reader, span.thread_name)}) &&
-         LAP_APPEND(reader->frame.spans, (lap_cpu_span){name_of(reader, span.name), span.thread,
-                                                        span.start_ns, span.duration_ns});
+  return define_thread(reader, span.thread, span.thread_name) &&
+         add_span(reader, (lap_cpu_span){name_of(reader, span.name), span.thread, span.start_ns,
+                                         span.duration_ns});
+}
+
+static bool read_tick_spans(lap_game_reader *reader, lap_spooled *record) {
+  lap_game_tick_spans head;
+  lap_spooled_take_fixed(record, &head, sizeof head);
+  if (!is_time(head.origin_ns) || record->payload.size % sizeof(lap_game_tick_span) ||
+      !define_thread(reader, head.thread, head.thread_name))
+    return false;
+  while (record->payload.size) {
+    lap_game_tick_span span;
+    lap_spooled_take_fixed(record, &span, sizeof span);
+    // Both ends are converted, so that rounding never lets a child outlast its parent.
+    const int64_t start_ns =
+        lap_ns_of_ticks((int64_t)(span.start_ticks - head.origin_ticks), head.tick_ns);
+    const int64_t end_ns =
+        lap_ns_of_ticks((int64_t)(span.end_ticks - head.origin_ticks), head.tick_ns);
+    if (!add_span(reader, (lap_cpu_span){name_of(reader, span.name), head.thread,
+                                         head.origin_ns + start_ns, LAP_MAX(end_ns - start_ns, 0)}))
+      return false;
+  }
+  return true;
 }
 
 static bool read_frame(lap_game_reader *reader, lap_spooled *record) {
@@ -178,6 +202,7 @@ static bool read_record(lap_game_reader *reader, lap_spooled *record) {
   case LAP_GAME_COUNTER: return read_counter(reader, record);
   case LAP_GAME_OBSERVATION: return read_observation(reader, record);
   case LAP_GAME_SPAN: return read_span(reader, record);
+  case LAP_GAME_TICK_SPANS: return read_tick_spans(reader, record);
   case LAP_GAME_FRAME: return read_frame(reader, record);
   case LAP_GAME_CLOSE:
     lap_spooled_take_fixed(record, &reader->lost_records, sizeof(uint64_t));

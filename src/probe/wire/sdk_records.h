@@ -24,8 +24,9 @@ typedef enum {
   LAP_GAME_MARKER,       // uint32_t name
   LAP_GAME_COUNTER,      // lap_game_counter
   LAP_GAME_OBSERVATION,  // lap_viewport_reading
-  LAP_GAME_SPAN,         // lap_game_span
+  LAP_GAME_SPAN,         // lap_game_span, which only earlier SDKs write
   LAP_GAME_FRAME,        // lap_game_frame: ends a frame, to which the five kinds above belong
+  LAP_GAME_TICK_SPANS,   // lap_game_tick_spans, then each lap_game_tick_span; also of a frame
 } lap_game_record_kind;
 
 typedef struct {
@@ -61,6 +62,27 @@ typedef struct {
   int64_t start_ns;
   int64_t duration_ns;
 } lap_game_span;
+
+// One thread's spans as it wrote them. The reader converts their times, which spares the program.
+typedef struct {
+  uint32_t thread;
+  uint32_t thread_name;
+  int64_t origin_ns; // the same moment on both clocks
+  uint64_t origin_ticks;
+  double tick_ns;
+} lap_game_tick_spans;
+
+typedef struct __attribute__((packed)) {
+  uint64_t start_ticks;
+  uint64_t end_ticks;
+  uint16_t name;
+} lap_game_tick_span;
+
+// Rounded to the nearest. A time that no clock could give becomes 0.
+static inline int64_t lap_ns_of_ticks(int64_t ticks, double tick_ns) {
+  const double ns = (double)ticks * tick_ns;
+  return ns > -1e18 && ns < 1e18 ? (int64_t)(ns < 0 ? ns - 0.5 : ns + 0.5) : 0;
+}
 
 typedef struct {
   int64_t engine_frame;
