@@ -9,14 +9,13 @@
 
 #include "base/json_writer.h"
 #include "capture/packed/packed.h"
+#include "host/lock.h"
 #include "probe/panel/measure.h"
 #include "probe/recorder/evidence.h"
 #include "probe/recorder/native_host.h"
 #include "probe/recorder/timeline.h"
 #include "probe/wire/probe_link.h"
 #include "probe/wire/sender.h"
-
-#include <pthread.h>
 
 typedef struct {
   uint32_t first_frame;
@@ -48,17 +47,8 @@ typedef struct {
 } lap_probe_state;
 
 extern lap_probe_state lap_probe;
-extern pthread_mutex_t lap_probe_mutex;
 // The SDK's, if the program has one. Needs no lock.
 extern _Atomic lap_cut_function lap_cut_sdk_frame;
-
-static inline void lap_probe_lock(void) {
-  pthread_mutex_lock(&lap_probe_mutex);
-}
-
-static inline void lap_probe_unlock(void) {
-  pthread_mutex_unlock(&lap_probe_mutex);
-}
 
 static inline lap_string_id lap_probe_name(lap_str text) {
   return text.size ? lap_recorder_name(lap_probe.recorder, text) : 0;

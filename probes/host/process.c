@@ -3,7 +3,6 @@
 #include "os/clock.h"
 
 lap_probe_state lap_probe;
-pthread_mutex_t lap_probe_mutex = PTHREAD_MUTEX_INITIALIZER;
 
 __attribute__((destructor)) static void tell_of_losses(void) {
   lap_tell_of_failed_allocations();
@@ -11,11 +10,7 @@ __attribute__((destructor)) static void tell_of_losses(void) {
 
 static void collect_at_exit(void) {
   // A signal handler may call exit while its own thread has the lock.
-  const int64_t deadline_ns = lap_wall_ns() + LAP_SECOND_NS;
-  if (pthread_mutex_timedlock(&lap_probe_mutex, &(struct timespec){deadline_ns / LAP_SECOND_NS,
-                                                                   deadline_ns % LAP_SECOND_NS}) !=
-      0)
-    return;
+  if (!lap_probe_try_lock(LAP_SECOND_NS)) return;
   if (lap_probe.recorder && !lap_probe.has_left) {
     lap_api_finish();
     lap_recorder_give_up(lap_probe.recorder);
@@ -31,13 +26,14 @@ static void start_forked_child(void) {
   memset(&lap_probe, 0, sizeof lap_probe);
   lap_probe.sender = inherited.sender;
   lap_probe.sender.ring = NULL;
-  pthread_mutex_init(&lap_probe_mutex, NULL);
+  lap_probe_reset_lock();
   lap_api_forget();
 }
 
 static bool create_recorder(void) {
   if (lap_probe.has_left || !(lap_probe.recorder = lap_recorder_create())) return false;
-  lap_recorder_set_detail(lap_probe.recorder, (lap_detail)LAP_MIN(lap_probe.sender.settings->detail, LAP_DETAIL_COUNT - 1));
+  lap_recorder_set_detail(lap_probe.recorder, (lap_detail)LAP_MIN(lap_probe.sender.settings->detail,
+                                                                  LAP_DETAIL_COUNT - 1));
   pthread_atfork(NULL, NULL, start_forked_child);
   return true;
 }

@@ -189,7 +189,7 @@ static void replay_wait(const lap_vk_wait *wait) {
     lap_note_wait(recorder, 0, 0, start_ns, wait->end_ns);
   else
     lap_note_blocked(recorder, wait->kind, start_ns, wait->end_ns);
-  if (wait->kind == LAP_WAIT_GPU) lap_program_waits(recorder);
+  if (wait->kind == LAP_WAIT_GPU) lap_burst_end(recorder);
 }
 
 typedef union {

@@ -58,6 +58,7 @@ static void add_device(wg_handle handle, const device_request *request) {
   lap_probed_device *device =
       lap_object_hold(LAP_OBJECT_NEW(lap_probed_device, handle, LAP_OBJECT_DEVICE));
   if (!device) return;
+  lap_probe_favour_thread();
   const bool has_timestamps = wgpu.DeviceHasFeature(handle, WG_FEATURE_TIMESTAMP_QUERY);
   device->hides_timestamps = request->adds_timestamps;
   device->queue = wgpu.DeviceGetQueue(handle);

@@ -78,11 +78,22 @@ static void free_if_unused(void *record) {
   case LAP_OBJECT_PASS: lap_pass_forget(record); break;
   default: break;
   }
-  free(record);
+  if (object->kind == LAP_OBJECT_PASS && !lap_webgpu.spare_pass)
+    lap_webgpu.spare_pass = record;
+  else
+    free(record);
+}
+
+// Passes come one after another, so each gets the record of the last, which is still in the cache.
+static void *new_record(lap_object_kind kind, size_t bytes) {
+  void *spare = kind == LAP_OBJECT_PASS ? lap_webgpu.spare_pass : NULL;
+  if (!spare) return lap_counted(calloc(1, bytes));
+  lap_webgpu.spare_pass = NULL;
+  return memset(spare, 0, bytes);
 }
 
 void *lap_object_add(wg_handle handle, lap_object_kind kind, size_t bytes) {
-  lap_object *object = handle && make_room() ? lap_counted(calloc(1, bytes)) : NULL;
+  lap_object *object = handle && make_room() ? new_record(kind, bytes) : NULL;
   if (!object) return NULL;
   *object = (lap_object){.handle = handle, .kind = kind, .references = 1};
   lap_object **place = place_of(handle);

@@ -24,7 +24,7 @@ enum { LAP_PIECE_QUERIES = 512, LAP_SET_PIECES = LAP_SET_QUERIES / LAP_PIECE_QUE
 typedef struct lap_probe_set {
   lap_probed_device *device;
   wg_handle pieces[LAP_SET_PIECES];
-  wg_handle scratch; // a piece is resolved here first, as its place in `resolved` may be unaligned
+  wg_handle scratch; // a piece is resolved here first if its place in `resolved` is unaligned
   wg_handle resolved;
   wg_handle mappable;
   uint32_t read_bytes;
@@ -38,6 +38,7 @@ typedef struct {
   lap_object **table; // by hash of the handle
   size_t table_capacity;
   size_t object_count;
+  lap_probed_pass *spare_pass;
   LAP_ARRAY(lap_probed_device *) devices;     // by id, less one
   LAP_ARRAY(lap_probe_set *) sets;            // by id
   LAP_ARRAY(lap_probed_query_set *) borrowed; // by the current submit

@@ -10,6 +10,7 @@
 // A device that the program has left alone for this long is read without it.
 #define NEGLECT_NS (250 * LAP_MS_NS)
 #define LONGEST_DRAIN_NS (20 * LAP_SECOND_NS)
+enum { RESOLVE_ALIGNMENT_BYTES = 256 };
 #define OWN_LABEL                                                                                  \
   {                                                                                                \
     NULL, {                                                                                        \
@@ -95,11 +96,14 @@ static void resolve_own(wg_handle encoder, const lap_probe_set *set, const lap_a
   for (uint32_t done = 0, count; done < action->query_count; done += count) {
     const uint32_t first = action->first_query + done;
     count = LAP_MIN(action->query_count - done, LAP_PIECE_QUERIES - first % LAP_PIECE_QUERIES);
-    wgpu.CommandEncoderResolveQuerySet(encoder, set->pieces[first / LAP_PIECE_QUERIES],
-                                       first % LAP_PIECE_QUERIES, count, set->scratch, 0);
-    wgpu.CommandEncoderCopyBufferToBuffer(encoder, set->scratch, 0, set->resolved,
-                                          action->bytes + done * sizeof(uint64_t),
-                                          count * sizeof(uint64_t));
+    const uint64_t offset = action->bytes + done * sizeof(uint64_t);
+    const bool is_aligned = offset % RESOLVE_ALIGNMENT_BYTES == 0;
+    wgpu.CommandEncoderResolveQuerySet(
+        encoder, set->pieces[first / LAP_PIECE_QUERIES], first % LAP_PIECE_QUERIES, count,
+        is_aligned ? set->resolved : set->scratch, is_aligned ? offset : 0);
+    if (!is_aligned)
+      wgpu.CommandEncoderCopyBufferToBuffer(encoder, set->scratch, 0, set->resolved, offset,
+                                            count * sizeof(uint64_t));
   }
 }
 

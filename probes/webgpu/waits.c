@@ -16,7 +16,7 @@ static wg_callback await(lap_probed_device *device, wg_callback callback, wg_cal
   if (!awaited) return callback;
   *awaited = (awaited_callback){callback, device, lap_timeline_serial(&lap_probe.timeline)};
   device->awaited_callbacks++;
-  if (ends_burst) lap_program_waits(lap_probe.recorder);
+  if (ends_burst) lap_burst_end(lap_probe.recorder);
   wrapper.chain = callback.chain;
   wrapper.mode = callback.mode;
   wrapper.first = awaited;
@@ -94,7 +94,7 @@ uint32_t lap_hook_DevicePoll(wg_handle handle, uint32_t waits, const uint64_t *s
   lap_probed_device *device = lap_object_find(handle, LAP_OBJECT_DEVICE);
   const bool is_followed = device && device->id && lap_recorder_is_busy(lap_probe.recorder);
   const uint64_t serial = lap_timeline_serial(&lap_probe.timeline);
-  if (is_followed && waits) lap_program_waits(lap_probe.recorder);
+  if (is_followed && waits) lap_burst_end(lap_probe.recorder);
   lap_probe_unlock();
   const int64_t start_ns = waits ? lap_monotonic_ns() : 0;
   const uint32_t is_idle = wgpu.DevicePoll(handle, waits, submit_index);

@@ -188,11 +188,16 @@ void lap_boundaries_submit(lap_recorder *recorder) {
   lap_boundaries_note_activity(recorder);
 }
 
-bool lap_program_waits(lap_recorder *recorder) {
+bool lap_burst_end(lap_recorder *recorder) {
   if (!recorder->callbacks.tick_is_undecided) lap_counts_move(recorder, recorder->loose_counts);
   if (!open_frame_is(recorder, LAP_FRAME_BURST) || recorder->boundaries.burst_ended) return false;
   recorder->boundaries.burst_ended = true;
   lap_plan_next_frame(recorder);
+  return true;
+}
+
+bool lap_program_waits(lap_recorder *recorder) {
+  if (!lap_burst_end(recorder)) return false;
   // The program may destroy its device as soon as it has its answer.
   recorder->wants_stamps_now = true;
   return true;

@@ -121,7 +121,11 @@ void lap_program_measures(lap_recorder *recorder, lap_string_id name, int64_t st
                           int64_t end_ns);
 // The usual step of `tick` in the latest frames; 0 before there are two.
 double lap_recorder_tick_interval(const lap_recorder *recorder);
-// The program is about to wait for the GPU, which ends a burst of submits.
+// The program is about to wait for the GPU, which ends a burst of submits. Returns whether one
+// ended.
+bool lap_burst_end(lap_recorder *recorder);
+// The same for a host that cannot collect timestamps as a device is destroyed. It reads them at
+// once.
 bool lap_program_waits(lap_recorder *recorder);
 // How many of the program's waits for the GPU have had no answer yet, if the host knows.
 void lap_program_open_waits(lap_recorder *recorder, uint32_t count);
