@@ -215,9 +215,12 @@ test('headless under gpulap record, it gives CPU times and null GPU times', asyn
   expect(existsSync(project.captures)).toBe(false);
 });
 
-test.each(['forward_plus', 'mobile'])(
+test.each([
+  ['forward_plus', 'Render Opaque Pass'],
+  ['mobile', 'RenderBuffer render_buffers/color'],
+])(
   "under gpulap record, %s gives its passes in the add-on's frames",
-  async (renderer) => {
+  async (renderer, scenePass) => {
     const project = newProject();
     const command = project.command(
       '--rendering-method',
@@ -226,18 +229,21 @@ test.each(['forward_plus', 'mobile'])(
       '--quit-after',
       '20',
     );
-    const recording = record(command, [], { ...project.env, ...validated() });
+    const recording = record(command, [], {
+      ...project.env,
+      ...validated(),
+      VK_LOADER_DEBUG: 'layer',
+    });
     const result = await recording;
     expect(result.status, result.stderr).toBe(0);
+    expect(result.stderr).toContain('Insert instance layer "VK_LAYER_KHRONOS_validation"');
     expect(result.stdout + result.stderr).not.toMatch(/Validation (Error|Warning)/);
     const frames = framesOf(recording.file).filter((frame) => frame.cpu.Spin && !frame.partial);
     expect(frames.length).toBeGreaterThanOrEqual(18);
     for (const { source, gpu, render_passes: observations } of frames)
       expect([source, gpu.status, observations.length]).toEqual(['present', 'complete', 2]);
     const report = await reportOf(recording.file);
-    expect(report.gpu.parts.map((part) => part.name)).toContainEqual(
-      expect.stringMatching(/^Render (3D|Opaque)[^(]*$/),
-    );
+    expect(report.gpu.parts.map((part) => part.name)).toContain(scenePass);
     expect(report.viewports).toHaveLength(2);
   },
 );
