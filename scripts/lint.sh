@@ -27,6 +27,7 @@ npx tsc --strict
 npx eslint --max-warnings 0 .
 
 cmake --preset asan -B build-lint --log-level=WARNING >/dev/null
+cmake --build build-lint --target vulkan_shaders >/dev/null # headers that the tests include
 # One compile to a process: the va_list checks keep stale names from one to the next.
 node scripts/one-command-per-file.mjs build-lint/compile_commands.json
 { files '*.c' && files '*.cpp'; } | grep -Ev '^./(src/wasm|src/os/node|src/os/windows|tests/windows)/' |

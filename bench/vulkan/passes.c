@@ -1,9 +1,10 @@
-// A frame of many labelled passes, bare or with hand-written timestamp queries. It prints one line of
-// JSON: means per frame of the thread's CPU time, of the process's, of the time to record and submit,
-// of wall time, and by hand of the GPU time of each of four kinds of work.
+// A frame of many labelled passes, bare or with hand-written timestamp queries. It prints one line
+// of JSON: means per frame of the thread's CPU time, of the process's, of the time to record and
+// submit, of wall time, and by hand of the GPU time of each of four kinds of work.
 //
 // Usage: vulkan_passes bare|hand SHAPE PASSES FRAMES ITERATIONS
-// A shape is compute, render, dispatches or draws (all in one pass), or window (render, and present).
+// A shape is compute, render, dispatches or draws (all in one pass), or window (render, and
+// present).
 #include "helpers.h"
 
 #include <stdio.h>
@@ -95,20 +96,27 @@ int main(int count, char **words) {
   }
   self.commands = make_commands(&self.gpu, self.gpu.pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
   if (by_hand)
-    CHECK(vkCreateQueryPool(self.gpu.device, &(VkQueryPoolCreateInfo){INFO(QUERY_POOL_CREATE_INFO), .queryType = VK_QUERY_TYPE_TIMESTAMP, .queryCount = 2 * self.pass_count}, NULL, &self.queries));
+    CHECK(vkCreateQueryPool(self.gpu.device,
+                            &(VkQueryPoolCreateInfo){INFO(QUERY_POOL_CREATE_INFO),
+                                                     .queryType = VK_QUERY_TYPE_TIMESTAMP,
+                                                     .queryCount = 2 * self.pass_count},
+                            NULL, &self.queries));
   for (int frame = 0; frame < WARM_UP_FRAMES; frame++) play_frame(&self);
   memset(self.kind_ticks, 0, sizeof self.kind_ticks);
   self.waiting_ms = 0;
-  const double cpu_ms = now_ms(CLOCK_THREAD_CPUTIME_ID), process_ms = now_ms(CLOCK_PROCESS_CPUTIME_ID);
+  const double cpu_ms = now_ms(CLOCK_THREAD_CPUTIME_ID),
+               process_ms = now_ms(CLOCK_PROCESS_CPUTIME_ID);
   const double wall_ms = now_ms(CLOCK_MONOTONIC);
   for (long frame = 0; frame < frame_count; frame++) play_frame(&self);
   const double frames = (double)frame_count;
   const double total_ms = now_ms(CLOCK_MONOTONIC) - wall_ms;
   printf("{\"cpu_ms\":%f,\"process_ms\":%f,\"encoding_ms\":%f,\"wall_ms\":%f,\"parts\":{",
-         (now_ms(CLOCK_THREAD_CPUTIME_ID) - cpu_ms) / frames, (now_ms(CLOCK_PROCESS_CPUTIME_ID) - process_ms) / frames,
+         (now_ms(CLOCK_THREAD_CPUTIME_ID) - cpu_ms) / frames,
+         (now_ms(CLOCK_PROCESS_CPUTIME_ID) - process_ms) / frames,
          (total_ms - self.waiting_ms) / frames, total_ms / frames);
   for (int kind = 0; kind < KIND_COUNT; kind++)
-    printf("%s\"%s\":%f", kind ? "," : "", NAMES[kind], self.kind_ticks[kind] * self.gpu.period_ns / 1e6 / frames);
+    printf("%s\"%s\":%f", kind ? "," : "", NAMES[kind],
+           self.kind_ticks[kind] * self.gpu.period_ns / 1e6 / frames);
   puts("}}");
   return 0;
 }

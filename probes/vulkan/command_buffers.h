@@ -100,6 +100,7 @@ static inline lap_vk_event *lap_vk_add_event(lap_vk_buffer *buffer, lap_vk_event
   }
   lap_vk_event *added = &buffer->events.items[buffer->events.count];
   buffer->events.count += 1U + event.extra;
+  __builtin_prefetch(added + 32, 1); // the cache has often been emptied since the last frame
   *added = event;
   return added;
 }

@@ -6,29 +6,28 @@ typedef struct {
   const char *name;
 } named_format;
 
-static const named_format TARGETS[] = {
-    {VK_FORMAT_R8_UNORM, "r8unorm"},
-    {VK_FORMAT_R8_UINT, "r8uint"},
-    {VK_FORMAT_R8G8_UNORM, "rg8unorm"},
-    {VK_FORMAT_R8G8B8A8_UNORM, "rgba8unorm"},
-    {VK_FORMAT_R8G8B8A8_SRGB, "rgba8unorm-srgb"},
-    {VK_FORMAT_B8G8R8A8_UNORM, "bgra8unorm"},
-    {VK_FORMAT_B8G8R8A8_SRGB, "bgra8unorm-srgb"},
-    {VK_FORMAT_A2B10G10R10_UNORM_PACK32, "rgb10a2unorm"},
-    {VK_FORMAT_B10G11R11_UFLOAT_PACK32, "rg11b10ufloat"},
-    {VK_FORMAT_R16_SFLOAT, "r16float"},
-    {VK_FORMAT_R16G16_SFLOAT, "rg16float"},
-    {VK_FORMAT_R16G16B16A16_SFLOAT, "rgba16float"},
-    {VK_FORMAT_R16G16B16A16_UINT, "rgba16uint"},
-    {VK_FORMAT_R32_UINT, "r32uint"},
-    {VK_FORMAT_R32_SFLOAT, "r32float"},
-    {VK_FORMAT_R32G32_SFLOAT, "rg32float"},
-    {VK_FORMAT_R32G32B32A32_SFLOAT, "rgba32float"},
-    {VK_FORMAT_D16_UNORM, "depth16unorm"},
-    {VK_FORMAT_X8_D24_UNORM_PACK32, "depth24plus"},
-    {VK_FORMAT_D24_UNORM_S8_UINT, "depth24plus-stencil8"},
-    {VK_FORMAT_D32_SFLOAT, "depth32float"},
-    {VK_FORMAT_D32_SFLOAT_S8_UINT, "depth32float-stencil8"}};
+static const named_format TARGETS[] = {{VK_FORMAT_R8_UNORM, "r8unorm"},
+                                       {VK_FORMAT_R8_UINT, "r8uint"},
+                                       {VK_FORMAT_R8G8_UNORM, "rg8unorm"},
+                                       {VK_FORMAT_R8G8B8A8_UNORM, "rgba8unorm"},
+                                       {VK_FORMAT_R8G8B8A8_SRGB, "rgba8unorm-srgb"},
+                                       {VK_FORMAT_B8G8R8A8_UNORM, "bgra8unorm"},
+                                       {VK_FORMAT_B8G8R8A8_SRGB, "bgra8unorm-srgb"},
+                                       {VK_FORMAT_A2B10G10R10_UNORM_PACK32, "rgb10a2unorm"},
+                                       {VK_FORMAT_B10G11R11_UFLOAT_PACK32, "rg11b10ufloat"},
+                                       {VK_FORMAT_R16_SFLOAT, "r16float"},
+                                       {VK_FORMAT_R16G16_SFLOAT, "rg16float"},
+                                       {VK_FORMAT_R16G16B16A16_SFLOAT, "rgba16float"},
+                                       {VK_FORMAT_R16G16B16A16_UINT, "rgba16uint"},
+                                       {VK_FORMAT_R32_UINT, "r32uint"},
+                                       {VK_FORMAT_R32_SFLOAT, "r32float"},
+                                       {VK_FORMAT_R32G32_SFLOAT, "rg32float"},
+                                       {VK_FORMAT_R32G32B32A32_SFLOAT, "rgba32float"},
+                                       {VK_FORMAT_D16_UNORM, "depth16unorm"},
+                                       {VK_FORMAT_X8_D24_UNORM_PACK32, "depth24plus"},
+                                       {VK_FORMAT_D24_UNORM_S8_UINT, "depth24plus-stencil8"},
+                                       {VK_FORMAT_D32_SFLOAT, "depth32float"},
+                                       {VK_FORMAT_D32_SFLOAT_S8_UINT, "depth32float-stencil8"}};
 
 // Runs of formats of one size, each with the last format of the run.
 // clang-format off

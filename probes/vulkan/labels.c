@@ -4,9 +4,10 @@
 static void add_label(lap_vk_buffer *buffer, const char *name) {
   lap_vk_end_run(buffer);
   const lap_str text = lap_vk_text(name);
-  lap_vk_event *event = lap_vk_add_event(buffer, (lap_vk_event){.type = LAP_VK_LABEL,
-                                                                .extra = lap_vk_units_for(text.size),
-                                                                .count = (uint32_t)text.size});
+  lap_vk_event *event =
+      lap_vk_add_event(buffer, (lap_vk_event){.type = LAP_VK_LABEL,
+                                              .extra = lap_vk_units_for(text.size),
+                                              .count = (uint32_t)text.size});
   if (event) memcpy(event + 1, text.data, text.size);
 }
 

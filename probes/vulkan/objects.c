@@ -41,7 +41,8 @@ VkResult lap_hook_AllocateMemory(VkDevice handle, const VkMemoryAllocateInfo *in
   lap_vk_device *device = lap_vk_device_of(handle);
   const int64_t start_ns = lap_monotonic_ns();
   const VkResult result = device->next.AllocateMemory(handle, info, allocator, made);
-  if (result != VK_SUCCESS || info->memoryTypeIndex >= device->memory.memoryTypeCount) return result;
+  if (result != VK_SUCCESS || info->memoryTypeIndex >= device->memory.memoryTypeCount)
+    return result;
   lap_vk_object_facts facts = facts_of(device, VK_OBJECT_TYPE_DEVICE_MEMORY, *made);
   facts.start_ns = start_ns;
   facts.end_ns = lap_monotonic_ns();

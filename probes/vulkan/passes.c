@@ -40,15 +40,21 @@ void lap_hook_CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint point,
 
 static void note_dispatch(lap_vk_buffer *buffer, uint8_t detail, uint32_t size_hash) {
   lap_vk_recorded *now = &buffer->now;
-  if (now->place == LAP_VK_OUTSIDE || (now->place == LAP_VK_IN_RUN && now->run_kind != LAP_VK_COMPUTE))
+  if (now->place == LAP_VK_OUTSIDE ||
+      (now->place == LAP_VK_IN_RUN && now->run_kind != LAP_VK_COMPUTE))
     lap_vk_begin_pass(buffer, LAP_VK_COMPUTE, now->splits ? LAP_VK_PASS_HAS_PIECES : 0, 0);
-  lap_vk_event *event = lap_vk_add_event(buffer, (lap_vk_event){.type = LAP_VK_DISPATCH, .detail = detail,
-     .count = size_hash, .object = LAP_VK_ID(now->compute_pipeline)});
-  if (now->splits && now->has_work && now->place == LAP_VK_IN_RUN) lap_vk_write_timestamp(buffer, event, 1);
+  lap_vk_event *event =
+      lap_vk_add_event(buffer, (lap_vk_event){.type = LAP_VK_DISPATCH,
+                                              .detail = detail,
+                                              .count = size_hash,
+                                              .object = LAP_VK_ID(now->compute_pipeline)});
+  if (now->splits && now->has_work && now->place == LAP_VK_IN_RUN)
+    lap_vk_write_timestamp(buffer, event, 1);
   now->has_work = true;
 }
 
-static inline const lap_vk_device_functions *before_dispatch(VkCommandBuffer handle, uint32_t x, uint32_t y, uint32_t z) {
+static inline const lap_vk_device_functions *before_dispatch(VkCommandBuffer handle, uint32_t x,
+                                                             uint32_t y, uint32_t z) {
   lap_vk_buffer *buffer = lap_vk_buffer_of(handle);
   if (buffer->now.is_followed) note_dispatch(buffer, 0, (z * 0x9E3779B1U + y) * 0x9E3779B1U + x);
   return buffer->next;
@@ -124,16 +130,17 @@ void lap_hook_CmdTraceRaysIndirect2KHR(VkCommandBuffer handle, VkDeviceAddress a
 }
 
 void lap_hook_CmdBuildAccelerationStructuresKHR(
-    VkCommandBuffer handle, uint32_t count, const VkAccelerationStructureBuildGeometryInfoKHR *infos,
+    VkCommandBuffer handle, uint32_t count,
+    const VkAccelerationStructureBuildGeometryInfoKHR *infos,
     const VkAccelerationStructureBuildRangeInfoKHR *const *ranges) {
   before_ray_work(handle, LAP_VK_BUILD_STRUCTURES)
       ->CmdBuildAccelerationStructuresKHR(handle, count, infos, ranges);
 }
 
 void lap_hook_CmdBuildAccelerationStructuresIndirectKHR(
-    VkCommandBuffer handle, uint32_t count, const VkAccelerationStructureBuildGeometryInfoKHR *infos,
-    const VkDeviceAddress *arguments, const uint32_t *strides,
-    const uint32_t *const *most_primitives) {
+    VkCommandBuffer handle, uint32_t count,
+    const VkAccelerationStructureBuildGeometryInfoKHR *infos, const VkDeviceAddress *arguments,
+    const uint32_t *strides, const uint32_t *const *most_primitives) {
   before_ray_work(handle, LAP_VK_BUILD_STRUCTURES)
       ->CmdBuildAccelerationStructuresIndirectKHR(handle, count, infos, arguments, strides,
                                                   most_primitives);

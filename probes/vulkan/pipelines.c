@@ -44,7 +44,8 @@ static void post_pipeline(const lap_vk_device *device, lap_vk_object_facts facts
       first = stage;
   }
   const VkPipelineShaderStageCreateInfo *last = fragment ? fragment : first;
-  if (last) facts.parent = lap_vk_key(device, VK_OBJECT_TYPE_SHADER_MODULE, LAP_VK_ID(last->module));
+  if (last)
+    facts.parent = lap_vk_key(device, VK_OBJECT_TYPE_SHADER_MODULE, LAP_VK_ID(last->module));
   char entry_points[512];
   const int size = snprintf(entry_points, sizeof entry_points, "%.250s%c%.250s",
                             first ? first->pName : "", '\0', fragment ? fragment->pName : "");
@@ -79,9 +80,11 @@ static void post_graphics(const lap_vk_device *device, lap_vk_object_facts facts
   bool has_vertex_stage = false;
   for (uint32_t i = 0; i < stage_count; i++)
     has_vertex_stage |= info->pStages[i].stage == VK_SHADER_STAGE_VERTEX_BIT;
-  // A pipeline that is linked from libraries is taken to draw lists, unless a command says otherwise.
+  // A pipeline that is linked from libraries is taken to draw lists, unless a command says
+  // otherwise.
   facts.topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST;
-  facts.has_dynamic_topology = parts != ~0U || is_dynamic(info, VK_DYNAMIC_STATE_PRIMITIVE_TOPOLOGY);
+  facts.has_dynamic_topology =
+      parts != ~0U || is_dynamic(info, VK_DYNAMIC_STATE_PRIMITIVE_TOPOLOGY);
   if (!facts.has_dynamic_topology && has_vertex_stage && info->pInputAssemblyState)
     facts.topology = info->pInputAssemblyState->topology;
   post_pipeline(device, facts, info->pStages, stage_count);
@@ -99,14 +102,16 @@ static lap_vk_object_facts share_of(const lap_vk_device *device, VkPipeline pipe
 
 VkResult lap_hook_CreateGraphicsPipelines(VkDevice handle, VkPipelineCache cache, uint32_t count,
                                           const VkGraphicsPipelineCreateInfo *infos,
-                                          const VkAllocationCallbacks *allocator, VkPipeline *made) {
+                                          const VkAllocationCallbacks *allocator,
+                                          VkPipeline *made) {
   const lap_vk_device *device = lap_vk_device_of(handle);
   const int64_t start_ns = lap_monotonic_ns();
   const VkResult result =
       device->next.CreateGraphicsPipelines(handle, cache, count, infos, allocator, made);
   const int64_t end_ns = lap_monotonic_ns();
   for (uint32_t i = 0; i < count; i++)
-    if (made[i]) post_graphics(device, share_of(device, made[i], start_ns, end_ns, i, count), &infos[i]);
+    if (made[i])
+      post_graphics(device, share_of(device, made[i], start_ns, end_ns, i, count), &infos[i]);
   return result;
 }
 
@@ -120,7 +125,8 @@ VkResult lap_hook_CreateComputePipelines(VkDevice handle, VkPipelineCache cache,
   const int64_t end_ns = lap_monotonic_ns();
   for (uint32_t i = 0; i < count; i++)
     if (made[i])
-      post_pipeline(device, share_of(device, made[i], start_ns, end_ns, i, count), &infos[i].stage, 1);
+      post_pipeline(device, share_of(device, made[i], start_ns, end_ns, i, count), &infos[i].stage,
+                    1);
   return result;
 }
 

@@ -76,10 +76,9 @@ static bool take_queries(lap_vk_buffer *buffer) {
 }
 
 static bool note_written(lap_vk_buffer *buffer, lap_vk_queries queries) {
-  lap_vk_queries *last =
-      buffer->written.count ? &buffer->written.items[buffer->written.count - 1] : NULL;
-  if (last && continues(last, &queries))
-    last->count += queries.count;
+  uint32_t run_count = buffer->written.count;
+  if (run_count && continues(&buffer->written.items[run_count - 1], &queries))
+    buffer->written.items[run_count - 1].count += queries.count;
   else if (!LAP_APPEND(buffer->written, queries))
     return false;
   buffer->now.query_count += queries.count;
@@ -94,14 +93,15 @@ void lap_vk_write_timestamp(lap_vk_buffer *buffer, lap_vk_event *event, uint8_t 
     now->gaps |= 1U << LAP_VK_NO_QUERIES;
     return;
   }
-  // At this stage a pass begins when the work before it has ended, as in wgpu's own timestamps.
-  buffer->next->CmdWriteTimestamp(buffer->handle, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
-                                  now->unused.pool, now->unused.first);
+  const uint32_t query = now->unused.first;
   now->unused.first += view_count;
   now->unused.count -= view_count;
   event->has_timestamp = true;
   if (event->type > LAP_VK_PASS_END && !lap_vk_recording.has_split)
     lap_vk_recording.has_split = true;
+  // At this stage a pass begins when the work before it has ended, as in wgpu's own timestamps.
+  buffer->next->CmdWriteTimestamp(buffer->handle, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
+                                  now->unused.pool, query);
 }
 
 void lap_vk_adopt_queries(lap_vk_buffer *buffer, const lap_vk_buffer *secondary) {

@@ -36,7 +36,8 @@ static uint64_t unwrap(lap_vk_replayed_queue *queue, uint64_t ticks) {
                           queue->queue->device->families.items[queue->queue->family].valid_bits);
 }
 
-static void take_results(lap_vk_replayed_queue *queue, lap_vk_unread_submit *unread, bool are_good) {
+static void take_results(lap_vk_replayed_queue *queue, lap_vk_unread_submit *unread,
+                         bool are_good) {
   const lap_vk_submit *submit = &unread->submit;
   LAP_EACH (const lap_vk_reading, reading, unread->readings) {
     query_set *set = set_of(reading->slot);
@@ -61,7 +62,8 @@ bool lap_vk_read_results(lap_vk_replayed_queue *queue, bool gives_up) {
     if (!is_there && !gives_up) break;
     take_results(queue, unread, is_there && unread->submit.serial > queue->queue->spoiled_serial);
     if (is_there)
-      lap_timeline_done(&lap_probe.timeline, queue->id, unread->timeline_serial, lap_monotonic_ns());
+      lap_timeline_done(&lap_probe.timeline, queue->id, unread->timeline_serial,
+                        lap_monotonic_ns());
   }
   queue->unread.count -= count;
   if (count)
@@ -72,7 +74,9 @@ bool lap_vk_read_results(lap_vk_replayed_queue *queue, bool gives_up) {
 
 void lap_vk_align_clock(lap_vk_replayed_queue *queue) {
   LAP_EACH (const lap_vk_calibration, reading, queue->calibrations)
-    if (!lap_timeline_calibrate(&lap_probe.timeline, lap_probe.recorder, queue->id, unwrap(queue, reading->ticks), reading->earliest_ns, reading->latest_ns))
+    if (!lap_timeline_calibrate(&lap_probe.timeline, lap_probe.recorder, queue->id,
+                                unwrap(queue, reading->ticks), reading->earliest_ns,
+                                reading->latest_ns))
       return;
   queue->calibrations.count = 0;
 }
@@ -110,7 +114,8 @@ void lap_vk_poll(int64_t now_ns) {
     else if (action.kind == LAP_ACTION_READ)
       lap_vk_replay.sets.items[action.set]->is_reading = true;
   }
-  LAP_EACH (lap_vk_replayed_queue *, queue, lap_vk_replay.queues) lap_vk_read_results(*queue, false);
+  LAP_EACH (lap_vk_replayed_queue *, queue, lap_vk_replay.queues)
+    lap_vk_read_results(*queue, false);
   for (lap_set_id id = 0; id < lap_vk_replay.sets.count; id++) {
     query_set *set = lap_vk_replay.sets.items[id];
     if (set && set->is_reading && !set->awaited) answer(id, set);

@@ -9,7 +9,8 @@
 static bool unpace(const lap_vk_device *device, VkSwapchainCreateInfoKHR *info) {
   VkPresentModeKHR modes[16];
   uint32_t count = LAP_COUNT_OF(modes);
-  if (!lap_vk_find_in_chain(info->pNext, VK_STRUCTURE_TYPE_SWAPCHAIN_PRESENT_MODES_CREATE_INFO_EXT) &&
+  if (!lap_vk_find_in_chain(info->pNext,
+                            VK_STRUCTURE_TYPE_SWAPCHAIN_PRESENT_MODES_CREATE_INFO_EXT) &&
       device->instance->next.GetPhysicalDeviceSurfacePresentModesKHR(
           device->physical, info->surface, &count, modes) >= VK_SUCCESS) {
     for (uint32_t i = 0; i < count && info->presentMode != VK_PRESENT_MODE_IMMEDIATE_KHR; i++)
@@ -53,11 +54,11 @@ VkResult lap_hook_GetSwapchainImagesKHR(VkDevice handle, VkSwapchainKHR swapchai
   const lap_vk_device *device = lap_vk_device_of(handle);
   const VkResult result = device->next.GetSwapchainImagesKHR(handle, swapchain, count, images);
   for (uint32_t i = 0; result >= VK_SUCCESS && images && i < *count; i++)
-    lap_vk_post_object(
-        &(lap_vk_object_facts){.key = lap_vk_key(device, VK_OBJECT_TYPE_IMAGE, LAP_VK_ID(images[i])),
-                               .type = VK_OBJECT_TYPE_IMAGE,
-                               .is_canvas = true},
-        LAP_STR(""));
+    lap_vk_post_object(&(lap_vk_object_facts){.key = lap_vk_key(device, VK_OBJECT_TYPE_IMAGE,
+                                                                LAP_VK_ID(images[i])),
+                                              .type = VK_OBJECT_TYPE_IMAGE,
+                                              .is_canvas = true},
+                       LAP_STR(""));
   return result;
 }
 
@@ -69,8 +70,9 @@ static VkResult end_wait(lap_vk_device *device, lap_wait_kind kind, int64_t star
   return lap_vk_note_result(device, result);
 }
 
-VkResult lap_hook_AcquireNextImageKHR(VkDevice handle, VkSwapchainKHR swapchain, uint64_t timeout_ns,
-                                      VkSemaphore semaphore, VkFence fence, uint32_t *index) {
+VkResult lap_hook_AcquireNextImageKHR(VkDevice handle, VkSwapchainKHR swapchain,
+                                      uint64_t timeout_ns, VkSemaphore semaphore, VkFence fence,
+                                      uint32_t *index) {
   lap_vk_device *device = lap_vk_device_of(handle);
   const int64_t start_ns = lap_monotonic_ns();
   return end_wait(

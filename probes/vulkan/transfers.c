@@ -17,15 +17,17 @@ typedef struct {
 static void note_transfer(lap_vk_buffer *buffer, transfer what) {
   const lap_vk_recorded *now = &buffer->now;
   if (!now->is_followed) return;
-  const bool is_large = what.amount * (what.images ? USUAL_TEXEL_BYTES : 1) >= LAP_LEAST_TIMED_BYTES;
+  const bool is_large =
+      what.amount * (what.images ? USUAL_TEXEL_BYTES : 1) >= LAP_LEAST_TIMED_BYTES;
   if (is_large &&
       (now->place != LAP_VK_IN_RUN || now->run_kind != what.kind || now->run_target != what.target))
     lap_vk_begin_pass(buffer, what.kind, what.images & LAP_VK_TO_IMAGE ? LAP_VK_PASS_TO_IMAGE : 0,
                       what.target);
   if (what.kind != LAP_VK_COPY) return;
-  lap_vk_event *event = lap_vk_add_event(
-      buffer, (lap_vk_event){
-                  .type = LAP_VK_TRANSFER, .detail = what.images, .extra = 1, .object = what.target});
+  lap_vk_event *event = lap_vk_add_event(buffer, (lap_vk_event){.type = LAP_VK_TRANSFER,
+                                                                .detail = what.images,
+                                                                .extra = 1,
+                                                                .object = what.target});
   if (event) event[1] = (lap_vk_event){.source = what.source, .amount = what.amount};
 }
 
@@ -44,7 +46,8 @@ static double texels_between(const VkOffset3D corners[2]) {
 #define BYTES(region) (double)(region).size
 #define IMAGE_TEXELS(region) texels_of((region).extent, (region).dstSubresource)
 #define BUFFER_TEXELS(region) texels_of((region).imageExtent, (region).imageSubresource)
-#define BLIT_TEXELS(region) LAP_MAX(texels_between((region).srcOffsets), texels_between((region).dstOffsets))
+#define BLIT_TEXELS(region)                                                                        \
+  LAP_MAX(texels_between((region).srcOffsets), texels_between((region).dstOffsets))
 
 // Declares `buffer`, and notes the transfer of `count` regions.
 #define NOTE_REGIONS(kind, images, source, target, count, regions, amount_of)                      \

@@ -156,9 +156,11 @@ void lap_judge_bound(lap_summary *summary) {
     lap_text_put(text, summary->bound == LAP_BOUND_GPU ? "GPU-bound" : "CPU-bound");
   } else if (rate_hz >= 60 && !is_steady && long_frame_share(summary) <= MOST_LONG_SHARE) {
     summary->bound = LAP_BOUND_PACED;
-    lap_text_printf(
-        text, "Paced by the %s at %.0f Hz, between long frames that raise the mean",
-        by_waits && all_waits_ns(&summary->waits) < (refresh_ns - work_ns) / 2 ? "program" : "display", rate_hz);
+    lap_text_printf(text, "Paced by the %s at %.0f Hz, between long frames that raise the mean",
+                    by_waits && all_waits_ns(&summary->waits) < (refresh_ns - work_ns) / 2
+                        ? "program"
+                        : "display",
+                    rate_hz);
   } else if (by_waits) {
     judge_by_waits(summary);
   } else {

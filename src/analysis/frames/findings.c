@@ -29,7 +29,9 @@ static void find_leak(lap_summary *summary, bool *has_memory) {
     lap_text_put(text, memory->growing.count == 1 ? " is alive" : " are alive");
   }
   lap_text_printf(text, ". %s those that are no longer needed.",
-memory->growing.is_heap ? "Free" : summary->table->lacks_gpu_starts ? "Delete" : "Call destroy() on");
+                  memory->growing.is_heap            ? "Free"
+                  : summary->table->lacks_gpu_starts ? "Delete"
+                                                     : "Call destroy() on");
 }
 
 static void find_habit(lap_summary *summary, lap_count_kind kind, const char *code,

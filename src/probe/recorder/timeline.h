@@ -61,7 +61,8 @@ static inline uint64_t lap_timeline_serial(const lap_timeline *timeline) {
 // The device's submits before `serial` were all done at `done_ns`.
 void lap_timeline_done(lap_timeline *timeline, lap_device_id device, uint64_t serial,
                        int64_t done_ns);
-// The device's clock read `ticks` at some moment between those two CPU times. Returns false, and does nothing, until a frame of that device has been taken.
+// The device's clock read `ticks` at some moment between those two CPU times. Returns false, and
+// does nothing, until a frame of that device has been taken.
 bool lap_timeline_calibrate(lap_timeline *timeline, const lap_recorder *recorder,
                             lap_device_id device, uint64_t ticks, int64_t earliest_ns,
                             int64_t latest_ns);

@@ -61,8 +61,8 @@ void push_label(const gpu *self, VkCommandBuffer commands, const char *name);
 void barrier(VkCommandBuffer commands);
 void submit(VkQueue queue, uint32_t count, const VkCommandBuffer *commands, VkFence fence);
 void wait_for_fence(const gpu *self);
-// Ends the commands with a step that readies an image of the swapchain, submits them with the fence,
-// and presents.
+// Ends the commands with a step that readies an image of the swapchain, submits them with the
+// fence, and presents.
 void submit_and_present(const gpu *self, VkCommandBuffer commands);
 // Of the values and the target.
 uint32_t checksum(const gpu *self);
@@ -75,7 +75,8 @@ VkPipeline make_painter(const gpu *self, const char *name, uint32_t iterations, 
                         uint32_t view_mask);
 VkRenderPass make_render_pass(const gpu *self, uint32_t view_mask, VkFramebuffer *framebuffer);
 // Also gives its shader binding table.
-VkPipeline make_ray_tracer(const gpu *self, const char *name, VkStridedDeviceAddressRegionKHR *table);
+VkPipeline make_ray_tracer(const gpu *self, const char *name,
+                           VkStridedDeviceAddressRegionKHR *table);
 void dispatch(const gpu *self, VkCommandBuffer commands, VkPipeline pipeline, uint32_t groups);
 void begin_rendering(const gpu *self, VkCommandBuffer commands, VkRenderingFlags flags,
                      uint32_t view_mask);
