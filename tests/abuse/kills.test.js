@@ -22,6 +22,7 @@ import { isThorough, timeout } from './support.js';
 const page = [join(root, 'bench/soak'), ...BROWSER_OPTIONS];
 const player = ['--', program('sdk_player')];
 const guest = ['--', program('webgpu_guest'), 'steady'];
+const layered = ['--', program('vulkan_guest'), 'window', '-1'];
 const script = ['--', 'node', join(root, 'tests/native/programs/endless.mjs')];
 
 // The victim is the command, or the eldest process under it that matches.
@@ -36,6 +37,8 @@ const CASES = [
     ? [
         ['a WebGPU program', guest, /webgpu_guest/],
         ['the command around a WebGPU program', guest],
+        ['a Vulkan program', layered, /vulkan_guest/],
+        ['the command around a Vulkan program', layered],
         ['Node', script, /endless/],
         ['the command around Node', script],
       ]
