@@ -18,6 +18,8 @@ add_dependencies(native_programs sdk_player)
 lap_native_program(sdk_memory bench/sdk/memory.c lap_sdk)
 
 add_executable(bench_generate EXCLUDE_FROM_ALL bench/trace/generate.c)
+add_executable(bench_capture EXCLUDE_FROM_ALL bench/capture/generate.c)
+target_link_libraries(bench_capture PRIVATE lap_capture_write)
 add_executable(bench_aggregate EXCLUDE_FROM_ALL bench/trace/aggregate.c)
 target_link_libraries(bench_aggregate PRIVATE lap_engine_open)
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/gpu/*.c)

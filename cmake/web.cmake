@@ -89,7 +89,7 @@ add_custom_command(OUTPUT ${web_dir}/viewer.html
 file(GLOB engine_sources CONFIGURE_DEPENDS src/base/*.c src/engine/query/*.c src/viewer/answers/*.c
   src/capture/program_errors.c src/engine/store/frame_table.c src/engine/store/frame_table_codec.c
   src/engine/store/dimensions.c src/engine/store/functions.c src/engine/store/lap_file_reader.c src/engine/store/store.c
-  src/engine/store/zoom_*.c src/engine/store/scale.c src/engine/arguments/*.c
+  src/engine/store/compact_arguments.c src/engine/store/zoom_*.c src/engine/store/scale.c src/engine/arguments/*.c
   src/engine/import/json/scan.c
   src/wasm/bridge.c src/wasm/libc/*.c src/wasm/viewer/*.c)
 foreach(source ${engine_sources})

@@ -12,18 +12,6 @@ static int hex_value(char c) {
   return (c | 0x20) >= 'a' && (c | 0x20) <= 'f' ? (c | 0x20) - 'a' + 10 : -1;
 }
 
-static lap_json_type type_starting_with(char c) {
-  switch (c) {
-  case '{': return LAP_JSON_OBJECT;
-  case '[': return LAP_JSON_ARRAY;
-  case '"': return LAP_JSON_STRING;
-  case 'n': return LAP_JSON_NULL;
-  case 't':
-  case 'f': return LAP_JSON_BOOL;
-  default: return LAP_JSON_NUMBER;
-  }
-}
-
 // ---- Checking ----
 
 typedef struct {
@@ -100,7 +88,7 @@ static bool check_string(checker *check) {
 static bool check_value(checker *check, int depth) {
   skip_space(check);
   if (check->at == check->end) return reject(check, "expected a value");
-  const lap_json_type type = type_starting_with(*check->at);
+  const lap_json_type type = lap_json_type_starting_with(*check->at);
   if (type == LAP_JSON_STRING) return check_string(check);
   if (type == LAP_JSON_NUMBER) return check_number(check);
   if (type == LAP_JSON_NULL) return check_word(check, "null");
@@ -126,7 +114,8 @@ bool lap_json_parse(lap_str text, lap_json_value *value, lap_json_fault *fault) 
   skip_space(&check);
   const char *start = check.at;
   if (check_value(&check, 0)) {
-    *value = (lap_json_value){type_starting_with(*start), {start, (size_t)(check.at - start)}};
+    *value =
+        (lap_json_value){lap_json_type_starting_with(*start), {start, (size_t)(check.at - start)}};
     skip_space(&check);
     if (check.at == check.end) return true;
     check.cause = "more text after the value";
@@ -175,7 +164,7 @@ bool lap_json_next_item(lap_json_iterator *items, lap_json_value *item) {
   while (at != items->end && (is_space(*at) || *at == ',' || *at == ':')) at++;
   if (at == items->end) return false;
   const char *start = at;
-  const lap_json_type type = type_starting_with(*at);
+  const lap_json_type type = lap_json_type_starting_with(*at);
   if (type == LAP_JSON_STRING) {
     at = past_string(at);
   } else if (type == LAP_JSON_ARRAY || type == LAP_JSON_OBJECT) {
@@ -204,15 +193,11 @@ lap_json_value lap_json_get(lap_json_value object, const char *key) {
 void lap_json_get_many(lap_json_value object, const char *const *keys, size_t count,
                        lap_json_value *values) {
   memset(values, 0, count * sizeof *values);
-  size_t at = 0;
-  LAP_JSON_EACH_MEMBER (key, value, object)
-    for (size_t tried = 0; tried < count; tried++) {
-      const size_t index = at;
-      at = at + 1 < count ? at + 1 : 0;
-      if (!lap_json_is(key, keys[index])) continue;
-      values[index] = value;
-      break;
-    }
+  size_t next_key = 0;
+  LAP_JSON_EACH_MEMBER (key, value, object) {
+    const size_t index = lap_json_find_key(key, keys, count, &next_key);
+    if (index < count) values[index] = value;
+  }
 }
 
 // ---- Scalars ----

@@ -23,6 +23,19 @@ typedef struct {
   lap_str source; // the value as written, quotes and brackets included
 } lap_json_value;
 
+// The type of the valid value whose first character is `c`.
+static inline lap_json_type lap_json_type_starting_with(char c) {
+  switch (c) {
+  case '{': return LAP_JSON_OBJECT;
+  case '[': return LAP_JSON_ARRAY;
+  case '"': return LAP_JSON_STRING;
+  case 'n': return LAP_JSON_NULL;
+  case 't':
+  case 'f': return LAP_JSON_BOOL;
+  default: return LAP_JSON_NUMBER;
+  }
+}
+
 typedef struct {
   const char *cause; // static text
   size_t offset_bytes;
@@ -73,5 +86,17 @@ void lap_json_copy_str(lap_json_value value, lap_text *text);
 int64_t lap_json_scaled(lap_json_value value, int scale, int64_t fallback);
 // A number as a double, or NAN for another type or out of range.
 double lap_json_real(lap_json_value value);
+
+// The index of `key` among `keys`, or `count`. The search starts at `*next`, which is left after
+// the key that was found.
+static inline size_t lap_json_find_key(lap_json_value key, const char *const *keys, size_t count,
+                                       size_t *next) {
+  for (size_t tried = 0; tried < count; tried++) {
+    const size_t index = *next;
+    *next = index + 1 < count ? index + 1 : 0;
+    if (lap_json_is(key, keys[index])) return index;
+  }
+  return count;
+}
 
 #endif

@@ -1,6 +1,9 @@
 #include "base/lines.h"
 
+#include "base/array.h"
 #include "base/utf8.h"
+
+enum { SEARCH_STEP_BYTES = 4096 };
 
 void lap_lines_free(lap_lines *lines) {
   lap_text_free(&lines->undecoded);
@@ -82,7 +85,14 @@ bool lap_lines_next(lap_lines *lines, lap_str *line) {
     if (text[lines->taken_bytes] == '\n') lines->searched_bytes = ++lines->taken_bytes;
   }
   size_t end = lines->searched_bytes;
-  while (end < size && text[end] != '\n' && text[end] != '\r') end++;
+  // In steps, so that a text with only CRs is not searched to its end for every line.
+  for (const char *found = NULL; end < size && !found;) {
+    const size_t step = LAP_MIN(size - end, SEARCH_STEP_BYTES);
+    const char *feed = memchr(text + end, '\n', step);
+    found = memchr(text + end, '\r', feed ? (size_t)(feed - text) - end : step);
+    if (!found) found = feed;
+    end = found ? (size_t)(found - text) : end + step;
+  }
   lines->searched_bytes = end;
   if (end == size && (!lines->has_ended || lines->taken_bytes == size)) return false;
   *line = (lap_str){text + lines->taken_bytes, end - lines->taken_bytes};

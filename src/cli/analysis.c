@@ -33,7 +33,7 @@ int lap_analysis_load(lap_analysis *analysis, const char *path,
       .progress_context = &began_ns,
       .memory_limit_bytes = (uint64_t)LAP_MIN(settings->memory_limit_mib, INT32_MAX) << 20};
   lap_trace_error error;
-  analysis->trace = lap_trace_open(path, &options, &error);
+  analysis->trace = lap_trace_open_lean(path, &options, analysis->savings, &error);
   if (!analysis->trace) return lap_print_error("%s", error.message);
   analysis->kind =
       settings->kind < 0 ? lap_trace_default_kind(analysis->trace) : (lap_kind)settings->kind;

@@ -4,6 +4,7 @@
 
 #include "cli/arguments.h"
 #include "engine/arguments/arguments.h"
+#include "engine/open/lean.h"
 #include "engine/store/scale.h"
 #include "engine/store/store.h"
 #include "gpulap/backend.h"
@@ -57,6 +58,7 @@ typedef struct {
   lap_argument_values filtered_arguments[LAP_MOST_ARGUMENT_FILTERS];
   uint32_t filtered_argument_count;
   lap_backend *backend;
+  lap_savings savings; // the caller may set them before the load
 } lap_analysis;
 
 // Each returns LAP_GO_ON, or the exit status after printing an error. Close the analysis whatever

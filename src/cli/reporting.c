@@ -9,6 +9,8 @@
 enum { MOST_REPORT_COLUMNS = 120 };
 
 int lap_load_frames(lap_analysis *analysis, const char *path, lap_detail detail) {
+  analysis->savings =
+      (lap_savings){.skips_coarser_parts = detail >= LAP_DETAIL_DRAW, .needs_only_frames = true};
   const int status = lap_analysis_load(analysis, path, &(lap_analysis_settings){.kind = -1}, false);
   if (status != LAP_GO_ON) return status;
   if (!lap_trace_find_frames(analysis->trace)) return lap_print_error("out of memory");

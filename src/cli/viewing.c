@@ -77,6 +77,7 @@ static bool load(lap_viewed_trace *viewed, const char *path, opening *work,
   const lap_view_source source = {
       .path = path,
       .budget_ns = work->settings->budget_ns,
+      .is_saved = !work->server,
       .trace = {.workers = workers,
                 .skip_checksums = work->checks_later,
                 .on_progress = show_progress,

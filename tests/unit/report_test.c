@@ -1,4 +1,5 @@
 // From a capture's bytes to its report.
+#include "base/statistics.h"
 #include "base/utf8.h"
 #include "support/reports.h"
 #include "support/traces.h"
@@ -216,8 +217,30 @@ TEST(the_text_fits_one_screen_and_names_cannot_steer_the_terminal) {
   lap_text_free(&capture);
 }
 
+TEST(fast_percentiles_are_those_of_a_plain_sort) {
+  enum { MOST_TIMES = 700 };
+  int64_t sorted_ns[MOST_TIMES], times_ns[MOST_TIMES];
+  for (uint64_t seed = 1, bits = 0; bits < 63; bits += 2) {
+    const uint32_t count = 1 + random_below(&seed, MOST_TIMES);
+    lap_distribution times = {0};
+    for (uint32_t i = 0; i < count; i++) {
+      const int64_t any_ns = (int64_t)random_below(&seed, 1U << 31) << 31 | random_below(&seed, 9);
+      sorted_ns[i] = times_ns[i] = (any_ns >> bits) - 5;
+      assert_true(LAP_APPEND(times, (lap_frame_bin){times_ns[i], 1}));
+    }
+    lap_sort_ns(sorted_ns, count);
+    lap_distribution_sort(&times);
+    for (uint32_t i = 0; i < count; i++) assert_int_equal(times.items[i].frame_ns, sorted_ns[i]);
+    for (unsigned percent = 0; percent <= 100; percent += 5)
+      assert_int_equal(lap_select_ns(times_ns, count, percent),
+                       lap_percentile_ns(sorted_ns, count, percent));
+    LAP_RELEASE(times);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
+      cmocka_unit_test(fast_percentiles_are_those_of_a_plain_sort),
       cmocka_unit_test(the_budget_is_strict_and_partial_frames_are_left_out),
       cmocka_unit_test(percentiles_are_frames_that_occurred_and_split_frames_count_for_nothing),
       cmocka_unit_test(the_bound_follows_the_evidence),

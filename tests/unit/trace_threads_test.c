@@ -1,4 +1,5 @@
 // Also run under ThreadSanitizer.
+#include "support/random_capture.h"
 #include "support/random_rows.h"
 #include "support/random_trace.h"
 
@@ -12,6 +13,14 @@ TEST(loading_and_queries_share_work_safely) {
     assert_totals(trace, SYNC, NAME, made.totals.data);
     lap_trace_close(trace);
     free_random_trace(&made);
+
+    lap_text capture = {0};
+    put_random_capture(&capture, seed, 300);
+    trace = load_text(lap_text_view(&capture),
+                      &(lap_trace_options){.workers = workers, .block_bytes = 2000});
+    assert_true(trace->frames->frames.count > 100);
+    lap_trace_close(trace);
+    lap_text_free(&capture);
 
     random_rows rows;
     make_random_rows(&rows, seed, random_shape(seed));

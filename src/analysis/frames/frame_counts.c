@@ -21,8 +21,38 @@ int64_t lap_distribution_at_ns(const lap_distribution *sorted, uint32_t parts_pe
   return LAP_UNKNOWN_NS;
 }
 
+// Sorts by the digits of the times, the lowest first. False if memory runs out.
+static bool sort_by_digits(lap_distribution *times) {
+  enum { DIGIT_BITS = 11, DIGIT_VALUES = 1 << DIGIT_BITS };
+  lap_frame_bin *from = times->items, *to = malloc(times->count * sizeof *to);
+  if (!to) return false;
+  int64_t least_ns = INT64_MAX, most_ns = INT64_MIN;
+  LAP_EACH (const lap_frame_bin, bin, *times) {
+    least_ns = LAP_MIN(least_ns, bin->frame_ns);
+    most_ns = LAP_MAX(most_ns, bin->frame_ns);
+  }
+  const uint64_t base = (uint64_t)least_ns;
+  for (unsigned shift = 0; shift < 64 && ((uint64_t)most_ns - base) >> shift; shift += DIGIT_BITS) {
+    uint32_t places[DIGIT_VALUES + 1] = {0};
+    for (uint32_t i = 0; i < times->count; i++)
+      places[(((uint64_t)from[i].frame_ns - base) >> shift) % DIGIT_VALUES + 1]++;
+    for (uint32_t digit = 1; digit < DIGIT_VALUES; digit++) places[digit] += places[digit - 1];
+    for (uint32_t i = 0; i < times->count; i++)
+      to[places[(((uint64_t)from[i].frame_ns - base) >> shift) % DIGIT_VALUES]++] = from[i];
+    lap_frame_bin *const sorted = to;
+    to = from;
+    from = sorted;
+  }
+  if (from != times->items) times->capacity = times->count;
+  times->items = from;
+  free(to);
+  return true;
+}
+
 void lap_distribution_sort(lap_distribution *times) {
-  if (times->count) qsort(times->items, times->count, sizeof *times->items, compare_bins);
+  enum { LEAST_FOR_DIGITS = 256 };
+  if (times->count && (times->count < LEAST_FOR_DIGITS || !sort_by_digits(times)))
+    qsort(times->items, times->count, sizeof *times->items, compare_bins);
 }
 
 uint64_t lap_summary_gap_overruns(const lap_summary *summary, const lap_gap_totals *gap) {

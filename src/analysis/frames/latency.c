@@ -7,8 +7,7 @@
 enum { LEAST_GROWTH_FRAMES = 3, LEAST_FRAMES = 9 };
 
 static int64_t median_ns(int64_t *times_ns, size_t count) {
-  lap_sort_ns(times_ns, count);
-  return lap_percentile_ns(times_ns, count, 50);
+  return lap_select_ns(times_ns, count, 50);
 }
 
 // A single stall fills the queue too, but it then drains. A backlog is longer in each third.
@@ -43,7 +42,7 @@ bool lap_summarize_latency(lap_summary *summary) {
   // The frames around spikes are no fair sample, and a lower bound shows only growth.
   if (summary->gaps.count || summary->table->lacks_gpu_starts) count = 0;
   summary->latency.p50_ns = median_ns(times_ns, count);
-  summary->latency.p95_ns = lap_percentile_ns(times_ns, count, 95);
+  summary->latency.p95_ns = lap_select_ns(times_ns, count, 95);
   free(times_ns);
   return true;
 }

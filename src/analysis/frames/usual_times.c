@@ -18,8 +18,7 @@ int64_t lap_usual_part_ns(const lap_usual_times *usual, lap_side side, lap_strin
   LAP_EACH (const uint32_t, index, summary->sides[side].frames)
     usual->scratch_ns[count++] =
         lap_frame_part_ns(summary->table, lap_summary_frame(summary, *index), side, name);
-  lap_sort_ns(usual->scratch_ns, count);
-  return *known_ns = count ? lap_percentile_ns(usual->scratch_ns, count, 50) : 0;
+  return *known_ns = count ? lap_select_ns(usual->scratch_ns, count, 50) : 0;
 }
 
 // Kept frames would give a median that spikes have drawn up, so where there are gaps their mean

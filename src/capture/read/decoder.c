@@ -83,20 +83,59 @@ static bool check_version(const lap_decoder *decoder, lap_json_value row, lap_er
                   decoder->file_name, (long long)version, LAP_SCHEMA_VERSION);
 }
 
+static void count_frame(lap_decoder *decoder) {
+  decoder->lacks_end = decoder->has_frames = true;
+  decoder->frames_since_end++;
+}
+
+// Gives a frame what depends on the rows before it.
+static void place_frame(lap_decoder *decoder, lap_capture_row *row) {
+  lap_frame *frame = &row->frame;
+  frame->segment = row->segment = lap_segment_index(decoder, frame->segment);
+  frame->budget_ns = lap_settled_budget_ns(decoder, frame->budget_ns);
+  LAP_EACH (lap_viewport_reading, seen, frame->observations)
+    seen->viewport_id = lap_viewport_index(decoder, row->segment, (lap_string_id)seen->viewport_id);
+}
+
+static bool decode_frame(lap_decoder *decoder, lap_shape *shape) {
+  count_frame(decoder);
+  const bool is_usable = lap_decode_frame(decoder, shape);
+  if (is_usable)
+    place_frame(decoder, &decoder->row);
+  else
+    lap_warn(decoder->warnings, "frames_without_time", 1,
+             "Frame rows with no usable frame_ms were skipped. The first is line %llu.",
+             (unsigned long long)decoder->splitter.line_number);
+  return is_usable;
+}
+
+// Sets the row's type and source, and for a frame `*shape`. False, with `fault` set, if the text is
+// not a row.
+static bool parse_row(lap_decoder *decoder, lap_str text, lap_shape **shape,
+                      lap_json_fault *fault) {
+  lap_json_value row = {LAP_JSON_OBJECT, text};
+  *fault = (lap_json_fault){.cause = "it is not an object"};
+  *shape = lap_shapes_match(&decoder->shapes, text);
+  if (!*shape && (!lap_json_parse(text, &row, fault) || row.type != LAP_JSON_OBJECT)) return false;
+  decoder->row.type = *shape ? LAP_CAPTURE_FRAME : type_of(row);
+  decoder->row.source = row.source;
+  if (!*shape && decoder->row.type == LAP_CAPTURE_FRAME) {
+    *shape = lap_shapes_add(&decoder->shapes, row);
+    decoder->failed |= !*shape;
+  }
+  return true;
+}
+
 // False if the row is skipped.
-static bool decode_row(lap_decoder *decoder, lap_json_value row, lap_error *error) {
+static bool decode_row(lap_decoder *decoder, lap_shape *shape, lap_error *error) {
   lap_capture_row *out = &decoder->row;
-  out->type = type_of(row);
-  out->source = row.source;
+  const lap_json_value row = {LAP_JSON_OBJECT, out->source};
   switch (out->type) {
   case LAP_CAPTURE_RUN:
     decoder->lacks_end = true;
     lap_decode_run(decoder, row);
     return check_version(decoder, row, error);
-  case LAP_CAPTURE_FRAME:
-    decoder->lacks_end = decoder->has_frames = true;
-    decoder->frames_since_end++;
-    return lap_decode_frame(decoder, row);
+  case LAP_CAPTURE_FRAME: return shape && decode_frame(decoder, shape);
   case LAP_CAPTURE_GAP:
     decoder->lacks_end = decoder->has_frames = true;
     return lap_decode_gap(decoder, row);
@@ -160,14 +199,14 @@ bool lap_decoder_next(lap_decoder *decoder, lap_error *error) {
   lap_row_splitter *splitter = &decoder->splitter;
   for (lap_str text; !lap_error_is_set(error) && lap_row_splitter_next(splitter, &text) &&
                      has_memory(decoder, error);) {
-    lap_json_value row;
-    lap_json_fault fault = {.cause = "it is not an object"};
-    if (!lap_json_parse(text, &row, &fault) || row.type != LAP_JSON_OBJECT) {
+    lap_shape *shape;
+    lap_json_fault fault;
+    if (!parse_row(decoder, text, &shape, &fault)) {
       note_damage(decoder, fault, error);
       continue;
     }
     decoder->has_rows = true;
-    if (decode_row(decoder, row, error)) return has_memory(decoder, error);
+    if (decode_row(decoder, shape, error)) return has_memory(decoder, error);
   }
   if (has_memory(decoder, error) &&
       lap_lines_waiting_bytes(&splitter->lines) + splitter->joined.size >
@@ -175,6 +214,25 @@ bool lap_decoder_next(lap_decoder *decoder, lap_error *error) {
     lap_error_set(error, "%s is not a capture: line %llu is longer than %d MiB", decoder->file_name,
                   (unsigned long long)splitter->lines.line_number + 1, LAP_LONGEST_VALUE_MIB);
   return false;
+}
+
+bool lap_decoder_read_frame(lap_decoder *decoder, lap_str line) {
+  lap_shape *shape;
+  return parse_row(decoder, line, &shape, &(lap_json_fault){0}) && shape &&
+         lap_decode_frame(decoder, shape);
+}
+
+bool lap_decoder_is_between_lines(const lap_decoder *decoder) {
+  const lap_lines *lines = &decoder->splitter.lines;
+  return decoder->splitter.layout == LAP_ROWS_BY_LINE && lines->encoding == LAP_ENCODING_UTF8 &&
+         !lap_lines_waiting_bytes(lines);
+}
+
+bool lap_decoder_take_frame(lap_decoder *decoder, lap_capture_row *row, lap_error *error) {
+  decoder->splitter.line_number = ++decoder->splitter.lines.line_number;
+  count_frame(decoder);
+  place_frame(decoder, row);
+  return has_memory(decoder, error);
 }
 
 bool lap_decoder_finish(lap_decoder *decoder, lap_error *error) {
@@ -202,6 +260,7 @@ void lap_decoder_free(lap_decoder *decoder) {
   LAP_RELEASE(row->gap.markers);
   LAP_RELEASE(row->gap.counters);
   LAP_RELEASE(row->gap.viewports);
+  lap_shapes_free(&decoder->shapes);
   lap_row_splitter_free(&decoder->splitter);
   lap_index_free(&decoder->segment_index);
   lap_index_free(&decoder->viewport_index);

@@ -12,6 +12,7 @@
 #include "base/hash.h"
 #include "base/warnings.h"
 #include "capture/read/row.h"
+#include "capture/read/row_shapes.h"
 #include "capture/read/row_splitter.h"
 
 // Zero it and set the first five members. The decoder adds to what they point to.
@@ -26,6 +27,7 @@ typedef struct {
   uint32_t run_count;
 
   lap_row_splitter splitter;
+  lap_row_shapes shapes; // of frame rows
   lap_index segment_index, viewport_index;
   lap_text scratch;
   int64_t run_budget_ns;
@@ -44,6 +46,16 @@ bool lap_decoder_next(lap_decoder *decoder, lap_error *error);
 // Call this after the last row. It warns if the file was cut short, and fails if it is no capture.
 bool lap_decoder_finish(lap_decoder *decoder, lap_error *error);
 void lap_decoder_free(lap_decoder *decoder);
+
+// A frame's line can be decoded apart from the rows before it, by a decoder on another thread.
+// frame_batch.h does that with the next three.
+//
+// False unless `line` is a usable frame row. The decoder needs only its `names`.
+bool lap_decoder_read_frame(lap_decoder *decoder, lap_str line);
+// Whether the file has a row on each line, and all the lines that were fed have been decoded.
+bool lap_decoder_is_between_lines(const lap_decoder *decoder);
+// Takes such a frame, with this decoder's names, as the next line, and completes it.
+bool lap_decoder_take_frame(lap_decoder *decoder, lap_capture_row *row, lap_error *error);
 
 // The type that a row's "type" key names.
 lap_capture_row_type lap_capture_type_named(lap_str name);

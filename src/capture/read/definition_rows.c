@@ -86,7 +86,7 @@ void lap_decode_run(lap_decoder *decoder, lap_json_value json) {
 }
 
 // Ids are compared as text, which holds any 64-bit number exactly. Godot writes 7 as 7.0.
-static lap_string_id intern_id(lap_decoder *decoder, lap_json_value id) {
+lap_string_id lap_decode_id(lap_decoder *decoder, lap_json_value id) {
   lap_str text = lap_decode_scalar(decoder, id);
   if (text.size > 2 && memcmp(text.data + text.size - 2, ".0", 2) == 0) text.size -= 2;
   return lap_strings_intern(decoder->names, text);
@@ -101,8 +101,8 @@ static bool is_new(lap_decoder *decoder, lap_index *known, uint32_t owner, lap_s
   return true;
 }
 
-uint32_t lap_decode_segment_id(lap_decoder *decoder, lap_json_value id) {
-  lap_segment_info segment = {.run = decoder->run_count, .label = intern_id(decoder, id)};
+uint32_t lap_segment_index(lap_decoder *decoder, lap_string_id id) {
+  lap_segment_info segment = {.run = decoder->run_count, .label = id};
   uint32_t index = decoder->segments->count;
   if (!is_new(decoder, &decoder->segment_index, segment.run, segment.label, &index)) return index;
   if (!lap_decimal_parse(lap_strings_get(decoder->names, segment.label), 0, &segment.id))
@@ -111,9 +111,8 @@ uint32_t lap_decode_segment_id(lap_decoder *decoder, lap_json_value id) {
   return index;
 }
 
-uint32_t lap_decode_viewport_id(lap_decoder *decoder, lap_json_value id) {
-  const lap_viewport_totals viewport = {.segment = decoder->row.segment,
-                                        .id = intern_id(decoder, id)};
+uint32_t lap_viewport_index(lap_decoder *decoder, uint32_t segment, lap_string_id id) {
+  const lap_viewport_totals viewport = {.segment = segment, .id = id};
   uint32_t index = decoder->viewports->count;
   if (is_new(decoder, &decoder->viewport_index, viewport.segment, viewport.id, &index))
     LAP_DECODER_KEEP(decoder, *decoder->viewports, viewport);
@@ -187,7 +186,7 @@ static void decode_reading(lap_decoder *decoder, lap_json_value id, lap_json_val
   lap_json_value values[KEY_COUNT];
   lap_json_get_many(pass, KEYS, KEY_COUNT, values);
   lap_viewport_reading reading = {
-      .viewport_id = lap_decode_viewport_id(decoder, id),
+      .viewport_id = lap_decode_id(decoder, id),
       .cpu_ns = lap_decode_duration_ns(lap_json_get(values[CPU], "ms"), 6),
       .gpu_ns = lap_decode_duration_ns(lap_json_get(values[GPU], "ms"), 6),
       .width = lap_decode_count(values[WIDTH], 0),

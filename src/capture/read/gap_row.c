@@ -89,7 +89,8 @@ bool lap_decode_gap(lap_decoder *decoder, lap_json_value row) {
       .engine_frame = lap_json_scaled(lap_json_get(row, "engine_frame"), 0, LAP_UNKNOWN_NS),
       .start_ns = lap_decode_moment_ns(lap_json_get(row, "start_usec"), 3),
       .end_ns = lap_decode_moment_ns(lap_json_get(row, "end_usec"), 3),
-      .budget_ns = lap_decode_budget_ns(decoder, lap_json_get(row, "budget_ms")),
+      .budget_ns =
+          lap_settled_budget_ns(decoder, lap_decode_duration_ns(lap_json_get(row, "budget_ms"), 6)),
       .partial = count_at(row, "partial"),
       .split = count_at(row, "split"),
       .bursts = count_at(row, "bursts"),

@@ -48,10 +48,9 @@ static bool visit_members(lap_argument_reader *reader, const char *at, int depth
 bool lap_visit_arguments(lap_argument_reader *reader, const lap_trace *trace, uint32_t arguments,
                          lap_argument_visitor *visit, void *context) {
   for (int end = 0; end < 2; end++) {
-    lap_str text;
-    text.data = lap_trace_arguments(trace, arguments, &text.size, &arguments);
-    if (!text.data) break;
-    lap_text_set(&reader->json, text);
+    const lap_str text = lap_arguments_text(trace, &arguments, &reader->json);
+    if (!text.size) break;
+    if (text.data != reader->json.data) lap_text_set(&reader->json, text);
     char *room = lap_text_reserve(&reader->json, LAP_SCAN_PADDING_BYTES);
     if (!room) break;
     lap_scan_terminate(room);
@@ -76,7 +75,7 @@ static bool take_value(void *context, lap_str path, lap_str value, bool is_objec
 }
 
 bool lap_argument_values_find(lap_argument_values *values, const lap_trace *trace, lap_str key) {
-  const uint32_t count = trace->arguments.entries.count;
+  const uint32_t count = lap_arguments_count(trace);
   *values = (lap_argument_values){.map = calloc((size_t)count + 1, sizeof *values->map)};
   if (!values->map) return false;
   lap_argument_reader reader = {0};
@@ -111,10 +110,11 @@ void lap_list_argument_keys(const lap_trace *trace, uint32_t most_keys, lap_stri
   enum { SAMPLE_ROWS = 20011, LONGEST_SAMPLED_BYTES = 4096 };
   lap_argument_reader reader = {0};
   finding work = {.strings = keys, .most_keys = most_keys};
-  const uint64_t count = trace->arguments.entries.count, taken = LAP_MIN(count, SAMPLE_ROWS);
+  const uint64_t count = lap_arguments_count(trace), taken = LAP_MIN(count, SAMPLE_ROWS);
   for (uint64_t i = 0; i < taken; i++) {
     const uint32_t id = (uint32_t)(i * count / taken);
-    if (trace->arguments.entries.items[id].size <= LONGEST_SAMPLED_BYTES)
+    if (trace->arguments.entries.items[lap_arguments_entry(trace, id)].size <=
+        LONGEST_SAMPLED_BYTES)
       lap_visit_arguments(&reader, trace, id, take_key, &work);
   }
   lap_argument_reader_free(&reader);

@@ -1,18 +1,14 @@
 #include "engine/export/protobuf_writer.h"
 
+#include "base/varint.h"
 #include "engine/import/protobuf.h"
 
-enum { MOST_VARINT_BYTES = 10 };
-
 static size_t encode(char *bytes, uint64_t value) {
-  size_t size = 0;
-  for (; value > 0x7F; value >>= 7) bytes[size++] = (char)(value | 0x80);
-  bytes[size] = (char)value;
-  return size + 1;
+  return (size_t)(lap_varint_put(bytes, value) - bytes);
 }
 
 static void put_varint(lap_text *out, uint64_t value) {
-  char bytes[MOST_VARINT_BYTES];
+  char bytes[LAP_MOST_VARINT_BYTES];
   lap_text_append(out, (lap_str){bytes, encode(bytes, value)});
 }
 
@@ -39,7 +35,7 @@ size_t lap_proto_open(lap_text *out, uint32_t field) {
 }
 
 void lap_proto_close(lap_text *out, size_t start) {
-  char bytes[MOST_VARINT_BYTES];
+  char bytes[LAP_MOST_VARINT_BYTES];
   const size_t size = out->size - start, size_bytes = encode(bytes, size);
   lap_text_append(out, (lap_str){bytes, size_bytes - 1});
   if (out->failed) return;

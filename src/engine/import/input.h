@@ -3,8 +3,10 @@
 #ifndef LAP_ENGINE_IMPORT_INPUT_H
 #define LAP_ENGINE_IMPORT_INPUT_H
 
+#include "base/array.h"
 #include "base/error.h"
 #include "base/lines.h"
+#include "gpulap/trace.h"
 
 #define LAP_VALUE_TOO_LONG "a single line, event or value is longer than the limit of 512 MiB"
 
@@ -37,6 +39,12 @@ typedef struct {
   uint64_t memory_limit_bytes; // 0 for none
   bool has_ended, is_cancelled, is_over_limit;
 } lap_input;
+
+// How much text a thread takes at a time.
+static inline size_t lap_block_bytes(const lap_trace_options *options) {
+  enum { USUAL_BYTES = 128 << 10, MOST_BYTES = 64 << 20 };
+  return options->block_bytes ? LAP_MIN(options->block_bytes, MOST_BYTES) : USUAL_BYTES;
+}
 
 void lap_input_free(lap_input *input);
 // Makes the text before `end_offset` available to lap_input_copy.

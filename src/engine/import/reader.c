@@ -47,12 +47,13 @@ void lap_read_side_file(lap_builder *builder, const lap_source *source, const ch
 }
 
 lap_trace *lap_read_trace(const lap_source *source, const char *name,
-                          const lap_trace_options *options, lap_error *error) {
+                          const lap_trace_options *options, lap_savings savings, lap_error *error) {
   lap_input input = {.source = *source, .memory_limit_bytes = options->memory_limit_bytes};
   lap_cursor cursor = {.input = &input};
   lap_builder builder;
   const lap_reading reading = {&builder, &cursor, name, options, error, NULL};
   if (lap_builder_init(&builder, options->memory_limit_bytes, options->keep_arguments)) {
+    builder.savings = savings;
     const lap_format *format = lap_tell_format(&cursor, name, error);
     if (format)
       format->read(&reading);

@@ -8,7 +8,7 @@
 // The source gives text as UTF-8. `name` is for messages, and `memory_limit_bytes` must be set.
 // NULL on failure.
 lap_trace *lap_read_trace(const lap_source *source, const char *name,
-                          const lap_trace_options *options, lap_error *error);
+                          const lap_trace_options *options, lap_savings savings, lap_error *error);
 
 // The key of the frame table in the Chrome JSON that gpulap writes: an array of base64 strings.
 #define LAP_FRAME_TABLE_KEY "gpulapFrames"

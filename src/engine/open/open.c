@@ -3,6 +3,7 @@
 #include "engine/import/reader.h"
 #include "engine/open/blocks.h"
 #include "engine/open/identify.h"
+#include "engine/open/lean.h"
 #include "engine/open/stream.h"
 #include "engine/store/lap_file.h"
 #include "os/files.h"
@@ -18,6 +19,7 @@ enum { STEP_BYTES = 1 << 16 };
 typedef struct {
   lap_stream stream;
   lap_trace_options options;
+  lap_savings savings;
   char head_bytes[8];
   lap_str head; // what was read to tell the format, and has not been passed on
   lap_lines utf16;
@@ -148,7 +150,7 @@ static lap_trace *read_text(loading *load, lap_error *error) {
            is_packed        ? " (unpacked)"
            : needs_decoding ? " (as UTF-8)"
                             : "");
-  lap_trace *trace = lap_read_trace(&source, name, &load->options, error);
+  lap_trace *trace = lap_read_trace(&source, name, &load->options, load->savings, error);
   // Damaged compressed data can look like damaged JSON long before its checksum comes.
   if (!trace && is_packed && error->kind == LAP_FAILURE_DAMAGED)
     for (char rest[STEP_BYTES];
@@ -233,12 +235,17 @@ static lap_trace *load_and_close(loading *load, const lap_trace_options *options
   return trace;
 }
 
-lap_trace *lap_trace_open(const char *path, const lap_trace_options *options,
-                          lap_trace_error *error) {
-  loading load = {0};
+lap_trace *lap_trace_open_lean(const char *path, const lap_trace_options *options,
+                               lap_savings savings, lap_trace_error *error) {
+  loading load = {.savings = savings};
   if (strcmp(path, "-") != 0) find_regular_file(path, load.path);
   lap_stream_open(&load.stream, path);
   return load_and_close(&load, options, error);
+}
+
+lap_trace *lap_trace_open(const char *path, const lap_trace_options *options,
+                          lap_trace_error *error) {
+  return lap_trace_open_lean(path, options, (lap_savings){0}, error);
 }
 
 // Folded stacks and speedscope files are most often gpulap's own exports, so they count as other.

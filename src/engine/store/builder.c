@@ -38,7 +38,10 @@ bool lap_builder_init(lap_builder *builder, uint64_t memory_limit_bytes, bool ke
 
 void lap_builder_free(lap_builder *builder) {
   LAP_EACH (lap_thread_rows, rows, builder->rows)
-    for (int kind = 0; kind < LAP_KIND_COUNT; kind++) free(rows->of_kind[kind].items);
+    for (int kind = 0; kind < LAP_KIND_COUNT; kind++) {
+      free(rows->of_kind[kind].items);
+      lap_early_chunks_free(rows->early[kind]);
+    }
   LAP_RELEASE(builder->rows);
   LAP_RELEASE(builder->async_edges);
   lap_index *indexes[] = {&builder->string_index, &builder->site_index, &builder->thread_index,
@@ -135,8 +138,23 @@ uint32_t lap_builder_thread(lap_builder *builder, uint32_t process_id, uint32_t 
 }
 
 uint32_t lap_builder_arguments(lap_builder *builder, lap_str json) {
-  return builder->keeps_arguments && json.size ? add_text(builder, &builder->trace->arguments, json)
-                                               : 0;
+  if (!builder->keeps_arguments || !json.size) return 0;
+  return add_text(builder, &builder->trace->arguments, json)
+             ? lap_arguments_count(builder->trace) - 1
+             : 0;
+}
+
+uint32_t lap_builder_similar_arguments(lap_builder *builder, lap_str json, uint32_t *memo) {
+  lap_compact_arguments *all = &builder->trace->compact_arguments;
+  if (!builder->savings.compacts_arguments || !builder->keeps_arguments || !json.size ||
+      builder->trace->arguments.entries.count > 1)
+    return lap_builder_arguments(builder, json);
+  const size_t bytes_before = all->records.size, templates_before = all->templates.live_count;
+  if (!lap_compact_arguments_add(all, json, memo)) return lap_builder_arguments(builder, json);
+  lap_builder_charge(builder, all->records.size - bytes_before + 2 * sizeof *all->offsets.items +
+                                  (all->templates.live_count - templates_before) *
+                                      (json.size + ITEM_OVERHEAD_BYTES));
+  return builder->failed ? 0 : all->offsets.count;
 }
 
 void lap_builder_add_async(lap_builder *builder, lap_async_edge edge) {
@@ -151,7 +169,9 @@ void lap_builder_add_async_span(lap_builder *builder, uint32_t thread, lap_row s
   lap_builder_add_async(builder, edge);
   if (builder->failed) return;
   edge.time_ns += span.duration_ns;
-  edge.arguments = builder->trace->arguments.entries.items[span.arguments].next;
+  edge.arguments =
+      builder->trace->arguments.entries.items[lap_arguments_entry(builder->trace, span.arguments)]
+          .next;
   edge.is_end = true;
   lap_builder_add_async(builder, edge);
 }

@@ -4,6 +4,7 @@
 #define LAP_ENGINE_STORE_BUILDER_H
 
 #include "base/hash.h"
+#include "engine/store/savings.h"
 #include "engine/store/store.h"
 
 // Special values of a row's duration. The first two mark a begin or an end that has yet to be
@@ -22,8 +23,16 @@ typedef struct {
   uint32_t count, capacity;
 } lap_row_list;
 
+// Rows that were packed before the end of the file. They come before those of the list.
+typedef struct {
+  lap_chunks chunks;
+  lap_allocations memory;
+  bool is_unordered;
+} lap_early_chunks;
+
 typedef struct {
   lap_row_list of_kind[LAP_KIND_COUNT];
+  lap_early_chunks *early[LAP_KIND_COUNT]; // most are NULL
 } lap_thread_rows;
 
 typedef struct {
@@ -40,6 +49,7 @@ typedef struct {
   lap_index string_index, site_index, thread_index, process_index, stack_index;
   int64_t first_ns, last_ns;
   bool keeps_arguments;
+  lap_savings savings;
   uint64_t room_bytes; // what is left of the memory limit
   bool failed;
   bool is_over_limit;
@@ -82,6 +92,9 @@ void lap_builder_name_thread(lap_builder *builder, uint32_t thread, uint32_t pro
 uint32_t lap_builder_stack(lap_builder *builder, lap_stack_frame frame);
 // 0 unless arguments are kept.
 uint32_t lap_builder_arguments(lap_builder *builder, lap_str json);
+// The same for valid JSON that often differs only in its numbers from the last that came with this
+// `memo`, which starts as 0. The span must have no end event.
+uint32_t lap_builder_similar_arguments(lap_builder *builder, lap_str json, uint32_t *memo);
 void lap_builder_add_async(lap_builder *builder, lap_async_edge edge);
 
 static inline void lap_builder_see_time(lap_builder *builder, int64_t from_ns, int64_t to_ns) {
@@ -113,12 +126,34 @@ static inline void lap_builder_add(lap_builder *builder, lap_kind kind, uint32_t
     lap_builder_add_to(builder, &builder->rows.items[thread].of_kind[kind], row);
 }
 
+// early_chunks.c: moves a list's rows into a chunk, which takes about a third of their memory.
+void lap_builder_pack_early(lap_builder *builder, lap_kind kind, uint32_t thread);
+void lap_early_chunks_free(lap_early_chunks *early);
+
+// Adds a reading or a flow's point, for a reader that gives many, mostly in order of time, and
+// never moves them afterwards. A chunk ends before its starts would need more than 4 bytes.
+static inline void lap_builder_add_final(lap_builder *builder, lap_kind kind, uint32_t thread,
+                                         lap_row row) {
+  enum { LEAST_CHUNK_ROWS = 1024 };
+  if (builder->failed) return;
+  lap_row_list *list = &builder->rows.items[thread].of_kind[kind];
+  if (list->count >= LEAST_CHUNK_ROWS &&
+      (list->count == LAP_CHUNK_ROWS ||
+       (uint64_t)row.start_ns - (uint64_t)list->items->start_ns > UINT32_MAX))
+    lap_builder_pack_early(builder, kind, thread);
+  lap_builder_add_to(builder, list, row);
+}
+
+static inline lap_row lap_reading_row(uint32_t site, int64_t time_ns, double value) {
+  lap_row row = {.start_ns = time_ns, .site = site};
+  memcpy(&row.value, &value, sizeof value);
+  return row;
+}
+
 // Adds a counter's reading.
 static inline void lap_builder_add_reading(lap_builder *builder, uint32_t thread, uint32_t site,
                                            int64_t time_ns, double value) {
-  lap_row row = {.start_ns = time_ns, .site = site};
-  memcpy(&row.value, &value, sizeof value);
-  lap_builder_add(builder, LAP_KIND_COUNTERS, thread, row);
+  lap_builder_add(builder, LAP_KIND_COUNTERS, thread, lap_reading_row(site, time_ns, value));
 }
 
 // Adds an async span whose end is known. Its `value` is its id.

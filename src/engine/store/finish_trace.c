@@ -30,6 +30,8 @@ static int64_t time_between(int64_t from_ns, int64_t to_ns) {
 
 static bool arrange(lap_builder *builder, lap_track *track) {
   lap_row_list *rows = track->rows;
+  if (!lap_take_early_chunks(track, builder->rows.items[track->thread].early[track->kind]))
+    return false;
   if (track->kind == LAP_KIND_ASYNC) return lap_nest_spans(track);
   if (track->kind == LAP_KIND_SYNC &&
       !lap_pair_edges(builder->trace, rows,

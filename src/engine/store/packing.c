@@ -39,8 +39,9 @@ static void measure(const lap_track *track, uint32_t first, lap_chunk *chunk) {
     widen(&value, row->value);
     last_end_ns = LAP_MAX(last_end_ns, row->start_ns + row->duration_ns);
   }
-  const bounds ranges[] = {start,     duration, duration, site, {0, track->lanes.count - 1},
-                           arguments, value};
+  const bounds ranges[] = {
+      start,     duration, duration, site, {0, track->lane_ids ? track->lanes.count - 1 : 0},
+      arguments, value};
   for (int field = 0; field < LAP_FIELD_COUNT; field++)
     chunk->columns[field] = column_for(ranges[field], (lap_field)field);
   chunk->has_bounds = true;
@@ -79,7 +80,7 @@ static size_t column_bytes(const lap_chunk *chunk, int field) {
   return (chunk->row_count * chunk->columns[field].width_bytes + 7) & ~7U;
 }
 
-static bool pack_chunk(lap_track *track, uint32_t first) {
+static bool pack_chunk(lap_track *track, uint32_t first, lap_chunk *packed) {
   lap_chunk chunk = {.row_count = LAP_MIN(track->rows->count - first, LAP_CHUNK_ROWS)};
   measure(track, first, &chunk);
   if (!track->self_ns) chunk.columns[LAP_FIELD_SELF].width_bytes = 0;
@@ -96,7 +97,7 @@ static bool pack_chunk(lap_track *track, uint32_t first) {
   }
   fill(track, first, &chunk);
   if (!track->self_ns) chunk.columns[LAP_FIELD_SELF] = chunk.columns[LAP_FIELD_DURATION];
-  track->chunks.items[first / LAP_CHUNK_ROWS] = chunk;
+  *packed = chunk;
   return true;
 }
 
@@ -108,13 +109,18 @@ static void *shrunk(void *memory, size_t size) {
 // From the last chunk to the first, so that a large track gives memory back as it takes it.
 bool lap_pack_track(lap_track *track) {
   enum { CHUNKS_PER_RETURN = 8 };
+  if (track->lanes.count == 1) { // no span has a child, so self times are durations
+    free(track->self_ns);
+    track->self_ns = NULL;
+  }
   const uint32_t count =
       (uint32_t)(((uint64_t)track->rows->count + LAP_CHUNK_ROWS - 1) / LAP_CHUNK_ROWS);
-  if (!LAP_RESERVE(track->chunks, count)) return false;
-  track->chunks.count = count;
+  const uint32_t earlier_count = track->chunks.count;
+  if (!LAP_RESERVE(track->chunks, earlier_count + count)) return false;
+  track->chunks.count += count;
   for (uint32_t chunk = count; chunk-- > 0;) {
     const uint32_t first = chunk * LAP_CHUNK_ROWS;
-    if (!pack_chunk(track, first)) return false;
+    if (!pack_chunk(track, first, &track->chunks.items[earlier_count + chunk])) return false;
     if (!chunk || chunk % CHUNKS_PER_RETURN) continue;
     track->rows->items = shrunk(track->rows->items, first * sizeof(lap_row));
     track->self_ns = shrunk(track->self_ns, first * sizeof *track->self_ns);

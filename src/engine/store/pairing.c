@@ -24,7 +24,7 @@ static inline bool is_earlier(const edge *a, const edge *b) {
 LAP_DEFINE_SORT(sort_edges, edge, is_earlier)
 
 uint32_t lap_join_arguments(lap_trace *trace, uint32_t begin, uint32_t end) {
-  if (begin) trace->arguments.entries.items[begin].next = end;
+  if (begin) trace->arguments.entries.items[lap_arguments_entry(trace, begin)].next = end;
   return begin ? begin : end;
 }
 

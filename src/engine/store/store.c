@@ -51,6 +51,7 @@ void lap_trace_close(lap_trace *trace) {
   }
   LAP_EACH (void *, memory, trace->column_memory) free(*memory);
   free(trace->column_memory.items);
+  lap_compact_arguments_free(&trace->compact_arguments);
   lap_trace_drop_frames(trace);
   lap_warnings_free(&trace->warnings);
   free(trace);
@@ -88,6 +89,18 @@ const char *lap_trace_arguments(const lap_trace *trace, uint32_t arguments, size
   if (size_bytes) *size_bytes = text.size;
   if (next) *next = text.size ? trace->arguments.entries.items[arguments].next : 0;
   return text.size ? text.data : NULL;
+}
+
+lap_str lap_arguments_text(const lap_trace *trace, uint32_t *id, lap_text *scratch) {
+  const uint32_t entry = lap_arguments_entry(trace, *id);
+  if (*id && !entry) {
+    lap_compact_arguments_get(&trace->compact_arguments, *id - 1, scratch);
+    *id = 0;
+    return lap_text_view(scratch);
+  }
+  lap_str text;
+  text.data = lap_trace_arguments(trace, entry, &text.size, id);
+  return text.data ? text : LAP_STR("");
 }
 
 const lap_stack_frame *lap_trace_frame(const lap_trace *trace, uint32_t stack) {

@@ -4,6 +4,7 @@
 #define LAP_ENGINE_STORE_STORE_H
 
 #include "base/warnings.h"
+#include "engine/store/compact_arguments.h"
 #include "engine/store/frame_table.h"
 #include "gpulap/trace.h"
 
@@ -57,6 +58,10 @@ struct lap_trace {
   LAP_ARRAY(lap_owner) threads, processes;
   LAP_ARRAY(lap_stack_frame) stacks;
 
+  // Empty unless the load asked for them. These have the ids from 1, and `arguments` the later
+  // ones.
+  lap_compact_arguments compact_arguments;
+
   lap_chunks chunks[LAP_KIND_COUNT];
   int64_t origin_ns, end_ns;
   lap_warnings warnings;   // with those of the frames
@@ -90,6 +95,20 @@ static inline lap_str lap_texts_get(const lap_texts *texts, uint32_t id) {
   return (lap_str){texts->bytes.data + texts->entries.items[id].offset,
                    texts->entries.items[id].size};
 }
+
+// One more than the last id.
+static inline uint32_t lap_arguments_count(const lap_trace *trace) {
+  return trace->compact_arguments.offsets.count + trace->arguments.entries.count;
+}
+
+// The place of an id in `arguments`; 0 for one that is compact.
+static inline uint32_t lap_arguments_entry(const lap_trace *trace, uint32_t id) {
+  return id - LAP_MIN(id, trace->compact_arguments.offsets.count);
+}
+
+// The JSON of a row's arguments, which may be in `scratch`; empty if it has none. Moves `*id` on to
+// the arguments of the span's end.
+lap_str lap_arguments_text(const lap_trace *trace, uint32_t *id, lap_text *scratch);
 
 // Empty for a site that does not exist, which a .lap file with unchecked columns can name.
 static inline lap_str lap_site_text(const lap_trace *trace, uint64_t site,

@@ -38,7 +38,11 @@ bool lap_pair_async(lap_builder *builder, lap_row_list *unclosed, lap_pairing_fa
 // nesting.c: gives sorted spans their self time and lanes. Only spans of equal value nest.
 bool lap_nest_spans(lap_track *track);
 
-// packing.c: moves the rows into chunks of narrow columns.
+// early_chunks.c: makes the early chunks the track's first, or if they are not in order of time
+// with its rows, turns them into rows again.
+bool lap_take_early_chunks(lap_track *track, lap_early_chunks *early);
+
+// packing.c: moves the rows into further chunks of narrow columns.
 bool lap_pack_track(lap_track *track);
 
 #endif

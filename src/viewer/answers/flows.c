@@ -1,7 +1,6 @@
 // Flows as arrows between spans. The points of one id are chained in order of time, and each is
 // bound to the innermost span around it, or for an end that asks for that, to the next span.
-#include "base/hash.h"
-#include "base/sort.h"
+#include "viewer/answers/flow_points.h"
 #include "viewer/answers/state.h"
 
 // More than a few arrows hide the spans, so a range with more points gets none.
@@ -12,60 +11,6 @@ typedef struct {
   int64_t time_ns;
   lap_zoom_node span;
 } bound_point;
-
-static inline bool is_earlier(const lap_flow_point *a, const lap_flow_point *b) {
-  return a->time_ns != b->time_ns ? a->time_ns < b->time_ns : a->previous < b->previous;
-}
-LAP_DEFINE_SORT(sort_points, lap_flow_point, is_earlier)
-
-enum { PART_START, PART_STEP, PART_END };
-
-static uint32_t part_of(const lap_trace *trace, uint32_t site) {
-  const lap_str class = lap_site_text(trace, site, LAP_BY_CLASSIFICATION);
-  return lap_str_is(class, "flow_start")  ? PART_START
-         : lap_str_is(class, "flow_step") ? PART_STEP
-                                          : PART_END;
-}
-
-// Until the points are chained, `previous` holds their part, which breaks ties in time.
-static bool collect_points(lap_view *view) {
-  const lap_zoom *zoom = &view->zoom;
-  LAP_EACH (const lap_zoom_track, track, zoom->tracks)
-    for (uint32_t i = 0; track->kind == LAP_KIND_FLOWS && i < track->chunk_count; i++) {
-      const lap_chunk *chunk = &zoom->chunks.items[track->first_chunk + i];
-      for (uint32_t row = 0; row < chunk->row_count; row++) {
-        const lap_zoom_node node = lap_zoom_row(zoom, track->first_chunk + i, row, false);
-        const uint64_t id = (uint64_t)lap_packed_at(&chunk->columns[LAP_FIELD_VALUE], row);
-        if (!LAP_APPEND(view->flow_points,
-                        (lap_flow_point){node.start_ns, id, track->thread, node.site,
-                                         part_of(view->trace, node.site), 0}))
-          return false;
-      }
-    }
-  return sort_points(view->flow_points.items, view->flow_points.count);
-}
-
-static bool chain_points(lap_view *view) {
-  lap_index flows = {0};
-  LAP_ARRAY(uint32_t) open_ends = {0}; // by flow: its latest point plus 1, or 0 once it has ended
-  bool has_memory = collect_points(view);
-  for (uint32_t i = 0; has_memory && i < view->flow_points.count; i++) {
-    lap_flow_point *point = &view->flow_points.items[i];
-    const uint32_t part = point->previous;
-    uint32_t flow = open_ends.count;
-    if (!lap_index_find(&flows, lap_hash_mix(0, point->id), &flow))
-      has_memory =
-          lap_index_add(&flows, lap_hash_mix(0, point->id), flow) && LAP_APPEND(open_ends, 0);
-    if (!has_memory || !open_ends.items) break;
-    point->previous = part == PART_START ? 0 : open_ends.items[flow];
-    if (point->previous) view->flow_points.items[point->previous - 1].next = i + 1;
-    open_ends.items[flow] = part == PART_END ? 0 : i + 1;
-  }
-  lap_index_free(&flows);
-  free(open_ends.items);
-  if (!has_memory) LAP_RELEASE(view->flow_points);
-  return has_memory;
-}
 
 // A point with no span stays at its own time, in its thread's top lane.
 static bool bind(const lap_view *view, const lap_flow_point *point, bound_point *bound) {
@@ -102,10 +47,11 @@ static void put_end(lap_asking *ask, const char *key, const bound_point *end) {
 
 // With a lane, only an arrow that touches the span that starts there at `start_ns`, with the
 // request's "rank", is written.
-static bool put_arrow(lap_asking *ask, const lap_flow_point *tail, int64_t lane, int64_t start_ns) {
+static bool put_arrow(lap_asking *ask, const lap_flow_points *found, const lap_flow_point *tail,
+                      int64_t lane, int64_t start_ns) {
   bound_point ends[2];
   if (!bind(ask->view, tail, &ends[0]) ||
-      !bind(ask->view, &ask->view->flow_points.items[tail->next - 1], &ends[1]))
+      !bind(ask->view, &found->points.items[tail->next - 1], &ends[1]))
     return false;
   bool is_wanted = lane < 0;
   for (int i = 0; i < 2; i++)
@@ -120,42 +66,51 @@ static bool put_arrow(lap_asking *ask, const lap_flow_point *tail, int64_t lane,
   return true;
 }
 
-static uint32_t points_before(const lap_view *view, int64_t time_ns) {
+static uint32_t points_before(const lap_flow_points *found, int64_t time_ns) {
   uint32_t at;
-  LAP_BISECT(at, view->flow_points.count, view->flow_points.items[at].time_ns < time_ns);
+  LAP_BISECT(at, found->points.count, found->points.items[at].time_ns < time_ns);
   return at;
+}
+
+static void put_arrows(lap_asking *ask, const lap_flow_points *found, lap_view_range range,
+                       int64_t lane, int64_t earliest_ns) {
+  const uint32_t end = points_before(found, range.to_ns + 1),
+                 inside = points_before(found, range.from_ns);
+  uint32_t first = points_before(found, earliest_ns), written = 0;
+  first = LAP_MAX(first, inside - LAP_MIN(inside, MOST_POINTS));
+  for (uint32_t i = first; i < end && i - first < MOST_SCANNED_POINTS && written < 2 * MOST_POINTS;
+       i++) {
+    const lap_flow_point *point = &found->points.items[i];
+    const lap_flow_point *previous =
+        point->previous ? &found->points.items[point->previous - 1] : NULL;
+    const uint32_t thread = lane < 0 ? point->thread : ask->view->zoom.lanes.items[lane].thread;
+    if (point->thread != thread) continue;
+    if (previous && (point->previous <= first || (lane >= 0 && previous->thread != thread)))
+      written += put_arrow(ask, found, previous, lane, range.from_ns);
+    if (point->next) written += put_arrow(ask, found, point, lane, range.from_ns);
+  }
 }
 
 // The arrows with an end in the range, if they are few; or with "lane", those of the span there.
 void lap_answer_flows(lap_asking *ask) {
-  lap_view *view = ask->view;
-  if (!view->flow_points.count && !chain_points(view)) {
-    ask->error = LAP_VIEW_NO_MEMORY;
-    return;
-  }
+  const lap_zoom *zoom = &ask->view->zoom;
   const lap_view_range range = lap_asked_range(ask);
-  const int64_t lane = lap_asked_int(ask, "lane", -1, (int64_t)view->zoom.lanes.count - 1, -1);
+  const int64_t lane = lap_asked_int(ask, "lane", -1, (int64_t)zoom->lanes.count - 1, -1);
   lap_zoom_node earlier = {.start_ns = lane < 0 ? range.from_ns : 0};
-  if (lane >= 0)
-    lap_zoom_before(&view->zoom, &view->zoom.lanes.items[lane], range.from_ns - 1, &earlier);
-  const uint32_t end = points_before(view, range.to_ns + 1),
-                 inside = points_before(view, range.from_ns);
-  uint32_t first = points_before(view, LAP_MIN(earlier.start_ns, range.from_ns)), written = 0;
-  first = LAP_MAX(first, inside - LAP_MIN(inside, MOST_POINTS));
-  const bool has_too_many = lane < 0 && end - first > MOST_RANGE_POINTS;
+  if (lane >= 0) lap_zoom_before(zoom, &zoom->lanes.items[lane], range.from_ns - 1, &earlier);
+  const int64_t earliest_ns = LAP_MIN(earlier.start_ns, range.from_ns);
+  lap_flow_points found = {0};
+  lap_flow_points_choose(&found, zoom, earliest_ns, range.from_ns - 1, MOST_POINTS, true);
+  lap_flow_points_choose(&found, zoom, range.from_ns, range.to_ns,
+                         lane < 0 ? MOST_RANGE_POINTS + 1 : MOST_SCANNED_POINTS, false);
+  const bool has_too_many = lane < 0 && found.seen_count > MOST_RANGE_POINTS;
+  if (!has_too_many) lap_flow_points_chain(&found, zoom);
   lap_json_put_bool(&ask->json, "too_many", has_too_many);
   lap_json_open_array(&ask->json, "arrows");
-  for (uint32_t i = first;
-       !has_too_many && i < end && i - first < MOST_SCANNED_POINTS && written < 2 * MOST_POINTS;
-       i++) {
-    const lap_flow_point *point = &view->flow_points.items[i];
-    const lap_flow_point *previous =
-        point->previous ? &view->flow_points.items[point->previous - 1] : NULL;
-    const uint32_t thread = lane < 0 ? point->thread : view->zoom.lanes.items[lane].thread;
-    if (point->thread != thread) continue;
-    if (previous && (point->previous <= first || (lane >= 0 && previous->thread != thread)))
-      written += put_arrow(ask, previous, lane, range.from_ns);
-    if (point->next) written += put_arrow(ask, point, lane, range.from_ns);
-  }
+  if (found.failed)
+    ask->error = LAP_VIEW_NO_MEMORY;
+  else
+    put_arrows(ask, &found, range, lane, earliest_ns);
   lap_json_close_array(&ask->json);
+  lap_flow_points_free(&found);
 }

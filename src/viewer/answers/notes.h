@@ -89,6 +89,9 @@ typedef struct {
 
 void lap_notes_add(lap_text *notes, lap_note note, uint32_t subject, const void *bytes,
                    size_t size_bytes);
+// The same in steps: append the bytes between these two. The first returns the `start`.
+size_t lap_notes_open(lap_text *notes, lap_note note, uint32_t subject);
+void lap_notes_close(lap_text *notes, size_t start);
 // `data` is NULL if there is no such note.
 lap_str lap_notes_find(lap_str notes, lap_note note, uint32_t subject);
 

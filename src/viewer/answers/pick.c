@@ -118,15 +118,14 @@ static void put_flat(lap_asking *ask, lap_text *path, lap_json_value value, uint
 }
 
 static void put_arguments(lap_asking *ask, uint32_t id) {
-  lap_text path = {0};
+  lap_text path = {0}, scratch = {0};
   uint32_t count = 0;
   lap_json_open_array(&ask->json, "arguments");
   for (int end = 0; end < 2; end++) {
-    lap_str text;
-    text.data = lap_trace_arguments(ask->view->trace, id, &text.size, &id);
+    const lap_str text = lap_arguments_text(ask->view->trace, &id, &scratch);
     lap_json_value value;
     lap_json_fault fault;
-    if (!text.data) break;
+    if (!text.size) break;
     if (lap_json_parse(text, &value, &fault))
       put_flat(ask, &path, value, 0, &count);
     else
@@ -135,7 +134,9 @@ static void put_arguments(lap_asking *ask, uint32_t id) {
   if (count >= MOST_ARGUMENTS)
     put_pair(ask, LAP_STR("…"), LAP_STR("Any further arguments are not shown."));
   lap_json_close_array(&ask->json);
+  if (scratch.has_ever_failed) ask->error = LAP_VIEW_NO_MEMORY;
   lap_text_free(&path);
+  lap_text_free(&scratch);
 }
 
 // The lanes of a tier lie one above the other.

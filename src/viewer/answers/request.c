@@ -74,12 +74,13 @@ const char *lap_view_dimension_name(uint32_t by) {
 int64_t lap_span_argument(const lap_view *view, const lap_zoom_node *span, const char *category,
                           const char *key) {
   if (!lap_str_is(lap_site_text(view->trace, span->site, LAP_BY_CATEGORY), category)) return -1;
-  const uint32_t id = (uint32_t)lap_zoom_field(&view->zoom, span->row, LAP_FIELD_ARGUMENTS);
+  uint32_t id = (uint32_t)lap_zoom_field(&view->zoom, span->row, LAP_FIELD_ARGUMENTS);
+  lap_text scratch = {0};
   lap_json_value arguments;
-  lap_json_fault fault;
-  return lap_json_parse(lap_texts_get(&view->trace->arguments, id), &arguments, &fault)
-             ? lap_json_scaled(lap_json_get(arguments, key), 0, -1)
-             : -1;
+  lap_json_parse(lap_arguments_text(view->trace, &id, &scratch), &arguments, &(lap_json_fault){0});
+  const int64_t number = lap_json_scaled(lap_json_get(arguments, key), 0, -1);
+  lap_text_free(&scratch);
+  return number;
 }
 
 int64_t lap_label_id(lap_str label) {

@@ -172,7 +172,7 @@ void lap_answer_search(lap_asking *ask) {
                     .cursor = {lap_asked_int(ask, "time", 0, LAP_ZOOM_MOST_NS, 0),
                                (uint32_t)lap_asked_int(ask, "row", 0, UINT32_MAX, 0), 0},
                     .by_worker = calloc(worker_count, sizeof(findings))};
-  bool has_memory = matches && work.by_worker, may_match = view->trace->arguments.entries.count > 1;
+  bool has_memory = matches && work.by_worker, may_match = lap_arguments_count(view->trace) > 1;
   for (uint32_t site = 0; has_memory && site < view->trace->sites.count; site++) {
     matches[site] = lap_text_contains(lap_site_text(view->trace, site, LAP_BY_NAME), text);
     may_match |= matches[site];

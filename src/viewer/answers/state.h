@@ -22,13 +22,6 @@ enum {
   LAP_COLOUR_GAP
 };
 
-// An end of one arrow or two, with indices into the same array, plus 1.
-typedef struct {
-  int64_t time_ns;
-  uint64_t id;
-  uint32_t thread, site, previous, next;
-} lap_flow_point;
-
 typedef struct {
   const char *backend; // "cpu", "gpu", or "stored" for a shortened report's totals
   uint64_t bad_rows;
@@ -54,7 +47,6 @@ struct lap_view {
   } gaps;
 
   // Caches, each of one turn.
-  LAP_ARRAY(lap_flow_point) flow_points; // by time
   lap_tree tree;
   uint8_t *mask_bytes;
   lap_column *masks;

@@ -14,7 +14,7 @@ static const struct {
     {"comparison", lap_answer_comparison, LAP_TURN_NONE},
     {"frame", lap_answer_frame, LAP_TURN_QUERIES},
     {"search", lap_answer_search, LAP_TURN_QUERIES},
-    {"flows", lap_answer_flows, LAP_TURN_FLOWS},
+    {"flows", lap_answer_flows, LAP_TURN_NONE},
     {"table", lap_answer_table, LAP_TURN_QUERIES},
     {"histogram", lap_answer_histogram, LAP_TURN_QUERIES},
     {"buckets", lap_answer_buckets, LAP_TURN_QUERIES},
@@ -54,7 +54,6 @@ void lap_view_destroy(lap_view *view) {
   lap_zoom_free(&view->zoom);
   free(view->colours);
   free(view->sync_tracks);
-  free(view->flow_points.items);
   lap_tree_free(&view->tree);
   free(view->name_sites);
   free(view->mask_bytes);

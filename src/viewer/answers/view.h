@@ -46,10 +46,9 @@ void lap_view_answer(lap_view *view, lap_str request, lap_text *reply);
 // A "turn" is a group of requests that share a cache, the workers or the back end. Two requests of
 // the same turn must not run at the same time.
 typedef enum {
-  LAP_TURN_NONE, // it only reads the index
+  LAP_TURN_NONE, // it only reads the trace and the index
   LAP_TURN_QUERIES,
   LAP_TURN_TREE,
-  LAP_TURN_FLOWS,
   LAP_TURN_COUNT
 } lap_view_turn;
 lap_view_turn lap_view_turn_of(lap_str request);

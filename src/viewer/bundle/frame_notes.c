@@ -12,7 +12,8 @@ typedef struct {
   const lap_frame_table *table;
   LAP_ARRAY(lap_view_frame) frames, means;
   LAP_ARRAY(lap_view_gap) gaps;
-  LAP_ARRAY(lap_view_part) parts; // the frames', and then the means'
+  lap_text *notes;     // parts go straight here, into the note that is open
+  uint32_t part_count; // of that note
   lap_text names;
   uint32_t *name_offsets; // by string id, plus 1
   bool failed;
@@ -28,15 +29,21 @@ static inline bool opens_earlier(const lap_view_gap *a, const lap_view_gap *b) {
 }
 LAP_DEFINE_SORT(sort_gaps, lap_view_gap, opens_earlier)
 
+static void put_part(noting *work, int64_t duration_ns, size_t name_offset, size_t name_bytes,
+                     lap_part_side side) {
+  const lap_view_part part = {duration_ns, (uint32_t)name_offset,
+                              (uint16_t)LAP_MIN(name_bytes, UINT16_MAX), (uint16_t)side};
+  lap_text_append(work->notes, (lap_str){(const char *)&part, sizeof part});
+  work->part_count++;
+}
+
 static void add_part(noting *work, lap_string_id id, lap_part_side side, int64_t duration_ns) {
   const lap_str name = lap_frame_table_name(work->table, id);
   if (!work->name_offsets[id]) {
     work->name_offsets[id] = (uint32_t)work->names.size + 1;
     lap_text_append(&work->names, name);
   }
-  work->failed |= !LAP_APPEND(work->parts, (lap_view_part){duration_ns, work->name_offsets[id] - 1,
-                                                           (uint16_t)LAP_MIN(name.size, UINT16_MAX),
-                                                           (uint16_t)side});
+  put_part(work, duration_ns, work->name_offsets[id] - 1, name.size, side);
 }
 
 static void add_causes(noting *work, const lap_summary *summary, const lap_table_frame *logged) {
@@ -51,10 +58,7 @@ static void add_causes(noting *work, const lap_summary *summary, const lap_table
        cause++) {
     const size_t offset = work->names.size;
     lap_report_cause(&work->names, work->table, cause);
-    work->failed |= !LAP_APPEND(
-        work->parts,
-        (lap_view_part){cause->duration_ns, (uint32_t)offset,
-                        (uint16_t)LAP_MIN(work->names.size - offset, UINT16_MAX), LAP_PART_CAUSE});
+    put_part(work, cause->duration_ns, offset, work->names.size - offset, LAP_PART_CAUSE);
   }
 }
 
@@ -70,7 +74,7 @@ static void add_frame(noting *work, const lap_summary *summary, const lap_table_
       logged->total_ns[LAP_SIDE_GPU],
       logged->total_ns[LAP_SIDE_CPU],
       logged->engine_frame,
-      work->parts.count,
+      work->part_count,
       0,
       logged->segment,
       (lap_summary_is_over_budget(summary, logged) ? LAP_FRAME_OVER_BUDGET : 0U) |
@@ -86,7 +90,7 @@ static void add_frame(noting *work, const lap_summary *summary, const lap_table_
       add_part(work, part->name, side == LAP_SIDE_GPU ? LAP_PART_GPU : LAP_PART_CPU,
                part->duration_ns);
     }
-  frame.part_count = work->parts.count - frame.first_part;
+  frame.part_count = work->part_count - frame.first_part;
   work->failed |= !LAP_APPEND(work->frames, frame);
 }
 
@@ -128,8 +132,7 @@ static int64_t mean_ns(double sum_ns, uint64_t count) {
 
 // Adds a segment's gaps and their mean frame. `sums_ns` is zeroed, by side and then by name, and
 // is left so.
-static void add_gaps(noting *work, lap_index_run gaps, uint32_t index, uint32_t first_mean_part,
-                     double *sums_ns) {
+static void add_gaps(noting *work, lap_index_run gaps, uint32_t index, double *sums_ns) {
   const lap_frame_table *table = work->table;
   const uint32_t name_count = table->names.entries.count + 1;
   lap_gap_totals all = {0};
@@ -151,7 +154,7 @@ static void add_gaps(noting *work, lap_index_run gaps, uint32_t index, uint32_t 
       }
     }
   }
-  const uint32_t first_part = work->parts.count;
+  const uint32_t first_part = work->part_count;
   for (uint32_t i = 0; i < LAP_SIDE_COUNT * name_count; sums_ns[i++] = 0) {
     const lap_side side = i / name_count;
     if (sums_ns[i] > 0 && lap_gap_part_frames(&all, side))
@@ -162,15 +165,16 @@ static void add_gaps(noting *work, lap_index_run gaps, uint32_t index, uint32_t 
       .frame_ns = mean_ns(all.measured_ns, all.measured),
       .gpu_ns = mean_ns(all.total_ns[LAP_SIDE_GPU], all.total_frames[LAP_SIDE_GPU]),
       .cpu_ns = mean_ns(all.total_ns[LAP_SIDE_CPU], all.total_frames[LAP_SIDE_CPU]),
-      .first_part = first_part - first_mean_part,
-      .part_count = work->parts.count - first_part,
+      .first_part = first_part,
+      .part_count = work->part_count - first_part,
       .segment = index,
       .flags = LAP_FRAME_MEAN};
   if (all.measured) work->failed |= !LAP_APPEND(work->means, mean);
 }
 
 static void add_gap_notes(noting *work, const lap_summary *summary, lap_text *notes) {
-  const uint32_t first = work->parts.count;
+  const size_t start = lap_notes_open(notes, LAP_NOTE_MEAN_PARTS, 0);
+  work->part_count = 0;
   double *sums_ns =
       calloc(LAP_SIDE_COUNT * ((size_t)work->table->names.entries.count + 1), sizeof *sums_ns);
   for (uint32_t i = 0; sums_ns && i < summary->segments.count; i++)
@@ -178,15 +182,12 @@ static void add_gap_notes(noting *work, const lap_summary *summary, lap_text *no
       add_gaps(work,
                (lap_index_run){summary->segments.items[i].gaps.items,
                                summary->segments.items[i].gaps.count},
-               i, first, sums_ns);
+               i, sums_ns);
+  lap_notes_close(notes, start);
   work->failed |= !sums_ns || !sort_gaps(work->gaps.items, work->gaps.count);
   lap_notes_add(notes, LAP_NOTE_GAPS, 0, work->gaps.items, work->gaps.count * sizeof(lap_view_gap));
   lap_notes_add(notes, LAP_NOTE_MEANS, 0, work->means.items,
                 work->means.count * sizeof(lap_view_frame));
-  if (work->parts.count > first)
-    lap_notes_add(notes, LAP_NOTE_MEAN_PARTS, 0, work->parts.items + first,
-                  (work->parts.count - first) * sizeof(lap_view_part));
-  work->parts.count = first;
   free(sums_ns);
 }
 
@@ -205,33 +206,32 @@ bool lap_add_frame_notes(lap_text *notes, const lap_frame_table *table, int64_t 
   lap_summary summary;
   lap_text report = {0};
   noting work = {.table = table,
+                 .notes = notes,
                  .name_offsets = calloc((size_t)table->names.entries.count + 1, sizeof(uint32_t))};
   work.failed = !lap_summarize(&summary, table,
                                &(lap_summary_options){.budget_ns = budget_ns,
                                                       .most_worst = REPORTED_WORST_FRAMES}) ||
                 !work.name_offsets;
   if (!work.failed) {
+    const size_t size_before = notes->size, start = lap_notes_open(notes, LAP_NOTE_PARTS, 0);
     add_frames(&work, &summary, is_capture ? SAMPLED_IN_CAPTURE : SAMPLED_IN_TRACE);
+    lap_notes_close(notes, start);
+    if (!is_capture) lap_text_truncate(notes, size_before);
     work.failed |= !sort_frames(work.frames.items, work.frames.count);
     if (table->gaps.count) add_gap_notes(&work, &summary, notes);
     put_report(&report, summary);
   }
+  lap_summary_free(&summary);
   lap_notes_add(notes, LAP_NOTE_REPORT, 0, report.data, report.size);
   lap_notes_add(notes, LAP_NOTE_FRAMES, 0, work.frames.items,
                 work.frames.count * sizeof(lap_view_frame));
-  if (is_capture) {
-    lap_notes_add(notes, LAP_NOTE_PARTS, 0, work.parts.items,
-                  work.parts.count * sizeof(lap_view_part));
-    lap_notes_add(notes, LAP_NOTE_PART_NAMES, 0, work.names.data, work.names.size);
-  }
+  if (is_capture) lap_notes_add(notes, LAP_NOTE_PART_NAMES, 0, work.names.data, work.names.size);
   const bool has_memory = !work.failed && !work.names.failed && !report.failed && !notes->failed;
-  lap_summary_free(&summary);
   lap_text_free(&report);
   lap_text_free(&work.names);
   free(work.frames.items);
   free(work.means.items);
   free(work.gaps.items);
-  free(work.parts.items);
   free(work.name_offsets);
   return has_memory;
 }

@@ -1,5 +1,6 @@
 #include "viewer/server/viewed_trace.h"
 
+#include "engine/open/lean.h"
 #include "os/files.h"
 #include "viewer/bundle/pack.h"
 
@@ -8,9 +9,12 @@ bool lap_viewed_trace_open(lap_viewed_trace *viewed, const lap_view_source *sour
   lap_trace_options options = source->trace;
   lap_trace_error trace_error;
   options.keep_arguments = true;
-  viewed->trace = source->content.data ? lap_trace_read(source->content.data, source->content.size,
-                                                        source->path, &options, &trace_error)
-                                       : lap_trace_open(source->path, &options, &trace_error);
+  const lap_savings savings = {.compacts_arguments = !source->is_saved,
+                               .skips_coarser_parts = !source->is_saved};
+  viewed->trace = source->content.data
+                      ? lap_trace_read(source->content.data, source->content.size, source->path,
+                                       &options, &trace_error)
+                      : lap_trace_open_lean(source->path, &options, savings, &trace_error);
   if (!viewed->trace) return LAP_FAIL(error, "%s", trace_error.message);
   const char *name =
       strcmp(source->path, "-") == 0 ? "standard input" : lap_file_name_of(source->path);
@@ -19,6 +23,7 @@ bool lap_viewed_trace_open(lap_viewed_trace *viewed, const lap_view_source *sour
       lap_trace_find_frames(viewed->trace) &&
       lap_add_frame_notes(&viewed->notes, viewed->trace->frames, source->budget_ns) &&
       !viewed->notes.failed;
+  if (!source->is_saved) lap_trace_drop_frames(viewed->trace); // a view reads only the notes
   return has_memory || LAP_FAIL(error, "out of memory while reading %s", name);
 }
 

@@ -9,6 +9,7 @@ typedef struct {
   const char *path;  // "-" for standard input
   lap_str content;   // if it has data, it is read in place of the file
   int64_t budget_ns; // 0 for a capture's own
+  bool is_saved;     // it goes into a report file, which needs all of it
   lap_trace_options trace;
 } lap_view_source;
 

@@ -2,18 +2,42 @@
 
 #include "base/sort.h"
 #include "base/units.h"
+#include "base/varint.h"
 #include "capture/format.h"
 
 // Where a device's frame before this one went.
 typedef struct {
-  uint32_t frame_serial; // 0 before the first
+  int64_t frame_serial; // 0 before the first
   int64_t offset_ns;
   int64_t end_ns; // on the device's clock
 } device_state;
 
+#define EACH_MEMBER(DO)                                                                            \
+  DO(int64_t, row.start_ns);                                                                       \
+  DO(int64_t, row.duration_ns);                                                                    \
+  DO(uint32_t, row.site);                                                                          \
+  DO(uint32_t, row.arguments);                                                                     \
+  DO(int64_t, submit_ns);                                                                          \
+  DO(int64_t, frame_start_ns);                                                                     \
+  DO(uint32_t, thread);                                                                            \
+  DO(uint32_t, frame_thread)
+enum { MEMBER_COUNT = 8 };
+
 void lap_gpu_placement_add(lap_gpu_placement *placement, lap_gpu_span span) {
-  if (lap_builder_charge(placement->builder, 2 * sizeof span))
-    lap_builder_check(placement->builder, LAP_APPEND(placement->spans, span));
+  char *const room = lap_text_reserve(&placement->spans, MEMBER_COUNT * LAP_MOST_VARINT_BYTES);
+  if (!lap_builder_check(placement->builder, room) || !room) return;
+  char *at = room;
+#define PUT(type, member) at = lap_varint_put_change(at, placement->latest.member, span.member)
+  EACH_MEMBER(PUT);
+  placement->latest = span;
+  lap_text_commit(&placement->spans, (size_t)(at - room));
+  lap_builder_charge(placement->builder, 2 * (uint64_t)(at - room));
+}
+
+// Turns `span` into the one after it.
+static void take_span(const char **at, lap_gpu_span *span) {
+#define TAKE(type, member) span->member = (type)lap_varint_take_change(at, span->member)
+  EACH_MEMBER(TAKE);
 }
 
 void lap_gpu_placement_add_sync(lap_gpu_placement *placement, lap_clock_sync sync) {
@@ -79,46 +103,65 @@ static uint32_t flow_site(lap_builder *builder, const char *classification) {
                                       lap_builder_string(builder, lap_str_of(classification))}});
 }
 
-static void place_frame(lap_gpu_placement *placement, device_state *devices,
-                        const lap_gpu_span *first, const lap_gpu_span *end,
-                        uint32_t flow_sites[2]) {
-  lap_builder *builder = placement->builder;
-  const uint32_t serial = (uint32_t)(first - placement->spans.items) + 1;
-  for (const lap_gpu_span *span = first; span < end; span++) {
-    device_state *device = &devices[span->thread];
+typedef struct {
+  lap_gpu_placement *placement;
+  bool keeps_rows;
+  device_state *devices;         // by thread
+  LAP_ARRAY(lap_gpu_span) frame; // the spans of the current one
+  int64_t placed_count;
+  uint32_t flow_sites[2];
+} placing;
+
+static void place_frame(placing *work) {
+  lap_builder *builder = work->placement->builder;
+  const int64_t serial = work->placed_count + 1;
+  LAP_EACH (const lap_gpu_span, span, work->frame) {
+    device_state *device = &work->devices[span->thread];
     if (device->frame_serial != serial)
-      *device = (device_state){serial, offset_of(placement, device, span, end), span->row.start_ns};
+      *device = (device_state){
+          serial, offset_of(work->placement, device, span, work->frame.items + work->frame.count),
+          span->row.start_ns};
     device->end_ns = LAP_MAX(device->end_ns, span->row.start_ns + span->row.duration_ns);
     lap_row row = span->row;
     row.start_ns += device->offset_ns;
+    const int64_t id = ++work->placed_count;
+    if (!work->keeps_rows) {
+      lap_builder_see_time(builder, row.start_ns, row.start_ns + row.duration_ns);
+      if (span->submit_ns != LAP_UNKNOWN_NS)
+        lap_builder_see_time(builder, span->submit_ns, span->submit_ns);
+      continue;
+    }
     lap_builder_add(builder, LAP_KIND_SYNC, span->thread, row);
     if (span->submit_ns == LAP_UNKNOWN_NS) continue;
-    if (!flow_sites[1])
-      flow_sites[0] = flow_site(builder, "flow_start"),
-      flow_sites[1] = flow_site(builder, "flow_end");
-    const int64_t id = span - placement->spans.items + 1;
-    lap_builder_add(builder, LAP_KIND_FLOWS, span->frame_thread,
-                    (lap_row){span->submit_ns, 0, id, flow_sites[0], 0});
-    lap_builder_add(builder, LAP_KIND_FLOWS, span->thread,
-                    (lap_row){row.start_ns, 0, id, flow_sites[1], 0});
+    if (!work->flow_sites[1])
+      work->flow_sites[0] = flow_site(builder, "flow_start"),
+      work->flow_sites[1] = flow_site(builder, "flow_end");
+    lap_builder_add_final(builder, LAP_KIND_FLOWS, span->frame_thread,
+                          (lap_row){span->submit_ns, 0, id, work->flow_sites[0], 0});
+    lap_builder_add_final(builder, LAP_KIND_FLOWS, span->thread,
+                          (lap_row){row.start_ns, 0, id, work->flow_sites[1], 0});
   }
+  work->frame.count = 0;
 }
 
-void lap_gpu_placement_finish(lap_gpu_placement *placement) {
+void lap_gpu_placement_finish(lap_gpu_placement *placement, bool keeps_rows) {
   lap_builder *builder = placement->builder;
-  device_state *devices = calloc((size_t)builder->rows.count + 1, sizeof *devices);
-  const lap_gpu_span *spans = placement->spans.items;
-  uint32_t flow_sites[2] = {0};
-  lap_builder_check(builder, sort_syncs(placement->syncs.items, placement->syncs.count));
-  for (uint32_t first = 0, end = 0;
-       lap_builder_check(builder, devices) && devices && first < placement->spans.count;
-       first = end) {
-    while (end < placement->spans.count && spans[end].frame_thread == spans[first].frame_thread &&
-           spans[end].frame_start_ns == spans[first].frame_start_ns)
-      end++;
-    place_frame(placement, devices, spans + first, spans + end, flow_sites);
+  placing work = {.placement = placement,
+                  .keeps_rows = keeps_rows,
+                  .devices = calloc((size_t)builder->rows.count + 1, sizeof(device_state))};
+  lap_builder_check(builder,
+                    work.devices && sort_syncs(placement->syncs.items, placement->syncs.count));
+  const char *at = lap_text_c_string(&placement->spans), *const end = at + placement->spans.size;
+  for (lap_gpu_span span = {0}; at < end && !builder->failed && work.devices;) {
+    take_span(&at, &span);
+    if (work.frame.count && (span.frame_thread != work.frame.items->frame_thread ||
+                             span.frame_start_ns != work.frame.items->frame_start_ns))
+      place_frame(&work);
+    lap_builder_check(builder, LAP_APPEND(work.frame, span));
   }
-  free(devices);
-  LAP_RELEASE(placement->spans);
+  if (!builder->failed && work.devices) place_frame(&work);
+  free(work.devices);
+  free(work.frame.items);
+  lap_text_free(&placement->spans);
   LAP_RELEASE(placement->syncs);
 }

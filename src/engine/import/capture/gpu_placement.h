@@ -17,7 +17,8 @@ typedef struct {
 // To start, zero it and set `builder`.
 typedef struct {
   lap_builder *builder;
-  LAP_ARRAY(lap_gpu_span) spans;
+  lap_text spans;                  // as varints: the changes from the span before
+  lap_gpu_span latest;             // that was added
   LAP_ARRAY(lap_clock_sync) syncs; // `device` is the thread
 } lap_gpu_placement;
 
@@ -25,6 +26,7 @@ typedef struct {
 void lap_gpu_placement_add(lap_gpu_placement *placement, lap_gpu_span span);
 void lap_gpu_placement_add_sync(lap_gpu_placement *placement, lap_clock_sync sync);
 // Adds the spans, and a flow from each one's submit, to the builder; and frees the placement.
-void lap_gpu_placement_finish(lap_gpu_placement *placement);
+// Without `keeps_rows` the builder sees only their times.
+void lap_gpu_placement_finish(lap_gpu_placement *placement, bool keeps_rows);
 
 #endif

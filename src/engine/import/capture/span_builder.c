@@ -1,6 +1,7 @@
 #include "engine/import/capture/span_builder.h"
 
 #include "base/decimal.h"
+#include "base/words.h"
 #include "engine/store/frames_from_spans.h"
 
 static const lap_frame_table *table_of(const lap_span_builder *spans) {
@@ -11,12 +12,18 @@ static uint32_t word(lap_span_builder *spans, const char *text) {
   return lap_builder_string(spans->builder, lap_str_of(text));
 }
 
+// NULL if memory runs out.
+static inline lap_name_ids *ids_of(lap_span_builder *spans, lap_string_id name) {
+  return lap_builder_check(spans->builder, LAP_RESERVE(spans->names, name + 1))
+             ? &spans->names.items[name]
+             : NULL;
+}
+
 static uint32_t named(lap_span_builder *spans, lap_string_id name) {
-  if (!lap_builder_check(spans->builder, LAP_RESERVE(spans->strings, name + 1))) return 0;
-  uint32_t *string = &spans->strings.items[name];
-  if (!*string)
-    *string = lap_builder_string(spans->builder, lap_frame_table_name(table_of(spans), name));
-  return *string;
+  lap_name_ids *ids = ids_of(spans, name);
+  if (ids && !ids->string)
+    ids->string = lap_builder_string(spans->builder, lap_frame_table_name(table_of(spans), name));
+  return ids ? ids->string : 0;
 }
 
 // Interns the scratch text, and empties it.
@@ -32,29 +39,54 @@ static uint32_t site(lap_span_builder *spans, uint32_t name, const char *categor
                                                       word(spans, classification)}});
 }
 
+static uint32_t site_for_use(lap_span_builder *spans, uint32_t name, lap_name_use use) {
+  switch (use) {
+  case LAP_USE_MARKER: return site(spans, name, "frame", 0, "marker");
+  case LAP_USE_COUNTER: return site(spans, name, "counter", word(spans, "value"), "counter");
+  case LAP_USE_SCOPE: return site(spans, name, "cpu", 0, "scope");
+  default: return site(spans, name, lap_side_names[use], word(spans, "ms"), "total");
+  }
+}
+
+static inline uint32_t site_of(lap_span_builder *spans, lap_string_id name, lap_name_use use) {
+  lap_name_ids *ids = ids_of(spans, name);
+  if (!ids) return 0;
+  if (!ids->sites_plus_1[use])
+    ids->sites_plus_1[use] = 1 + site_for_use(spans, named(spans, name), use);
+  return ids->sites_plus_1[use] - 1;
+}
+
 static void enter_segment(lap_span_builder *spans, uint32_t index) {
   const lap_segment_info *segment = &table_of(spans)->segments.items[index];
   lap_put_process_id(&spans->scratch, segment->run,
                      lap_frame_table_name(table_of(spans), segment->label));
   spans->process_id = take_scratch(spans);
+  spans->frame_segment_plus_1 = 0;
 }
 
 static void enter_frames(lap_span_builder *spans, uint32_t segment) {
+  if (spans->frame_segment_plus_1 == segment + 1) return;
   enter_segment(spans, segment);
   spans->frame_thread =
       lap_builder_thread(spans->builder, spans->process_id, word(spans, "frames"));
+  spans->frame_segment_plus_1 = segment + 1;
 }
 
-static uint32_t numbered_thread(lap_span_builder *spans, const char *prefix, int64_t number) {
-  lap_text_put(&spans->scratch, prefix);
+static uint32_t find_thread(lap_span_builder *spans, lap_side side, int64_t number) {
+  if (side == LAP_SIDE_CPU && number <= 0)
+    return lap_builder_thread(spans->builder, spans->process_id,
+                              named(spans, (lap_string_id)-number));
+  lap_text_put(&spans->scratch, side == LAP_SIDE_GPU ? "gpu " : "");
   lap_decimal_append(&spans->scratch, number, 0);
   return lap_builder_thread(spans->builder, spans->process_id, take_scratch(spans));
 }
 
-static uint32_t cpu_thread(lap_span_builder *spans, int64_t thread) {
-  return thread > 0 ? numbered_thread(spans, "", thread)
-                    : lap_builder_thread(spans->builder, spans->process_id,
-                                         named(spans, (lap_string_id)-thread));
+// `number` is a device's, or a thread as lap_cpu_span holds it.
+static inline uint32_t thread_of(lap_span_builder *spans, lap_side side, int64_t number) {
+  lap_recent_thread *recent = &spans->recent_threads[side][(uint64_t)number % LAP_RECENT_THREADS];
+  if (!recent->thread_plus_1 || recent->number != number || recent->process_id != spans->process_id)
+    *recent = (lap_recent_thread){number, spans->process_id, 1 + find_thread(spans, side, number)};
+  return recent->thread_plus_1 - 1;
 }
 
 static void warn(const lap_span_builder *spans, const char *code, const char *text) {
@@ -65,33 +97,66 @@ static void warn_of_no_start(const lap_span_builder *spans) {
   warn(spans, "no_timestamp", "A frame or scope has no usable start time, so it has no span.");
 }
 
-static void add_total(lap_span_builder *spans, int64_t time_ns, uint32_t name, lap_side side,
-                      int64_t total_ns) {
-  if (total_ns != LAP_UNKNOWN_NS)
-    lap_builder_add_reading(spans->builder, spans->frame_thread,
-                            site(spans, name, lap_side_names[side], word(spans, "ms"), "total"),
-                            time_ns, lap_ns_to_ms(total_ns));
+static inline void add_reading(lap_span_builder *spans, uint32_t site, int64_t time_ns,
+                               double value) {
+  if (!spans->builder->savings.needs_only_frames)
+    lap_builder_add_final(spans->builder, LAP_KIND_COUNTERS, spans->frame_thread,
+                          lap_reading_row(site, time_ns, value));
 }
 
-// A command often runs after its frame has ended, so its arguments get the frame's number.
-static uint32_t command_arguments(lap_span_builder *spans, lap_str source, int64_t engine_frame) {
-  if (!spans->builder->keeps_arguments || engine_frame == LAP_UNKNOWN_NS ||
-      source.size <= strlen("{}"))
-    return lap_builder_arguments(spans->builder, source);
-  lap_text_append(&spans->scratch, (lap_str){source.data, source.size - 1});
-  lap_text_put(&spans->scratch, ",\"engine_frame\":");
+static void add_total(lap_span_builder *spans, int64_t time_ns, lap_side side, lap_part total) {
+  if (total.duration_ns != LAP_UNKNOWN_NS)
+    add_reading(spans, site_of(spans, total.name, (lap_name_use)side), time_ns,
+                lap_ns_to_ms(total.duration_ns));
+}
+
+// The members of the object `json`, and the frame's number. A command often runs after its frame
+// has ended, so it needs that too.
+static uint32_t numbered_arguments(lap_span_builder *spans, lap_str json, int64_t engine_frame,
+                                   uint32_t *memo) {
+  if (!spans->builder->keeps_arguments) return 0;
+  if (engine_frame == LAP_UNKNOWN_NS)
+    return json.size > strlen("{}") ? lap_builder_similar_arguments(spans->builder, json, memo) : 0;
+  lap_text_append(&spans->scratch, (lap_str){json.data, json.size - 1});
+  lap_text_append(&spans->scratch,
+                  lap_str_from(LAP_STR(",\"engine_frame\":"), json.size <= strlen("{}")));
   lap_decimal_append(&spans->scratch, engine_frame, 0);
   lap_text_put_char(&spans->scratch, '}');
-  const uint32_t arguments = lap_builder_arguments(spans->builder, lap_text_view(&spans->scratch));
+  const uint32_t arguments =
+      lap_builder_similar_arguments(spans->builder, lap_text_view(&spans->scratch), memo);
   lap_text_truncate(&spans->scratch, 0);
   return arguments;
+}
+
+// On the device's clock.
+static lap_row command_span(lap_span_builder *spans, const lap_capture_row *row, uint32_t index) {
+  const lap_command *command = &row->frame.commands.items[index];
+  // A pass, or a piece of one, that holds a single part is that part.
+  const lap_string_id part = command->share_count == 1
+                                 ? row->frame.shares.items[command->first_share].name
+                                 : command->name;
+  lap_name_ids *ids = ids_of(spans, LAP_MAX(part, command->group)) ? ids_of(spans, part) : NULL;
+  if (!ids) return (lap_row){0};
+  if (!ids->command.site_plus_1 || ids->command.group != command->group ||
+      ids->command.kind != command->kind) {
+    const uint32_t name = named(spans, part);
+    ids->command.site_plus_1 =
+        1 +
+        site(spans, name, "gpu", named(spans, command->group),
+             command->kind < LAP_COMMAND_KIND_COUNT ? lap_command_kind_names[command->kind] : "");
+    ids->command.group = command->group;
+    ids->command.kind = command->kind;
+  }
+  return (lap_row){command->begin_ns, command->end_ns - command->begin_ns, 0,
+                   ids->command.site_plus_1 - 1,
+                   numbered_arguments(spans, row->command_sources.items[index],
+                                      row->frame.engine_frame, &ids->command.arguments_memo)};
 }
 
 // A pass that has only a length cannot be placed in its frame, so it is a total of the frame.
 static void add_lengths(lap_span_builder *spans, const lap_frame *frame) {
   LAP_EACH (const lap_part, length, spans->lengths)
-    add_total(spans, frame->start_ns, named(spans, length->name), LAP_SIDE_GPU,
-              length->duration_ns);
+    add_total(spans, frame->start_ns, LAP_SIDE_GPU, *length);
   if (spans->lengths.count)
     warn(spans, "no_gpu_starts",
          "WebGL's timers give a pass's length and no start, so its passes are totals per frame, "
@@ -118,34 +183,30 @@ static void add_commands(lap_span_builder *spans, const lap_capture_row *row) {
       warn(spans, "untimed", "A GPU command has no usable timestamps, so it has no span.");
       continue;
     }
-    // A pass, or a piece of one, that holds a single part is that part.
-    const lap_string_id part =
-        command->share_count == 1 ? frame->shares.items[command->first_share].name : command->name;
-    const uint32_t thread = numbered_thread(spans, "gpu ", command->device),
-                   name = named(spans, part);
-    const lap_row span = {
-        command->begin_ns, command->end_ns - command->begin_ns, 0,
-        site(spans, name, "gpu", named(spans, command->group),
-             command->kind < LAP_COMMAND_KIND_COUNT ? lap_command_kind_names[command->kind] : ""),
-        command_arguments(spans, row->command_sources.items[i], frame->engine_frame)};
+    const uint32_t thread = thread_of(spans, LAP_SIDE_GPU, command->device);
+    const lap_row span = command_span(spans, row, i);
     lap_gpu_placement_add(
         &spans->gpu, (lap_gpu_span){span, submit_ns, frame->start_ns, thread, spans->frame_thread});
   }
 }
 
-static lap_json_writer open_arguments(lap_span_builder *spans) {
-  lap_json_writer json = {.out = &spans->scratch};
-  lap_json_open_object(&json, NULL);
-  return json;
+static uint32_t frame_site(lap_span_builder *spans, const lap_capture_row *row) {
+  static const char *const CLASSES[LAP_FRAME_CLASS_COUNT] = {"within_budget", "over_budget",
+                                                             "split", "partial"};
+  const lap_frame *frame = &row->frame;
+  const int class = frame->partial ? 3
+                    : frame->split ? 2
+                                   : LAP_IS_OVER_BUDGET(frame, row->frame_ns, frame->budget_ns);
+  uint32_t *known = &spans->frame_sites_plus_1[class];
+  if (!*known) *known = 1 + site(spans, word(spans, "Frame"), "frame", 0, CLASSES[class]);
+  return *known - 1;
 }
 
-static uint32_t close_arguments(lap_span_builder *spans, lap_json_writer *json) {
-  const bool has_any = json->needs_comma;
-  lap_json_close_object(json);
-  const uint32_t arguments =
-      has_any ? lap_builder_arguments(spans->builder, lap_text_view(json->out)) : 0;
-  lap_text_truncate(json->out, 0);
-  return arguments;
+static void add_busy_time(lap_span_builder *spans, int64_t time_ns, int64_t busy_ns) {
+  if (busy_ns == LAP_UNKNOWN_NS) return;
+  if (!spans->busy_site_plus_1)
+    spans->busy_site_plus_1 = 1 + site_for_use(spans, word(spans, "GPU busy"), LAP_USE_GPU_TOTAL);
+  add_reading(spans, spans->busy_site_plus_1 - 1, time_ns, lap_ns_to_ms(busy_ns));
 }
 
 static void add_frame(lap_span_builder *spans, const lap_capture_row *row) {
@@ -153,52 +214,44 @@ static void add_frame(lap_span_builder *spans, const lap_capture_row *row) {
   const lap_frame *frame = &row->frame;
   const int64_t start_ns = frame->start_ns;
   enter_frames(spans, frame->segment);
-  const char *classification = frame->partial ? "partial"
-                               : frame->split ? "split"
-                               : LAP_IS_OVER_BUDGET(frame, row->frame_ns, frame->budget_ns)
-                                   ? "over_budget"
-                                   : "within_budget";
-  lap_json_writer json = open_arguments(spans);
-  if (frame->engine_frame != LAP_UNKNOWN_NS)
-    lap_json_put_int(&json, "engine_frame", frame->engine_frame);
-  const uint32_t arguments = close_arguments(spans, &json);
-  lap_builder_add(builder, LAP_KIND_SYNC, spans->frame_thread,
-                  (lap_row){start_ns, frame->end_ns - start_ns, 0,
-                            site(spans, word(spans, "Frame"), "frame", 0, classification),
-                            arguments});
+  const uint32_t arguments =
+      numbered_arguments(spans, LAP_STR("{}"), frame->engine_frame, &spans->frame_arguments_memo);
+  lap_builder_add(
+      builder, LAP_KIND_SYNC, spans->frame_thread,
+      (lap_row){start_ns, frame->end_ns - start_ns, 0, frame_site(spans, row), arguments});
 
   LAP_EACH (const lap_string_id, marker, frame->markers)
-    lap_builder_add(builder, LAP_KIND_INSTANTS, spans->frame_thread,
-                    (lap_row){.start_ns = start_ns,
-                              .site = site(spans, named(spans, *marker), "frame", 0, "marker")});
-  LAP_EACH (const lap_counter, counter, frame->counters) {
-    const uint32_t name = named(spans, counter->name);
-    lap_builder_add_reading(builder, spans->frame_thread,
-                            site(spans, name, "counter", word(spans, "value"), "counter"), start_ns,
-                            counter->value);
-  }
-  LAP_EACH (const lap_part, part, frame->cpu_parts)
-    add_total(spans, start_ns, named(spans, part->name), LAP_SIDE_CPU, part->duration_ns);
+    lap_builder_add(
+        builder, LAP_KIND_INSTANTS, spans->frame_thread,
+        (lap_row){.start_ns = start_ns, .site = site_of(spans, *marker, LAP_USE_MARKER)});
+  if (!builder->savings.needs_only_frames)
+    LAP_EACH (const lap_counter, counter, frame->counters)
+      add_reading(spans, site_of(spans, counter->name, LAP_USE_COUNTER), start_ns, counter->value);
+  LAP_EACH (const lap_part, part, frame->cpu_parts) add_total(spans, start_ns, LAP_SIDE_CPU, *part);
   LAP_EACH (const lap_cpu_span, span, frame->spans) {
     if (span->start_ns == LAP_UNKNOWN_NS || span->duration_ns < 0) {
       warn_of_no_start(spans);
       continue;
     }
-    const uint32_t scope = site(spans, named(spans, span->name), "cpu", 0, "scope");
-    lap_builder_add(builder, LAP_KIND_SYNC, cpu_thread(spans, span->thread),
+    const uint32_t scope = site_of(spans, span->name, LAP_USE_SCOPE);
+    lap_builder_add(builder, LAP_KIND_SYNC, thread_of(spans, LAP_SIDE_CPU, span->thread),
                     (lap_row){span->start_ns, span->duration_ns, 0, scope, 0});
   }
   add_commands(spans, row);
   add_lengths(spans, frame);
-  add_total(spans, start_ns, word(spans, "GPU busy"), LAP_SIDE_GPU, row->total_ns[LAP_SIDE_GPU]);
+  add_busy_time(spans, start_ns, row->total_ns[LAP_SIDE_GPU]);
 }
 
 static void add_gap(lap_span_builder *spans, const lap_gap_totals *gap) {
   enter_frames(spans, gap->segment);
-  lap_json_writer json = open_arguments(spans);
+  lap_json_writer json = {.out = &spans->scratch};
+  lap_json_open_object(&json, NULL);
   lap_json_put_int(&json, "frames", (int64_t)gap->frames);
   lap_json_put_ms(&json, "max_ms", gap->max_ns);
-  const uint32_t arguments = close_arguments(spans, &json);
+  lap_json_close_object(&json);
+  const uint32_t arguments =
+      lap_builder_similar_arguments(spans->builder, lap_text_view(json.out), &(uint32_t){0});
+  lap_text_truncate(json.out, 0);
   lap_builder_add(spans->builder, LAP_KIND_SYNC, spans->frame_thread,
                   (lap_row){gap->start_ns, gap->end_ns - gap->start_ns, 0,
                             site(spans, word(spans, LAP_GAP_SPAN_NAME), "gap", 0, "gap"),
@@ -215,7 +268,7 @@ static void name_segment(lap_span_builder *spans, const lap_capture_row *row) {
                                                     : segment->context);
   if (!builder->failed) builder->trace->processes.items[process].name = name;
   LAP_EACH (const lap_thread_definition, definition, row->threads) {
-    const uint32_t thread = cpu_thread(spans, definition->thread),
+    const uint32_t thread = thread_of(spans, LAP_SIDE_CPU, definition->thread),
                    thread_name = named(spans, definition->name);
     if (!builder->failed) builder->trace->threads.items[thread].name = thread_name;
   }
@@ -224,7 +277,7 @@ static void name_segment(lap_span_builder *spans, const lap_capture_row *row) {
 static void add_clock_sync(lap_span_builder *spans, const lap_capture_row *row) {
   lap_clock_sync sync = row->sync;
   enter_segment(spans, row->segment);
-  sync.device = numbered_thread(spans, "gpu ", sync.device);
+  sync.device = thread_of(spans, LAP_SIDE_GPU, sync.device);
   if (sync.from_ns != LAP_UNKNOWN_NS && sync.to_ns != LAP_UNKNOWN_NS &&
       sync.offset_ns != LAP_UNKNOWN_NS && sync.drift > -0.1 && sync.drift < 0.1)
     lap_gpu_placement_add_sync(&spans->gpu, sync);
@@ -304,11 +357,12 @@ static void add_observation(lap_span_builder *spans, const lap_table_observation
 }
 
 void lap_span_builder_finish(lap_span_builder *spans) {
+  const bool needs_only_frames = spans->builder->savings.needs_only_frames;
   LAP_EACH (const lap_table_observation, seen, table_of(spans)->observations)
-    if (!spans->builder->failed) add_observation(spans, seen);
-  lap_gpu_placement_finish(&spans->gpu);
+    if (!spans->builder->failed && !needs_only_frames) add_observation(spans, seen);
+  lap_gpu_placement_finish(&spans->gpu, !needs_only_frames || spans->files.count);
   lap_builder_check(spans->builder, !spans->scratch.failed);
-  LAP_RELEASE(spans->strings);
+  LAP_RELEASE(spans->names);
   LAP_RELEASE(spans->lengths);
   lap_text_free(&spans->scratch);
 }

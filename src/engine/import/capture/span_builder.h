@@ -8,16 +8,48 @@
 #include "engine/import/capture/gpu_placement.h"
 #include "engine/import/capture/side_files.h"
 
+// What a name can stand for, where its site depends on nothing else.
+typedef enum {
+  LAP_USE_GPU_TOTAL = LAP_SIDE_GPU,
+  LAP_USE_CPU_TOTAL = LAP_SIDE_CPU,
+  LAP_USE_MARKER,
+  LAP_USE_COUNTER,
+  LAP_USE_SCOPE,
+  LAP_USE_COUNT
+} lap_name_use;
+
+// The builder's ids for one of the table's names. Each is 0 until it is needed.
+typedef struct {
+  uint32_t string;
+  uint32_t sites_plus_1[LAP_USE_COUNT];
+  struct { // the latest GPU command of this name
+    uint32_t site_plus_1, group, kind;
+    uint32_t arguments_memo;
+  } command;
+} lap_name_ids;
+
+typedef struct {
+  int64_t number;
+  uint32_t process_id, thread_plus_1;
+} lap_recent_thread;
+
+enum { LAP_FRAME_CLASS_COUNT = 4, LAP_RECENT_THREADS = 32 };
+
 // Zero it, and set `builder` here and in `gpu`. The builder's trace must have its frame table.
 typedef struct {
   lap_builder *builder;
   lap_gpu_placement gpu;
   lap_named_files files; // that the capture names; the caller frees them
 
-  LAP_ARRAY(uint32_t) strings; // by the table's name id: the builder's string, or 0
-  lap_parts lengths;           // of one frame's passes that have no start
+  lap_parts lengths; // of one frame's passes that have no start
   lap_text scratch;
   uint32_t process_id, frame_thread; // of the current row's segment
+
+  // Caches of the builder's ids, since every frame needs nearly the same ones.
+  LAP_ARRAY(lap_name_ids) names; // by the table's name id
+  uint32_t frame_sites_plus_1[LAP_FRAME_CLASS_COUNT], busy_site_plus_1, frame_arguments_memo;
+  uint32_t frame_segment_plus_1; // whose frames `frame_thread` holds
+  lap_recent_thread recent_threads[LAP_SIDE_COUNT][LAP_RECENT_THREADS];
 } lap_span_builder;
 
 // Call it after the row has gone into the frame table.

@@ -92,7 +92,7 @@ static void add_gpu_parts(lap_table_builder *builder, lap_table_frame *sums,
     if (has_draws(command)) coarser_count = LAP_DETAIL_DRAW;
   }
   lap_part_run finer = sums->parts[LAP_SIDE_GPU] = add_commands(builder, frame, LAP_DETAIL_DRAW);
-  for (lap_detail detail = 0; detail < coarser_count; detail++) {
+  for (lap_detail detail = 0; detail < coarser_count && !builder->skips_coarser_parts; detail++) {
     lap_part_run run = add_commands(builder, frame, detail);
     share_if_equal(&builder->table->parts, &run, finer);
     sums->coarser_parts[detail] = finer = run;

@@ -8,6 +8,7 @@
 // To start, zero it and set `table`.
 typedef struct {
   lap_frame_table *table;
+  bool skips_coarser_parts;
   LAP_ARRAY(uint32_t) part_places;     // by name id: where the current run of parts has that name
   LAP_ARRAY(int64_t) uncertainties_ns; // the latest for each stretch of each GPU's clock
   lap_index stretch_index;

@@ -10,13 +10,7 @@
 #include "engine/import/chrome/importer.h"
 #include "engine/store/tasks.h"
 
-enum {
-  USUAL_BLOCK_BYTES = 128 << 10,
-  MOST_BLOCK_BYTES = 64 << 20,
-  BLOCKS_PER_WORKER = 12,
-  MOST_BLOCKS = 128,
-  SIDE_TASKS = 2
-};
+enum { BLOCKS_PER_WORKER = 12, MOST_BLOCKS = 128, SIDE_TASKS = 2 };
 #define NOWHERE UINT64_MAX
 
 typedef struct {
@@ -239,9 +233,7 @@ bool lap_read_events(lap_importer *importer, lap_cursor *cursor, const lap_trace
   reading work = {.importer = importer,
                   .input = cursor->input,
                   .parse = choose_parser(options),
-                  .block_bytes = options->block_bytes
-                                     ? LAP_MIN(options->block_bytes, MOST_BLOCK_BYTES)
-                                     : USUAL_BLOCK_BYTES,
+                  .block_bytes = lap_block_bytes(options),
                   .block_count = LAP_MIN(worker_count * BLOCKS_PER_WORKER, MOST_BLOCKS),
                   .round_offset = lap_cursor_offset(cursor),
                   .workers = calloc(worker_count, sizeof(worker_state))};
