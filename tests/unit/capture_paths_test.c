@@ -42,7 +42,7 @@ TEST(a_row_that_fits_a_shape_reads_as_plain_json_does) {
       if (!turn) assert_non_null(lap_shapes_add(&shapes, parse_json(lap_text_view(&row))));
       assert_true(check_if_it_fits(&shapes, lap_text_view(&row)));
       for (size_t at = 1; turn == 1 && at < row.size; at++) {
-        assert_false(check_if_it_fits(&shapes, (lap_str){row.data, at}));
+        assert_false(check_if_it_fits(&shapes, (lap_str){lap_text_c_string(&row), at}));
         const char was = row.data[at];
         row.data[at] = "07.e-+,}\"\xFF"[random_below(&seed, 10)];
         check_if_it_fits(&shapes, lap_text_view(&row));
