@@ -38,7 +38,7 @@ static void note_poll(const lap_vk_device *device, VkResult result) {
     return;
   lap_vk_recording.failed_polls = 0;
   const int64_t now_ns = lap_monotonic_ns();
-  lap_vk_post_wait((lap_vk_wait){now_ns, now_ns, LAP_WAIT_GPU, false});
+  lap_vk_post_wait((lap_vk_wait){now_ns, now_ns, LAP_WAIT_GPU, true});
   lap_vk_burst_ends(now_ns);
 }
 

@@ -254,6 +254,15 @@ describe.runIf(hasCondaPackages)('with lavapipe', () => {
     expect(rowsOfType(file, 'surface')).toMatchObject([{ width: 320, height: 240 }]);
   });
 
+  test('polling a fence until it is signalled is a wait, and ends a burst', async () => {
+    const bursts = framesOf(await play('polling')).filter(
+      (frame) => frame.gpu && namesOf(frame).includes('step'),
+    );
+    expect(bursts.map((frame) => [namesOf(frame), frame.counters.gpu_waits])).toEqual(
+      Array(12).fill([['step'], 1]),
+    );
+  });
+
   test('--measure ends the program with a measurement', async () => {
     const { status, stdout, stderr } = await record(
       [guest, 'window', '-1'],

@@ -20,8 +20,9 @@ static void warn_of_estimates(lap_summary *summary) {
       "Some frames over this budget were not kept by --spikes, so they have no detail. They were "
       "counted from a histogram that rounds times to three digits.");
   lap_warn(warnings, "burst_frames", summary->by_bursts ? bursts : 0,
-           "The program does not draw in frame callbacks, so a frame is a burst of submits. CPU "
-           "time in timers and event handlers is not measured.");
+           "The program has no frame callback, present or frame mark around its GPU work, so a "
+           "frame is a burst of submits. "
+           "CPU time elsewhere, as in timers and event handlers, is not measured.");
   lap_warn(warnings, "estimated_shares", estimated, "%s",
            summary->table->part_triangles.count
                ? "The times of the parts of a pass are estimates. They come from occasional frames "

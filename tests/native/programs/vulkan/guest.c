@@ -1,5 +1,6 @@
 // Scenes that use Vulkan in the ways that are awkward for a layer. Each prints a checksum of what
-// it computed and drew, and marks its frames unless it presents. Usage: vulkan_guest SCENE FRAMES
+// it computed and drew, and marks its frames unless it presents or polls. Usage: vulkan_guest SCENE
+// FRAMES
 #include "helpers.h"
 
 #include <gpulap/sdk.h>
@@ -339,6 +340,37 @@ static void play_scopes(const gpu *self) {
   }
 }
 
+// It marks no frames, and polls for each result as Dawn does. The work waits for a semaphore, so
+// that the first polls are sure to fail.
+static void play_polling(const gpu *self) {
+  VkPipeline pipeline = make_compute(self, NULL, 4);
+  VkCommandBuffer commands = primary(self);
+  VkSemaphore gate;
+  const VkSemaphoreTypeCreateInfo type = {INFO(SEMAPHORE_TYPE_CREATE_INFO),
+                                          .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
+  CHECK(vkCreateSemaphore(
+      self->device, &(VkSemaphoreCreateInfo){INFO(SEMAPHORE_CREATE_INFO), &type, 0}, NULL, &gate));
+  for (uint64_t turn = 1; turn <= (uint64_t)frame_count; turn++) {
+    compute_pass(self, begin(commands, ONCE, NULL), "step", pipeline);
+    const VkTimelineSemaphoreSubmitInfo values = {INFO(TIMELINE_SEMAPHORE_SUBMIT_INFO),
+                                                  .waitSemaphoreValueCount = 1,
+                                                  .pWaitSemaphoreValues = &turn};
+    CHECK(vkQueueSubmit(self->queues[0], 1,
+                        &(VkSubmitInfo){INFO(SUBMIT_INFO), &values, 1, &gate,
+                                        &(VkPipelineStageFlags){VK_PIPELINE_STAGE_ALL_COMMANDS_BIT},
+                                        .commandBufferCount = 1,
+                                        .pCommandBuffers = (VkCommandBuffer[]){end(commands)}},
+                        self->fence));
+    for (int polls = 1; vkGetFenceStatus(self->device, self->fence) == VK_NOT_READY; polls++) {
+      if (polls == 2)
+        CHECK(vkSignalSemaphore(
+            self->device, &(VkSemaphoreSignalInfo){INFO(SEMAPHORE_SIGNAL_INFO), NULL, gate, turn}));
+      usleep(100);
+    }
+    CHECK(vkResetFences(self->device, 1, &self->fence));
+  }
+}
+
 // It goes on until its input ends, so that the test can wait for frames in the capture.
 static void play_crash(const gpu *self) {
   play_scopes(self);
@@ -375,6 +407,7 @@ int main(int count, char **words) {
                 {"devices", play_devices, 0},
                 {"window", play_window, WITH_WINDOW},
                 {"scopes", play_scopes, 0},
+                {"polling", play_polling, 0},
                 {"crash", play_crash, 0},
                 {"fork", play_fork, 0}};
   for (size_t i = 0; count == 3 && i < sizeof SCENES / sizeof *SCENES; i++) {
