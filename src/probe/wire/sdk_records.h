@@ -77,6 +77,7 @@ typedef struct __attribute__((packed)) {
   uint64_t end_ticks;
   uint16_t name;
 } lap_game_tick_span;
+_Static_assert(sizeof(lap_game_tick_span) == 18, "every compiler writes the same bytes");
 
 // Rounded to the nearest. A time that no clock could give becomes 0.
 static inline int64_t lap_ns_of_ticks(int64_t ticks, double tick_ns) {
