@@ -49,24 +49,22 @@ async function serve(firstScript, isIsolated) {
  * @typedef {object} Run
  * @property {string} [file] to record to; without it the page runs bare
  * @property {string[]} [options] for `gpulap record`
- * @property {string[]} [flags] for the browser
  * @property {string} [firstScript]
  * @property {boolean} [isIsolated] so that the page's clock steps by 5 µs
  */
 
 /** @param {string} url @param {Run} how */
-function start(url, { file, options = [], flags = [] }) {
-  const browserFlags = [...LOOPBACK_ONLY, ...flags];
+function start(url, { file, options = [] }) {
   const [program = '', ...words] = file
     ? [
         ...[command, 'record', url, '-o', file, '--force', '--headless', ...options],
         isHardware ? '--hardware' : '--software',
-        ...browserFlags.map((flag) => `--browser-arg=${flag}`),
+        ...LOOPBACK_ONLY.map((flag) => `--browser-arg=${flag}`),
       ]
     : [
         'chromium',
         ...(isHardware ? HARDWARE_WEBGPU : SOFTWARE_WEBGPU),
-        ...browserFlags,
+        ...LOOPBACK_ONLY,
         ...['--headless=new', '--no-sandbox', '--no-first-run'],
         `--user-data-dir=${mkdtempSync(join(folder, 'profile-'))}`,
         url,

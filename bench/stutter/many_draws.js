@@ -5,7 +5,7 @@ import * as THREE from 'three/webgpu';
 
 const DRAWS = 5000;
 const WARM_FRAMES = 120;
-const FRAMES = 420;
+const FRAMES = 300;
 const renderer = new THREE.WebGPURenderer();
 renderer.setSize(32, 32, false);
 document.body.append(renderer.domElement);

@@ -1,11 +1,10 @@
-// The time of a frame of 5,000 draws, as the page measures it with no display to wait for: with no
-// gpulap, with the probe alone, and with the sampler too. Each figure is a median over rounds. With
+// The time of a frame of 5,000 draws and of its callback, as the page measures them: with no gpulap,
+// with the probe alone, and with the sampler too. Each figure is a median over rounds. With
 // HARDWARE=1 the variants of a round run side by side, and otherwise in turns.
 import { join } from 'node:path';
 import { captures, isHardware, runPage } from '../pages.mjs';
 
 const ROUNDS = Number(process.env.ROUNDS ?? 7);
-const flags = ['--disable-frame-rate-limit', '--disable-gpu-vsync'];
 /** @type {[name: string, options?: string[]][]} */
 const VARIANTS = [
   ['bare'],
@@ -19,7 +18,7 @@ async function runRound(scene) {
   const runs = [];
   for (const [index, [, options]] of VARIANTS.entries()) {
     const file = options && join(captures, `many-draws-${index}.jsonl`);
-    runs.push(runPage(`many_draws?${scene}`, { file, options, flags, isIsolated: true }));
+    runs.push(runPage(`many_draws?${scene}`, { file, options, isIsolated: true }));
     if (!isHardware) await runs.at(-1);
   }
   return Promise.all(runs);

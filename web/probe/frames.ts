@@ -98,8 +98,9 @@ export class Frames {
   }
 
   private schedule(request: Request, knownHandle?: number): number {
+    // A computed key would give the function its name far more slowly.
     const { [TIMED]: run } = {
-      [TIMED]: (nativeMs: number): void => {
+      'gpulap frame': (nativeMs: number): void => {
         request.nativeHandle = 0;
         if (this.isHolding || !this.settle(handle)) return;
         const { callback, name, requestedMs } = request;
