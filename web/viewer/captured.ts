@@ -1,6 +1,6 @@
 // The captured frame as a graph. A pass stands one column after the last that it waits for, with
 // the resources that it writes under it, and a line from each resource that it reads.
-import type { CapturedCommand, FrameCapture, GpuResource } from '../api/types.js';
+import type { CapturedCommand, Dependency, FrameCapture, GpuResource } from '../api/types.js';
 import { html, svg } from '../panel/dom.js';
 import { describeCommand, ownTime, resourceName } from './captured_details.js';
 import { counted, nameOf } from './format.js';
@@ -10,6 +10,7 @@ import { empty, hideTooltip, showTooltip } from './widgets.js';
 
 const [NODE_PX, COLUMN_PX, PASS_PX, RESOURCE_PX, MARGIN_PX] = [132, 168, 42, 21, 12];
 const MOST_PASSES = 2000;
+const MOST_NAMESAKES = 3;
 
 /** One content of a resource: from the pass that wrote it, or from an earlier frame. */
 interface Version {
@@ -36,6 +37,21 @@ function columnsOf(commands: CapturedCommand[]): number[] {
     columns.push(column);
   }
   return columns;
+}
+
+/** An engine may bind a buffer of one name for each of its objects. The first stands for all. */
+function readsOf({ after }: CapturedCommand): Dependency[] {
+  const byName = new Map<string, Dependency[]>();
+  for (const read of after) {
+    const key = `${read.from} ${resourceName(read.resource)}`;
+    if (!byName.get(key)?.push(read)) byName.set(key, [read]);
+  }
+  return [...byName.values()].flatMap((reads) => {
+    const [first] = reads;
+    if (!first || first.from !== undefined || reads.length <= MOST_NAMESAKES) return reads;
+    const label = `${reads.length} × ${resourceName(first.resource)}`;
+    return [{ ...first, resource: { ...first.resource, id: -first.resource.id, label } }];
+  });
 }
 
 function drawGraph(commands: CapturedCommand[], choose: (index: number) => void): HTMLElement {
@@ -101,7 +117,7 @@ function drawGraph(commands: CapturedCommand[], choose: (index: number) => void)
     return { command, element, column, y };
   });
   for (const { command, element, column, y } of passes) {
-    const inputs = command.after.flatMap(({ resource, from }) => {
+    const inputs = readsOf(command).flatMap(({ resource, from }) => {
       const version =
         versions.get(`${resource.id} ${from}`) ??
         addVersion(resource, Math.max(column - 1, 0), undefined);
@@ -134,9 +150,11 @@ function drawGraph(commands: CapturedCommand[], choose: (index: number) => void)
         ),
         ...[
           ...command.pipelines.map((pipeline) => `pipeline ${pipeline}`),
-          ...command.uses.map(
-            ({ resource, access, assumed }) =>
-              `${access}${assumed ? ' (assumed)' : ''} ${resourceName(resource)}`,
+          ...new Set(
+            command.uses.map(
+              ({ resource, access, assumed }) =>
+                `${access}${assumed ? ' (assumed)' : ''} ${resourceName(resource)}`,
+            ),
           ),
         ]
           .slice(0, 24)
