@@ -2,6 +2,6 @@
 # With HARDWARE=1 the pages are as large as a game's, and must get a hardware GPU.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
-npx esbuild --bundle --format=esm --log-level=error --outdir=build/engines '--entry-names=[name]' \
-  bench/draws/yard_{three,babylon}.js tests/web/pages/{random_passes,draws_three}.js
+npx esbuild --bundle --format=esm --log-level=error --outdir=build/engines \
+  tests/web/pages/{yard_three,yard_babylon,random_passes,draws_three}.js
 node bench/draws/accuracy.mjs

@@ -80,10 +80,9 @@ void lap_split_begin_piece(lap_split_state *split, wg_handle pass) {
 void lap_split_repeat_bindings(const lap_split_state *split) {
   if (split->pipeline) OF_KIND(split, PassEncoderSetPipeline)(split->pass, split->pipeline);
   for (uint32_t i = 0; i < LAP_MOST_BIND_GROUPS; i++)
-    if (split->groups[i].handle)
-      OF_KIND(split, PassEncoderSetBindGroup)
-      (split->pass, i, split->groups[i].handle, split->groups[i].offset_count,
-       split->groups[i].offsets);
+    if (split->groups[i].handle) OF_KIND(split, PassEncoderSetBindGroup)
+  (split->pass, i, split->groups[i].handle, split->groups[i].offset_count,
+   split->groups[i].offsets);
   for (uint32_t word = 0; word < LAP_CONSTANT_WORDS; word++) {
     if (!(split->set_constants >> word & 1)) continue;
     if (split->divided)

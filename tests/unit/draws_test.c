@@ -17,9 +17,9 @@ typedef struct {
     uint32_t index, pipeline, ns;
   } dear[3];
   uint32_t piece_ns;
-  bool shuffles;     // its draws in each frame
-  bool hides_draws;  // the host cannot tell one from another between frames
-  bool groups_draws; // each has a debug group of its own
+  bool shuffles;      // its draws in each frame
+  bool hides_draws;   // the host cannot tell one from another between frames
+  bool groups_draws;  // each has a debug group of its own
   uint32_t hiccup_ns; // that one piece of each split frame takes longer
   lap_pass_note_kind whole_reason;
   uint32_t zinc_from_frame;
@@ -27,24 +27,29 @@ typedef struct {
 
 static uint32_t pipeline_of(const scene *of, uint32_t index, uint32_t *ns) {
   for (size_t i = 0; i < LAP_COUNT_OF(of->dear); i++)
-    if (of->dear[i].ns && of->dear[i].index == index) return *ns = of->dear[i].ns, of->dear[i].pipeline;
+    if (of->dear[i].ns && of->dear[i].index == index)
+      return *ns = of->dear[i].ns, of->dear[i].pipeline;
   *ns = of->pipeline_ns[index % 3];
   return index % 3;
 }
 
-static void work(fake_gpu *gpu, fake_encoder *encoder, lap_slot slot, uint32_t piece_ns, uint32_t ns) {
+static void work(fake_gpu *gpu, fake_encoder *encoder, lap_slot slot, uint32_t piece_ns,
+                 uint32_t ns) {
   if (slot != LAP_NO_SLOT) fake_write_slot(gpu, encoder, slot, gpu->ticks, 0);
-  encoder->writes.items[encoder->writes.count - 1].end = gpu->ticks += ns + (slot == LAP_NO_SLOT ? 0 : piece_ns);
+  encoder->writes.items[encoder->writes.count - 1].end = gpu->ticks +=
+      ns + (slot == LAP_NO_SLOT ? 0 : piece_ns);
 }
 
 // Returns the number of pieces.
-static uint32_t draw_frame(fake_gpu *gpu, const scene *of, const uint32_t *order, uint32_t frame, uint64_t *seed) {
+static uint32_t draw_frame(fake_gpu *gpu, const scene *of, const uint32_t *order, uint32_t frame,
+                           uint64_t *seed) {
   lap_recorder *recorder = gpu->recorder;
   fake_encoder encoder = fake_begin(gpu, 1);
   lap_group_push(recorder, encoder.id, fake_name(gpu, "world"));
   fake_open_pass(gpu, &encoder, LAP_COMMAND_RENDER, "scene", CLEAR_NS);
   assert_true(lap_pass_follows_draws(recorder, encoder.id));
-  if (of->whole_reason && lap_pass_may_split(recorder, encoder.id)) lap_pass_leave_whole(recorder, encoder.id, of->whole_reason);
+  if (of->whole_reason && lap_pass_may_split(recorder, encoder.id))
+    lap_pass_leave_whole(recorder, encoder.id, of->whole_reason);
   const bool divides = lap_pass_may_split(recorder, encoder.id);
   const uint32_t hiccup = random_below(seed, of->count);
   for (uint32_t i = 0; i < of->count; i++) {
@@ -55,11 +60,17 @@ static uint32_t draw_frame(fake_gpu *gpu, const scene *of, const uint32_t *order
     snprintf(group, sizeof group, "crate%u", order[i]);
     if (of->groups_draws) lap_group_push(recorder, encoder.id, fake_name(gpu, group));
     lap_pass_pipeline(recorder, encoder.id, fake_name(gpu, PIPELINES[pipeline]));
-    const lap_draw draw = {.identity = of->hides_draws ? frame * MOST_DRAWS + i : order[i], .calls = 1, .vertices = 6, .instances = 1, .triangles = 2};
-    work(gpu, &encoder, lap_pass_draw(recorder, encoder.id, &draw), of->piece_ns, ns + (divides && i == hiccup ? of->hiccup_ns : 0));
+    const lap_draw draw = {.identity = of->hides_draws ? frame * MOST_DRAWS + i : order[i],
+                           .calls = 1,
+                           .vertices = 6,
+                           .instances = 1,
+                           .triangles = 2};
+    work(gpu, &encoder, lap_pass_draw(recorder, encoder.id, &draw), of->piece_ns,
+         ns + (divides && i == hiccup ? of->hiccup_ns : 0));
     if (of->groups_draws) lap_group_pop(recorder, encoder.id);
   }
-  for (int empty = 0; divides && empty < 2; empty++) work(gpu, &encoder, lap_pass_empty_piece(recorder, encoder.id), of->piece_ns, 0);
+  for (int empty = 0; divides && empty < 2; empty++)
+    work(gpu, &encoder, lap_pass_empty_piece(recorder, encoder.id), of->piece_ns, 0);
   lap_pass_end(recorder, encoder.id);
   const uint32_t pieces = encoder.writes.count;
   fake_submit(gpu, &encoder);
@@ -90,8 +101,10 @@ static outcome play(scene of) {
   }
   fake_finish(gpu);
   lap_text_append(&gpu->rows, lap_text_view(&gpu->draws_row));
-  result.report = report_with(lap_text_view(&gpu->rows), SIZE_MAX, LAP_DETAIL_DRAW, (lap_summary_options){0});
-  result.by_dispatch = report_with(lap_text_view(&gpu->rows), SIZE_MAX, LAP_DETAIL_DISPATCH, (lap_summary_options){0});
+  result.report =
+      report_with(lap_text_view(&gpu->rows), SIZE_MAX, LAP_DETAIL_DRAW, (lap_summary_options){0});
+  result.by_dispatch = report_with(lap_text_view(&gpu->rows), SIZE_MAX, LAP_DETAIL_DISPATCH,
+                                   (lap_summary_options){0});
   fake_destroy(gpu);
   return result;
 }
@@ -110,10 +123,12 @@ static lap_json_value part_named(const outcome *result, const char *pipeline) {
   return (lap_json_value){0};
 }
 
-static void assert_share(const outcome *result, lap_json_value item, double true_ns, double most_points) {
+static void assert_share(const outcome *result, lap_json_value item, double true_ns,
+                         double most_points) {
   const double busy_ns = (double)json_scaled_at(result->report.json, "gpu.busy_ms", 6);
   const double points = 100 * ((double)json_scaled_at(item, "ms", 6) - true_ns) / busy_ns;
-  if (fabs(points) > most_points) fail_msg("%.*s is off by %.1f points", LAP_STR_ARGS(item.source), points);
+  if (fabs(points) > most_points)
+    fail_msg("%.*s is off by %.1f points", LAP_STR_ARGS(item.source), points);
 }
 
 TEST(shares_are_without_the_cost_of_the_pieces_and_totals_come_from_whole_frames) {
@@ -126,20 +141,26 @@ TEST(shares_are_without_the_cost_of_the_pieces_and_totals_come_from_whole_frames
   assert_json(part_named(&result, "moss"), "triangles", "18");
   assert_contains(result.report.text.data, "draw 8 of 30, 6 vertices, 2 triangles");
   assert_int_equal(report_warning_count(&result.report, "distorted_shares"), 0);
-  assert_json(result.by_dispatch.json, "gpu.parts", "[{\"name\":\"world › scene\",\"ms\":1.69,\"calls\":1}]");
+  assert_json(result.by_dispatch.json, "gpu.parts",
+              "[{\"name\":\"world › scene\",\"ms\":1.69,\"calls\":1}]");
   finish(&result);
 }
 
 TEST(three_dear_draws_are_found_among_ten_thousand_in_any_order_with_few_pieces) {
   for (int shuffles = 0; shuffles < 2; shuffles++) {
-    const scene of = {MOST_DRAWS, {200, 200, 200}, {{7000, MOSS, 3000000}, {41, SAND, 2000000}, {9999, STONE, 1000000}}, .piece_ns = 5000, .shuffles = shuffles};
+    const scene of = {MOST_DRAWS,
+                      {200, 200, 200},
+                      {{7000, MOSS, 3000000}, {41, SAND, 2000000}, {9999, STONE, 1000000}},
+                      .piece_ns = 5000,
+                      .shuffles = shuffles};
     outcome result = play(of);
     assert_in_range(result.most_pieces, 20, 400);
     for (uint32_t rank = 0; rank < 3; rank++) {
       char path[32];
       snprintf(path, sizeof path, "draws.%u", rank);
       assert_share(&result, json_at(result.report.json, path), of.dear[rank].ns, 2);
-      assert_share(&result, part_named(&result, PIPELINES[of.dear[rank].pipeline]), of.dear[rank].ns + 3333 * 200, 3);
+      assert_share(&result, part_named(&result, PIPELINES[of.dear[rank].pipeline]),
+                   of.dear[rank].ns + 3333 * 200, 3);
     }
     if (!shuffles) assert_json(result.report.json, "draws.0.number", "7001");
     finish(&result);
@@ -148,32 +169,37 @@ TEST(three_dear_draws_are_found_among_ten_thousand_in_any_order_with_few_pieces)
 
 TEST(a_dear_pipeline_is_told_from_those_it_takes_turns_with) {
   for (int hides_draws = 0; hides_draws < 2; hides_draws++) {
-    outcome result = play((scene){3000, {500, 3000, 500}, .piece_ns = 5000, .hides_draws = hides_draws});
+    outcome result =
+        play((scene){3000, {500, 3000, 500}, .piece_ns = 5000, .hides_draws = hides_draws});
     assert_share(&result, part_named(&result, "moss"), 1000 * 3000, 3);
     finish(&result);
   }
 }
 
 TEST(one_interrupted_piece_does_not_make_a_draw_dear) {
-  outcome result = play((scene){30, {10000, 10000, 10000}, {{7, ZINC, 1000000}}, .piece_ns = 5000, .hiccup_ns = 1000000});
+  outcome result = play((scene){
+      30, {10000, 10000, 10000}, {{7, ZINC, 1000000}}, .piece_ns = 5000, .hiccup_ns = 1000000});
   assert_share(&result, part_named(&result, "zinc"), 1000000, 5);
   finish(&result);
 }
 
 TEST(the_time_of_a_new_pipeline_goes_to_no_other) {
-  outcome result = play((scene){30, {10000, 10000, 10000}, {{7, ZINC, 5000000}}, .piece_ns = 5000, .zinc_from_frame = 100});
+  outcome result = play((scene){
+      30, {10000, 10000, 10000}, {{7, ZINC, 5000000}}, .piece_ns = 5000, .zinc_from_frame = 100});
   assert_share(&result, part_named(&result, "stone"), 10 * 10000, 0.2);
   assert_contains(json_at(result.report.json, "gpu.parts.0.name").source.data, "zinc");
   finish(&result);
 }
 
 TEST(a_group_for_each_draw_becomes_the_label_of_the_draw) {
-  outcome result = play((scene){300, {1000, 1000, 1000}, {{137, ZINC, 900000}}, .piece_ns = 5000, .groups_draws = true});
+  outcome result = play((scene){
+      300, {1000, 1000, 1000}, {{137, ZINC, 900000}}, .piece_ns = 5000, .groups_draws = true});
   assert_share(&result, part_named(&result, "zinc"), 900000, 5);
   assert_json(result.report.json, "draws.0.label", "\"crate137\"");
   finish(&result);
 
-  result = play((scene){6, {1000, 1000, 1000}, {{4, ZINC, 900000}}, .piece_ns = 5000, .groups_draws = true});
+  result = play(
+      (scene){6, {1000, 1000, 1000}, {{4, ZINC, 900000}}, .piece_ns = 5000, .groups_draws = true});
   assert_share(&result, part_named(&result, "crate4 › zinc"), 900000, 1);
   finish(&result);
 }
@@ -189,7 +215,8 @@ TEST(dear_pieces_are_few_and_get_a_warning) {
 TEST(a_pass_that_must_stay_whole_is_one_part_with_its_reason) {
   outcome result = play((scene){30, {1000, 1000, 1000}, .whole_reason = LAP_NOTE_TRANSIENT});
   assert_int_equal(result.most_pieces, 1);
-  assert_json(result.report.json, "gpu.parts", "[{\"name\":\"world › scene\",\"ms\":0.07,\"calls\":1}]");
+  assert_json(result.report.json, "gpu.parts",
+              "[{\"name\":\"world › scene\",\"ms\":0.07,\"calls\":1}]");
   assert_contains(result.report.json_text.data, "because it has a transient attachment");
   finish(&result);
 }

@@ -112,6 +112,54 @@ test('the captured frame is a graph of passes and resources', async () => {
   expect(await page.locator('.graph path').count()).toBe(2);
 });
 
+test('a click on a pass says what it is, and leads to the writer of what it reads', async () => {
+  const resource = (id, label) => ({ id, kind: 'buffer', label });
+  const objects = [2, 3, 4, 5, 6].map((id) => resource(id, 'object'));
+  const lights = resource(1, 'lights');
+  const pass = (index, displayName, more) => ({
+    index,
+    displayName,
+    kind: 'render',
+    ms: 1,
+    pipelines: [],
+    uses: [],
+    after: [],
+    ...more,
+  });
+  const capture = {
+    frame: 3,
+    timings: 'complete',
+    commands: [
+      pass(0, 'cull', { uses: [{ resource: lights, access: 'write' }] }),
+      pass(1, 'scene', {
+        after: [{ resource: lights, from: 0 }, ...objects.map((each) => ({ resource: each }))],
+        targets: [{ role: 'colour', format: 'rgba16float', width: 64, height: 32, samples: 4 }],
+        callCount: 2,
+        calls: [
+          { number: 1, pipeline: 'wood', vertices: 3, triangles: 1, ms: 0.25 },
+          { number: 2, pipeline: 'zinc', vertices: 36, triangles: 12, ms: 0.75 },
+        ],
+      }),
+    ],
+    stages: [{ pipeline: 'zinc', stage: 'fragment', entryPoint: 'shade', shader: '', source: 0 }],
+    sources: ['<b>fn shade()</b>'],
+  };
+  const text = gameCapture().replace(/^.*"frame_capture".*$/m, () =>
+    JSON.stringify({ type: 'frame_capture', segment: 1, capture }),
+  );
+  const page = await viewer.open(await viewer.serve(viewer.write('draws.jsonl', text)));
+  await page.getByRole('tab', { name: 'Captured frame' }).click();
+  await page.locator('.pass', { hasText: 'scene' }).click();
+  expect(await page.locator('.resource.earlier').allTextContents()).toEqual(['5 × object']);
+  const details = page.getByLabel('The chosen command');
+  expect(await details.innerText()).toMatch(
+    /colour: 64×32, rgba16float, 4 samples[^]*zinc\s*36 vertices, 12 triangles[^]*wood[^]*zinc, fragment: shade\(\)/,
+  );
+  expect(await details.locator('pre').textContent()).toBe('<b>fn shade()</b>');
+  await details.getByText('#0 cull').click();
+  expect(await details.locator('h3').innerText()).toMatch(/^cull/);
+});
+
 test('a converted capture still has its frames', async () => {
   const page = await converted(file);
   await page.getByRole('button', { name: 'Worst frame' }).click();

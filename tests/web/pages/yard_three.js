@@ -1,8 +1,6 @@
 // A three.js scene with shadows and multisampling. Three things in it are dear: the shaders of
 // "zinc" and "glass", and the vertices of a knot. ?zinc=1.25 makes that shader's loop longer.
-// @ts-expect-error -- three.js has no type declarations
 import { float, Fn, Loop, sin, uv, vec3 } from 'three/tsl';
-// @ts-expect-error -- as above
 import * as THREE from 'three/webgpu';
 
 const query = new URL(location.href).searchParams;
@@ -13,7 +11,6 @@ renderer.shadowMap.enabled = true;
 document.body.append(renderer.domElement);
 await renderer.init();
 
-/** @param {string} name @param {number} rounds @param {object} [settings] */
 function materialOf(name, rounds, settings) {
   const material = new THREE.MeshStandardNodeMaterial({ name, ...settings });
   material.colorNode = Fn(() => {
@@ -27,7 +24,6 @@ function materialOf(name, rounds, settings) {
 }
 
 const scene = new THREE.Scene();
-/** @param {object} geometry @param {object} material @param {number[]} position */
 function add(geometry, material, ...position) {
   const mesh = new THREE.Mesh(geometry, material);
   mesh.position.set(...position);

@@ -21,7 +21,6 @@ const scene = new Scene(engine);
 new FreeCamera('camera', new Vector3(0, 0, -10), scene);
 new HemisphericLight('sky', new Vector3(0, 1, -1), scene);
 
-/** @param {string} name @param {number} rounds @param {boolean} needAlphaBlending */
 function materialOf(name, rounds, needAlphaBlending) {
   const shaders = ShaderStore.ShadersStoreWGSL;
   shaders[`${name}VertexShader`] = `attribute position: vec3f; uniform worldViewProjection: mat4x4f;
