@@ -123,7 +123,7 @@ double lap_pass_count_draw(lap_probed_pass *pass, wg_handle indirect, uint32_t v
   void lap_hook_RenderBundleEncoder##name parameters { \
     lap_probe_lock(); \
     lap_probed_pass *pass = lap_open_pass_of(handle); \
-    if (pass) note; \
+    if (pass) (note); \
     lap_probe_unlock(); \
     wgpu.RenderBundleEncoder##name arguments; \
   }

@@ -41,7 +41,7 @@ static void put_filled(lap_text *out, uint64_t *seed, const char *form, uint32_t
     else if (*form == '$' || *form == '@')
       lap_text_printf(out, "%u", *form == '$' ? random_below(seed, 3) : shape);
     else
-      lap_text_put_char(out, *form == '\'' ? '"' : *form);
+      lap_text_put_char(out, (char)(*form == '\'' ? '"' : *form));
 }
 
 void put_random_frame(lap_text *out, uint64_t *seed, uint32_t shape) {

@@ -79,7 +79,8 @@ static float cost_of_a_piece(lesson *from, const lap_pass_cost *pass, float piec
   lap_sort_ns(times_ns, count);
   const float excess_ns =
       pass->whole_ns > 0 ? (pieces_ns - pass->whole_ns) / (float)(count - 1) : 0;
-  const float least_ns = (float)times_ns[0], median_ns = (float)times_ns[(count - 1) / 2];
+  const uint32_t middle = (count - 1) / 2;
+  const float least_ns = (float)times_ns[0], median_ns = (float)times_ns[middle];
   return LAP_MAX(LAP_MIN(excess_ns, median_ns), least_ns);
 }
 
