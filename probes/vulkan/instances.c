@@ -70,17 +70,19 @@ void lap_hook_DestroyInstance(VkInstance handle, const VkAllocationCallbacks *al
   lap_vital_free(instance);
 }
 
+// It takes no memory from the heap. If its answer changed between the call that counts extensions
+// and the one that lists them, the loader would fail to create the device.
 bool lap_vk_driver_has(VkPhysicalDevice physical, const char *extension) {
-  const PFN_vkEnumerateDeviceExtensionProperties list =
-      lap_vk_instance_of(physical)->next.EnumerateDeviceExtensionProperties;
-  uint32_t count = 0;
-  VkExtensionProperties *all = list(physical, NULL, &count, NULL) == VK_SUCCESS && count
-                                   ? lap_counted(calloc(count, sizeof *all))
-                                   : NULL;
-  if (!all || list(physical, NULL, &count, all) < VK_SUCCESS) count = 0;
+  static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+  static VkExtensionProperties all[1024];
+  uint32_t count = LAP_COUNT_OF(all);
+  pthread_mutex_lock(&mutex);
+  if (lap_vk_instance_of(physical)->next.EnumerateDeviceExtensionProperties(physical, NULL, &count,
+                                                                            all) < VK_SUCCESS)
+    count = 0;
   bool has = false;
   for (uint32_t i = 0; i < count; i++) has |= strcmp(all[i].extensionName, extension) == 0;
-  free(all);
+  pthread_mutex_unlock(&mutex);
   return has;
 }
 

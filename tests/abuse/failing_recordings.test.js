@@ -131,18 +131,22 @@ test.runIf(hasCondaPackages).each(['allocation', 'write'])(
     ),
 );
 
-test.runIf(hasCondaPackages).each(['allocation', 'write'])(
-  'a failed %s in the Vulkan layer',
-  { timeout },
-  (kind) =>
-    check(
-      kind,
-      few(4),
-      recording(binary, ['--', failing('../programs/vulkan_guest'), 'secondaries', '3'], {
-        GPULAP_LAYER: failing('vulkan'),
-        ...lavapipe,
-      }),
-    ),
+const LAYER_SCENES = ['reuse', 'suspended', 'transfers', 'names', 'markers', 'window'];
+test
+  .runIf(hasCondaPackages)
+  .each([
+    ['allocation', 'secondaries', []],
+    ['write', 'secondaries', []],
+    ...(isThorough ? LAYER_SCENES.map((scene) => ['allocation', scene, ['--detail', 'draw']]) : []),
+  ])('a failed %s in the Vulkan layer, in the scene %s', { timeout }, (kind, scene, flags) =>
+  check(
+    kind,
+    few(4),
+    recording(binary, [...flags, '--', failing('../programs/vulkan_guest'), scene, '3'], {
+      GPULAP_LAYER: failing('vulkan'),
+      ...lavapipe,
+    }),
+  ),
 );
 
 test.each(['allocation', 'write'])(
