@@ -26,6 +26,7 @@ typedef struct span_block {
   _Atomic uint32_t count;
   uint32_t thread_id;
   lap_name thread_name;
+  uint64_t start_base_ticks, end_base_ticks;
   lap_game_tick_span spans[BLOCK_SPANS];
 } span_block;
 
@@ -139,12 +140,19 @@ lap_scope lap_scope_begin(lap_name name) {
   return (lap_scope){own, now_ticks};
 }
 
-static inline void put_span(thread_state *state, lap_name name, uint64_t start_ticks,
+// Returns false if the block that is being filled has no room, or cannot express these times.
+static inline bool put_span(thread_state *state, lap_name name, uint64_t start_ticks,
                             uint64_t end_ticks) {
+  if (!state->room) return false;
   span_block *block = state->filling;
+  start_ticks -= block->start_base_ticks;
+  end_ticks -= block->end_base_ticks;
+  if ((start_ticks | end_ticks) > UINT32_MAX) return false;
   const uint32_t count = BLOCK_SPANS - state->room--;
-  block->spans[count] = (lap_game_tick_span){start_ticks, end_ticks, (uint16_t)name};
+  block->spans[count] =
+      (lap_game_tick_span){(uint32_t)start_ticks, (uint32_t)end_ticks, (uint16_t)name};
   atomic_store_explicit(&block->count, count + 1, memory_order_release);
+  return true;
 }
 
 __attribute__((noinline, cold)) static void put_span_in_new_block(thread_state *state,
@@ -160,6 +168,8 @@ __attribute__((noinline, cold)) static void put_span_in_new_block(thread_state *
   atomic_init(&block->count, 0);
   block->thread_id = state->thread_id;
   block->thread_name = state->thread_name;
+  block->start_base_ticks = start_ticks - UINT32_MAX / 2; // the scopes around it began earlier
+  block->end_base_ticks = end_ticks;
   if (state->filling) {
     state->filling->next = block;
   } else {
@@ -178,10 +188,7 @@ void lap_scope_end(lap_scope scope) {
   const uint64_t now_ticks = lap_ticks_now();
   if (--own->depth == 0) ADD(own->total, 2 * now_ticks - 1);
   thread_state *state = LOAD(lap_sdk_keeps_starts) ? own_state() : NULL;
-  if (!state) return;
-  if (state->room)
-    put_span(state, own->name, scope.start_ticks, now_ticks);
-  else
+  if (state && !put_span(state, own->name, scope.start_ticks, now_ticks))
     put_span_in_new_block(state, own->name, scope.start_ticks, now_ticks);
 }
 
@@ -223,8 +230,13 @@ static void record_spans(const thread_state *state, uint32_t past, lap_moment en
   const span_block *block = state->draining;
   // A span may reach far back, so its rate is that of the whole segment.
   const lap_game_tick_spans head = {
-      block->thread_id, block->thread_name, end.ns, end.ticks,
-      ns_per_tick(end.ns - lap_sdk.opened.ns, end.ticks - lap_sdk.opened.ticks)};
+      block->thread_id,
+      block->thread_name,
+      end.ns,
+      end.ticks,
+      ns_per_tick(end.ns - lap_sdk.opened.ns, end.ticks - lap_sdk.opened.ticks),
+      block->start_base_ticks,
+      block->end_base_ticks};
   if (lap_sdk_define_name(block->thread_name))
     lap_sdk_record_list(LAP_GAME_TICK_SPANS, &head, sizeof head,
                         (lap_str){(const char *)&block->spans[state->drained_count],
@@ -241,7 +253,7 @@ static void collect_spans(thread_state *state, lap_moment end) {
     // going.
     uint32_t past = count;
     while (past > state->drained_count &&
-           (int64_t)(block->spans[past - 1].end_ticks - end.ticks) > 0)
+           (int64_t)(block->end_base_ticks + block->spans[past - 1].end_ticks - end.ticks) > 0)
       past--;
     if (lap_sdk.segment && past > state->drained_count &&
         (has_names = has_names || define_names(state)))

@@ -105,6 +105,17 @@ void play_scopes(void) {
   pass_us(1000);
 }
 
+void play_long_spans(void) {
+  LAP_CONFIGURE(.clock_ns = read_clock_ns, .keep_starts = true);
+  lap_segment_open();
+  LAP_SCOPE_BEGIN(level, "level");
+  recurse(0);
+  pass_us(5000000);
+  recurse(0);
+  LAP_SCOPE_END(level);
+  recurse(0);
+}
+
 void play_definitions(void) {
   lap_run_set_text("gpu", "A \"quoted\"\nGPU \xFF");
   lap_run_set_text("type", "mine");

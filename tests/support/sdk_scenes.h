@@ -13,7 +13,7 @@ void require(bool holds, const char *condition, int line);
 
 // clang-format off
 #define PORTABLE_SCENES(X) \
-  X(play_case_22) X(play_scopes) X(play_definitions) X(play_closed) \
+  X(play_case_22) X(play_scopes) X(play_long_spans) X(play_definitions) X(play_closed) \
   X(play_long) X(play_removed_file) X(play_many_names) X(play_waves) \
   X(play_chaos) X(play_real_time) X(play_accented_folder) X(play_exit_while_saving)
 // clang-format on

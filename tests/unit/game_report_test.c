@@ -145,10 +145,12 @@ TEST(spans_in_ticks_and_those_of_earlier_sdks_are_read_alike) {
   lap_spool_add(&spool, LAP_GAME_SPAN, &(lap_game_span){5, 5, 77, 8000, 1500},
                 sizeof(lap_game_span));
   // The counter wraps within this span.
-  const lap_game_tick_span in_ticks = {UINT64_MAX - 1999, 1000, 5};
-  lap_spool_add_texts(&spool, LAP_GAME_TICK_SPANS, &(lap_game_tick_spans){77, 5, 10000, 2000, 0.5},
-                      sizeof(lap_game_tick_spans),
-                      (lap_str){(const char *)&in_ticks, sizeof in_ticks}, LAP_STR(""));
+  const lap_game_tick_span in_ticks = {1, 1001, 5};
+  lap_spool_add_texts(
+      &spool, LAP_GAME_TICK_SPANS,
+      &(lap_game_tick_spans){77, 5, 10000, 2000, 0.5, UINT64_MAX - 2000, UINT64_MAX},
+      sizeof(lap_game_tick_spans), (lap_str){(const char *)&in_ticks, sizeof in_ticks},
+      LAP_STR(""));
   lap_spool_add(&spool, LAP_GAME_FRAME, &(lap_game_frame){.end_ns = 10000}, sizeof(lap_game_frame));
   lap_game_reader reader = {0};
   lap_str bytes = lap_spool_peek(&spool);

@@ -88,6 +88,19 @@ TEST(scopes_are_inclusive_count_recursion_once_and_are_divided_at_boundaries) {
   sandbox_log_free(&log);
 }
 
+TEST(spans_are_exact_beyond_32_bits_of_ticks) {
+  sandbox_log log = run_sandboxed(play_long_spans);
+  const lap_json_value frame = log.frames.items[0];
+  assert_int_equal(json_length_at(frame, "spans"), 4);
+  assert_json(frame, "spans.1.start_ns", "6001000000");
+  assert_json(frame, "spans.1.duration_ns", "1000000");
+  assert_json(frame, "spans.2.start_ns", "1000000000");
+  assert_json(frame, "spans.2.duration_ns", "5002000000");
+  assert_json(frame, "spans.3.start_ns", "6002000000");
+  assert_json(frame, "spans.3.duration_ns", "1000000");
+  sandbox_log_free(&log);
+}
+
 TEST(events_facts_and_late_viewports_reach_the_file) {
   sandbox_log log = run_sandboxed(play_definitions);
   const lap_json_value *rows = log.rows.items;
@@ -188,6 +201,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(it_writes_case_22_value_for_value),
       cmocka_unit_test(scopes_are_inclusive_count_recursion_once_and_are_divided_at_boundaries),
+      cmocka_unit_test(spans_are_exact_beyond_32_bits_of_ticks),
       cmocka_unit_test(events_facts_and_late_viewports_reach_the_file),
       cmocka_unit_test(with_no_segment_it_writes_nothing),
       cmocka_unit_test(nothing_is_written_in_an_open_segment_and_no_frame_is_dropped),

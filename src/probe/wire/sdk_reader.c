@@ -158,10 +158,10 @@ static bool read_tick_spans(lap_game_reader *reader, lap_spooled *record) {
     lap_game_tick_span span;
     lap_spooled_take_fixed(record, &span, sizeof span);
     // Both ends are converted, so that rounding never lets a child outlast its parent.
-    const int64_t start_ns =
-        lap_ns_of_ticks((int64_t)(span.start_ticks - head.origin_ticks), head.tick_ns);
-    const int64_t end_ns =
-        lap_ns_of_ticks((int64_t)(span.end_ticks - head.origin_ticks), head.tick_ns);
+    const int64_t start_ns = lap_ns_of_ticks(
+        (int64_t)(head.start_base_ticks + span.start_ticks - head.origin_ticks), head.tick_ns);
+    const int64_t end_ns = lap_ns_of_ticks(
+        (int64_t)(head.end_base_ticks + span.end_ticks - head.origin_ticks), head.tick_ns);
     if (!add_span(reader, (lap_cpu_span){name_of(reader, span.name), head.thread,
                                          head.origin_ns + start_ns, LAP_MAX(end_ns - start_ns, 0)}))
       return false;

@@ -70,14 +70,16 @@ typedef struct {
   int64_t origin_ns; // the same moment on both clocks
   uint64_t origin_ticks;
   double tick_ns;
+  uint64_t start_base_ticks; // what each span's start is counted from, and each end
+  uint64_t end_base_ticks;
 } lap_game_tick_spans;
 
 typedef struct __attribute__((packed)) {
-  uint64_t start_ticks;
-  uint64_t end_ticks;
+  uint32_t start_ticks;
+  uint32_t end_ticks;
   uint16_t name;
 } lap_game_tick_span;
-_Static_assert(sizeof(lap_game_tick_span) == 18, "every compiler writes the same bytes");
+_Static_assert(sizeof(lap_game_tick_span) == 10, "every compiler writes the same bytes");
 
 // Rounded to the nearest. A time that no clock could give becomes 0.
 static inline int64_t lap_ns_of_ticks(int64_t ticks, double tick_ns) {
