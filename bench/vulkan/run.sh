@@ -9,5 +9,11 @@ if [ ! -e /dev/dri ] && [ ! -e /dev/nvidiactl ]; then
   export VK_DRIVER_FILES=${drivers[0]}
   sizes=(3 10 2)
 fi
-bench/webgpu/overhead.sh build vulkan "${sizes[@]}" compute render dispatches draws window |
+shapes=(compute render dispatches draws)
+if build/programs/vulkan_passes bare window 1 1 1 >/dev/null 2>&1; then
+  shapes+=(window)
+else
+  echo "The driver cannot present without a display, so the frames with a present and MangoHud are left out."
+fi
+bench/webgpu/overhead.sh build vulkan "${sizes[@]}" "${shapes[@]}" |
   node bench/webgpu/summary.mjs
