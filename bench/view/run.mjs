@@ -7,7 +7,7 @@ import { setTimeout } from 'node:timers/promises';
 import { launchPlainBrowser } from '../../tests/web/support/browser.js';
 
 /** @typedef {import('playwright-core').Page} Page */
-/** @typedef {{ask: string, ms: number, pageMs: number, bytes: number}} Reply */
+/** @typedef {{ask: string, ms: number, pageMs: number, drawnMs: number, bytes: number}} Reply */
 
 const [binary = '', ...files] = process.argv.slice(2);
 const [ROUNDS, DIVES] = [Number(process.env.ROUNDS ?? 5), 2];
@@ -23,19 +23,27 @@ const mbOf = (pid, key) =>
     1024) /
   1e6;
 
-/** Runs in the page: times each request to its last byte, and until the page's thread takes that. */
+/**
+ * Runs in the page: times each request to its last byte, until the page's thread takes that, and
+ * until that thread has finished the next frame, which draws it.
+ */
 function timeReplies() {
   const plainFetch = window.fetch;
-  /** @type {{ask: string, start: number, pageMs: number, bytes: number}[]} */
+  /** @type {{ask: string, start: number, pageMs: number, drawnMs: number, bytes: number}[]} */
   const calls = [];
   performance.setResourceTimingBufferSize(1e5);
   window.fetch = async (url, options) => {
     const start = performance.now();
-    const call = { ask: JSON.parse(String(options?.body)).ask, start, pageMs: NaN, bytes: NaN };
+    const call = { ask: JSON.parse(String(options?.body)).ask, start, pageMs: NaN, drawnMs: NaN, bytes: NaN };
     calls.push(call);
     const response = await plainFetch(url, options);
     const bytes = await response.arrayBuffer();
     Object.assign(call, { pageMs: performance.now() - start, bytes: bytes.byteLength });
+    requestAnimationFrame(() => {
+      const { port1, port2 } = new MessageChannel();
+      port1.onmessage = () => (call.drawnMs = performance.now() - start);
+      port2.postMessage(0);
+    });
     return Object.assign(response, { arrayBuffer: async () => bytes });
   };
   const takeReplies = () => {
@@ -174,10 +182,12 @@ const ROWS = [
   ['first table, ms', median((each) => each.tableMs)],
   ['pan and zoom reply, p50 ms', ofReplies(({ ms }) => ms, 0.5)],
   ['pan and zoom reply, p95 ms', ofReplies(({ ms }) => ms, 0.95), 16, 2],
-  ['until the page has it, p95 ms', ofReplies(({ pageMs }) => pageMs, 0.95)],
+  ['until the page has it, p95 ms', ofReplies(({ pageMs }) => pageMs, 0.95), 16],
+  ['until it is drawn, p50 ms', ofReplies(({ drawnMs }) => drawnMs, 0.5)],
+  ['until it is drawn, p95 ms', ofReplies(({ drawnMs }) => drawnMs, 0.95), 16],
   ['pan and zoom reply, p95 KB', ofReplies(({ bytes }) => bytes / 1000, 0.95)],
-  ['charts of a clicked row, ms', median((each) => each.filterMs)],
-  ['flame graph of all, ms', median((each) => each.flameMs)],
+  ['charts of a clicked row, ms', median((each) => each.filterMs), 150],
+  ['flame graph of all, ms', median((each) => each.flameMs), 500],
   ["the tab's peak, MB", (all) => Math.max(...all.map((each) => each.tabMb)), 300],
   ['the command beside the file, MB', median((each) => each.commandMb)],
 ];

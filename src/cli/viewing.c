@@ -23,6 +23,8 @@
 // A larger .lap file has its checksums checked once it is shown, and this long after.
 enum { MOST_BYTES_CHECKED_FIRST = 64 << 20, CHECK_DELAY_MS = 1500 };
 enum { STEP_MS = 100, LEAST_PRIORITY = 19 };
+// Each keeps its own totals of every call path.
+enum { MOST_TREE_WORKERS = 8 };
 
 void lap_open_browser(const char *url, const lap_view_settings *settings) {
   if (!settings->stays_closed && lap_has_display()) lap_open_url(url);
@@ -145,7 +147,10 @@ void lap_serve_view(const char *path, const lap_view_settings *settings) {
   lap_viewed_trace viewed = {0}, base = {0};
   lap_error error = {0};
   if (!load(&viewed, path, &work, workers, &error)) end_now(lap_print_error("%s", error.message));
-  lap_view_options options = {.workers = create_workers(settings), .index_workers = workers};
+  lap_view_options options = {
+      .workers = create_workers(settings),
+      .tree_workers = lap_workers_create(workers ? LAP_MIN(workers->count, MOST_TREE_WORKERS) : 1),
+      .index_workers = workers};
   if (settings->base_path) open_base(&base, &viewed, path, &work, options);
   options.base = base.view;
   options.backend = LAP_VIEW_BACKEND(backend);

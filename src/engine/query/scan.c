@@ -1,11 +1,18 @@
 #include "engine/query/scan.h"
 
-enum { STRETCH_ROWS = 1 << 17 };
+enum { STRETCH_ROWS = 1 << 17, NARROW_CODES = 1 << 16 };
+
+// The rows of a batch that have passed the tests so far.
+typedef struct {
+  lap_stretch part;
+  uint32_t count;                  // all of them, until a test rules one out
+  uint16_t places[LAP_BATCH_ROWS]; // in `part`; unset while it has all
+} chosen_rows;
 
 typedef struct {
   lap_batch batch;
+  chosen_rows chosen;
   int64_t codes[LAP_BATCH_ROWS];
-  uint8_t is_chosen[LAP_BATCH_ROWS];
   lap_query_status status;
 } scratch;
 
@@ -13,6 +20,8 @@ typedef struct {
   const lap_scan *scan;
   LAP_ARRAY(lap_stretch) stretches;
   scratch *by_worker;
+  // NULL, or by code: whether the first filter allows it. NARROW_CODES zeros follow.
+  uint8_t *allowed_codes;
 } scanning;
 
 bool lap_column_is_sound(const lap_column *column) {
@@ -79,12 +88,37 @@ void lap_column_decode(const lap_column *column, uint32_t first, uint32_t count,
   }
 }
 
+#define GATHER(type)                                                                               \
+  for (uint32_t i = 0; i < chosen->count; i++) {                                                   \
+    type value;                                                                                    \
+    memcpy(&value, data + chosen->places[i] * stride, sizeof value);                               \
+    out[i] = (int64_t)(base + value);                                                              \
+  }
+
+static void decode_chosen(const lap_column *column, const chosen_rows *chosen,
+                          int64_t *restrict out) {
+  if (chosen->count == chosen->part.count || !column->width_bytes) {
+    lap_column_decode(column, chosen->part.first, chosen->count, out);
+    return;
+  }
+  const size_t stride = column->stride_bytes ? column->stride_bytes : column->width_bytes;
+  const char *data = (const char *)column->data + chosen->part.first * stride;
+  const uint64_t base = (uint64_t)column->base;
+  switch (column->width_bytes) {
+  case 1: GATHER(uint8_t) break;
+  case 2: GATHER(uint16_t) break;
+  case 4: GATHER(uint32_t) break;
+  default: GATHER(uint64_t) break;
+  }
+}
+
 // A row with no key gets -1.
-static void decode_keys(const lap_keys *keys, lap_rows rows, lap_stretch part, int64_t *out) {
-  lap_column_decode(lap_key_column(keys, rows, part.chunk), part.first, part.count, out);
-  const uint32_t *map = keys->map;
+static void decode_keys(const lap_keys *keys, lap_rows rows, const chosen_rows *chosen,
+                        int64_t *out) {
+  decode_chosen(lap_key_column(keys, rows, chosen->part.chunk), chosen, out);
+  const uint32_t *map = keys->map, count = chosen->count;
   const uint64_t map_count = keys->map_count;
-  for (uint32_t i = 0; map && i < part.count; i++)
+  for (uint32_t i = 0; map && i < count; i++)
     out[i] = (uint64_t)out[i] < map_count ? (int64_t)map[out[i]] : -1;
 }
 
@@ -104,25 +138,58 @@ bool lap_chunk_is_far(const lap_bucket_range *range, const lap_chunk *chunk) {
          (chunk->last_end_ns < range->from_ns || chunk->first_start_ns > range->to_ns);
 }
 
-static void choose_rows(const lap_selection *selection, lap_stretch part, scratch *work) {
-  const lap_chunk *chunk = &selection->rows.chunks[part.chunk];
-  uint8_t *restrict is_chosen = work->is_chosen;
-  int64_t *codes = work->codes;
-  memset(is_chosen, 1, part.count);
-  if (!lap_range_covers(selection, chunk)) {
-    lap_column_decode(&chunk->columns[LAP_FIELD_START], part.first, part.count, codes);
-    const uint64_t from = (uint64_t)selection->from_ns, width = (uint64_t)selection->to_ns - from;
-    for (uint32_t i = 0; i < part.count; i++) is_chosen[i] = (uint64_t)codes[i] - from < width;
+// Keeps each chosen row `i` for which `passes` is 1.
+#define KEEP_IF(chosen, passes)                                                                    \
+  do {                                                                                             \
+    uint16_t *const places = (chosen)->places;                                                     \
+    const size_t count = (chosen)->count;                                                          \
+    size_t kept = 0;                                                                               \
+    if (count == (chosen)->part.count)                                                             \
+      _Pragma("GCC unroll 4") for (size_t i = 0; i < count; i++) places[kept] = (uint16_t)i,       \
+                                                                 kept += (passes);                 \
+    else                                                                                           \
+      for (size_t i = 0; i < count; i++) places[kept] = places[i], kept += (passes);               \
+    (chosen)->count = (uint32_t)kept;                                                              \
+  } while (0)
+
+// Applies the first filter to all the rows, straight from a narrow column. False if it cannot.
+static bool choose_by_code(const scanning *work, chosen_rows *chosen) {
+  if (!work->allowed_codes) return false;
+  const lap_selection *selection = work->scan->selection;
+  const lap_keys *keys = &selection->filters->keys;
+  const lap_column *column = lap_key_column(keys, selection->rows, chosen->part.chunk);
+  if (column->width_bytes - 1U > 1 || (uint64_t)column->base > keys->map_count ||
+      (column->stride_bytes && column->stride_bytes != column->width_bytes) ||
+      (uintptr_t)column->data % column->width_bytes)
+    return false;
+  const uint8_t *allowed = work->allowed_codes + column->base;
+  if (column->width_bytes == 1) {
+    const uint8_t *codes = (const uint8_t *)column->data + chosen->part.first;
+    KEEP_IF(chosen, allowed[codes[i]]);
+  } else {
+    const uint16_t *codes = (const uint16_t *)column->data + chosen->part.first;
+    KEEP_IF(chosen, allowed[codes[i]]);
+  }
+  return true;
+}
+
+// Each test reads only the rows that the tests before it have left.
+static void choose_rows(const scanning *work, chosen_rows *chosen, int64_t *codes) {
+  const lap_selection *selection = work->scan->selection;
+  const lap_chunk *chunk = &selection->rows.chunks[chosen->part.chunk];
+  for (uint32_t f = choose_by_code(work, chosen); f < selection->filter_count; f++) {
+    const lap_filter filter = selection->filters[f];
+    decode_keys(&filter.keys, selection->rows, chosen, codes);
+    KEEP_IF(chosen, (uint64_t)codes[i] < filter.key_count && filter.allowed[codes[i]]);
   }
   if (selection->masks) {
-    lap_column_decode(&selection->masks[part.chunk], part.first, part.count, codes);
-    for (uint32_t i = 0; i < part.count; i++) is_chosen[i] &= codes[i] != 0;
+    decode_chosen(&selection->masks[chosen->part.chunk], chosen, codes);
+    KEEP_IF(chosen, codes[i] != 0);
   }
-  for (uint32_t f = 0; f < selection->filter_count; f++) {
-    const lap_filter filter = selection->filters[f];
-    decode_keys(&filter.keys, selection->rows, part, codes);
-    for (uint32_t i = 0; i < part.count; i++)
-      is_chosen[i] &= (uint64_t)codes[i] < filter.key_count && filter.allowed[codes[i]];
+  if (!lap_range_covers(selection, chunk)) {
+    decode_chosen(&chunk->columns[LAP_FIELD_START], chosen, codes);
+    const uint64_t from = (uint64_t)selection->from_ns, width = (uint64_t)selection->to_ns - from;
+    KEEP_IF(chosen, (uint64_t)codes[i] - from < width);
   }
 }
 
@@ -134,35 +201,34 @@ static bool is_all_sound(const lap_batch *batch, uint32_t count, uint32_t key_co
   return !(signs >> 63);
 }
 
-static void visit_batch(const lap_scan *scan, lap_stretch part, bool takes_all, uint32_t worker,
-                        scratch *work) {
+static void visit_batch(const scanning *all, lap_stretch part, uint32_t worker) {
+  const lap_scan *scan = all->scan;
   const lap_column *columns = scan->selection->rows.chunks[part.chunk].columns;
+  scratch *work = &all->by_worker[worker];
   lap_batch *batch = &work->batch;
-  if (!takes_all) {
-    choose_rows(scan->selection, part, work);
-    if (!memchr(work->is_chosen, 1, part.count)) return;
-  }
-  lap_column_decode(&columns[LAP_FIELD_DURATION], part.first, part.count, batch->durations_ns);
-  if (scan->needs_starts)
-    lap_column_decode(&columns[LAP_FIELD_START], part.first, part.count, batch->starts_ns);
-  if (scan->needs_self)
-    lap_column_decode(&columns[LAP_FIELD_SELF], part.first, part.count, batch->self_ns);
-  if (scan->keys) decode_keys(scan->keys, scan->selection->rows, part, batch->keys);
-  uint32_t kept = part.count;
-  if (!takes_all || !is_all_sound(batch, part.count, scan->key_count)) {
+  chosen_rows *chosen = &work->chosen;
+  chosen->part = part;
+  chosen->count = part.count;
+  choose_rows(all, chosen, work->codes);
+  if (!chosen->count) return;
+  decode_chosen(&columns[LAP_FIELD_DURATION], chosen, batch->durations_ns);
+  if (scan->needs_starts) decode_chosen(&columns[LAP_FIELD_START], chosen, batch->starts_ns);
+  if (scan->needs_self) decode_chosen(&columns[LAP_FIELD_SELF], chosen, batch->self_ns);
+  if (scan->keys) decode_keys(scan->keys, scan->selection->rows, chosen, batch->keys);
+  uint32_t kept = chosen->count;
+  if (!is_all_sound(batch, kept, scan->key_count)) {
     uint32_t bad = 0, ignored = 0;
     kept = 0;
-    for (uint32_t i = 0; i < part.count; i++) {
-      const uint32_t is_chosen = takes_all | work->is_chosen[i];
+    for (uint32_t i = 0; i < chosen->count; i++) {
       const uint32_t has_key = (uint64_t)batch->keys[i] < scan->key_count;
       const uint32_t is_good = (batch->durations_ns[i] | batch->self_ns[i]) >= 0;
       batch->starts_ns[kept] = batch->starts_ns[i];
       batch->durations_ns[kept] = batch->durations_ns[i];
       batch->self_ns[kept] = batch->self_ns[i];
       batch->keys[kept] = batch->keys[i];
-      bad += is_chosen & ~is_good;
-      ignored += is_chosen & is_good & ~has_key;
-      kept += is_chosen & is_good & has_key;
+      bad += !is_good;
+      ignored += is_good & ~has_key;
+      kept += is_good & has_key;
     }
     work->status.bad_rows += bad;
     work->status.ignored_rows += ignored;
@@ -180,10 +246,10 @@ static void scan_stretch(void *context, uint32_t index, uint32_t worker) {
                          lap_range_covers(selection, &selection->rows.chunks[stretch.chunk]);
   if (takes_all && scan->visit_whole && scan->visit_whole(scan->context, worker, stretch)) return;
   for (uint32_t done = 0; done < stretch.count; done += LAP_BATCH_ROWS)
-    visit_batch(scan,
+    visit_batch(work,
                 (lap_stretch){stretch.chunk, stretch.first + done,
                               LAP_MIN(stretch.count - done, LAP_BATCH_ROWS)},
-                takes_all, worker, &work->by_worker[worker]);
+                worker);
 }
 
 lap_query_status lap_status_settled(lap_query_status status) {
@@ -192,6 +258,22 @@ lap_query_status lap_status_settled(lap_query_status status) {
   status.flags |= (status.ignored_rows ? LAP_STATUS_IGNORED_KEYS : 0) |
                   (status.bad_rows ? LAP_STATUS_BAD_ROWS : 0);
   return status;
+}
+
+// NULL if the table is not worth making, or memory runs out. The scan works without it.
+static uint8_t *find_allowed_codes(const scanning *work) {
+  const lap_selection *selection = work->scan->selection;
+  if (!selection->filter_count || !selection->filters->keys.map) return NULL;
+  const lap_filter *filter = selection->filters;
+  uint64_t row_count = 0;
+  LAP_EACH (const lap_stretch, stretch, work->stretches) row_count += stretch->count;
+  uint8_t *allowed = filter->keys.map_count <= row_count / 4
+                         ? calloc((size_t)filter->keys.map_count + NARROW_CODES, 1)
+                         : NULL;
+  for (uint32_t code = 0; allowed && code < filter->keys.map_count; code++)
+    allowed[code] =
+        filter->keys.map[code] < filter->key_count && filter->allowed[filter->keys.map[code]];
+  return allowed;
 }
 
 lap_query_status lap_scan_run(const lap_scan *scan, const lap_workers *workers) {
@@ -208,12 +290,14 @@ lap_query_status lap_scan_run(const lap_scan *scan, const lap_workers *workers) 
                                         (uint32_t)LAP_MIN(chunk->row_count - first, STRETCH_ROWS)});
   }
   lap_query_status status = {.flags = has_memory ? 0 : LAP_STATUS_OUT_OF_MEMORY};
+  work.allowed_codes = find_allowed_codes(&work);
   if (has_memory) lap_run_tasks(workers, scan_stretch, &work, work.stretches.count);
   for (uint32_t i = 0; has_memory && i < lap_worker_count(workers); i++) {
     status.rows += work.by_worker[i].status.rows;
     status.ignored_rows += work.by_worker[i].status.ignored_rows;
     status.bad_rows += work.by_worker[i].status.bad_rows;
   }
+  free(work.allowed_codes);
   free(work.by_worker);
   free(work.stretches.items);
   return lap_status_settled(status);

@@ -36,6 +36,16 @@ void lap_answer_histogram(lap_asking *ask) {
   lap_scope_close(&scope);
 }
 
+// A trace's chunks have exact bounds, so no row is read.
+static void take_extent(lap_rows rows, lap_bucket_range *range) {
+  range->from_ns = rows.chunk_count ? INT64_MAX : 0;
+  range->to_ns = rows.chunk_count ? INT64_MIN : 0;
+  for (uint32_t i = 0; i < rows.chunk_count; i++) {
+    range->from_ns = LAP_MIN(range->from_ns, rows.chunks[i].first_start_ns);
+    range->to_ns = LAP_MAX(range->to_ns, rows.chunks[i].last_end_ns);
+  }
+}
+
 // Buckets take every span that overlaps the range, wherever it starts. With no range they cover
 // all rows of the kind, as those of the command do.
 void lap_answer_buckets(lap_asking *ask) {
@@ -52,8 +62,7 @@ void lap_answer_buckets(lap_asking *ask) {
       range = (lap_bucket_range){kept.range.from_ns, kept.range.to_ns, LAP_KEPT_BUCKETS};
       memcpy(numbers, kept.numbers, sizeof kept.numbers);
     } else if (!scope.selection.has_range && !scope.is_of_totals) {
-      lap_query_extent(&(lap_selection){.rows = scope.selection.rows}, &range.from_ns, &range.to_ns,
-                       view->options.workers);
+      take_extent(scope.selection.rows, &range);
     }
     scope.selection.has_range = false;
     lap_put_outcome(

@@ -20,7 +20,9 @@ static bool fill_tree(lap_view *view, const lap_time_scope *scope) {
   lap_tree *tree = &view->tree;
   if (!scope->uses_kept_totals ||
       lap_notes_find(view->options.notes, LAP_NOTE_TREE, scope->kind).size < sizeof(lap_tree_node))
-    return lap_tree_build(tree, &view->functions, scope->kind, &scope->selection, scope->durations);
+    return lap_tree_build(tree, &(lap_tree_source){&view->functions, scope->kind, &scope->selection,
+                                                   scope->durations,
+                                                   .workers = view->options.tree_workers});
   lap_tree_free(tree);
   if (!copy_kept(&tree->nodes, view, LAP_NOTE_TREE, scope->kind) ||
       !copy_kept(&tree->functions, view, LAP_NOTE_FUNCTIONS, scope->kind))

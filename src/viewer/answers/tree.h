@@ -29,12 +29,20 @@ typedef struct {
   bool is_pruned; // some paths were counted as their caller's own time
 } lap_tree;
 
+typedef struct {
+  const lap_functions *functions;
+  lap_kind kind;
+  const lap_selection *selection;
+  lap_view_range durations;
+  const lap_workers *workers; // each takes up to 16 bytes for every path
+  uint32_t most_nodes;        // 0 for LAP_TREE_MOST_NODES
+} lap_tree_source;
+
 // Takes the rows that start in the selection's range and are on lanes that it allows. Its other
 // filters and `durations` choose spans or calls, and everything that those call is included. Masks
 // are ignored, and so are a capture's frames, which would count their work twice. Returns false if
 // memory runs out.
-bool lap_tree_build(lap_tree *tree, const lap_functions *functions, lap_kind kind,
-                    const lap_selection *selection, lap_view_range durations);
+bool lap_tree_build(lap_tree *tree, const lap_tree_source *source);
 // Works out the totals and the links to children.
 void lap_tree_settle(lap_tree *tree);
 void lap_tree_free(lap_tree *tree);

@@ -26,7 +26,8 @@ typedef struct lap_view lap_view;
 // Zeroed is the default. All of it is borrowed for the view's life.
 typedef struct {
   lap_str notes;                    // see viewer/answers/notes.h; aligned to 8 bytes
-  const lap_workers *workers;       // for requests
+  const lap_workers *workers;       // for LAP_TURN_QUERIES
+  const lap_workers *tree_workers;  // for LAP_TURN_TREE
   const lap_workers *index_workers; // only until the view is made
   lap_view_backend backend;
   uint32_t generation; // in every reply: it tells one state of a live run from the next

@@ -61,8 +61,8 @@ static void keep_charts(keeping *work, lap_kind kind, const lap_selection *all) 
 static void keep_tree(keeping *work, lap_kind kind, const lap_selection *all) {
   lap_tree tree = {0};
   LAP_ARRAY(lap_tree_node) kept = {0};
-  work->failed |=
-      !lap_tree_build(&tree, &work->functions, kind, all, (lap_view_range){0, INT64_MAX});
+  work->failed |= !lap_tree_build(
+      &tree, &(lap_tree_source){&work->functions, kind, all, .durations = {0, INT64_MAX}});
   const uint64_t parts = LAP_MIN(KEPT_TREE_PARTS, work->most_bytes / 1024 + 1);
   for (uint32_t id = 0; !work->failed && id < tree.nodes.count; id++) {
     lap_tree_node *node = &tree.nodes.items[id];
