@@ -27,7 +27,7 @@ foreach(name sdk_test sdk_threads_test spikes_test)
 endforeach()
 set_tests_properties(gpu_agreement_test gpu_graph_test PROPERTIES COST 60) # start them first
 add_custom_target(thread_tests)
-add_dependencies(thread_tests sdk_threads_test trace_threads_test)
+add_dependencies(thread_tests sdk_threads_test trace_threads_test view_threads_test)
 
 add_library(faulty_driver MODULE EXCLUDE_FROM_ALL tests/drivers/faulty_driver.c)
 file(GENERATE OUTPUT faulty_driver.json CONTENT [[{"file_format_version": "1.0.0",

@@ -1,48 +1,12 @@
 // Usage: node run.mjs BUILD_FOLDER DATA_FOLDER [load|protobuf|scale|aggregate]...
 import { strict as assert } from 'node:assert';
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
+import { linesOf, median, race, runOnce, verdict } from './race.mjs';
 
 const [build = 'build', data = '.', ...parts] = process.argv.slice(2);
-/** @param {number[]} values */
-const median = (values) => [...values].sort((a, b) => a - b)[values.length >> 1] ?? NaN;
-/** @param {boolean} isMet */
-const verdict = (isMet) => (isMet ? 'met' : 'MISSED');
-/** @param {string} text */
-const linesOf = (text) => text.trimEnd().split('\n');
-
-/** @param {string[]} command */
-function runOnce(command) {
-  const start = performance.now();
-  const { status, stdout, stderr } = spawnSync('/usr/bin/time', ['-f', '%M', ...command], {
-    encoding: 'utf8',
-    maxBuffer: 1 << 28,
-  });
-  assert.equal(status, 0, stderr);
-  return {
-    seconds: (performance.now() - start) / 1000,
-    mib: Number(linesOf(stderr).at(-1)) / 1024,
-    stdout,
-  };
-}
-
-/**
- * Two whole processes, taking turns. The first turn only fills the page cache.
- * @param {[string[], string[]]} commands
- * @param {number} turns
- */
-function race(commands, turns) {
-  const runs = Array.from({ length: turns + 1 }, () => commands.map(runOnce)).slice(1);
-  /** @param {number} side */
-  const resultOf = (side) => ({
-    seconds: median(runs.map((turn) => turn[side]?.seconds ?? NaN)),
-    mib: Math.max(...runs.map((turn) => turn[side]?.mib ?? NaN)),
-    stdout: runs[0]?.[side]?.stdout ?? '',
-  });
-  return /** @type {const} */ ([resultOf(0), resultOf(1)]);
-}
 
 /** @param {string} file */
 const stats = (file) => [join(build, 'gpulap'), 'stats', file, '--json'];
@@ -78,18 +42,29 @@ function load() {
     execFileSync('node', [join(import.meta.dirname, 'record_chrome.mjs'), '300', `${real}.part`]);
     renameSync(`${real}.part`, real);
   }
-  for (const { file, totals } of [generate(300), { file: real, totals: undefined }]) {
-    const [ours, peer] = race([stats(file), [join(data, 'simdjson_totals'), file]], 7);
+  const generated = generate(300);
+  for (const { file, totals, threads, target } of [
+    { ...generated, threads: 2, target: 4 },
+    { ...generated, threads: 1, target: 2.2 },
+    { file: real, totals: undefined, threads: 2, target: 3 },
+  ]) {
+    const [ours, peer] = race(
+      [
+        [...stats(file), '--threads', `${threads}`],
+        [join(data, 'simdjson_totals'), file],
+      ],
+      7,
+    );
     assert.deepEqual(totalsOf(ours), totals ?? linesOf(peer.stdout).sort());
     const [ratio, share] = [
       peer.seconds / ours.seconds,
       (ours.mib * 2 ** 20) / statSync(file).size,
     ];
     console.log(
-      `${totals ? 'generated' : 'Chromium'}, ${(statSync(file).size / 1e6).toFixed(0)} MB: gpulap ${ours.seconds.toFixed(3)} s, ${ours.mib.toFixed(0)} MiB; simdjson ${peer.seconds.toFixed(3)} s, ${peer.mib.toFixed(0)} MiB`,
+      `${totals ? 'generated' : 'Chromium'}, ${(statSync(file).size / 1e6).toFixed(0)} MB, --threads ${threads}: gpulap ${ours.seconds.toFixed(3)} s, ${ours.mib.toFixed(0)} MiB; simdjson ${peer.seconds.toFixed(3)} s, ${peer.mib.toFixed(0)} MiB`,
     );
     console.log(
-      `  ${ratio.toFixed(1)} times as fast (2: ${verdict(ratio >= 2)}), in ${share.toFixed(2)} of the file's size (0.5: ${verdict(share < 0.5)})`,
+      `  ${ratio.toFixed(2)} times as fast (${target}: ${verdict(ratio >= target)}), in ${share.toFixed(2)} of the file's size (0.5: ${verdict(share < 0.5)})`,
     );
   }
 }

@@ -1,28 +1,18 @@
 // The viewer on a large trace beside a small one: first picture, replies, drawing and memory.
 // Usage: node run.mjs GPULAP SMALL.lap LARGE.lap
-import { spawn, spawnSync } from 'node:child_process';
-import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
-import { setTimeout } from 'node:timers/promises';
-import { launchPlainBrowser } from '../../tests/web/support/browser.js';
+import { spawnSync } from 'node:child_process';
+import { mbOf, processesOf, settled, withViewer } from './viewer.mjs';
 
 /** @typedef {import('playwright-core').Page} Page */
 /** @typedef {{ask: string, ms: number, pageMs: number, drawnMs: number, bytes: number}} Reply */
 
 const [binary = '', ...files] = process.argv.slice(2);
 const [ROUNDS, DIVES] = [Number(process.env.ROUNDS ?? 5), 2];
-const SCREEN = { width: 1920, height: 1080 };
 const [WHEEL_PX, CLOSEST_NS] = [200, 1e5];
 
 /** Nearest rank. @param {number[]} values @param {number} share */
 const percentile = (values, share) =>
   [...values].sort((a, b) => a - b)[Math.ceil(values.length * share) - 1] ?? NaN;
-/** @param {number | undefined} pid @param {string} key */
-const mbOf = (pid, key) =>
-  (Number(new RegExp(`${key}:\\s*(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) *
-    1024) /
-  1e6;
-
 /**
  * Runs in the page: times each request to its last byte, until the page's thread takes that, and
  * until that thread has finished the next frame, which draws it.
@@ -34,7 +24,13 @@ function timeReplies() {
   performance.setResourceTimingBufferSize(1e5);
   window.fetch = async (url, options) => {
     const start = performance.now();
-    const call = { ask: JSON.parse(String(options?.body)).ask, start, pageMs: NaN, drawnMs: NaN, bytes: NaN };
+    const call = {
+      ask: JSON.parse(String(options?.body)).ask,
+      start,
+      pageMs: NaN,
+      drawnMs: NaN,
+      bytes: NaN,
+    };
     calls.push(call);
     const response = await plainFetch(url, options);
     const bytes = await response.arrayBuffer();
@@ -59,30 +55,6 @@ function timeReplies() {
   };
   Object.assign(window, { takeReplies });
 }
-
-/** @param {import('playwright-core').Browser} browser */
-const processesOf = async (browser) =>
-  (await (await browser.newBrowserCDPSession()).send('SystemInfo.getProcessInfo')).processInfo;
-
-/** A new browser is busy with its own pages for a while. @param {import('playwright-core').Browser} browser */
-async function untilIdle(browser) {
-  for (let [before, seconds] = [-1, 0]; seconds - before > 0.03;) {
-    await setTimeout(500);
-    [before, seconds] = [
-      seconds,
-      (await processesOf(browser)).reduce((sum, each) => sum + each.cpuTime, 0),
-    ];
-  }
-}
-
-/** @param {Page} page */
-const settled = (page) =>
-  page.evaluate(async () => {
-    const isBusy = () =>
-      [...document.querySelectorAll('[aria-busy="true"]')].some((each) => each.checkVisibility());
-    do await new Promise(requestAnimationFrame);
-    while (isBusy());
-  });
 
 /** Zooms from the whole trace down to 100 µs, with a pan at each step. @param {Page} page @param {number} dive */
 async function navigate(page, dive) {
@@ -109,55 +81,32 @@ async function timed(page, act) {
   return performance.now() - start;
 }
 
-/** One visit, in a browser of its own that is already running. @param {string} file */
-async function visit(file) {
-  const browser = await launchPlainBrowser();
-  const page = await browser.newPage({ viewport: SCREEN });
-  await page.addInitScript(timeReplies);
-  await untilIdle(browser);
-  const startMs = Date.now();
-  const command = spawn(binary, ['view', file, '--no-open'], {
-    stdio: ['ignore', 'pipe', 'ignore'],
-  });
-  try {
-    await page.goto(String((await once(command.stdout, 'data'))[0]).trim());
-    await page.waitForSelector('.analysis tbody tr');
-    const tableMs = Date.now() - startMs;
-    await settled(page);
-    const pictureMs =
-      (await page.evaluate(
-        () =>
-          performance.timeOrigin +
-          (performance.getEntriesByName('first-picture')[0]?.startTime ?? NaN),
-      )) - startMs;
-    const spans = await page.innerText('.backend');
-    await page.evaluate('takeReplies()');
-    for (let dive = 0; dive < DIVES; dive++) await navigate(page, dive);
-    const replies = /** @type {Reply[]} */ (await page.evaluate('takeReplies()')).filter(
-      ({ ask }) => ask === 'timeline',
-    );
-    await page.keyboard.press('0');
-    const filterMs = await timed(page, () => page.dispatchEvent('.analysis tbody tr', 'click'));
-    await page.keyboard.press('Escape');
-    const flameMs = await timed(page, () => page.keyboard.press('2'));
-    const processInfo = await processesOf(browser);
-    const tabMb = Math.max(
-      ...processInfo.filter(({ type }) => type === 'renderer').map(({ id }) => mbOf(id, 'VmHWM')),
-    );
-    return {
-      spans,
-      replies,
-      pictureMs,
-      tableMs,
-      filterMs,
-      flameMs,
-      tabMb,
-      commandMb: mbOf(command.pid, 'RssAnon'),
-    };
-  } finally {
-    command.kill();
-    await browser.close();
-  }
+/** @param {import('./viewer.mjs').Shown} shown */
+async function visit({ browser, page, pid, pictureMs, tableMs }) {
+  const spans = await page.innerText('.backend');
+  await page.evaluate('takeReplies()');
+  for (let dive = 0; dive < DIVES; dive++) await navigate(page, dive);
+  const replies = /** @type {Reply[]} */ (await page.evaluate('takeReplies()')).filter(
+    ({ ask }) => ask === 'timeline',
+  );
+  await page.keyboard.press('0');
+  const filterMs = await timed(page, () => page.dispatchEvent('.analysis tbody tr', 'click'));
+  await page.keyboard.press('Escape');
+  const flameMs = await timed(page, () => page.keyboard.press('2'));
+  const processInfo = await processesOf(browser);
+  const tabMb = Math.max(
+    ...processInfo.filter(({ type }) => type === 'renderer').map(({ id }) => mbOf(id, 'VmHWM')),
+  );
+  return {
+    spans,
+    replies,
+    pictureMs,
+    tableMs,
+    filterMs,
+    flameMs,
+    tabMb,
+    commandMb: mbOf(pid, 'RssAnon'),
+  };
 }
 
 /** @typedef {Awaited<ReturnType<typeof visit>>} Visit */
@@ -165,7 +114,8 @@ async function visit(file) {
 const visits = files.map(() => []);
 spawnSync('cksum', files); // fills the page cache
 for (let round = 0; round < ROUNDS; round++)
-  for (const [i, file] of files.entries()) visits[i]?.push(await visit(file));
+  for (const [i, file] of files.entries())
+    visits[i]?.push(await withViewer(binary, file, visit, timeReplies));
 
 /** @param {(each: Visit) => number} figure @returns {(all: Visit[]) => number} */
 const median = (figure) => (all) => percentile(all.map(figure), 0.5);

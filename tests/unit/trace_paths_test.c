@@ -129,6 +129,59 @@ TEST(a_stream_reads_as_a_file_does) {
     free_random_trace(&made);
   }
 }
+
+// A first key that no writer has makes the parser search for every key.
+TEST(the_usual_orders_of_keys_read_as_any_order_does) {
+  static const char *const ORDERS[][13] = {
+      {"pid", "tid", "ts", "ph", "cat", "name", "dur", "args", "tts"},
+      {"args", "bp", "cat", "dur", "id", "name", "ph", "pid", "s", "tdur", "tid", "ts", "tts"}};
+  static const char *const VALUES[] = {"7",        "12345678901", "10.125",  "3.5",   "1e2",
+                                       "-4",       "\"X\"",       "\"e\"",   "\"I\"", "\"a\\\"b\"",
+                                       "\"9.001\"", "{}",          "{\"a\":1}", "null",  " 2.0005 "};
+  lap_text texts[2] = {0}, outcomes[2] = {0};
+  uint64_t seed = 1;
+  for (int event = 0; event < 3000; event++) {
+    lap_text_put(&texts[0], event ? ",{" : "[{");
+    lap_text_put(&texts[1], event ? ",{\"z\":0," : "[{\"z\":0,");
+    for (int i = 0; i < 13 && ORDERS[event % 2][i]; i++) {
+      const char *key = ORDERS[event % 2][i];
+      const char *value = VALUES[strcmp(key, "ph") == 0 && random_below(&seed, 4)
+                                     ? 6 + random_below(&seed, 3)
+                                     : random_below(&seed, LAP_COUNT_OF(VALUES))];
+      if (i && !random_below(&seed, 8)) continue;
+      const char *lead = !i ? "" : random_below(&seed, 30) ? "," : " ,\n";
+      for (int side = 0; side < 2; side++)
+        lap_text_printf(&texts[side], "%s\"%s\":%s", lead, key, value);
+    }
+    for (int side = 0; side < 2; side++) lap_text_put_char(&texts[side], '}');
+  }
+  for (int side = 0; side < 2; side++) {
+    lap_text_put_char(&texts[side], ']');
+    outcome_of(lap_text_view(&texts[side]),
+               &(lap_trace_options){.keep_arguments = true, .avoid_vectors = side},
+               &outcomes[side]);
+  }
+  assert_true(outcomes[0].size > 10000 &&
+              lap_str_equal(lap_text_view(&outcomes[0]), lap_text_view(&outcomes[1])));
+  for (int side = 0; side < 2; side++) lap_text_free(&texts[side]), lap_text_free(&outcomes[side]);
+}
+
+// Past a few thousand names, they are looked up in groups.
+TEST(many_names_keep_their_own_totals) {
+  enum { NAME_COUNT = 6000 };
+  lap_text text = {0}, wanted = {0};
+  for (int i = 0; i < 2 * NAME_COUNT; i++)
+    lap_text_printf(&text, "%c{\"ph\":\"X\",\"name\":\"%04d\",\"ts\":%d,\"dur\":0.%03d}",
+                    i ? ',' : '[', i % NAME_COUNT, i, i % 100);
+  for (int i = 0; i < NAME_COUNT; i++)
+    lap_text_printf(&wanted, "%s%04d 2 %d %d", i ? "; " : "", i, i % 100 * 2, i % 100 * 2);
+  lap_trace *trace = load_text(lap_text_view(&text), NULL);
+  assert_totals(trace, SYNC, NAME, wanted.data);
+  lap_trace_close(trace);
+  lap_text_free(&text);
+  lap_text_free(&wanted);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(totals_are_those_of_the_plain_reference),
@@ -136,6 +189,8 @@ int main(void) {
       cmocka_unit_test(a_cut_anywhere_keeps_every_whole_event),
       cmocka_unit_test(damage_anywhere_is_told_alike_by_every_path),
       cmocka_unit_test(a_stream_reads_as_a_file_does),
+      cmocka_unit_test(the_usual_orders_of_keys_read_as_any_order_does),
+      cmocka_unit_test(many_names_keep_their_own_totals),
   };
   workers = lap_workers_create(3);
   const int failures = cmocka_run_group_tests(tests, NULL, NULL);

@@ -102,6 +102,14 @@ static inline void lap_builder_see_time(lap_builder *builder, int64_t from_ns, i
   builder->last_ns = LAP_MAX(builder->last_ns, to_ns);
 }
 
+// For a walk over rows or events that are not in the cache. The processor's own prefetching stops
+// at the end of every page.
+static inline void lap_prefetch_ahead(const void *item) {
+  enum { AHEAD_BYTES = 2048 };
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): it may be past the end
+  __builtin_prefetch((const void *)((uintptr_t)item + AHEAD_BYTES));
+}
+
 bool lap_row_list_grow(lap_row_list *list);
 static inline bool lap_row_list_add(lap_row_list *list, lap_row row) {
   if (list->count == list->capacity && !lap_row_list_grow(list)) return false;

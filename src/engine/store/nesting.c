@@ -100,6 +100,7 @@ static void place_spans(layout *lanes, open_span *stack) {
   stack[0] = (open_span){.busy_until_ns = INT64_MIN}; // stands for the thread
   open_span *top = stack;
   for (uint32_t i = 0; i < count && !lanes->failed; i++) {
+    lap_prefetch_ahead(&rows[i]);
     if (is_rounded) undo_rounding(track, i, stack, top);
     const int64_t start_ns = rows[i].start_ns, end_ns = start_ns + rows[i].duration_ns;
     if (i && (rows[i].value != rows[i - 1].value || start_ns < rows[i - 1].start_ns)) top = stack;

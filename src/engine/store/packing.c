@@ -32,6 +32,7 @@ static void measure(const lap_track *track, uint32_t first, lap_chunk *chunk) {
   int64_t last_end_ns = INT64_MIN;
   for (const lap_row *row = track->rows->items + first, *end = row + chunk->row_count; row < end;
        row++) {
+    lap_prefetch_ahead(row);
     widen(&start, row->start_ns);
     widen(&duration, row->duration_ns);
     widen(&site, row->site);

@@ -33,6 +33,7 @@ static uint32_t close_spans(lap_trace *trace, lap_row *rows, edge *edges, uint32
                             lap_pairing_faults *faults) {
   uint32_t open = 0;
   for (uint32_t i = 0; i < count; i++) {
+    __builtin_prefetch(&rows[edges[LAP_MIN(i + 16, count - 1)].row]);
     if (!edges[i].is_end) {
       edges[open++] = edges[i];
     } else if (!open) {
@@ -54,6 +55,7 @@ bool lap_pair_edges(lap_trace *trace, lap_row_list *rows, lap_row_list *unclosed
   if (!edges) return false;
   uint32_t count = 0;
   for (uint32_t i = 0; i < rows->count; i++) {
+    lap_prefetch_ahead(&rows->items[i]);
     edges[count] = (edge){rows->items[i].start_ns, i, rows->items[i].duration_ns == LAP_ROW_END};
     count += rows->items[i].duration_ns < 0;
   }
@@ -66,6 +68,7 @@ bool lap_pair_edges(lap_trace *trace, lap_row_list *rows, lap_row_list *unclosed
   if (!count) return true;
   uint32_t kept = 0;
   for (uint32_t i = 0; i < rows->count; i++) {
+    lap_prefetch_ahead(&rows->items[i]);
     const lap_row row = rows->items[i];
     rows->items[kept] = row;
     kept += row.duration_ns >= 0;

@@ -23,25 +23,67 @@ __attribute__((noinline)) static const char *scan_any(const char *at, lap_scan_f
   return lap_scan_value(at, fault);
 }
 
-LAP_INLINE const char *scan_text(const char *at, lap_str *text, lap_scan_fault *fault) {
-  const char *after;
-  if (*at == '"') {
-    after = lap_scan_string(at, fault);
-    if (after) *text = (lap_str){at + 1, (size_t)(after - at - 2)};
-  } else {
-    after = lap_is_digit(*at) ? lap_scan_number(at, fault) : scan_any(at, fault);
-    if (after) *text = lap_raw_text((lap_str){at, (size_t)(after - at)});
-  }
+__attribute__((noinline)) static const char *scan_other_text(const char *at, lap_str *text,
+                                                             lap_scan_fault *fault) {
+  at = lap_scan_spaces(at);
+  const char *after = scan_any(at, fault);
+  if (after) *text = lap_raw_text((lap_str){at, (size_t)(after - at)});
   return after;
 }
 
+// Each of these takes a value, which may follow spaces. The copy keeps `text` in registers.
+LAP_INLINE const char *scan_text(const char *at, lap_str *text, lap_scan_fault *fault) {
+  if (LAP_RARELY(*at != '"')) {
+    lap_str other = *text;
+    at = scan_other_text(at, &other, fault);
+    *text = other;
+    return at;
+  }
+  const char *after = lap_scan_string(at, fault);
+  if (after) *text = (lap_str){at + 1, (size_t)(after - at - 2)};
+  return after;
+}
+
+// The ids and the time of an event are most often as long as those of the event before.
+typedef struct {
+  volatile size_t process, thread, time;
+} usual_sizes;
+
+// Returns `at + size`. Since the result is read from `usual`, the processor can go on to the next
+// member before it has worked out `size`.
+LAP_INLINE const char *past_usual(const char *at, size_t size, volatile size_t *usual) {
+  if (LAP_RARELY(size != *usual)) *usual = size;
+  return at + *usual;
+}
+
+LAP_INLINE const char *scan_start(const char *at, lap_event *event, usual_sizes *usual,
+                                  lap_scan_fault *fault) {
+  const char *after = scan_time(at, &event->time_ns, &event->time_state, fault);
+  return after ? past_usual(at, (size_t)(after - at), &usual->time) : NULL;
+}
+
 // An id is most often a few digits.
-LAP_INLINE const char *scan_owner(const char *at, lap_str *text, lap_scan_fault *fault) {
-  const char *after = lap_scan_digits(at);
+LAP_INLINE const char *scan_owner(const char *at, lap_str *text, volatile size_t *usual,
+                                  lap_scan_fault *fault) {
+  const char *after = past_usual(at, (size_t)(lap_scan_digits(at) - at), usual);
   if (LAP_RARELY(after == at || (*after != ',' && *after != '}')))
     return scan_text(at, text, fault);
   *text = (lap_str){at, (size_t)(after - at)};
   return after;
+}
+
+LAP_INLINE const char *scan_arguments(const char *at, lap_str *value, lap_scan_fault *fault) {
+  const char *after = at + 2;
+  if (memcmp(at, "{}", 2) != 0) after = scan_any(at = lap_scan_spaces(at), fault);
+  if (after) *value = (lap_str){at, (size_t)(after - at)};
+  return after;
+}
+
+LAP_INLINE const char *skip_number(const char *at, lap_scan_fault *fault) {
+  const char *after = lap_scan_digits(at);
+  return LAP_RARELY(after == at || (*after != ',' && *after != '}'))
+             ? scan_any(lap_scan_spaces(at), fault)
+             : after;
 }
 
 // "id2": {"local": ID} or {"global": ID}. The text is known to be valid.
@@ -112,63 +154,91 @@ __attribute__((noinline)) static const char *scan_member(const char *at, lap_eve
   return after;
 }
 
-// Whether the text at `at` starts with a literal of up to 8 bytes, given its first 8 as `word`.
+// Whether the text at `at` starts with a literal of up to 8 bytes.
 #define STARTS(literal)                                                                            \
-  ((word & UINT64_MAX >> (64 - 8 * (sizeof(literal) - 1))) ==                                      \
+  ((lap_load_word(at) & UINT64_MAX >> (64 - 8 * (sizeof(literal) - 1))) ==                         \
    lap_load_word(literal "\0\0\0\0\0\0\0"))
-#define VALUE_AFTER(literal) lap_scan_spaces(at + sizeof(literal) - 1)
+#define HAS_KEY(key) STARTS("\"" key "\":")
+#define VALUE_OF(key) (at + sizeof(key) + 2)
+#define HAS_LETTER(key)                                                                            \
+  (STARTS("\"" key "\":\"") && VALUE_OF(key)[2] == '"' && VALUE_OF(key)[1] != '"' &&               \
+   VALUE_OF(key)[1] != '\\')
 
-// A writer keeps its keys in one order, so the branch predictor learns this chain.
+// The members that most events have. Each is a test of the text at `at`, and then what takes that
+// member.
+#define PID HAS_KEY("pid"), scan_owner(VALUE_OF("pid"), &common->process, &usual->process, fault)
+#define TID HAS_KEY("tid"), scan_owner(VALUE_OF("tid"), &common->thread, &usual->thread, fault)
+#define TS HAS_KEY("ts"), scan_start(VALUE_OF("ts"), event, usual, fault)
+#define DUR                                                                                        \
+  HAS_KEY("dur"), scan_time(VALUE_OF("dur"), &event->duration_ns, &event->duration_state, fault)
+#define PH HAS_LETTER("ph"), (event->phase = VALUE_OF("ph")[1], VALUE_OF("ph") + 3)
+#define SCOPE HAS_LETTER("s"), (event->scope = VALUE_OF("s")[1], VALUE_OF("s") + 3)
+#define CAT HAS_KEY("cat"), scan_text(VALUE_OF("cat"), &common->category, fault)
+#define NAME HAS_KEY("name"), scan_text(VALUE_OF("name"), &common->name, fault)
+#define ARGS HAS_KEY("args"), scan_arguments(VALUE_OF("args"), &common->arguments, fault)
+#define TTS HAS_KEY("tts"), skip_number(VALUE_OF("tts"), fault)
+#define TDUR HAS_KEY("tdur"), skip_number(VALUE_OF("tdur"), fault)
+#define ID                                                                                         \
+  HAS_KEY("id"), (event->flags |= LAP_EVENT_HAS_ID, scan_text(VALUE_OF("id"), &rare->id, fault))
+#define BP STARTS("\"bp\":\"e\""), (event->flags |= LAP_EVENT_BINDS_ENCLOSING, at + 8)
+
+#define RETURN_IF(test, take)                                                                      \
+  if (test) return take
+#define TRY(member) RETURN_IF(member)
+
+// One member, in any order.
 LAP_INLINE const char *scan_common_member(const char *at, lap_event *event, common_members *common,
-                                          rare_members *rare, lap_scan_fault *fault) {
-  const uint64_t word = lap_load_word(at);
-  switch ((char)(word >> 8)) {
+                                          rare_members *rare, usual_sizes *usual,
+                                          lap_scan_fault *fault) {
+  switch (at[1]) {
   case 'p':
-    if (STARTS("\"pid\":")) return scan_owner(VALUE_AFTER("\"pid\":"), &common->process, fault);
-    if (STARTS("\"ph\":")) {
-      const char *value = VALUE_AFTER("\"ph\":");
-      if (value[0] != '"' || value[2] != '"' || value[1] == '"' || value[1] == '\\') break;
-      event->phase = value[1];
-      return value + 3;
-    }
+    TRY(PID);
+    TRY(PH);
     break;
   case 't':
-    if (STARTS("\"tid\":")) return scan_owner(VALUE_AFTER("\"tid\":"), &common->thread, fault);
-    if (STARTS("\"ts\":"))
-      return scan_time(VALUE_AFTER("\"ts\":"), &event->time_ns, &event->time_state, fault);
-    if ((STARTS("\"tts\":") && lap_is_digit(at[6])) || (STARTS("\"tdur\":") && lap_is_digit(at[7])))
-      return lap_scan_number(at + 6 + (at[2] == 'd'), fault);
+    TRY(TID);
+    TRY(TS);
+    TRY(TTS);
+    TRY(TDUR);
     break;
-  case 'n':
-    if (STARTS("\"name\":")) return scan_text(VALUE_AFTER("\"name\":"), &common->name, fault);
-    break;
-  case 'c':
-    if (STARTS("\"cat\":")) return scan_text(VALUE_AFTER("\"cat\":"), &common->category, fault);
-    break;
-  case 'd':
-    if (STARTS("\"dur\":"))
-      return scan_time(VALUE_AFTER("\"dur\":"), &event->duration_ns, &event->duration_state, fault);
-    break;
-  case 'i':
-    if (!STARTS("\"id\":")) break;
-    event->flags |= LAP_EVENT_HAS_ID;
-    return scan_text(VALUE_AFTER("\"id\":"), &rare->id, fault);
-  case 'b':
-    if (!STARTS("\"bp\":\"e\"")) break;
-    event->flags |= LAP_EVENT_BINDS_ENCLOSING;
-    return at + 8;
-  case 'a':
-    if (STARTS("\"args\":")) {
-      const char *value = VALUE_AFTER("\"args\":");
-      const char *after = memcmp(value, "{}", 2) == 0 ? value + 2 : scan_any(value, fault);
-      if (after) common->arguments = (lap_str){value, (size_t)(after - value)};
-      return after;
-    }
-    break;
+  case 'n': TRY(NAME); break;
+  case 'c': TRY(CAT); break;
+  case 'd': TRY(DUR); break;
+  case 'i': TRY(ID); break;
+  case 'b': TRY(BP); break;
+  case 'a': TRY(ARGS); break;
   default: break;
   }
   if (LAP_RARELY(*at != '"')) return lap_scan_fail(fault, at, LAP_EXPECTED_KEY);
-  return scan_member(at, event, common, rare, fault);
+  common_members copy = *common; // which lets those stay in registers
+  at = scan_member(at, event, &copy, rare, fault);
+  *common = copy;
+  return at;
+}
+
+#define TAKE_IF(test, take)                                                                        \
+  if (test) {                                                                                      \
+    at = take;                                                                                     \
+    if (LAP_RARELY(!at) || *at != ',') return at;                                                  \
+    at++;                                                                                          \
+  }
+#define TAKE(member) TAKE_IF(member)
+
+// Takes one member or more. Chromium writes its keys in one of two orders, which many other writers
+// copy, and following those needs no search for each key.
+LAP_INLINE const char *scan_members(const char *at, bool is_first, lap_event *event,
+                                    common_members *common, rare_members *rare, usual_sizes *usual,
+                                    lap_scan_fault *fault) {
+  if (is_first && at[1] == 'p') {
+    TAKE(PID) TAKE(TID) TAKE(TS) TAKE(PH) TAKE(CAT) TAKE(NAME) TAKE(DUR) TAKE(ARGS)
+  } else if (is_first && at[1] == 'a') {
+    TAKE(ARGS)
+    TAKE(BP)
+    TAKE(CAT)
+    TAKE(DUR)
+    TAKE(ID) TAKE(NAME) TAKE(PH) TAKE(PID) TAKE(SCOPE) TAKE(TDUR) TAKE(TID) TAKE(TS) TAKE(TTS)
+  }
+  return scan_common_member(lap_scan_spaces(at), event, common, rare, usual, fault);
 }
 
 static uint64_t hash_of(lap_str text) {
@@ -198,15 +268,15 @@ LAP_INLINE bool needs_arguments(const lap_event *event, const common_members *co
 
 // `at` is the opening brace.
 LAP_INLINE const char *scan_event(const char *at, lap_event *event, common_members *common,
-                                  lap_scan_fault *fault) {
+                                  usual_sizes *usual, lap_scan_fault *fault) {
   rare_members rare = {0};
   at = lap_scan_spaces(at + 1);
-  while (*at != '}') {
-    for (;;) {
-      at = scan_common_member(at, event, common, &rare, fault);
+  for (bool is_first = true; *at != '}';) {
+    for (;; at++) {
+      at = scan_members(at, is_first, event, common, &rare, usual, fault);
+      is_first = false;
       if (LAP_RARELY(!at)) return NULL;
       if (*at != ',') break;
-      at = lap_scan_spaces(at + 1);
     }
     at = lap_scan_spaces(at);
     if (*at == '}') break;
@@ -218,7 +288,9 @@ LAP_INLINE const char *scan_event(const char *at, lap_event *event, common_membe
   return at + 1;
 }
 
-// The sites of the latest events are looked up together, so that their cache misses overlap.
+// Once a table is too large for the cache, the sites of the latest events are looked up together,
+// so that their misses overlap.
+enum { MOST_CACHED_PAIRS = 4096 };
 typedef struct {
   uint32_t count;
   struct {
@@ -230,7 +302,7 @@ typedef struct {
 static bool find_sites(lap_block *block, waiting_sites *waiting) {
   lap_pair_table *table = block->pairs;
   const uint32_t count = waiting->count, first = block->batch->events.count - count;
-  for (uint32_t i = 0; table->slots && i < count; i++) {
+  for (uint32_t i = 0; i < count; i++) {
     const uintptr_t likely = (uintptr_t)table->slots[waiting->sites[i].hash & table->mask].pair;
     for (size_t at = 0; at <= 128; at += 64)
       __builtin_prefetch(
@@ -261,7 +333,12 @@ LAP_INLINE bool keep_event(lap_block *block, lap_event *event, const common_memb
   }
   if (LAP_RARELY(!event->thread)) return false;
   const uint64_t hash = hash_pair(common->name, common->category);
-  if (block->pairs->slots) __builtin_prefetch(&block->pairs->slots[hash & block->pairs->mask]);
+  if (block->pairs->count < MOST_CACHED_PAIRS) {
+    event->site = find_pair(block->pairs, common->name, common->category, hash);
+    batch->events.count += event->site != NULL;
+    return event->site;
+  }
+  __builtin_prefetch(&block->pairs->slots[hash & block->pairs->mask]);
   waiting->sites[waiting->count].name = common->name;
   waiting->sites[waiting->count].category = common->category;
   waiting->sites[waiting->count].hash = hash;
@@ -282,7 +359,7 @@ static bool keep_damaged(lap_block *block, const char *next, waiting_sites *wait
   const char *after =
       *block->stop == '{' && lap_repair_backslashes(
                                  (lap_str){block->stop, (size_t)(next - block->stop)}, &repaired)
-          ? scan_event(repaired.data, event, &common, &fault)
+          ? scan_event(repaired.data, event, &common, &(usual_sizes){0}, &fault)
           : NULL;
   const char *end = lap_text_c_string(&repaired) + repaired.size;
   if (after && after <= end && lap_scan_spaces(after + (*after == ',')) >= end) {
@@ -326,6 +403,7 @@ static const char *check_item_end(const char *at, lap_scan_fault *fault) {
 LAP_INLINE lap_block_end parse_events(lap_block *block, const char *at, waiting_sites *waiting) {
   lap_event_batch *batch = block->batch;
   lap_scan_fault *fault = &block->fault;
+  usual_sizes usual = {0};
   for (;;) {
     block->stop = at;
     if (LAP_RARELY(at >= block->end))
@@ -338,7 +416,7 @@ LAP_INLINE lap_block_end parse_events(lap_block *block, const char *at, waiting_
     *event = (lap_event){0};
     const lap_str none = {NO_TEXT, 0};
     common_members common = {none, none, none, none, none};
-    at = *at == '{' ? scan_event(at, event, &common, fault) : scan_any(at, fault);
+    at = *at == '{' ? scan_event(at, event, &common, &usual, fault) : scan_any(at, fault);
     if (at && LAP_RARELY(*at != ',') && at < block->end) at = check_item_end(at, fault);
     if (LAP_RARELY(!at)) {
       const char *next = NULL;

@@ -7,6 +7,7 @@
 
 __attribute__((noinline)) static const char *
 scan_time_slowly(const char *at, int64_t *time_ns, uint8_t *state, lap_scan_fault *fault) {
+  at = lap_scan_spaces(at);
   const char *after = lap_scan_value(at, fault);
   if (after) *state = (uint8_t)lap_scaled_number((lap_str){at, (size_t)(after - at)}, 3, time_ns);
   return after;
@@ -19,7 +20,11 @@ LAP_INLINE const char *scan_time(const char *at, int64_t *time_ns, uint8_t *stat
   if (LAP_RARELY(whole_digits - 1 >= 16)) return scan_time_slowly(at, time_ns, state, fault);
   uint64_t value = lap_whole_number(at, whole_digits) * 1000;
   size_t size = whole_digits;
-  if (at[whole_digits] == '.') {
+  if (at[whole_digits] == '.' && (stops >> whole_digits & 31) == 17) { // three decimals
+    const uint64_t digits = lap_load_word(at + whole_digits + 1) & 0x0F0F0F;
+    value += (digits * (10 << 8 | 1) >> 8 & 0xFF) * 10 + (digits >> 16);
+    size += 4;
+  } else if (at[whole_digits] == '.') {
     size = (size_t)__builtin_ctzll(stops & (stops - 1));
     const size_t fraction_digits = size - whole_digits - 1;
     if (LAP_RARELY(!fraction_digits || size >= 32))

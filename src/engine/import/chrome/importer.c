@@ -307,42 +307,75 @@ static void add_other(lap_importer *importer, const lap_event *event, lap_str ar
   }
 }
 
+static inline bool has_time(const lap_event *event) {
+  return event->time_state == LAP_NUMBER_GOOD || event->time_state == LAP_NUMBER_JUST_BELOW_ZERO;
+}
+
+// False unless the event is a sound complete span, a begin or an end. Those three come in no order
+// that a branch could learn.
+static inline bool find_span_duration(const lap_event *event, int64_t *duration_ns) {
+  int64_t end_ns;
+  const bool is_complete = (event->phase == 'X') & (event->duration_state == LAP_NUMBER_GOOD) &
+                           (event->duration_ns >= 0) &
+                           !__builtin_add_overflow(event->time_ns, event->duration_ns, &end_ns);
+  const bool is_end = event->phase == 'E';
+  const int64_t edge_mask = (int64_t)is_complete - 1;
+  *duration_ns = (event->duration_ns & ~edge_mask) | ((LAP_ROW_BEGIN - is_end) & edge_mask);
+  return has_time(event) & (is_complete | is_end | (event->phase == 'B'));
+}
+
+static void add_event(lap_importer *importer, const lap_event_batch *batch,
+                      const lap_event *event) {
+  const lap_str arguments = {lap_text_c_string(&batch->arguments) + event->arguments_offset,
+                             event->arguments_size};
+  int64_t duration_ns;
+  if (find_span_duration(event, &duration_ns)) {
+    add_row(importer, event, LAP_KIND_SYNC, (lap_event_class)(duration_ns < 0), duration_ns, 0,
+            arguments);
+    if (event->flags && duration_ns != LAP_ROW_END) add_bound_flows(importer, event);
+  } else if (event->phase == 'M') {
+    add_metadata(importer, event, arguments);
+  } else if (event->phase && has_time(event)) {
+    add_other(importer, event, arguments);
+  } else if (event->flags & LAP_EVENT_IS_DAMAGED) {
+    lap_note_damage(&importer->damage, event->id, batch->first_cause);
+  } else {
+    importer->skipped[!event->phase                          ? LAP_SKIP_NOT_EVENT
+                      : event->time_state == LAP_NUMBER_NONE ? LAP_SKIP_NO_TIME
+                                                             : LAP_SKIP_TIME_RANGE]++;
+  }
+}
+
+// Does what add_event would for the usual spans, which need no new id, memory or flow. Returns the
+// first other event.
+static const lap_event *add_usual_spans(lap_builder *builder, const lap_event *event,
+                                        const lap_event *end) {
+  lap_thread_rows *const threads = builder->rows.items;
+  int64_t first_ns = builder->first_ns, last_ns = builder->last_ns;
+  for (int64_t duration_ns; event < end; event++) {
+    lap_prefetch_ahead(event);
+    if (!find_span_duration(event, &duration_ns) || (event->flags | event->arguments_size)) break;
+    const uint32_t site_plus_1 = event->site->ids_plus_1[duration_ns < 0],
+                   thread_plus_1 = event->thread->ids_plus_1[0];
+    if (!site_plus_1 || !thread_plus_1) break;
+    lap_row_list *list = &threads[thread_plus_1 - 1].of_kind[LAP_KIND_SYNC];
+    if (list->count == list->capacity) break;
+    lap_row_list_add(list, (lap_row){event->time_ns, duration_ns, 0, site_plus_1 - 1, 0});
+    first_ns = LAP_MIN(first_ns, event->time_ns);
+    last_ns = LAP_MAX(last_ns, event->time_ns + LAP_MAX(duration_ns, 0));
+  }
+  lap_builder_see_time(builder, first_ns, last_ns);
+  return event;
+}
+
 void lap_import_events(lap_importer *importer, const lap_event_batch *batch) {
-  const bool keeps_arguments = importer->builder->keeps_arguments;
   importer->event_count += batch->events.count;
   importer->repaired_count += batch->repaired_count;
   LAP_EACH (const lap_event, event, batch->events) {
-    // Another core wrote these, so they are asked for early.
-    const ptrdiff_t left = batch->events.items + batch->events.count - 1 - event;
-    __builtin_prefetch(event + LAP_MIN(40, left));
-    __builtin_prefetch(event[LAP_MIN(8, left)].site);
-    const lap_str arguments = {lap_text_c_string(&batch->arguments) + event->arguments_offset,
-                               event->arguments_size};
-    const bool has_time =
-        event->time_state == LAP_NUMBER_GOOD || event->time_state == LAP_NUMBER_JUST_BELOW_ZERO;
-    // The three phases of spans come in no order that a branch could learn.
-    int64_t end_ns;
-    const bool is_complete = (event->phase == 'X') & (event->duration_state == LAP_NUMBER_GOOD) &
-                             (event->duration_ns >= 0) &
-                             !__builtin_add_overflow(event->time_ns, event->duration_ns, &end_ns);
-    const bool is_end = event->phase == 'E';
-    if (has_time & (is_complete | is_end | (event->phase == 'B'))) {
-      const int64_t edge_mask = (int64_t)is_complete - 1;
-      add_row(importer, event, LAP_KIND_SYNC, (lap_event_class)!is_complete,
-              (event->duration_ns & ~edge_mask) | ((LAP_ROW_BEGIN - is_end) & edge_mask), 0,
-              keeps_arguments ? arguments : LAP_STR(""));
-      if (LAP_RARELY(event->flags) && !is_end) add_bound_flows(importer, event);
-    } else if (event->phase == 'M') {
-      add_metadata(importer, event, arguments);
-    } else if (event->phase && has_time) {
-      add_other(importer, event, arguments);
-    } else if (event->flags & LAP_EVENT_IS_DAMAGED) {
-      lap_note_damage(&importer->damage, event->id, batch->first_cause);
-    } else {
-      importer->skipped[!event->phase                          ? LAP_SKIP_NOT_EVENT
-                        : event->time_state == LAP_NUMBER_NONE ? LAP_SKIP_NO_TIME
-                                                               : LAP_SKIP_TIME_RANGE]++;
-    }
+    const lap_event *const last = batch->events.items + batch->events.count - 1;
+    if (!importer->builder->failed) event = add_usual_spans(importer->builder, event, last);
+    __builtin_prefetch(event[LAP_MIN(8, last - event)].site);
+    add_event(importer, batch, event);
   }
 }
 

@@ -55,10 +55,11 @@ __attribute__((noinline)) static lap_pair *find_thread_slowly(lap_pair_table *ta
   return find_pair(table, process, thread, ~hash_pair(process, thread));
 }
 
-// A text of up to 8 bytes as a word, padded with quotes, which no raw text ends in unescaped.
+// A text of up to 8 bytes as a word, with zeros before it. Only a quote becomes a zero, and no raw
+// text starts with one.
 LAP_INLINE uint64_t short_id(lap_str id) {
-  const uint64_t mask = lap_load_word(lap_leading_bytes(id.size));
-  return (lap_load_word(id.data) & mask) | (UINT64_C(0x2222222222222222) & ~mask);
+  const size_t half_shift = 32 - 4 * id.size;
+  return (lap_load_word(id.data) ^ UINT64_C(0x2222222222222222)) << half_shift << half_shift;
 }
 
 LAP_INLINE lap_pair *find_thread(lap_pair_table *table, lap_str process, lap_str thread) {
