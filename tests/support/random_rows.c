@@ -128,6 +128,10 @@ void make_random_rows(random_rows *rows, uint64_t seed, row_shape shape) {
     rows->edges_ns[i] = (i ? rows->edges_ns[i - 1] + 1 : 0) +
                         random_up_to(&seed, shape.longest_ns / rows->bin_count);
   if (rows->bin_count == LAP_DECADE_BINS) lap_decade_edges(rows->edges_ns);
+  if (rows->keys.map && random_below(&seed, 2)) { // a mapped filter has a path of its own
+    rows->filter.keys = rows->keys;
+    rows->selection.filter_count = 1;
+  }
 }
 
 void free_random_rows(random_rows *rows) {

@@ -404,6 +404,7 @@ void lap_tree_add_spans(lap_tree_building *building) {
     free(work.workers[i].nodes);
     free(work.workers[i].functions);
     free(work.workers[i].open.items);
+    free(work.workers[i].calls.items);
   }
   free(work.workers);
   free(work.sites);
