@@ -13,6 +13,8 @@ import { factsOf, mainAttachmentOf, shapeTextOf, type Target, type Targets } fro
 
 const SETTLED = Promise.resolve();
 const NO_SLOT = -1;
+/** Chromium sends commands on by itself once 3.3 ms have passed since it last did. */
+const SEND_INTERVAL_MS = 1;
 
 interface Batch {
   context: GlContext;
@@ -35,6 +37,7 @@ export class Passes {
   /** Of the open pass. */
   private target: Target | undefined = undefined;
   private isPaused = false;
+  private sentMs = 0;
   /** The open pass goes on after a pause, so the recorder has it as several. */
   private isInParts = false;
   private mayHaveNewTarget = false;
@@ -204,6 +207,7 @@ export class Passes {
     const { timers, session } = context;
     const { c, names } = session;
     const goesOn = target === this.target;
+    const followsPass = !!this.target;
     this.isInParts ||= goesOn;
     this.endPass();
     this.target = target;
@@ -217,12 +221,21 @@ export class Passes {
       c.passBeginBorrowing(encoder, CommandKind.Render, names.ofText(label), 0, -1, -1);
     } else {
       const slot = c.passBegin(encoder, CommandKind.Render, names.ofText(label));
+      if (slot !== NO_SLOT && followsPass) this.sendCommands(context);
       if (slot !== NO_SLOT) timers.begin(slot);
     }
     // The recorder knows a pass by this until it has a name.
     c.passTarget(encoder, 0, names.ofText(shapeTextOf(context, target)), factsOf(target));
     this.followsDraws = !!c.passFollowsDraws(encoder);
     this.inspection?.beginPass(context, encoder, target);
+  }
+
+  /** If the browser did this in the middle of a pass, its timer would run on until the rest came. */
+  private sendCommands({ gl, native, session }: GlContext): void {
+    const nowMs = session.nowMs();
+    if (nowMs - this.sentMs < SEND_INTERVAL_MS) return;
+    this.sentMs = nowMs;
+    native.flush.call(gl);
   }
 
   private followDraw(
