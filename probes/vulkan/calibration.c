@@ -8,19 +8,6 @@
 // Readings come often at first, so that a short run has several.
 #define FIRST_INTERVAL_NS (10 * LAP_MS_NS)
 #define LONGEST_INTERVAL_NS (500 * LAP_MS_NS)
-// Where a reading is slow, they are further apart, so that they take this part of the time at most.
-enum { TIME_DIVISOR = 2000 };
-
-// The quickest reading tells what one costs, since the thread may be put off its core in any.
-static void plan_next_reading(lap_vk_queue *queue, int64_t took_ns) {
-  if (!queue->quickest_calibration_ns) {
-    queue->quickest_calibration_ns = LAP_MAX(took_ns, 1);
-    return;
-  }
-  queue->quickest_calibration_ns = LAP_MIN(queue->quickest_calibration_ns, LAP_MAX(took_ns, 1));
-  queue->calibration_interval_ns =
-      LAP_MAX(queue->calibration_interval_ns, TIME_DIVISOR * queue->quickest_calibration_ns);
-}
 
 void lap_vk_calibrate(lap_vk_queue *queue, int64_t now_ns) {
   const lap_vk_device *device = queue->device;
@@ -38,7 +25,6 @@ void lap_vk_calibrate(lap_vk_queue *queue, int64_t now_ns) {
       VK_SUCCESS)
     return;
   reading.latest_ns = lap_monotonic_ns();
-  plan_next_reading(queue, reading.latest_ns - reading.earliest_ns);
   reading.ticks = times[0];
   // In a sandbox the driver's monotonic clock may not be the program's. The call's own span holds.
   const int64_t cpu_ns = (int64_t)times[1];

@@ -36,7 +36,7 @@ typedef struct lap_vk_queue {
   uint32_t family, index;
 
   pthread_mutex_t mutex; // held through a submit; guards the rest of this group
-  int64_t calibrated_ns, calibration_interval_ns, quickest_calibration_ns;
+  int64_t calibrated_ns, calibration_interval_ns;
   lap_vk_pages pages;
   lap_vk_blocks queries;                      // of one of the layer's own command buffers
   LAP_ARRAY(VkCommandBufferSubmitInfo) infos; // the command buffers to pass on, in two forms
