@@ -73,6 +73,7 @@ export class Patches {
 
   apply(): void {
     this.isApplied = true;
+    const changed = new Set<object>();
     for (const patch of this.patches) {
       if (patch.wrapper) continue;
       const original = currentOf(patch);
@@ -85,17 +86,33 @@ export class Patches {
       if (!replace(patch, wrapper)) continue;
       patch.original = original;
       patch.wrapper = wrapper;
+      changed.add(patch.target);
     }
+    changed.forEach(makeMethodsConstant);
   }
 
   /** A wrapper that someone else has wrapped since stays in their chain, so it must be able to idle. */
   remove(): void {
     this.isApplied = false;
+    const changed = new Set<object>();
     for (const patch of [...this.patches].reverse()) {
-      if (patch.original && currentOf(patch) === patch.wrapper && replace(patch, patch.original))
-        patch.original = patch.wrapper = undefined;
+      if (!patch.original || currentOf(patch) !== patch.wrapper || !replace(patch, patch.original))
+        continue;
+      patch.original = patch.wrapper = undefined;
+      changed.add(patch.target);
     }
+    changed.forEach(makeMethodsConstant);
   }
+}
+
+const PASSING_KEY = Symbol();
+
+/**
+ * Once a method has been replaced, V8 no longer takes it for a constant, and the program's calls of
+ * it stay slow. A deletion makes V8 lay the prototype out anew, and forget that.
+ */
+function makeMethodsConstant(target: object): void {
+  if (Reflect.set(target, PASSING_KEY, 0)) Reflect.deleteProperty(target, PASSING_KEY);
 }
 
 function currentOf({ target, key, part }: Patch): unknown {
