@@ -107,6 +107,9 @@ static void put_long_frame(printer *to, const lap_worst_frame *worst) {
   lap_text_free(&name);
   if (summary->table->keeps_only_spikes) put_moment(to, frame);
   put_causes(to, worst, to->out->size - start);
+  if (summary->runs.count && frame->run_ns && frame->run_ns < frame->frame_ns / 2)
+    lap_text_printf(to->out, "%*sthe run took %.2f ms; the rest came before the next one\n",
+                    CAUSE_COLUMN, "", lap_ns_to_ms(frame->run_ns));
   if (worst->breakdown.count) {
     lap_text_repeat(to->out, " ", CAUSE_COLUMN);
     lap_report_breakdown(to->out, summary, worst, to->style->columns - CAUSE_COLUMN);

@@ -46,7 +46,7 @@ export function gameTrace() {
   return { traceEvents: events };
 }
 
-const lines = (rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join('');
+export const lines = (rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join('');
 
 /** A frame row. `post` starts half a millisecond before `shadows` ends. */
 export function frameRow(number, startMs, { ms = 10, shadowsMs = 2, names = {}, ...more } = {}) {
