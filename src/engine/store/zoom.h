@@ -82,7 +82,19 @@ bool lap_zoom_before(const lap_zoom *zoom, const lap_zoom_lane *lane, int64_t ti
 bool lap_zoom_after(const lap_zoom *zoom, const lap_zoom_lane *lane, int64_t time_ns,
                     lap_zoom_node *found);
 // Adds the rows of `next`, which come after those of `node`.
-void lap_zoom_merge(lap_zoom_node *node, const lap_zoom_node *next, bool is_counter);
+static inline void lap_zoom_merge(lap_zoom_node *node, const lap_zoom_node *next, bool is_counter) {
+  const float gap_ns = LAP_MAX((float)(next->start_ns - node->end_ns), next->widest_gap_ns);
+  node->widest_gap_ns = LAP_MAX(node->widest_gap_ns, gap_ns);
+  node->end_ns = LAP_MAX(node->end_ns, next->end_ns);
+  node->count += next->count;
+  if (is_counter || next->longest_ns > node->longest_ns) {
+    node->row = next->row;
+    node->site = next->site;
+  }
+  node->longest_ns = LAP_MAX(node->longest_ns, next->longest_ns);
+  node->busy_ns = is_counter ? LAP_MIN(node->least, next->least) : node->busy_ns + next->busy_ns;
+}
+
 int64_t lap_zoom_field(const lap_zoom *zoom, uint32_t row, lap_field field);
 
 // As lap_column_at for a packed column, with no call to memcpy.
@@ -134,23 +146,23 @@ static inline lap_zoom_node lap_zoom_row(const lap_zoom *zoom, uint32_t chunk, u
   const lap_column *columns = zoom->chunks.items[chunk].columns;
   const int64_t start_ns = lap_zoom_time(zoom, lap_packed_at(&columns[LAP_FIELD_START], row));
   const int64_t duration_ns = lap_zoom_bounded(lap_packed_at(&columns[LAP_FIELD_DURATION], row));
-  lap_zoom_node node = {.start_ns = start_ns,
-                        .end_ns = start_ns + duration_ns,
-                        .count = 1,
-                        .row = zoom->first_rows.items[chunk] + row,
-                        .site = (uint32_t)lap_packed_at(&columns[LAP_FIELD_SITE], row),
-                        .chunk = chunk,
-                        .first = (uint16_t)row,
-                        .last = (uint16_t)row};
-  node.busy_ns = node.longest_ns = (float)duration_ns;
-  if (is_counter) {
-    const double value = lap_counter_value(lap_packed_at(&columns[LAP_FIELD_VALUE], row));
-    node.least = node.most = value > 1e38     ? 1e38F
-                             : value < -1e38  ? -1e38F
-                             : value == value ? (float)value
-                                              : 0;
-  }
-  return node;
+  const double value =
+      is_counter ? lap_counter_value(lap_packed_at(&columns[LAP_FIELD_VALUE], row)) : 0;
+  const float size = !is_counter      ? (float)duration_ns
+                     : value > 1e38   ? 1e38F
+                     : value < -1e38  ? -1e38F
+                     : value == value ? (float)value
+                                      : 0;
+  return (lap_zoom_node){.start_ns = start_ns,
+                         .end_ns = start_ns + duration_ns,
+                         .busy_ns = size, // and so a counter's `least` and `most`
+                         .longest_ns = size,
+                         .count = 1,
+                         .row = zoom->first_rows.items[chunk] + row,
+                         .site = (uint32_t)lap_packed_at(&columns[LAP_FIELD_SITE], row),
+                         .chunk = chunk,
+                         .first = (uint16_t)row,
+                         .last = (uint16_t)row};
 }
 
 #endif

@@ -124,16 +124,23 @@ static void index_spans(indexing *work, uint32_t chunk_index) {
   LAP_EACH (growing_lane, open, work->lanes) close_leaf(work, open, chunk_index);
 }
 
-// Each site of a thread's counters is a lane.
+// Each site of a thread's counters is a lane. NULL if memory runs out.
+static growing_lane *counter_lane(indexing *work, lap_index *lanes_by_site, uint32_t site) {
+  uint32_t index = work->lanes.count;
+  if (!lap_index_find(lanes_by_site, lap_hash_mix(0, site), &index))
+    work->failed |= !lap_index_add(lanes_by_site, lap_hash_mix(0, site), index) ||
+                    !LAP_APPEND(work->lanes, (growing_lane){.lane.code = site});
+  return work->failed || !work->lanes.items ? NULL : &work->lanes.items[index];
+}
+
 static void index_counters(indexing *work, uint32_t chunk, lap_index *lanes_by_site) {
+  growing_lane *open = NULL;
   for (uint32_t row = 0; row < work->zoom->chunks.items[chunk].row_count && !work->failed; row++) {
     const lap_zoom_node node = lap_zoom_row(work->zoom, chunk, row, true);
-    uint32_t index = work->lanes.count;
-    if (!lap_index_find(lanes_by_site, lap_hash_mix(0, node.site), &index))
-      work->failed |= !lap_index_add(lanes_by_site, lap_hash_mix(0, node.site), index) ||
-                      !LAP_APPEND(work->lanes, (growing_lane){.lane.code = node.site});
-    if (work->failed || !work->lanes.items) return;
-    growing_lane *open = &work->lanes.items[index];
+    // Every frame of a capture has its counters in the same order.
+    if (!open || ++open == work->lanes.items + work->lanes.count || open->lane.code != node.site)
+      open = counter_lane(work, lanes_by_site, node.site);
+    if (!open) return;
     lap_zoom_node *leaf =
         open->lane.node_count ? &open->lane.nodes[open->lane.node_count - 1] : NULL;
     if (leaf && leaf->chunk == chunk && leaf->count < LAP_ZOOM_LEAF_ROWS &&

@@ -16,19 +16,6 @@ typedef struct {
   void *context;
 } walking;
 
-void lap_zoom_merge(lap_zoom_node *node, const lap_zoom_node *next, bool is_counter) {
-  const float gap_ns = LAP_MAX((float)(next->start_ns - node->end_ns), next->widest_gap_ns);
-  node->widest_gap_ns = LAP_MAX(node->widest_gap_ns, gap_ns);
-  node->end_ns = LAP_MAX(node->end_ns, next->end_ns);
-  node->count += next->count;
-  if (is_counter || next->longest_ns > node->longest_ns) {
-    node->row = next->row;
-    node->site = next->site;
-  }
-  node->longest_ns = LAP_MAX(node->longest_ns, next->longest_ns);
-  node->busy_ns = is_counter ? LAP_MIN(node->least, next->least) : node->busy_ns + next->busy_ns;
-}
-
 // Writes the rows of a leaf, and returns how many they are.
 static uint32_t rows_of(const lap_zoom *zoom, const lap_zoom_lane *lane, const lap_zoom_node *leaf,
                         uint16_t rows[LAP_ZOOM_LEAF_ROWS]) {
