@@ -135,9 +135,9 @@ TEST(the_usual_orders_of_keys_read_as_any_order_does) {
   static const char *const ORDERS[][13] = {
       {"pid", "tid", "ts", "ph", "cat", "name", "dur", "args", "tts"},
       {"args", "bp", "cat", "dur", "id", "name", "ph", "pid", "s", "tdur", "tid", "ts", "tts"}};
-  static const char *const VALUES[] = {"7",        "12345678901", "10.125",  "3.5",   "1e2",
-                                       "-4",       "\"X\"",       "\"e\"",   "\"I\"", "\"a\\\"b\"",
-                                       "\"9.001\"", "{}",          "{\"a\":1}", "null",  " 2.0005 "};
+  static const char *const VALUES[] = {
+      "7",     "12345678901", "10.125",    "3.5", "1e2",       "-4",   "\"X\"",   "\"e\"",
+      "\"I\"", "\"a\\\"b\"",  "\"9.001\"", "{}",  "{\"a\":1}", "null", " 2.0005 "};
   lap_text texts[2] = {0}, outcomes[2] = {0};
   uint64_t seed = 1;
   for (int event = 0; event < 3000; event++) {

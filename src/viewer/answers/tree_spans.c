@@ -195,8 +195,8 @@ static uint32_t nest_spans(walking *walk, uint32_t row_count) {
 // overlap.
 static void find_known_paths(const lap_path_index *paths, worker_state *worker) {
   call *const calls = worker->calls.items;
-  uint16_t found[BATCH_ROWS] = {BATCH_ROWS}, sought[BATCH_ROWS];
-  uint64_t hashes[BATCH_ROWS];
+  uint16_t found[BATCH_ROWS] = {BATCH_ROWS}, sought[BATCH_ROWS] = {0};
+  uint64_t hashes[BATCH_ROWS] = {0};
   for (uint32_t found_count = 1; found_count;) {
     uint32_t count = 0, likely_count = 0;
     for (uint32_t i = 0; i < found_count; i++)
@@ -337,20 +337,21 @@ static void run_rounds(merging *work) {
 static uint64_t cut_pieces(merging *work) {
   lap_tree_building *building = work->building;
   uint64_t row_count = 0;
-  bool is_open = false;
+  piece *open = NULL; // the last, while its track goes on
   for (uint32_t i = 0; i < building->source->selection->rows.chunk_count && !building->failed;
        i++) {
     const lap_chunk *chunk = &work->chunks[i];
     const lap_column *lanes = &chunk->columns[LAP_FIELD_LANE];
-    is_open = is_open && chunk[-1].columns[LAP_FIELD_LANE].base == lanes->base;
+    if (open && chunk[-1].columns[LAP_FIELD_LANE].base != lanes->base) open = NULL;
     if (!lap_tree_takes_chunk(building, chunk)) continue;
     row_count += chunk->row_count;
     uint32_t row = 0;
-    while (is_open && row < chunk->row_count && lap_packed_at(lanes, row) != lanes->base) row++;
-    if (is_open) work->pieces.items[work->pieces.count - 1].end = (place){i, row};
-    if (row < chunk->row_count)
-      building->failed |= !LAP_APPEND(work->pieces, (piece){.first = {i, row}, .end = {i + 1, 0}});
-    is_open = true;
+    while (open && row < chunk->row_count && lap_packed_at(lanes, row) != lanes->base) row++;
+    if (open) open->end = (place){i, row};
+    if (row == chunk->row_count) continue;
+    open = LAP_PUSH(work->pieces);
+    building->failed |= !open;
+    if (open) *open = (piece){.first = {i, row}, .end = {i + 1, 0}};
   }
   return row_count;
 }
