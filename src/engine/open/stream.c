@@ -37,9 +37,14 @@ static void use_pending(lap_stream *stream, size_t size) {
   stream->pending = (lap_str){stream->pending.data + size, stream->pending.size - size};
 }
 
+static bool lack_memory(lap_stream *stream) {
+  lap_error_set_no_memory(&stream->error, stream->name);
+  return false;
+}
+
 static bool begin(lap_stream *stream) {
   stream->buffer = malloc(BUFFER_BYTES);
-  if (!stream->buffer) return LAP_FAIL(&stream->error, "out of memory");
+  if (!stream->buffer) return lack_memory(stream);
   has_pending(stream);
   if (lap_str_starts_with(stream->pending, "PK\x03\x04") ||
       lap_str_starts_with(stream->pending, "PK\x05\x06")) {
@@ -57,7 +62,7 @@ static bool begin(lap_stream *stream) {
     stream->compression = LAP_ZSTD;
   if (stream->compression != LAP_PLAIN &&
       !(stream->decompressor = lap_decompressor_create(stream->compression)))
-    return LAP_FAIL(&stream->error, "out of memory");
+    return lack_memory(stream);
   stream->can_seek &= stream->compression == LAP_PLAIN;
   return !lap_error_is_set(&stream->error);
 }
