@@ -3,7 +3,7 @@
 // In these, # stands for any number, $ for a small one, and @ for the number of the row's shape.
 static const char *const FRAME_MEMBERS[] = {
     "'budget_ms':#,'partial':false,'idle_ms':#",
-    "'markers':['load @','caf\\u00e9',$],'still_count':$",
+    "'markers':['load @','caf\\u00e9 \\'1\\\\',$],'still_count':$",
     "'counters':{'draws':#,'n@':#,'none':null}",
     "'cpu_ms':#,'cpu':{'update @':{'ms':#,'calls':$},'draw':{ 'ms' : # }}",
     "'spans':[{'name':'update','thread':$,'start_ns':#,'duration_ns':#},"
@@ -58,7 +58,7 @@ void put_random_frame(lap_text *out, uint64_t *seed, uint32_t shape) {
 
 void put_random_capture(lap_text *out, uint64_t seed, uint32_t row_count) {
   static const char *const ENDS[] = {"\r\n", "\r", "\n"};
-  const uint32_t shape_count = 1 + random_below(&seed, 14);
+  const uint32_t most_shapes = 2U << seed % 8, shape_count = 1 + random_below(&seed, most_shapes);
   lap_text_put(out, "{\"type\":\"run\"}");
   for (uint32_t i = 0; i < row_count; i++) {
     const uint32_t end = random_below(&seed, 12);

@@ -34,6 +34,7 @@ static bool check_if_it_fits(lap_row_shapes *shapes, lap_str text) {
 
 TEST(a_row_that_fits_a_shape_reads_as_plain_json_does) {
   lap_row_shapes shapes = {0};
+  int refit_count = 0;
   lap_text row = {0};
   for (uint64_t kind = 0, seed = 1; kind < 20; kind++)
     for (int turn = 0; turn < 8; turn++) {
@@ -49,6 +50,12 @@ TEST(a_row_that_fits_a_shape_reads_as_plain_json_does) {
         row.data[at] = was;
       }
     }
+  for (uint64_t kind = 0, seed = 2; kind < 20; kind++) { // some of the earlier ones fit again
+    lap_text_clear(&row);
+    put_random_frame(&row, &seed, (uint32_t)kind);
+    refit_count += check_if_it_fits(&shapes, lap_text_view(&row));
+  }
+  assert_true(refit_count > 10);
   lap_text_free(&row);
   lap_shapes_free(&shapes);
 }

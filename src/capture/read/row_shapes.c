@@ -1,7 +1,9 @@
 #include "capture/read/row_shapes.h"
 
 // A larger shape is the first to be replaced, so that only one is ever kept.
-enum { MOST_KEPT_BYTES = 1 << 20 };
+enum { MOST_KEPT_BYTES = 1 << 16 };
+// Names that differ only in their digits give many shapes the same fingerprint.
+enum { MOST_TRIED_SHAPES = 3 };
 
 // ---- Matching ----
 
@@ -90,21 +92,42 @@ static lap_shape *move_to_front(lap_row_shapes *shapes, size_t index) {
   return shapes->recent[0] = shape;
 }
 
+// The sum of the characters that come after the digits in ASCII, apart from a number's exponent.
+static uint32_t fingerprint_of(lap_str row) {
+  uint32_t sum = 0;
+  for (size_t i = 0; i < row.size; i++) {
+    const uint8_t c = (uint8_t)row.data[i];
+    sum += (c > '9') & ((c | 0x20) != 'e') ? c : 0U;
+  }
+  return sum;
+}
+
 lap_shape *lap_shapes_match(lap_row_shapes *shapes, lap_str row) {
-  for (size_t i = 0; i < LAP_KEPT_SHAPES && shapes->recent[i]; i++)
-    if (!shapes->recent[i]->failed && fits(shapes->recent[i], row)) return move_to_front(shapes, i);
+  if (!shapes->recent[0]) return NULL;
+  if (!shapes->recent[0]->failed && fits(shapes->recent[0], row)) return shapes->recent[0];
+  const uint32_t fingerprint = fingerprint_of(row);
+  for (size_t i = 1, tried = 0;
+       i < LAP_KEPT_SHAPES && shapes->recent[i] && tried < MOST_TRIED_SHAPES; i++) {
+    if (shapes->recent[i]->failed || shapes->recent[i]->fingerprint != fingerprint) continue;
+    if (fits(shapes->recent[i], row)) return move_to_front(shapes, i);
+    tried++;
+  }
   return NULL;
 }
 
 // ---- Indexing checked text ----
 
-static uint32_t past_scalar(const char *text, uint32_t at) {
+static uint32_t past_scalar(const char *text, uint32_t size, uint32_t at) {
   if (text[at] != '"') {
     while (text[at] > ' ' && text[at] != ',' && (text[at] | 0x20) != '}') at++;
     return at;
   }
-  for (at++; text[at] != '"'; at++) at += text[at] == '\\';
-  return at + 1;
+  for (;;) { // a quote is escaped if an odd number of backslashes come before it
+    at = (uint32_t)((const char *)memchr(text + at + 1, '"', size - at - 1) - text);
+    uint32_t slash_count = 0;
+    while (text[at - 1 - slash_count] == '\\') slash_count++;
+    if (slash_count % 2 == 0) return at + 1;
+  }
 }
 
 // While a container is open, its `next` is the container around it.
@@ -125,25 +148,24 @@ static bool index_text(lap_shape *shape) {
       closed->end = ++at;
       closed->end_number = shape->numbers.count;
     } else {
-      lap_shape_node node = {.type = lap_json_type_starting_with(text[at]),
-                             .start = at,
-                             .first_number = shape->numbers.count,
-                             .next = shape->nodes.count + 1};
-      if (node.type == LAP_JSON_OBJECT || node.type == LAP_JSON_ARRAY) {
-        node.next = open;
-        open = shape->nodes.count;
-        at++;
-      } else {
-        node.end = at = past_scalar(text, at);
-      }
-      if (node.type == LAP_JSON_NUMBER) {
-        if (!LAP_APPEND(shape->numbers, (lap_shape_number){.lead_start = lead_start,
-                                                           .lead_bytes = node.start - lead_start}))
-          return false;
-        lead_start = at;
-      }
-      node.end_number = shape->numbers.count;
-      if (!LAP_APPEND(shape->nodes, node)) return false;
+      lap_shape_node *node = LAP_PUSH(shape->nodes);
+      if (!node) return false;
+      const lap_json_type type = lap_json_type_starting_with(text[at]);
+      const bool is_container = type == LAP_JSON_OBJECT || type == LAP_JSON_ARRAY;
+      const uint32_t start = at, number_count = shape->numbers.count;
+      at = is_container ? at + 1 : past_scalar(text, size, at);
+      *node = (lap_shape_node){type,
+                               start,
+                               at,
+                               number_count,
+                               number_count + (type == LAP_JSON_NUMBER),
+                               .next = is_container ? open : shape->nodes.count};
+      if (is_container) open = shape->nodes.count - 1;
+      if (type != LAP_JSON_NUMBER) continue;
+      if (!LAP_APPEND(shape->numbers, (lap_shape_number){.lead_start = lead_start,
+                                                         .lead_bytes = start - lead_start}))
+        return false;
+      lead_start = at;
     }
   }
   return LAP_APPEND(shape->numbers,
@@ -159,6 +181,7 @@ lap_shape *lap_shapes_add(lap_row_shapes *shapes, lap_json_value row) {
   if (!shapes->recent[index]) return NULL;
   lap_shape *shape = move_to_front(shapes, index);
   lap_text_set(&shape->text, row.source);
+  shape->fingerprint = fingerprint_of(row.source);
   shape->failed = shape->text.failed || !index_text(shape) || !fits(shape, row.source);
   return shape->failed ? NULL : shape;
 }

@@ -33,6 +33,7 @@ typedef struct {
 
 typedef struct {
   lap_text text;
+  uint32_t fingerprint;            // the same for all rows that fit
   LAP_ARRAY(lap_shape_node) nodes; // in the order of the text
   LAP_ARRAY(lap_shape_number) numbers;
   LAP_ARRAY(lap_node_id) members; // the answers of lap_shape_members
@@ -40,7 +41,7 @@ typedef struct {
   bool failed;                    // memory ran out
 } lap_shape;
 
-enum { LAP_SHAPE_ROOT = 1, LAP_KEPT_SHAPES = 8 };
+enum { LAP_SHAPE_ROOT = 1, LAP_KEPT_SHAPES = 64 };
 
 // The latest shapes. Zeroed is empty.
 typedef struct {
