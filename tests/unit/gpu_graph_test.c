@@ -91,7 +91,9 @@ static void free_output(const output *out) {
 static void check_wrapped(lap_gpu_graph *graph, const random_rows *plain, uint64_t seed) {
   const lap_selection *host = &plain->selection;
   lap_gpu_rows *rows = lap_gpu_rows_create(gpu, host->rows);
-  const lap_gpu_filter filter = {{wrap(rows, host->rows, LAP_FIELD_LANE, NULL, seed), NULL, 0},
+  const lap_keys *filtered = &plain->filter.keys;
+  const lap_gpu_filter filter = {{wrap(rows, host->rows, filtered->field, filtered->columns, seed),
+                                  filtered->map, filtered->map_count},
                                  plain->filter.allowed,
                                  plain->filter.key_count};
   const lap_gpu_selection selection = {
