@@ -97,7 +97,7 @@ static uint32_t fingerprint_of(lap_str row) {
   uint32_t sum = 0;
   for (size_t i = 0; i < row.size; i++) {
     const uint8_t c = (uint8_t)row.data[i];
-    sum += (c > '9') & ((c | 0x20) != 'e') ? c : 0U;
+    sum += ((c > '9') & ((c | 0x20) != 'e')) ? c : 0U;
   }
   return sum;
 }
