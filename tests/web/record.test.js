@@ -95,7 +95,7 @@ test('--spikes keeps the frames around a stall, and the size of the canvas', asy
 test('a timer loop gets frames from its bursts, and the report says so', async () => {
   const file = await bench.record('loop?timer', '--frames', '10');
   expect((await reportOf(file)).warnings.map((warning) => warning.code)).toContain('burst_frames');
-  expect((await gpulap(['report', file])).stdout).toContain('bursts of submits');
+  expect((await gpulap(['report', file])).stdout).toContain('A run is a burst of GPU work');
 });
 
 test('video frame callbacks define frames', async () => {

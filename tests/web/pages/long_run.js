@@ -7,7 +7,7 @@ import { createFakeScene, installFakeWebGpu } from '../support/fake_webgpu.js';
 
 const FRAME_COUNT = 30_000;
 let [nowMs, next, frameCount] = [0, undefined, 0];
-performance.now = () => nowMs;
+Object.defineProperty(performance, 'now', { value: () => nowMs });
 globalThis.requestAnimationFrame = (callback) => void (next = callback);
 globalThis.cancelAnimationFrame = () => {};
 installFakeWebGpu(globalThis);
