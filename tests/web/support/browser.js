@@ -15,6 +15,7 @@ export function launchPlainBrowser(moreArguments = ['--disable-gpu']) {
     .find(existsSync);
   return chromium.launch({
     executablePath,
+    env: { ...process.env, LC_ALL: 'C.UTF-8' }, // or it cannot open a file whose name is not ASCII
     args: [...LOOPBACK_ONLY, ...moreArguments],
   });
 }
