@@ -139,6 +139,7 @@ test('rows fold, scroll, filter and pin', async () => {
   expect(await labelsOf(page)).toEqual(['Game', 'Pool']);
   await page.keyboard.press('c');
   await page.mouse.move(...(await pointIn(labelOf(page, 'Worker'), 0.5)));
+  await page.screenshot(); // The browser scrolls only what it has drawn as scrollable.
   await page.mouse.wheel(0, 5000);
   await eventually(() => labelsOf(page)).toContain('Thread 139');
   await page.locator('.row', { hasText: 'Thread 139' }).getByRole('button').click();
