@@ -62,9 +62,11 @@ export function createHttp(): { calls: Calls & { requestCount(): number } } {
       return (server.address() as AddressInfo).port;
     },
     stopListening(id: number): void {
-      servers.get(id)?.close().closeAllConnections();
+      const server = servers.get(id);
+      server?.close();
+      server?.closeAllConnections();
       servers.delete(id);
-      waiting = waiting.filter(({ server }) => server !== id);
+      waiting = waiting.filter((each) => each.server !== id);
     },
     requestCount: (): number => waiting.length,
     nextRequest(): object | undefined {
