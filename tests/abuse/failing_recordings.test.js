@@ -1,6 +1,6 @@
 // Whichever of gpulap's allocations or writes fails, the profiled program runs as it would, and the
 // capture is whole, or its loss is told.
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import {
@@ -14,6 +14,7 @@ import {
   rowsOf,
   run,
 } from '../native/support.js';
+import { randomPasses } from '../support/random_passes.js';
 import { BROWSER_OPTIONS } from '../web/support/gpulap.js';
 import { failEachCall, failing, isThorough, timeout } from './support.js';
 
@@ -129,6 +130,32 @@ test.runIf(hasCondaPackages).each(['allocation', 'write'])(
         ...lavapipe,
       }),
     ),
+);
+
+test.runIf(hasCondaPackages && isThorough)(
+  'a failed allocation while the WebGPU probe divides render passes',
+  { timeout },
+  () => {
+    const script = join(newFolder(), 'script.json');
+    const passes = randomPasses(1, 'push_constant');
+    writeFileSync(
+      script,
+      JSON.stringify({ ...passes, cases: { 'seed a': passes.cases['seed a'] } }),
+    );
+    const python = [
+      join(root, '.deps/pygfx/bin/python'),
+      join(root, 'tests/native/programs/random_passes.py'),
+    ];
+    return check(
+      'allocation',
+      Infinity,
+      recording(binary, ['--detail', 'draw', '--shaders', '--', ...python, script], {
+        GPULAP_PROBE: failing('libfailing_probe.so'),
+        WGPU_BACKEND_TYPE: 'Vulkan',
+        ...lavapipe,
+      }),
+    );
+  },
 );
 
 const LAYER_SCENES = ['reuse', 'suspended', 'transfers', 'names', 'markers', 'window'];

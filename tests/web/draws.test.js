@@ -106,7 +106,12 @@ describe('a model', () => {
     const { file, told } = await bench.recordUntilTold('model?runs=8&gap=300');
     const { runs, frames, gpu } = await reportOf(file);
     const [coldMs, ...warmMs] = told[0];
-    expect(runs).toMatchObject({ total: 8, cold: 1, warm: 7 });
+    // The second split frame may be among the warm runs, and is then not measured.
+    const splitCount = framesOf(file)
+      .slice(1)
+      .filter(({ split }) => split).length;
+    expect(splitCount).toBeLessThan(2);
+    expect(runs).toMatchObject({ total: 8, cold: 1, warm: 7 - splitCount });
     expect(runs.cold_ms).toBeGreaterThan(140);
     expect(runs.cold_ms).toBeLessThan(coldMs + 1);
     expect(runs.max_ms).toBeLessThan(Math.max(...warmMs) + 1);

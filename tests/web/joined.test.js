@@ -10,7 +10,7 @@ const bench = useWorkbench();
 test('a slow function, a slow pass and a slow layout are each named for their frame', async () => {
   const file = await bench.record('planted', '--trace', '--frames', '55', '--detail', 'pass');
   const report = await expectPlantedWorkIsNamed(file);
-  expect(report.worst_frames.map(({ filled_by }) => filled_by[0].kind)).toContain('layout');
+  expect(report.worst_frames.map(({ filled_by }) => filled_by[0]?.kind)).toContain('layout');
   expect(report.functions.filter(({ url }) => url?.startsWith('chrome:'))).toEqual([]);
   expect((await gpulap(['report', file])).stdout).toContain('filled by function plantedFunction');
 

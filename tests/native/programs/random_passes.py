@@ -7,8 +7,9 @@ import re
 import sys
 from pathlib import Path
 
-import wgpu
 from wgpu.backends.wgpu_native import extras
+
+import wgpu
 
 STAGES = wgpu.ShaderStage.FRAGMENT
 
