@@ -102,16 +102,19 @@ test('a captured frame says what each draw is, and has the source only on reques
 });
 
 describe('a model', () => {
+  // One of the warm runs may be split, and is then not measured.
+  const splitRunsAfter = (coldCount, file) =>
+    Number(
+      framesOf(file)
+        .slice(coldCount)
+        .some(({ split }) => split),
+    );
+
   test('has runs, with the cold one apart and the pauses left out', async () => {
     const { file, told } = await bench.recordUntilTold('model?runs=8&gap=300');
     const { runs, frames, gpu } = await reportOf(file);
     const [coldMs, ...warmMs] = told[0];
-    // The second split frame may be among the warm runs, and is then not measured.
-    const splitCount = framesOf(file)
-      .slice(1)
-      .filter(({ split }) => split).length;
-    expect(splitCount).toBeLessThan(2);
-    expect(runs).toMatchObject({ total: 8, cold: 1, warm: 7 - splitCount });
+    expect(runs).toMatchObject({ total: 8, cold: 1, warm: 7 - splitRunsAfter(1, file) });
     expect(runs.cold_ms).toBeGreaterThan(140);
     expect(runs.cold_ms).toBeLessThan(coldMs + 1);
     expect(runs.max_ms).toBeLessThan(Math.max(...warmMs) + 1);
@@ -131,7 +134,7 @@ describe('a model', () => {
   test('is cold until its first result, with the compile that it waited for', async () => {
     const { file } = await bench.recordUntilTold('model?runs=3&gap=300&weights');
     const { runs } = await reportOf(file);
-    expect(runs).toMatchObject({ cold: 2, warm: 2 });
+    expect(runs).toMatchObject({ cold: 2, warm: 2 - splitRunsAfter(2, file) });
     expect(runs.cold_ms).toBeGreaterThan(390 + 140);
   });
 
