@@ -8,7 +8,7 @@ static lap_vk_event *note_draws(lap_vk_buffer *buffer, uint32_t count, bool is_i
   const uint64_t pipeline = LAP_VK_ID(now->graphics_pipeline);
   const uint8_t detail = is_indirect ? LAP_VK_INDIRECT : now->topology;
   lap_vk_event *event = now->last_work ? &buffer->events.items[now->last_work - 1] : NULL;
-  if (!event || event->object != pipeline || event->detail != detail) {
+  if (!now->last_work || event->object != pipeline || event->detail != detail) {
     const uint8_t extra = now->lists_draws ? 2 : 1;
     event = lap_vk_add_event(
         buffer,
