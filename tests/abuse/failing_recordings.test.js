@@ -148,7 +148,7 @@ test.runIf(hasCondaPackages && isThorough)(
     ];
     return check(
       'allocation',
-      Infinity,
+      30,
       recording(binary, ['--detail', 'draw', '--shaders', '--', ...python, script], {
         GPULAP_PROBE: failing('libfailing_probe.so'),
         WGPU_BACKEND_TYPE: 'Vulkan',
