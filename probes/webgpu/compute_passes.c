@@ -63,18 +63,11 @@ void lap_hook_ComputePassEncoderDispatchWorkgroupsIndirect(wg_handle handle, wg_
 }
 
 void lap_hook_ComputePassEncoderPushDebugGroup(wg_handle handle, wg_text label) {
-  const lap_pass_call call = lap_pass_enter(handle, lap_probe_is_encoding());
-  if (call.pass)
-    lap_group_push(lap_probe.recorder, call.pass->encoder, lap_probe_name(lap_str_of_wg(label)));
-  wgpu.ComputePassEncoderPushDebugGroup(lap_pass_leave(&call), label);
-  lap_split_push_group(call.split, label);
+  lap_forward_push_group(wgpu.ComputePassEncoderPushDebugGroup, handle, label);
 }
 
 void lap_hook_ComputePassEncoderPopDebugGroup(wg_handle handle) {
-  const lap_pass_call call = lap_pass_enter(handle, lap_probe_is_encoding());
-  if (call.pass) lap_group_pop(lap_probe.recorder, call.pass->encoder);
-  wgpu.ComputePassEncoderPopDebugGroup(lap_pass_leave(&call));
-  lap_split_pop_group(call.split);
+  lap_forward_pop_group(wgpu.ComputePassEncoderPopDebugGroup, handle);
 }
 
 void lap_hook_ComputePassEncoderEnd(wg_handle handle) {

@@ -99,18 +99,11 @@ void lap_hook_RenderPassEncoderSetStencilReference(wg_handle handle, uint32_t re
 }
 
 void lap_hook_RenderPassEncoderPushDebugGroup(wg_handle handle, wg_text label) {
-  const lap_pass_call call = lap_pass_enter(handle, lap_probe_is_encoding());
-  if (call.pass)
-    lap_group_push(lap_probe.recorder, call.pass->encoder, lap_probe_name(lap_str_of_wg(label)));
-  wgpu.RenderPassEncoderPushDebugGroup(lap_pass_leave(&call), label);
-  lap_split_push_group(call.split, label);
+  lap_forward_push_group(wgpu.RenderPassEncoderPushDebugGroup, handle, label);
 }
 
 void lap_hook_RenderPassEncoderPopDebugGroup(wg_handle handle) {
-  const lap_pass_call call = lap_pass_enter(handle, lap_probe_is_encoding());
-  if (call.pass) lap_group_pop(lap_probe.recorder, call.pass->encoder);
-  wgpu.RenderPassEncoderPopDebugGroup(lap_pass_leave(&call));
-  lap_split_pop_group(call.split);
+  lap_forward_pop_group(wgpu.RenderPassEncoderPopDebugGroup, handle);
 }
 
 void lap_hook_RenderPassEncoderInsertDebugMarker(wg_handle handle, wg_text label) {

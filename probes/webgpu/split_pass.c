@@ -48,7 +48,12 @@ void lap_split_keep_constants(lap_split_state *split, uint64_t stages, uint32_t 
   split->doubtful_constants &= ~words;
 }
 
-void lap_split_push_group(lap_split_state *split, wg_text label) {
+void lap_forward_push_group(void (*push)(wg_handle, wg_text), wg_handle handle, wg_text label) {
+  const lap_pass_call call = lap_pass_enter(handle, lap_probe_is_encoding());
+  if (call.pass)
+    lap_group_push(lap_probe.recorder, call.pass->encoder, lap_probe_name(lap_str_of_wg(label)));
+  push(lap_pass_leave(&call), label);
+  lap_split_state *split = call.split;
   if (!split) return;
   if (LAP_APPEND(split->debug_groups, (lap_text){0}))
     lap_text_set(&split->debug_groups.items[split->debug_groups.count - 1], lap_str_of_wg(label));
@@ -56,7 +61,11 @@ void lap_split_push_group(lap_split_state *split, wg_text label) {
     split->must_stay_whole = true;
 }
 
-void lap_split_pop_group(lap_split_state *split) {
+void lap_forward_pop_group(void (*pop)(wg_handle), wg_handle handle) {
+  const lap_pass_call call = lap_pass_enter(handle, lap_probe_is_encoding());
+  if (call.pass) lap_group_pop(lap_probe.recorder, call.pass->encoder);
+  pop(lap_pass_leave(&call));
+  lap_split_state *split = call.split;
   if (!split) return;
   if (split->debug_groups.count)
     lap_text_free(&split->debug_groups.items[--split->debug_groups.count]);

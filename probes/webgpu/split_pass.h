@@ -68,8 +68,10 @@ void lap_split_keep_group(lap_split_state *split, uint32_t index, wg_handle grou
                           size_t offset_count, const uint32_t *offsets);
 void lap_split_keep_constants(lap_split_state *split, uint64_t stages, uint32_t offset,
                               uint32_t size, const void *data);
-void lap_split_push_group(lap_split_state *split, wg_text label);
-void lap_split_pop_group(lap_split_state *split);
+
+// The whole hook for either kind of pass, given the library's function for that kind.
+void lap_forward_push_group(void (*push)(wg_handle, wg_text), wg_handle handle, wg_text label);
+void lap_forward_pop_group(void (*pop)(wg_handle), wg_handle handle);
 
 void lap_split_end_piece(lap_split_state *split);
 // Goes on in a new real pass, in the same debug groups.
