@@ -1,5 +1,5 @@
 // Awkward uses of WebGPU. Each scenario gives what a program could observe: results, exceptions and
-// errors. It runs in ten frames, so that it meets split frames and whole ones.
+// errors. It runs in enough frames to meet split frames and whole ones.
 import {
   computePass,
   errors,
@@ -296,8 +296,10 @@ async function observe(scenario, times) {
   return { results, errors: errors.splice(0) };
 }
 
+// After a stall, which a busy machine can cause at any time, only one frame in 62 is split.
+const FRAMES_EACH = 64;
 const observed = {};
 for (const [name, scenario] of Object.entries(everyFrame))
-  observed[name] = await observe(scenario, 10);
+  observed[name] = await observe(scenario, FRAMES_EACH);
 for (const [name, scenario] of Object.entries(once)) observed[name] = await observe(scenario, 1);
 await tell(observed);
