@@ -37,5 +37,6 @@ test('a stall in every 20th frame is a regression', async () => {
   expect(summary).toMatch(
     /^Regressed: a stall of about \d+ ms recurs.*99th percentile.*over budget/,
   );
-  expect(tail.new.p99_ms).toBeGreaterThan(195);
+  // The stall takes 200 ms. If the GPU is behind, the start of that belongs to the frame before.
+  expect(tail.new.p99_ms).toBeGreaterThan(150);
 });

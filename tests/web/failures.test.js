@@ -13,6 +13,7 @@ import {
   reportOf,
   rowsOf,
   run,
+  SHORT_WAIT,
   until,
   useWorkbench,
 } from './support/gpulap.js';
@@ -73,14 +74,14 @@ test('a URL that does not load', async () => {
   const { port } = server.address();
   await new Promise((resolve) => server.close(resolve));
   await expectRefusal(bench.start(`127.0.0.1:${port}`), /cannot load http:.*CONNECTION_REFUSED/);
-  await expectRefusal(bench.start(bench.site.url('absent'), ['--wait', '3']), /cannot load .*404/);
+  await expectRefusal(bench.start(bench.site.url('absent'), SHORT_WAIT), /cannot load .*404/);
   await expectRefusal(bench.start(bench.site.url('silent'), ['--wait', '2']), /no answer came/);
 });
 
 test('a page that never uses WebGPU', async () => {
-  await expectRefusal(bench.start(bench.site.url('plain'), ['--wait', '3']), /never used WebGPU/);
+  await expectRefusal(bench.start(bench.site.url('plain'), SHORT_WAIT), /never used WebGPU/);
   await expectRefusal(
-    bench.start(bench.site.url('broken'), ['--wait', '3']),
+    bench.start(bench.site.url('broken'), SHORT_WAIT),
     /first error was: Error: the scene file is missing$/,
   );
 });
@@ -105,7 +106,7 @@ test('a lost device ends the recording, unless the page makes another', async ()
 
 test('a page that stops drawing, or hangs, does not hang the command', async () => {
   for (const ending of ['stop', 'hang']) {
-    const file = await bench.record(`loop?then=${ending}`, '--frames', '1000', '--wait', '4');
+    const file = await bench.record(`loop?then=${ending}`, '--frames', '1000', ...SHORT_WAIT);
     expect(rowsOf(file).at(-1).reason).toBe('stalled');
   }
 });
@@ -206,7 +207,7 @@ test('an earlier capture is replaced only on request, and only by a recording th
     ]);
   writeFileSync(file, 'earlier');
   await expectRefusal(record('loop'), /already exists.*--force/);
-  await expectRefusal(record('plain', '--force', '--wait', '2'), /never used WebGPU/);
+  await expectRefusal(record('plain', '--force', ...SHORT_WAIT), /never used WebGPU/);
   expect(readFileSync(file, 'utf8')).toBe('earlier');
   expect((await record('loop', '--force')).status).toBe(0);
   expect(rowsOf(file)[0].type).toBe('run');

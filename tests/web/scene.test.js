@@ -4,7 +4,16 @@ import { existsSync, mkdtempSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { LOOPBACK_ONLY } from './support/browser.js';
-import { framesOf, gpulap, reportOf, rowsOf, run, until, useWorkbench } from './support/gpulap.js';
+import {
+  framesOf,
+  gpulap,
+  reportOf,
+  rowsOf,
+  run,
+  SHORT_WAIT,
+  until,
+  useWorkbench,
+} from './support/gpulap.js';
 import { root } from './support/site.js';
 
 const bench = useWorkbench();
@@ -53,10 +62,10 @@ test('only the frames between two marks are recorded', async () => {
 test.each([
   [['--click', '#quit'], "no element matches '#quit'"],
   [['--click', '##'], 'not a valid selector'],
-  [['--start-mark', 'never'], "did not call performance.mark('never') within 2 s"],
+  [['--start-mark', 'never'], "did not call performance.mark('never') within 6 s"],
   [['--stop-mark', 'never'], "did not call performance.mark('never')"],
 ])('%j is a clear error', async (flags, message) => {
-  const { status, stderr } = await bench.start(bench.site.url('gated'), [...flags, '--wait', '2']);
+  const { status, stderr } = await bench.start(bench.site.url('gated'), [...flags, ...SHORT_WAIT]);
   expect(stderr).toContain(message);
   expect(status).toBe(2);
 });

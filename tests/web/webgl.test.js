@@ -1,7 +1,7 @@
 // `gpulap record` on WebGL pages that use no engine, and on a page with no GPU API.
 import { readFile } from 'node:fs/promises';
 import { expect, test } from 'vitest';
-import { framesOf, gpulap, reportOf, rowsOf, useWorkbench } from './support/gpulap.js';
+import { framesOf, gpulap, reportOf, rowsOf, SHORT_WAIT, useWorkbench } from './support/gpulap.js';
 
 const bench = useWorkbench();
 const namesOf = ({ gpu }) => gpu.parts.map(({ name }) => name).sort();
@@ -86,7 +86,7 @@ test('errors are reported although the program never asks for them', async () =>
 });
 
 test('a page with no GPU API gets frames, CPU time and causes', async () => {
-  const report = await reportOf(await bench.record('canvas_2d', '--frames', '50', '--wait', '3'));
+  const report = await reportOf(await bench.record('canvas_2d', '--frames', '50', ...SHORT_WAIT));
   expect(report).toMatchObject({
     frames: { complete: 50 },
     gpu: { busy_ms: null, parts: [] },

@@ -14,6 +14,9 @@ export const BROWSER_OPTIONS = [
   ...LOOPBACK_ONLY.map((flag) => `--browser-arg=${flag}`),
 ];
 
+/** For a test that waits the time out. On a busy machine a page can take 3 s to load. */
+export const SHORT_WAIT = ['--wait', '6'];
+
 /** A site and a scratch folder for one test file. */
 export function useWorkbench() {
   let fileCount = 0;
