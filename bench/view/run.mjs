@@ -1,6 +1,7 @@
 // The viewer on a large trace beside a small one: first picture, replies, drawing and memory.
 // Usage: node run.mjs GPULAP SMALL.lap LARGE.lap
 import { spawnSync } from 'node:child_process';
+import { setTimeout } from 'node:timers/promises';
 import { mbOf, processesOf, settled, withViewer } from './viewer.mjs';
 
 /** @typedef {import('playwright-core').Page} Page */
@@ -8,6 +9,8 @@ import { mbOf, processesOf, settled, withViewer } from './viewer.mjs';
 
 const [binary = '', ...files] = process.argv.slice(2);
 const [ROUNDS, DIVES] = [Number(process.env.ROUNDS ?? 5), 2];
+/** The command builds the flame graph of the whole trace while the user looks at the timeline. */
+const LOOKING_MS = 2000;
 const [WHEEL_PX, CLOSEST_NS] = [200, 1e5];
 
 /** Nearest rank. @param {number[]} values @param {number} share */
@@ -90,9 +93,11 @@ async function visit({ browser, page, pid, pictureMs, tableMs }) {
     ({ ask }) => ask === 'timeline',
   );
   await page.keyboard.press('0');
-  const filterMs = await timed(page, () => page.dispatchEvent('.analysis tbody tr', 'click'));
-  await page.keyboard.press('Escape');
+  await setTimeout(LOOKING_MS);
   const flameMs = await timed(page, () => page.keyboard.press('2'));
+  await timed(page, () => page.keyboard.press('1'));
+  const filterMs = await timed(page, () => page.dispatchEvent('.analysis tbody tr', 'click'));
+  const filteredFlameMs = await timed(page, () => page.keyboard.press('2'));
   const processInfo = await processesOf(browser);
   const tabMb = Math.max(
     ...processInfo.filter(({ type }) => type === 'renderer').map(({ id }) => mbOf(id, 'VmHWM')),
@@ -104,6 +109,7 @@ async function visit({ browser, page, pid, pictureMs, tableMs }) {
     tableMs,
     filterMs,
     flameMs,
+    filteredFlameMs,
     tabMb,
     commandMb: mbOf(pid, 'RssAnon'),
   };
@@ -137,7 +143,8 @@ const ROWS = [
   ['until it is drawn, p95 ms', ofReplies(({ drawnMs }) => drawnMs, 0.95), 16],
   ['pan and zoom reply, p95 KB', ofReplies(({ bytes }) => bytes / 1000, 0.95)],
   ['charts of a clicked row, ms', median((each) => each.filterMs), 150],
-  ['flame graph of all, ms', median((each) => each.flameMs), 500],
+  ['flame graph of all after 2 s, ms', median((each) => each.flameMs), 500],
+  ['of the row, built on request, ms', median((each) => each.filteredFlameMs), 500],
   ["the tab's peak, MB", (all) => Math.max(...all.map((each) => each.tabMb)), 300],
   ['the command beside the file, MB', median((each) => each.commandMb)],
 ];

@@ -14,6 +14,7 @@
 #include "os/processes.h"
 #include "os/threads.h"
 #include "viewer/bundle/pack.h"
+#include "viewer/server/early_tree.h"
 #include "viewer/server/follower.h"
 
 #include <stdio.h>
@@ -147,10 +148,11 @@ void lap_serve_view(const char *path, const lap_view_settings *settings) {
   lap_viewed_trace viewed = {0}, base = {0};
   lap_error error = {0};
   if (!load(&viewed, path, &work, workers, &error)) end_now(lap_print_error("%s", error.message));
-  lap_view_options options = {
-      .workers = create_workers(settings),
-      .tree_workers = lap_workers_create(workers ? LAP_MIN(workers->count, MOST_TREE_WORKERS) : 1),
-      .index_workers = workers};
+  lap_early_tree early = lap_early_tree_on(
+      work.server, lap_workers_create(workers ? LAP_MIN(workers->count, MOST_TREE_WORKERS) : 1));
+  lap_view_options options = {.workers = create_workers(settings),
+                              .tree_workers = &early.workers,
+                              .index_workers = workers};
   if (settings->base_path) open_base(&base, &viewed, path, &work, options);
   options.base = base.view;
   options.backend = LAP_VIEW_BACKEND(backend);
@@ -161,6 +163,7 @@ void lap_serve_view(const char *path, const lap_view_settings *settings) {
     end_now(lap_print_error("%s", error.message));
   lap_workers_destroy(workers);
   lap_view_server_show(work.server, viewed.view, 0, LAP_VIEW_READY);
+  lap_early_tree_start(&early, viewed.trace);
   if (work.checks_later && viewed.trace->image &&
       !lap_run_on_new_thread(check_file, (void *)path, false))
     check_file((void *)path);

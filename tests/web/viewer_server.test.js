@@ -2,6 +2,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { beforeAll, expect, test } from 'vitest';
 import { gpulap } from './support/gpulap.js';
 import { root } from './support/site.js';
@@ -52,6 +53,15 @@ async function ask(body) {
   expect(status).toBe(200);
   return { ...JSON.parse(bytes.subarray(4, 4 + bytes.readUInt32LE(0))), size: bytes.length };
 }
+
+test('the flame graph that was prepared is the one that a request builds', async () => {
+  await ask({ ask: 'outline' });
+  await setTimeout(1000);
+  const prepared = await ask({ ask: 'flame' });
+  expect(prepared.boxes.length).toBeGreaterThan(1);
+  expect((await ask({ ask: 'flame', where: { name: [] } })).total_ns).toBe(0);
+  expect(await ask({ ask: 'flame' })).toEqual(prepared);
+});
 
 test('the page opens with the table of stats', async () => {
   const table = await tableOf(await viewer.open(url.href));

@@ -23,7 +23,8 @@ struct lap_view_server {
   _Atomic lap_view_phase phase;
   lap_lock turns[LAP_TURN_COUNT];
   _Atomic uint64_t done_bytes, total_bytes, request_count;
-  _Atomic bool is_paused;
+  _Atomic int64_t last_request_ns;
+  _Atomic bool is_paused, was_asked_for_tree;
 };
 
 static void respond(const lap_http_request *request, int status, const char *type, lap_str body) {
@@ -72,6 +73,16 @@ typedef struct {
   lap_text request, reply;
 } exchange;
 
+// Call with `shown` held.
+static void answer_in_turn(lap_view_server *server, lap_str request, lap_text *reply) {
+  const lap_view_turn turn = lap_view_turn_of(request);
+  // A long analysis leaves the cores to the browser and to the timeline's replies.
+  if (turn) lap_lower_thread_priority(ANALYSIS_NICENESS);
+  if (turn) lap_lock_exclusive(&server->turns[turn]);
+  lap_view_answer(server->view, request, reply);
+  if (turn) lap_unlock(&server->turns[turn]);
+}
+
 static void *put_answer(void *context) {
   lap_view_server *server = ((exchange *)context)->server;
   const lap_str request = lap_text_view(&((exchange *)context)->request);
@@ -93,12 +104,8 @@ static void *put_answer(void *context) {
   } else if (!server->view) {
     lap_view_frame_reply(LAP_STR("{\"error\":\"The trace is still loading.\"}"), reply);
   } else {
-    const lap_view_turn turn = lap_view_turn_of(request);
-    // A long analysis leaves the cores to the browser and to the timeline's replies.
-    if (turn) lap_lower_thread_priority(ANALYSIS_NICENESS);
-    if (turn) lap_lock_exclusive(&server->turns[turn]);
-    lap_view_answer(server->view, request, reply);
-    if (turn) lap_unlock(&server->turns[turn]);
+    if (lap_view_turn_of(request) == LAP_TURN_TREE) server->was_asked_for_tree = true;
+    answer_in_turn(server, request, reply);
   }
   lap_unlock(&server->shown);
   return NULL;
@@ -133,6 +140,7 @@ static void answer(void *context, const lap_http_request *request) {
                   : "Other origins are not served.\n");
     return;
   }
+  server->last_request_ns = lap_monotonic_ns();
   server->request_count++;
   if (!is_page && strcmp(request->path, "/ask") != 0)
     refuse(request, 404, "Not found.\n");
@@ -191,6 +199,23 @@ void lap_view_server_show(lap_view_server *server, lap_view *view, uint32_t gene
   server->generation = generation;
   server->phase = phase;
   lap_unlock(&server->shown);
+}
+
+void lap_view_server_ask(lap_view_server *server, lap_str request) {
+  lap_text reply = {0};
+  lap_lock_shared(&server->shown);
+  if (server->view) answer_in_turn(server, request, &reply);
+  lap_unlock(&server->shown);
+  lap_text_free(&reply);
+}
+
+int64_t lap_view_server_quiet_ns(const lap_view_server *server) {
+  const int64_t last_request_ns = server->last_request_ns;
+  return server->request_count ? lap_monotonic_ns() - last_request_ns : 0;
+}
+
+bool lap_view_server_was_asked_for_tree(const lap_view_server *server) {
+  return server->was_asked_for_tree;
 }
 
 uint64_t lap_view_server_request_count(const lap_view_server *server) {

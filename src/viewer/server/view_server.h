@@ -25,6 +25,13 @@ void lap_view_server_tell_progress(lap_view_server *server, uint64_t done_bytes,
 // no longer in use.
 void lap_view_server_show(lap_view_server *server, lap_view *view, uint32_t generation,
                           lap_view_phase phase);
+// Has the view answer a request of the command's own, to fill a cache. The reply is dropped.
+void lap_view_server_ask(lap_view_server *server, lap_str request);
+// The time since a page's last request; 0 before the first.
+int64_t lap_view_server_quiet_ns(const lap_view_server *server);
+// Whether a page has made a request of LAP_TURN_TREE. This is set before the request waits its
+// turn.
+bool lap_view_server_was_asked_for_tree(const lap_view_server *server);
 // How many requests pages have made.
 uint64_t lap_view_server_request_count(const lap_view_server *server);
 // Whether the page that last asked for news has stopped following the latest frames.
