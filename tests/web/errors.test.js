@@ -25,7 +25,8 @@ test.each([
     expect(summary).toMatch(/^Failed: the new side has new errors/);
     expect(failures[0].text).toContain(quote);
     expect((await jsonOf(0, 'compare', file, file)).failures).toEqual([]);
-    const checked = await gpulap(['check', file, '--frame', 'max:100000']);
+    // Not a limit on frame time, which also fails if the software GPU falls behind.
+    const checked = await gpulap(['check', file, '--cpu', 'max:100000']);
     expect(checked.status).toBe(fault === 'submit' ? 1 : 0);
   },
 );

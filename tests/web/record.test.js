@@ -55,7 +55,8 @@ test('a slow callback is found, and --seconds stops', async () => {
   expect(rowsOf(file).at(-1).reason).toBe('seconds');
   expect(report.bound).toBe('cpu');
   expect(report.cpu.parts[0].ms).toBeGreaterThanOrEqual(59);
-  expect(report.frames.over_budget).toBe(report.frames.complete);
+  // If the GPU is late with the first frames, as it compiles, the one in which it catches up is short.
+  expect(report.frames.complete - report.frames.over_budget).toBeLessThanOrEqual(1);
   expect((await gpulap(['report', file])).stdout).toMatch(/^CPU-bound: of a/m);
 });
 

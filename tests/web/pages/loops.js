@@ -98,7 +98,7 @@ const KINDS = {
     loop('first', {
       onFrame(frame) {
         if (frame < 20) return true;
-        spin(1500);
+        spin(1800);
         location.replace('loops?kind=told');
         return false;
       },
