@@ -12,9 +12,18 @@ export const TERRAIN_SIZE = 4096;
 const TIMED_FRAMES = 201;
 const FRAMES_BETWEEN = 12;
 
+// A draw on SwiftShader takes twice as long if it gets one core as if it gets two, which is chance.
+// So a timed effect does all its work in two rows of pixels, which are one thread's.
+const ROUNDS =
+  'timed' in options && !isFull
+    ? `(gl_FragCoord.y < 2.0 ? rounds * ${HEIGHT / 2}.0 : 0.0)`
+    : 'rounds';
+
 /** GLSL that works on the float `x`, in proportion to the uniform `rounds`. */
-export const WORK =
-  'for (int i = 0; i < 100000; i++) { if (float(i) >= rounds) break; x = sin(x + 1.0); }';
+export const WORK = `for (int i = 0; i < 100000; i++) {
+  if (float(i) >= ${ROUNDS}) break;
+  x = sin(x + 1.0);
+}`;
 
 /** GLSL that works on `x`, takes long to compile, and is in no cache. */
 export function slowCode() {
