@@ -1,22 +1,13 @@
 // Plants hitches of known kinds in three engines, and counts how often a plain recording gives the
 // right first cause. The peer is what a page can learn by itself from Chromium's reports of long
 // animation frames: a script or layout, and only in frames of 50 ms or more.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { createServer } from 'node:http';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
-import { fileURLToPath } from 'node:url';
-import { LOOPBACK_ONLY } from '../../tests/web/support/browser_flags.js';
 import { isRight, longFramesAt, RIGHT_CAUSES } from '../../tests/web/support/hitches.js';
+import { answerOf, captures, framesOf, runPage } from '../pages.mjs';
 
 const ENGINES = ['three', 'playcanvas', 'typegpu'];
 const SIZES_MS = [35, 60, 120, 300];
 const LEAST_FRAME_MS = 30;
-const root = fileURLToPath(new URL('../..', import.meta.url));
-const folder = process.env.CAPTURES ?? mkdtempSync(join(tmpdir(), 'lap-bench-'));
 const PEER = `
   const seen = [];
   new PerformanceObserver((list) => seen.push(...list.getEntries())).observe({ type: 'long-animation-frame' });
@@ -27,53 +18,15 @@ const PEER = `
         .flatMap((frame) => frame.scripts).map((script) =>
           script.forcedStyleAndLayoutDuration > script.duration / 2 ? 'layout' : script.sourceFunctionName))) });`;
 
-const server = createServer(async (request, response) => {
-  const { pathname } = new URL(request.url ?? '', 'http://localhost');
-  const file = join(root, 'build/engines', pathname);
-  if (pathname === '/tell') server.emit('told', JSON.parse(await text(request)));
-  const isScript = pathname.endsWith('.js') && existsSync(file);
-  response.setHeader('content-type', isScript ? 'text/javascript' : 'text/html');
-  response.end(
-    isScript
-      ? readFileSync(file)
-      : `<!doctype html><body><script>${PEER}</script><script type="module" src="${pathname}.js"></script>`,
-  );
-}).listen(0, '127.0.0.1');
-await once(server, 'listening');
-const { port } = /** @type {import('node:net').AddressInfo} */ (server.address());
-
-/** @param {string[]} args */
-const gpulap = (...args) =>
-  spawn(join(root, 'build/gpulap'), args, { stdio: ['ignore', 'pipe', 'ignore'] });
-
 /** @param {string} engine @param {string} plan */
 async function record(engine, plan) {
-  const file = join(folder, `${engine}${plan ? '' : '-steady'}.jsonl`);
-  const flags = [...LOOPBACK_ONLY, '--js-flags=--expose-gc'].map((flag) => `--browser-arg=${flag}`);
-  const url = `http://127.0.0.1:${port}/hitches_${engine}?plan=${plan}`;
-  const gpu = process.env.HARDWARE ? '--hardware' : '--software';
-  const recording = gpulap(
-    'record',
-    url,
-    '-o',
+  const file = join(captures, `${engine}${plan ? '' : '-steady'}.jsonl`);
+  const peer = await runPage(`hitches_${engine}?plan=${plan}`, {
     file,
-    '--force',
-    '--headless',
-    '--seconds',
-    '100',
-    gpu,
-    ...flags,
-  );
-  const ended = once(recording, 'exit');
-  const [peer] = await Promise.race([once(server, 'told'), ended]);
-  recording.kill('SIGINT');
-  await ended;
-  const report = JSON.parse(await text(gpulap('report', file, '--json').stdout));
-  const rows = readFileSync(file, 'utf8')
-    .trim()
-    .split('\n')
-    .map((row) => JSON.parse(row));
-  return { report, frames: rows.filter(({ type }) => type === 'frame'), peer };
+    options: ['--seconds', '100', '--browser-arg=--js-flags=--expose-gc'],
+    firstScript: PEER,
+  });
+  return { report: answerOf('report', file), frames: framesOf(file), peer };
 }
 
 const counts = { right: 0, wrong: 0, unexplained: 0, short: 0, peer: 0, steady: 0, invented: 0 };
@@ -128,6 +81,3 @@ console.log(
 console.log(
   `Steady scenes: ${counts.invented} of ${counts.steady} frames were given a cause, target 0.`,
 );
-server.closeAllConnections();
-server.close();
-if (!process.env.CAPTURES) rmSync(folder, { recursive: true });
