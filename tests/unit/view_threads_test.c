@@ -48,7 +48,7 @@ static lap_chunks split_chunks(const lap_trace *trace, uint32_t row_count) {
 typedef struct {
   int64_t end_ns;
   uint32_t node, function;
-  bool is_pruned, is_taken;
+  bool has_node, is_pruned, is_taken;
 } plain_span;
 
 typedef struct {
@@ -59,29 +59,41 @@ typedef struct {
   bool is_pruned;
 } plain_tree;
 
+static void find_node(plain_tree *tree, plain_span *span, plain_span parent) {
+  uint32_t node = 1;
+  while (node < tree->node_count &&
+         (tree->nodes[node].parent != parent.node || tree->nodes[node].function != span->function))
+    node++;
+  span->is_pruned = parent.is_pruned ||
+                    (node == tree->node_count && node >= tree->source->most_nodes && parent.node);
+  span->node = span->is_pruned ? parent.node : node;
+  span->has_node = true;
+  if (span->node == tree->node_count)
+    tree->nodes[tree->node_count++] =
+        (lap_tree_node){.parent = parent.node, .function = span->function};
+  tree->is_pruned |= span->is_pruned;
+}
+
+// A span that is not taken gets a path only once one inside it is.
 static void add_plainly(plain_tree *tree, const int64_t *row) {
   const lap_tree_source *source = tree->source;
+  const lap_filter *names = source->selection->filters, *lanes = names + 1;
   const int64_t start_ns = row[LAP_FIELD_START], end_ns = start_ns + row[LAP_FIELD_DURATION];
   if (start_ns < source->selection->from_ns || start_ns >= source->selection->to_ns) return;
+  if (source->selection->filter_count > 1 && !lanes->allowed[row[LAP_FIELD_LANE]]) return;
   while (tree->depth &&
          (tree->open[tree->depth].end_ns < end_ns || tree->open[tree->depth].end_ns <= start_ns))
     tree->depth--;
-  const plain_span parent = tree->open[tree->depth];
   const uint32_t function = lap_function_of(source->functions, (uint32_t)row[LAP_FIELD_SITE], 0);
-  uint32_t node = 1;
-  while (node < tree->node_count &&
-         (tree->nodes[node].parent != parent.node || tree->nodes[node].function != function))
-    node++;
-  const bool is_pruned =
-      parent.is_pruned || (node == tree->node_count && node >= source->most_nodes && parent.node);
-  if (is_pruned) node = parent.node;
-  if (node == tree->node_count)
-    tree->nodes[tree->node_count++] = (lap_tree_node){.parent = parent.node, .function = function};
-  const bool is_taken = parent.is_taken || (source->selection->filters->allowed[function] &&
-                                            row[LAP_FIELD_DURATION] < source->durations.to_ns);
-  tree->open[++tree->depth] = (plain_span){end_ns, node, function, is_pruned, is_taken};
-  tree->is_pruned |= is_pruned;
+  const bool is_taken =
+      tree->open[tree->depth].is_taken ||
+      (names->allowed[function] && row[LAP_FIELD_DURATION] < source->durations.to_ns);
+  tree->open[++tree->depth] = (plain_span){end_ns, .function = function, .is_taken = is_taken};
   if (!is_taken) return;
+  for (uint32_t i = 1; i <= tree->depth; i++)
+    if (!tree->open[i].has_node) find_node(tree, &tree->open[i], tree->open[i - 1]);
+  const uint32_t node = tree->open[tree->depth].node;
+  const bool is_pruned = tree->open[tree->depth].is_pruned;
   tree->nodes[node].self_ns += row[LAP_FIELD_SELF];
   tree->nodes[node].count += !is_pruned;
   tree->functions[function].self_ns += row[LAP_FIELD_SELF];
@@ -124,19 +136,24 @@ static void check_tree(const lap_tree_source *source) {
 
 TEST(a_tree_is_the_same_in_any_pieces_and_on_any_threads) {
   lap_workers *workers = lap_workers_create(3);
-  for (uint64_t seed = 0, dice = 1; seed < 30; seed++) {
+  for (uint64_t seed = 0, dice = 1; seed < 60; seed++) {
     lap_viewed_trace viewed = view_random_spans(seed);
     const lap_functions *functions = &viewed.view->functions;
     assert_true(functions->key_count <= NAME_COUNT + 1);
     uint8_t allowed[NAME_COUNT + 1];
     for (size_t key = 0; key < sizeof allowed; key++)
-      allowed[key] = seed % 3 || random_below(&dice, 2);
-    const lap_filter filter = {lap_trace_keys(viewed.trace, LAP_BY_NAME), allowed,
-                               functions->name_count};
+      allowed[key] = seed % 3 == 1 || !random_below(&dice, 3);
+    static uint8_t allowed_lanes[MOST_SPANS];
+    const uint32_t lane_count = viewed.trace->lanes.count;
+    for (uint32_t lane = 0; lane < lane_count; lane++)
+      allowed_lanes[lane] = random_below(&dice, 4) > 0;
+    const lap_filter filters[] = {
+        {lap_trace_keys(viewed.trace, LAP_BY_NAME), allowed, functions->name_count},
+        {{.field = LAP_FIELD_LANE, .map_count = lane_count}, allowed_lanes, lane_count}};
     lap_chunks chunks = split_chunks(viewed.trace, 1 + random_below(&dice, 4U << seed % 10));
     const lap_selection selection = {.rows = {chunks.items, chunks.count},
-                                     .filters = &filter,
-                                     .filter_count = 1,
+                                     .filters = filters,
+                                     .filter_count = seed < 40 ? 1 : 2,
                                      .has_range = true,
                                      .from_ns = seed % 4 ? 0 : 1000 * random_below(&dice, 5000),
                                      .to_ns = seed % 7 ? INT64_MAX : 15 * LAP_MS_NS};

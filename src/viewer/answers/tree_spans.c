@@ -5,9 +5,9 @@
 // and a piece keeps its new paths to itself. After the round those are added in order, so the same
 // paths get in before the tree is full.
 #include "engine/store/zoom.h"
-#include "viewer/answers/tree_building.h"
+#include "viewer/answers/tree_rows.h"
 
-enum { BATCH_ROWS = 1024, PIECES_PER_WORKER = 2, MOST_SHORT_PIECE_CHUNKS = 8 };
+enum { BATCH_ROWS = LAP_TREE_BATCH_ROWS, PIECES_PER_WORKER = 2, MOST_SHORT_PIECE_CHUNKS = 8 };
 
 typedef struct {
   int64_t self_ns;
@@ -22,11 +22,7 @@ typedef struct {
 } new_path;
 
 typedef struct {
-  uint32_t chunk, row;
-} place;
-
-typedef struct {
-  place first, end;
+  lap_row_place first, end;
   // A new path's id is its number plus the size of the tree when the round began.
   lap_path_index paths;
   LAP_ARRAY(new_path) new_paths;
@@ -46,7 +42,6 @@ typedef struct {
   int64_t taken_before_ns;
   function_tally *function;
   uint32_t call;
-  bool is_taken;
 } open_span;
 
 // Where a span is in the tree.
@@ -70,19 +65,14 @@ typedef struct {
   LAP_ARRAY(open_span) open; // the first stands for the thread
   LAP_ARRAY(call) calls;
   batch_span spans[BATCH_ROWS + 1]; // the last is the parent of those with none in the batch
-  int64_t fields[LAP_FIELD_COUNT][BATCH_ROWS];
+  lap_tree_batch batch;
 } worker_state;
-
-typedef struct {
-  uint32_t function;
-  bool is_chosen;
-} site_facts;
 
 typedef struct {
   lap_tree_building *building;
   const lap_chunk *chunks;
-  site_facts *sites;
-  bool has_filter[LAP_FIELD_COUNT];
+  lap_tree_choice choice;
+  uint32_t *site_functions;
   LAP_ARRAY(piece) pieces;
   piece *round;
   worker_state *workers;
@@ -106,7 +96,7 @@ static inline void add_tally(tally *to, tally more) {
 // The id of a path that the tree lacks; `parent` if it is pruned.
 static uint32_t find_new_path(const walking *walk, uint32_t parent, uint32_t site) {
   piece *part = walk->part;
-  const uint32_t function = walk->work->sites[site].function,
+  const uint32_t function = walk->work->site_functions[site],
                  first_id = walk->work->building->tree->nodes.count;
   const uint32_t number = lap_path_find(&part->paths, parent, function);
   if (number != LAP_NO_PATH) return first_id + number;
@@ -123,64 +113,38 @@ static inline void leave_span(const open_span *span, int64_t taken_ns) {
   function->total_ns = lap_add_saturating(function->total_ns, inside_ns);
 }
 
-// Marks a row that is to be skipped by giving it a negative self time, as a damaged one has.
-static void decode_batch(const walking *walk, const lap_chunk *chunk, uint32_t first,
-                         uint32_t count) {
-  const merging *work = walk->work;
-  const lap_selection *selection = work->building->source->selection;
-  int64_t(*fields)[BATCH_ROWS] = walk->worker->fields;
-  for (int field = 0; field < LAP_FIELD_COUNT; field++)
-    if ((field != LAP_FIELD_LANE && field != LAP_FIELD_ARGUMENTS) || work->has_filter[field])
-      lap_column_decode(&chunk->columns[field], first, count, fields[field]);
-  if (!work->has_filter[LAP_FIELD_LANE] && lap_range_covers(selection, chunk)) return;
-  for (uint32_t i = 0; i < count; i++)
-    if (!lap_tree_has_start(selection, fields[LAP_FIELD_START][i]) ||
-        (work->has_filter[LAP_FIELD_LANE] &&
-         !lap_tree_allows(work->building, LAP_FIELD_LANE, (uint64_t)fields[LAP_FIELD_LANE][i])))
-      fields[LAP_FIELD_SELF][i] = -1;
-}
-
-// Turns the decoded rows into the batch's spans, and adds up their functions. Returns their number.
-static uint32_t nest_spans(walking *walk, uint32_t row_count) {
+// Turns the batch's rows into its spans, and adds up their functions. Returns their number.
+static uint32_t nest_spans(walking *walk) {
   const merging *work = walk->work;
   worker_state *worker = walk->worker;
-  const lap_view_range durations = work->building->source->durations;
-  const uint32_t site_count = work->building->trace->sites.count;
-  const bool tests_arguments = work->has_filter[LAP_FIELD_ARGUMENTS];
-  int64_t(*fields)[BATCH_ROWS] = worker->fields;
+  const uint32_t site_count = work->building->trace->sites.count, row_count = worker->batch.count;
+  int64_t(*fields)[BATCH_ROWS] = worker->batch.fields;
   open_span *const bottom = worker->open.items, *top = bottom + worker->open.count - 1;
   int64_t taken_ns = walk->taken_ns;
   uint32_t count = 0;
   worker->spans[BATCH_ROWS].first_child = 0;
   for (uint32_t i = 0; i < row_count; i++) {
     const int64_t start_ns = fields[LAP_FIELD_START][i], self_ns = fields[LAP_FIELD_SELF][i],
-                  duration_ns = fields[LAP_FIELD_DURATION][i],
-                  end_ns = (int64_t)((uint64_t)start_ns + (uint64_t)duration_ns);
+                  end_ns = (int64_t)((uint64_t)start_ns + (uint64_t)fields[LAP_FIELD_DURATION][i]);
     if ((uint64_t)fields[LAP_FIELD_SITE][i] >= site_count || self_ns < 0) continue;
-    const uint32_t site = (uint32_t)fields[LAP_FIELD_SITE][i];
-    const site_facts facts = work->sites[site];
+    const uint32_t site = (uint32_t)fields[LAP_FIELD_SITE][i], key = work->site_functions[site];
     if (fields[LAP_FIELD_VALUE][i] != walk->async_id) { // only async spans of one id nest
       while (top > bottom) leave_span(top--, taken_ns);
       walk->async_id = fields[LAP_FIELD_VALUE][i];
     }
-    // A span of no length is not inside one that ends at the same time.
-    const int64_t held_until_ns = LAP_MAX(end_ns, start_ns + (start_ns < INT64_MAX));
+    const int64_t held_until_ns = lap_held_until_ns(start_ns, end_ns);
     while (top->end_ns < held_until_ns) leave_span(top--, taken_ns);
 
-    const bool is_taken =
-        top->is_taken ||
-        (facts.is_chosen && lap_tree_has_duration(durations, duration_ns) &&
-         (!tests_arguments || lap_tree_allows(work->building, LAP_FIELD_ARGUMENTS,
-                                              (uint64_t)fields[LAP_FIELD_ARGUMENTS][i])));
+    const bool is_taken = !worker->batch.is_only_caller[i];
     batch_span *parent = &worker->spans[LAP_MIN(top->call, BATCH_ROWS)];
-    worker->spans[count] = (batch_span){
-        top->call, site, facts.function, 0, parent->first_child, is_taken ? self_ns : -1};
+    worker->spans[count] =
+        (batch_span){top->call, site, key, 0, parent->first_child, is_taken ? self_ns : -1};
     parent->first_child = (uint16_t)(count + 1);
     worker->calls.items[count] = (call){.id = LAP_NO_PATH};
-    function_tally *function = &worker->functions[facts.function];
+    function_tally *function = &worker->functions[key];
     function->open_count++;
     function->site_plus_1 = LAP_MAX(function->site_plus_1, site + 1);
-    *++top = (open_span){end_ns, taken_ns, function, count++, is_taken};
+    *++top = (open_span){end_ns, taken_ns, function, count++};
     if (!is_taken) continue;
     function->has_caller |= top > bottom + 1;
     add_tally(&function->own, (tally){self_ns, 1});
@@ -250,13 +214,12 @@ static void add_times(const walking *walk, uint32_t count) {
   walk->part->is_pruned |= has_pruned;
 }
 
-static void add_batch(walking *walk, const lap_chunk *chunk, uint32_t first, uint32_t row_count) {
+static void add_batch(walking *walk) {
   worker_state *worker = walk->worker;
   walk->part->failed |= !LAP_RESERVE(worker->open, worker->open.count + BATCH_ROWS) ||
                         !LAP_RESERVE(worker->calls, worker->open.count + 2 * BATCH_ROWS);
   if (walk->part->failed) return;
-  decode_batch(walk, chunk, first, row_count);
-  const uint32_t count = nest_spans(walk, row_count);
+  const uint32_t count = nest_spans(walk);
   find_known_paths(&walk->work->building->paths, worker);
   add_times(walk, count);
   for (uint32_t depth = worker->open.count - 1; worker->open.items[depth].call < BATCH_ROWS;
@@ -280,14 +243,10 @@ static void walk_piece(void *context, uint32_t index, uint32_t worker_index) {
                  !LAP_RESERVE(worker->calls, BATCH_ROWS + 1);
   if (part->failed) return;
   worker->calls.items[BATCH_ROWS] = (call){.callee_bits = building->paths.keys.items->callee_bits};
-  for (place at = part->first; at.chunk < part->end.chunk + (part->end.row > 0);
-       at = (place){at.chunk + 1, 0}) {
-    const lap_chunk *chunk = &work->chunks[at.chunk];
-    const uint32_t end = at.chunk == part->end.chunk ? part->end.row : chunk->row_count;
-    for (; at.row < end && !lap_range_misses(building->source->selection, chunk);
-         at.row += BATCH_ROWS)
-      add_batch(&walk, chunk, at.row, LAP_MIN(end - at.row, BATCH_ROWS));
-  }
+  lap_tree_rows rows = {&work->choice, part->first, .end = part->end};
+  while (lap_tree_rows_read(&rows, &worker->batch)) add_batch(&walk);
+  part->failed |= rows.failed;
+  LAP_RELEASE(rows.waiting);
   while (worker->open.count > 1)
     leave_span(&worker->open.items[--worker->open.count], walk.taken_ns);
 }
@@ -347,7 +306,7 @@ static uint64_t cut_pieces(merging *work) {
     row_count += chunk->row_count;
     uint32_t row = 0;
     while (open && row < chunk->row_count && lap_packed_at(lanes, row) != lanes->base) row++;
-    if (open) open->end = (place){i, row};
+    if (open) open->end = (lap_row_place){i, row};
     if (row == chunk->row_count) continue;
     open = LAP_PUSH(work->pieces);
     building->failed |= !open;
@@ -383,17 +342,15 @@ void lap_tree_add_spans(lap_tree_building *building) {
                  key_count = source->functions->key_count;
   merging work = {.building = building,
                   .chunks = source->selection->rows.chunks,
-                  .sites = calloc((size_t)site_count + 1, sizeof(site_facts)),
+                  .site_functions = calloc((size_t)site_count + 1, sizeof(uint32_t)),
                   .workers = calloc(worker_count, sizeof(worker_state))};
   const uint64_t row_count = cut_pieces(&work);
   const size_t node_room =
       (size_t)LAP_MIN(row_count, (uint64_t)building->most_nodes + key_count) + 1;
-  building->failed |= !work.sites || !work.workers;
-  for (uint32_t i = 0; i < source->selection->filter_count; i++)
-    work.has_filter[source->selection->filters[i].keys.field] = true;
-  for (uint32_t site = 0; work.sites && site < site_count; site++)
-    work.sites[site] = (site_facts){lap_function_of(source->functions, site, 0),
-                                    lap_tree_allows(building, LAP_FIELD_SITE, site)};
+  building->failed |=
+      !lap_tree_choice_init(&work.choice, building) || !work.site_functions || !work.workers;
+  for (uint32_t site = 0; work.site_functions && site < site_count; site++)
+    work.site_functions[site] = lap_function_of(source->functions, site, 0);
   for (uint32_t i = 0; work.workers && i < worker_count; i++) {
     work.workers[i].nodes = calloc(node_room, sizeof(tally));
     work.workers[i].functions = calloc((size_t)key_count + 1, sizeof(function_tally));
@@ -408,6 +365,7 @@ void lap_tree_add_spans(lap_tree_building *building) {
     free(work.workers[i].calls.items);
   }
   free(work.workers);
-  free(work.sites);
+  lap_tree_choice_free(&work.choice);
+  free(work.site_functions);
   free(work.pieces.items);
 }
