@@ -73,6 +73,25 @@ TEST(columns_legend_summary_and_trace) {
   lap_text_free(&out);
 }
 
+TEST(a_split_frame_after_a_pause_leaves_the_last_times_on_show) {
+  static lap_live live;
+  lap_strings names = {0};
+  lap_text out = {0};
+  add_frame(&live, &names, 0, 5, true);
+  add_frame(&live, &names, 10, 1, false);
+  add_frame(&live, &names, 200, 5, true);
+
+  lap_live_view(&live, 0, false, LAP_DETAIL_DISPATCH, &out);
+  assert_json(parse_json(lap_text_view(&out)), "legend.gpu.title", "\"gpu 3.00ms at vsync\"");
+  assert_json(parse_json(lap_text_view(&out)), "legend.column", "3");
+  lap_text_clear(&out);
+  lap_live_summary(&live, &out);
+  assert_non_null(strstr(lap_text_c_string(&out), "50 fps · gpu 3.00ms over 1 frames"));
+  lap_live_free(&live);
+  lap_strings_free(&names);
+  lap_text_free(&out);
+}
+
 TEST(a_measurement_leaves_out_split_and_warm_up_frames) {
   fake_gpu *gpu = fake_create(LAP_DETAIL_PASS, 1);
   lap_measure measure = {0};
@@ -141,6 +160,7 @@ TEST(no_two_parts_of_a_legend_look_the_same) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(columns_legend_summary_and_trace),
+      cmocka_unit_test(a_split_frame_after_a_pause_leaves_the_last_times_on_show),
       cmocka_unit_test(no_two_parts_of_a_legend_look_the_same),
       cmocka_unit_test(a_measurement_leaves_out_split_and_warm_up_frames),
   };

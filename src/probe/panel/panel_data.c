@@ -27,17 +27,19 @@ void lap_live_add(lap_live *live, const lap_frame *frame, const lap_strings *str
                   double clock_offset_ns) {
   // Only names that never repeat get this many, and then history is worth less than memory.
   if (live->names.strings.live_count > MOST_NAMES) forget_frames(live);
-  if (!live->last_column) live->origin_ns = (double)frame->start_ns + clock_offset_ns;
+  if (!live->has_origin) live->origin_ns = (double)frame->start_ns + clock_offset_ns;
+  live->has_origin = true;
   const double start_ns = LAP_MAX((double)frame->start_ns + clock_offset_ns - live->origin_ns, 0);
   const uint32_t index = (uint32_t)LAP_MIN(start_ns / LAP_COLUMN_NS, INT32_MAX) + 1;
   lap_live_column *column = &live->columns[index % LAP_LIVE_COLUMNS];
-  live->last_column = LAP_MAX(live->last_column, index);
   live->latest_ns = LAP_MAX(live->latest_ns, start_ns);
   live->by_bursts = frame->source == LAP_FRAME_BURST;
   if (frame->commands.count)
     live->lacks_timer = frame->commands.items[0].timing == LAP_UNTIMED_NO_TIMER;
   lap_live_add_spans(live, frame, strings, start_ns);
+  // A split frame is in no column. After a pause, the last frames before it stay on show.
   if (frame->split || column->index > index) return;
+  live->last_column = LAP_MAX(live->last_column, index);
   if (column->index < index) {
     column->index = index;
     column->longest_ms = column->whole_ns = column->whole_count = 0;

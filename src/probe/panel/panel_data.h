@@ -40,7 +40,7 @@ typedef struct {
   double origin_ns; // the first frame's start
   double gpu_origin_ns;
   double latest_ns; // the latest frame's start, from the origin
-  bool has_gpu_origin;
+  bool has_origin, has_gpu_origin;
   bool by_bursts;
   bool lacks_timer;
 } lap_live;
