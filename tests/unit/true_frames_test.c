@@ -105,6 +105,26 @@ TEST(callbacks_with_timestamps_of_their_own_share_a_frame) {
   report_free(&report);
 }
 
+// The recording starts after the first loop's callback, and each tick follows the last at once.
+TEST(frames_start_with_the_first_of_two_busy_loops) {
+  fake_gpu *gpu = start(LAP_DETAIL_PASS);
+  int64_t requested_ns[2] = {gpu->now_ns, gpu->now_ns};
+  for (int call = 1; call < 40; call++) {
+    const int loop = call % 2, tick = call / 2;
+    fake_wait(gpu, call == 30 ? 10 * MS : MS);
+    lap_callback_begin(gpu->recorder, gpu->now_ns, requested_ns[loop], tick, 0);
+    fake_submit_pass(gpu, loop ? "overlay" : "scene", MS);
+    requested_ns[loop] = gpu->now_ns += 9 * MS;
+    lap_callback_end(gpu->recorder, gpu->now_ns);
+  }
+  fake_finish(gpu);
+  for (uint32_t row = 1; row <= 18; row++) {
+    assert_int_equal(json_length_at(fake_row(gpu, row), "gpu.commands"), 2);
+    assert_json(fake_row(gpu, row), "gpu.commands.0.name", "\"scene\"");
+  }
+  fake_destroy(gpu);
+}
+
 // Timestamps cannot be read before the GPU has written them.
 static test_report report_on_slow_gpu(int64_t usual_ns, int64_t frame_50_ns) {
   fake_gpu *gpu = start(LAP_DETAIL_PASS);
@@ -219,6 +239,7 @@ int main(void) {
       cmocka_unit_test(a_pause_is_no_stutter_unless_the_program_waits_for_the_gpu),
       cmocka_unit_test(steps_beside_a_spinner_are_frames_however_fast_they_are),
       cmocka_unit_test(callbacks_with_timestamps_of_their_own_share_a_frame),
+      cmocka_unit_test(frames_start_with_the_first_of_two_busy_loops),
       cmocka_unit_test(the_frame_rate_is_that_of_a_gpu_that_falls_behind),
       cmocka_unit_test(a_stretch_in_which_the_gpu_finishes_nothing_is_one_stutter),
       cmocka_unit_test(a_stall_counts_on_whichever_frame_it_falls),

@@ -115,13 +115,14 @@ static void begin_running(lap_recorder *recorder, lap_string_id name, bool is_in
 
 void lap_callback_begin(lap_recorder *recorder, int64_t now_ns, int64_t requested_ns, double tick,
                         lap_string_id name) {
-  const lap_callbacks *callbacks = &recorder->callbacks;
+  lap_callbacks *callbacks = &recorder->callbacks;
   lap_callback_end(recorder, now_ns);
   // React Native gives each callback a timestamp of its own, and so does each window of a page.
   const bool is_same_tick =
       callbacks->tick_count &&
-      (tick == callbacks->tick ||
+      (tick == callbacks->tick || tick == callbacks->last_timestamp ||
        (requested_ns < callbacks->tick_began_ns && now_ns - callbacks->ended_ns < TICK_GAP_NS));
+  callbacks->last_timestamp = tick;
   if (!is_same_tick) begin_tick(recorder, tick);
   begin_running(recorder, name ? name : LAP_WORD_ANONYMOUS, true);
 }

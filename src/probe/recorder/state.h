@@ -247,7 +247,7 @@ typedef struct {
   int64_t uncharged_ns; // the start of its time that no frame has yet
   int64_t ended_ns;     // of the last callback
 
-  double tick;
+  double tick, last_timestamp; // what the tick's first callback was given, and its latest
   uint32_t tick_count;
   double tick_steps[LAP_TICK_STEPS]; // a ring
   int64_t tick_began_ns;
