@@ -16,7 +16,7 @@ for (const engine of ['three', 'babylon', 'pixi']) {
   const { ms, ...seen } = await run(`webgl_${engine}?timed`, timed);
   const isSame = isDeepStrictEqual(seen, await run(`webgl_${engine}?timed&bare`));
   console.log(`${engine}: pixels and errors are ${isSame ? 'the same' : 'DIFFERENT'}`);
-  const points = Object.entries(shareErrors(framesOf(timed), ms));
+  const points = Object.entries(shareErrors(framesOf(timed), ms, isHardware ? 0.5 : undefined));
   console.log(
     `  share less that of hand-written queries, in points: ${points.map(([part, error]) => `${part} ${error.toFixed(2)}`).join(', ')}`,
   );

@@ -19,9 +19,9 @@ export function isRight(planted, { kind, text }) {
 
 const PARTS = ['scene', 'fog', 'grade'];
 
-/** @param {Record<string, number>[]} frames */
-function percentsOf(frames) {
-  const place = Math.floor(frames.length / 2);
+/** @param {Record<string, number>[]} frames @param {number} quantile */
+function percentsOf(frames, quantile) {
+  const place = Math.floor(frames.length * quantile);
   const times = PARTS.map(
     (part) => frames.map((each) => each[part] ?? NaN).sort((a, b) => a - b)[place] ?? NaN,
   );
@@ -29,12 +29,12 @@ function percentsOf(frames) {
 }
 
 /**
- * For each part, by how many points gpulap's share is above that of the page's own queries. Each
- * part's time is its median.
+ * For each part, by how many points gpulap's share is above that of the page's own queries.
  * @param {{gpu: {status: string, commands: {pass?: string, name: string, own_ns: number}[]}}[]} frames
  * @param {Record<string, number>[]} handWritten the milliseconds of each part, by frame
+ * @param {number} quantile of each part's times. Other programs only lengthen a software GPU's
  */
-export function shareErrors(frames, handWritten) {
+export function shareErrors(frames, handWritten, quantile = 0.1) {
   const recorded = frames
     .filter(({ gpu }) => gpu.status === 'complete')
     .slice(4)
@@ -47,7 +47,7 @@ export function shareErrors(frames, handWritten) {
       }
       return times;
     });
-  const [ours, theirs] = [recorded, handWritten].map(percentsOf);
+  const [ours, theirs] = [recorded, handWritten].map((each) => percentsOf(each, quantile));
   return Object.fromEntries(
     PARTS.map((part, at) => [part, (ours?.[at] ?? NaN) - (theirs?.[at] ?? NaN)]),
   );
