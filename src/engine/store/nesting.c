@@ -104,7 +104,7 @@ static void place_spans(layout *lanes, open_span *stack) {
     if (is_rounded) undo_rounding(track, i, stack, top);
     const int64_t start_ns = rows[i].start_ns, end_ns = start_ns + rows[i].duration_ns;
     if (i && (rows[i].value != rows[i - 1].value || start_ns < rows[i - 1].start_ns)) top = stack;
-    const int64_t held_until_ns = end_ns + (end_ns == start_ns && end_ns < INT64_MAX);
+    const int64_t held_until_ns = lap_held_until_ns(start_ns, end_ns);
     while (top > stack && top->end_ns < held_until_ns) top--;
     if (top > stack) self_ns[top->row] = LAP_MAX(self_ns[top->row] - rows[i].duration_ns, 0);
     self_ns[i] = rows[i].duration_ns;

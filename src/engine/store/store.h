@@ -129,4 +129,10 @@ bool lap_trace_index_dimensions(lap_trace *trace);
 void lap_trace_put_label(const lap_trace *trace, lap_dimension dimension, uint32_t key,
                          lap_text *out);
 
+// A span is inside those before it that last until then. One of no length is not inside a span that
+// ends at the same time.
+static inline int64_t lap_held_until_ns(int64_t start_ns, int64_t end_ns) {
+  return end_ns + (end_ns == start_ns && end_ns < INT64_MAX);
+}
+
 #endif

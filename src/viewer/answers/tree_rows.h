@@ -48,10 +48,4 @@ typedef struct {
 // Returns false when no rows are left.
 bool lap_tree_rows_read(lap_tree_rows *rows, lap_tree_batch *batch);
 
-// A span is inside those before it that last until then. One of no length is not inside a span that
-// ends at the same time.
-static inline int64_t lap_held_until_ns(int64_t start_ns, int64_t end_ns) {
-  return LAP_MAX(end_ns, start_ns + (start_ns < INT64_MAX));
-}
-
 #endif
