@@ -67,14 +67,23 @@ static void *save(void *unused) {
   return unused;
 }
 
+// Lets go of the lock meanwhile. On Windows a thread cannot end while a library is loading, and the
+// library's constructors may call the SDK.
 static void join_ended_thread(void) {
-  if (saving.has_thread) pthread_join(saving.thread, NULL);
-  saving.has_thread = false;
+  while (saving.has_thread && saving.state != LAP_SAVE_RUNNING) {
+    const pthread_t thread = saving.thread;
+    saving.has_thread = false;
+    pthread_mutex_unlock(&lap_sdk_mutex);
+    pthread_join(thread, NULL);
+    pthread_mutex_lock(&lap_sdk_mutex);
+  }
 }
 
 void lap_saving_start(lap_spool *records) {
-  if (saving.state == LAP_SAVE_RUNNING) return;
+  // Opening joins the thread, so only a close that had no segment waits here. Another thread may
+  // open one meanwhile.
   join_ended_thread();
+  if (saving.state == LAP_SAVE_RUNNING || lap_sdk.segment) return;
   lap_streaming_close(records);
   if (records->first) {
     if (!LAP_APPEND(saving.waiting, (lap_closed_segment){*records, lap_sdk_opened_wall_ns()})) {
@@ -95,8 +104,8 @@ void lap_saving_start(lap_spool *records) {
 }
 
 void lap_saving_wait(void) {
-  while (saving.state == LAP_SAVE_RUNNING) pthread_cond_wait(&save_ended, &lap_sdk_mutex);
-  join_ended_thread();
+  for (join_ended_thread(); saving.state == LAP_SAVE_RUNNING; join_ended_thread())
+    pthread_cond_wait(&save_ended, &lap_sdk_mutex);
 }
 
 void lap_saving_take_over(void) {

@@ -38,11 +38,11 @@ typedef struct thread_state {
   uint32_t thread_id;
   lap_name thread_name;
   _Atomic uint32_t lost_spans;
+  atomic_bool is_in_use; // clearing it hands the state over
   // Under the lock.
   tally *tallies;
   span_block *draining;
   uint32_t drained_count;
-  bool is_in_use;
   struct thread_state *next;
 } thread_state;
 
@@ -71,11 +71,11 @@ static void retire(thread_state *state) {
   state->is_in_use = false;
 }
 
+// It must take no lock: Windows calls it under locks that starting or joining a thread needs. Only
+// this thread adds to its list of tallies, so it can read the list.
 static void end_thread(void *state) {
-  lap_sdk_lock();
-  retire(state);
   set_own_state(NULL);
-  lap_sdk_unlock();
+  retire(state);
 }
 
 void lap_scopes_forget_other_threads(void) {

@@ -108,7 +108,7 @@ void lap_sdk_follow_command(void);
 // ---- saving.c ----
 
 // Takes ownership of a closed segment's records, if there are any, and starts saving all pending
-// segments.
+// segments. It may let go of the lock for a moment.
 void lap_saving_start(lap_spool *records);
 // Lets go of the lock while it waits.
 void lap_saving_wait(void);

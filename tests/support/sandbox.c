@@ -8,6 +8,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+// A scene that has hung is ended, so that its test fails by name.
+enum { LONGEST_SCENE_S = 90 };
+
 static void read_files(const char *folder, sandbox_log *log) {
   lap_text text = {0};
   glob_t found = {0};
@@ -44,6 +47,7 @@ sandbox_log run_named_scene(void (*scene)(void), const char *name) {
   const pid_t pid = fork();
   if (pid == 0) {
     signal(SIGSEGV, SIG_DFL); // cmocka's handler would run the other tests in this process
+    alarm(LONGEST_SCENE_S);
     REQUIRE(chdir(folder) == 0 && dup2(pipe_fds[1], STDERR_FILENO) >= 0);
     if (runs_on_windows())
       REQUIRE(execlp("wine", "wine", getenv("LAP_WINDOWS_SCENES"), name, NULL) == 0);
@@ -60,7 +64,8 @@ sandbox_log run_named_scene(void (*scene)(void), const char *name) {
   waitpid(pid, &status, 0);
   if (status == 0) read_files(folder, &log);
   lap_remove_tree(folder);
-  if (status != 0) fail_msg("status %d: %s", status, lap_text_c_string(&log.messages));
+  if (status != 0)
+    fail_msg("%s ended with status %d: %s", name, status, lap_text_c_string(&log.messages));
   return log;
 }
 

@@ -13,7 +13,9 @@
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
-#ifndef _WIN32
+#ifdef _WIN32
+#include <windows.h>
+#else
 #include <sys/resource.h>
 #include <sys/wait.h>
 #endif
@@ -293,6 +295,80 @@ static void *end_inside_a_scope(void *unused) {
   lap_scope_begin(lap_name_of("abandoned"));
   running_count--;
   return unused;
+}
+
+static pthread_t waiting_thread;
+static atomic_bool has_begun, may_end, ends_it_next;
+
+static void *wait_inside_a_scope(void *unused) {
+  lap_scope_begin(lap_name_of("abandoned"));
+  has_begun = true;
+  while (!may_end) usleep(100);
+  return unused;
+}
+
+// A boundary reads the clock while it holds the SDK's lock.
+static int64_t read_clock_after_thread_ns(void) {
+  if (atomic_exchange(&ends_it_next, false)) {
+    may_end = true;
+    REQUIRE(pthread_join(waiting_thread, NULL) == 0);
+  }
+  return now_ns;
+}
+
+void play_thread_end_in_boundary(void) {
+  LAP_CONFIGURE(.clock_ns = read_clock_after_thread_ns);
+  lap_segment_open();
+  REQUIRE(pthread_create(&waiting_thread, NULL, wait_inside_a_scope, NULL) == 0);
+  while (!has_begun) usleep(100);
+  pass_us(3000);
+  ends_it_next = true;
+  lap_frame_mark();
+  pass_us(2000);
+}
+
+// Windows holds its loader lock while a DLL's constructors and a thread's destructors run, and no
+// thread can start or end meanwhile.
+static void call_as_a_constructor(void (*constructor)(void)) {
+#ifdef _WIN32
+  LONG(WINAPI * lock)(ULONG, ULONG *, ULONG_PTR *);
+  LONG(WINAPI * unlock)(ULONG, ULONG_PTR);
+  const HMODULE library = GetModuleHandleA("ntdll.dll");
+  memcpy(&lock, &(FARPROC){GetProcAddress(library, "LdrLockLoaderLock")}, sizeof lock);
+  memcpy(&unlock, &(FARPROC){GetProcAddress(library, "LdrUnlockLoaderLock")}, sizeof unlock);
+  ULONG_PTR cookie;
+  REQUIRE(lock(0, NULL, &cookie) == 0);
+  constructor();
+  REQUIRE(unlock(0, cookie) == 0);
+#else
+  constructor();
+#endif
+}
+
+static void start_a_library(void) {
+  usleep(2000);
+  lap_name_of("library");
+}
+
+static void *load_libraries(void *unused) {
+  while (!may_end) {
+    call_as_a_constructor(start_a_library);
+    usleep(1000);
+  }
+  return unused;
+}
+
+void play_library_loads(void) {
+  pthread_t loader;
+  LAP_CONFIGURE(.quiet = true);
+  REQUIRE(pthread_create(&loader, NULL, load_libraries, NULL) == 0);
+  for (int i = 0; i < LOADING_SEGMENT_COUNT; i++) {
+    lap_segment_open();
+    usleep(4000);
+    lap_segment_close();
+  }
+  may_end = true;
+  pthread_join(loader, NULL);
 }
 
 void play_real_time(void) {

@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-enum { THREAD_COUNT = 4, WAVE_COUNT = 3, CALLS_EACH = 3000 };
+enum { THREAD_COUNT = 4, WAVE_COUNT = 3, CALLS_EACH = 3000, LOADING_SEGMENT_COUNT = 20 };
 
 // In a scene, cmocka's assertions cannot work.
 #define REQUIRE(condition) require(condition, #condition, __LINE__)
@@ -15,7 +15,8 @@ void require(bool holds, const char *condition, int line);
 #define PORTABLE_SCENES(X) \
   X(play_case_22) X(play_scopes) X(play_long_spans) X(play_definitions) X(play_closed) \
   X(play_long) X(play_removed_file) X(play_many_names) X(play_waves) \
-  X(play_chaos) X(play_real_time) X(play_accented_folder) X(play_exit_while_saving)
+  X(play_chaos) X(play_real_time) X(play_accented_folder) X(play_exit_while_saving) \
+  X(play_thread_end_in_boundary) X(play_library_loads)
 // clang-format on
 // These need a file size limit, another user or a fork.
 #define POSIX_SCENES(X) X(play_full_disk) X(play_unwritable_folder) X(play_fork)

@@ -46,11 +46,27 @@ TEST(ticks_agree_with_the_monotonic_clock_and_scopes_end_with_their_thread) {
   sandbox_log_free(&log);
 }
 
+TEST(a_thread_can_end_while_another_holds_the_lock) {
+  sandbox_log log = run_sandboxed(play_thread_end_in_boundary);
+  assert_string_equal(log.types.data, "rsffc");
+  assert_int_equal(json_scaled_at(log.frames.items[0], "cpu.abandoned.ms", 3), 3000);
+  assert_json(log.frames.items[1], "cpu.abandoned", "");
+  sandbox_log_free(&log);
+}
+
+TEST(segments_open_and_close_while_constructors_of_libraries_call_the_sdk) {
+  sandbox_log log = run_sandboxed(play_library_loads);
+  assert_int_equal(log.frames.count, LOADING_SEGMENT_COUNT);
+  sandbox_log_free(&log);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_call_of_every_thread_is_counted_once),
       cmocka_unit_test(any_thread_may_call_anything_and_each_batch_counts_its_frames),
       cmocka_unit_test(ticks_agree_with_the_monotonic_clock_and_scopes_end_with_their_thread),
+      cmocka_unit_test(a_thread_can_end_while_another_holds_the_lock),
+      cmocka_unit_test(segments_open_and_close_while_constructors_of_libraries_call_the_sdk),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

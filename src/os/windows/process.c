@@ -111,9 +111,16 @@ bool lap_start_quiet_thread(pthread_t *thread, void *(*run)(void *)) {
   return pthread_create(thread, NULL, run, NULL) == 0;
 }
 
+static BOOLEAN(WINAPI *is_shutting_down)(void);
+
+// Looking a function up can wait for the loader's lock, which a caller that holds its own must not.
+__attribute__((constructor)) static void find_functions_early(void) {
+  find(L"ntdll.dll", "RtlDllShutdownInProgress", &is_shutting_down);
+  lap_wall_ns(); // MinGW looks up its clock at the first call
+}
+
 bool lap_other_threads_are_gone(void) {
-  BOOLEAN(WINAPI * is_shutting_down)(void);
-  return find(L"ntdll.dll", "RtlDllShutdownInProgress", &is_shutting_down) && is_shutting_down();
+  return is_shutting_down && is_shutting_down();
 }
 
 // A DLL's own atexit has a list of its own, which runs only with its destructors.
