@@ -13,9 +13,10 @@ const cpuOf = (report) => Object.fromEntries(report.cpu.parts.map(({ name, ms })
 const drawn = (file) => framesOf(file).filter(({ gpu }) => gpu?.commands.length);
 
 test.each(['cap', 'timer'])('a page that draws five times a second is paced: %s', async (kind) => {
-  const { frames, bound } = await reportOn(kind, 7);
+  const { frames, runs, bound, verdict } = await reportOn(kind, 7);
   expect(frames.p50_ms).toSatisfy((ms) => ms > 170 && ms < 300);
-  expect(bound).toBe('paced');
+  expect(bound, verdict).toBe('paced');
+  expect(runs !== undefined).toBe(kind === 'timer');
 });
 
 test('each step of inference beside a spinner is a frame', async () => {

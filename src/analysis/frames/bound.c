@@ -28,7 +28,9 @@ static void put_evidence(lap_text *text, const char *what, double work_ns, doubl
     lap_text_printf(text, "%s is %.2f ms (%.0f%%)", what, work_ns / 1e6, 100 * work_ns / frame_ns);
 }
 
+// A run has none, as the pauses between runs are left out.
 static double mean_idle_ns(const lap_summary *summary) {
+  if (summary->runs.count && !lap_summary_is_by_interval(summary)) return 0;
   double idle_ns = 0;
   LAP_EACH (const uint32_t, index, summary->measured)
     idle_ns += (double)lap_summary_frame(summary, *index)->idle_ns;
@@ -137,7 +139,8 @@ void lap_judge_bound(lap_summary *summary) {
   } else if (mean_idle_ns(summary) >= CAPPED_SHARE * frame_ns && work_ns < HEADROOM * frame_ns &&
              !by_samples) {
     summary->bound = LAP_BOUND_PACED;
-    lap_text_printf(text, "Paced by the program at %.1f fps", 1e9 / frame_ns);
+    lap_text_printf(text, "Paced by the program at %.1f %s", 1e9 / frame_ns,
+                    summary->runs.count ? "runs a second" : "fps");
   } else if (rate_hz > 0 && is_steady && work_ns < HEADROOM * refresh_ns &&
              (knows_gpu || rate_hz >= 60) && !is_rate_by_chance) {
     summary->bound = LAP_BOUND_PACED;
@@ -171,7 +174,7 @@ void lap_judge_bound(lap_summary *summary) {
             : "Bound by something that is not measured, such as compositing, other tasks or "
               "waiting");
   }
-  lap_text_printf(text, ": of a %.2f ms %s, ", frame_ns / 1e6, lap_summary_unit(summary));
+  lap_text_printf(text, ": of a %.2f ms %s, ", frame_ns / 1e6, lap_summary_usual_name(summary));
   put_evidence(text, summary->viewports.count ? "GPU time per frame" : "GPU time", gpu_ns,
                frame_ns);
   lap_text_put(text, " and ");

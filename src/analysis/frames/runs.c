@@ -56,6 +56,7 @@ static bool add_frame(lap_summary *summary, run_list *runs, uint32_t index, uint
 static bool add_up(lap_run_summary *summary, const run_list *runs) {
   lap_distribution times = {0};
   double sum_ns = 0;
+  uint32_t result_count = 0;
   bool has_memory = true, has_whole = false;
   LAP_EACH (const run, each, *runs) has_whole |= !each->is_cold && !each->is_split;
   LAP_EACH (const run, each, *runs) {
@@ -63,10 +64,12 @@ static bool add_up(lap_run_summary *summary, const run_list *runs) {
     if (each->is_cold || (each->is_split && has_whole)) continue;
     has_memory &= LAP_APPEND(times, (lap_frame_bin){each->latency_ns, 1}) != 0;
     sum_ns += (double)each->latency_ns;
+    result_count += each->has_result;
   }
   lap_distribution_sort(&times);
   summary->count = runs->count;
   summary->warm_count = times.count;
+  summary->lack_results = result_count < times.count - result_count;
   summary->mean_ns = lap_ratio(sum_ns, times.count);
   summary->p50_ns = lap_distribution_at_ns(&times, 500000);
   summary->p95_ns = lap_distribution_at_ns(&times, 950000);

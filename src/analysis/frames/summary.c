@@ -29,11 +29,13 @@ void lap_summary_free(lap_summary *summary) {
 
 static bool choose_frames(lap_summary *summary) {
   const lap_frame_table *table = summary->table;
-  uint64_t burst_count = 0, gap_frame_count = 0;
+  uint64_t burst_count = 0, frame_count = 0;
   for (uint32_t index = 0; index < table->frames.count; index++) {
     const lap_table_frame *frame = &table->frames.items[index];
     if (!lap_summary_has_segment(summary, frame->segment)) continue;
     burst_count += frame->is_burst;
+    // The callbacks of a page that is still loading do not show how it works.
+    frame_count += frame->is_burst || frame->has_gpu_work || !frame->partial;
     if (!LAP_APPEND(summary->chosen, index)) return false;
     if (LAP_IS_MEASURED(frame) && !LAP_APPEND(summary->measured, index)) return false;
   }
@@ -41,10 +43,10 @@ static bool choose_frames(lap_summary *summary) {
     const lap_gap_totals *gap = &table->gaps.items[index];
     if (!lap_summary_has_segment(summary, gap->segment)) continue;
     burst_count += gap->bursts;
-    gap_frame_count += gap->frames;
+    frame_count += gap->frames;
     if (!LAP_APPEND(summary->gaps, index)) return false;
   }
-  summary->by_bursts = burst_count > (summary->chosen.count + gap_frame_count) / 2;
+  summary->by_bursts = burst_count > frame_count / 2;
   return true;
 }
 

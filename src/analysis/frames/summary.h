@@ -128,7 +128,8 @@ typedef struct {
   uint32_t warm_count;             // without split runs; the next figures are of these
   double mean_ns;
   int64_t p50_ns, p95_ns, max_ns;
-  double pause_ns; // between all runs
+  double pause_ns;   // between all runs
+  bool lack_results; // the program goes on without waiting for most warm runs, as a timer loop does
 } lap_run_summary;
 
 // It borrows from the table.
@@ -206,16 +207,26 @@ static inline bool lap_summary_has_budget(const lap_summary *summary) {
          summary->frames.budget_ns != LAP_DEFAULT_BUDGET_NS;
 }
 
-// The mean length of the frames that the parts are means over.
+// A run that nothing waits for holds nothing up, so its work is held against the time until the
+// next run.
+static inline bool lap_summary_is_by_interval(const lap_summary *summary) {
+  return summary->runs.lack_results && summary->frames.mean_ns > 0;
+}
+
+// The mean time that the work of one frame or run has to fit into.
 static inline double lap_summary_usual_ns(const lap_summary *summary) {
-  return summary->runs.warm_count ? summary->runs.mean_ns
-         : summary->runs.count    ? (double)summary->runs.cold_ns
-                                  : summary->frames.mean_ns;
+  if (!summary->runs.count || lap_summary_is_by_interval(summary)) return summary->frames.mean_ns;
+  return summary->runs.warm_count ? summary->runs.mean_ns : (double)summary->runs.cold_ns;
 }
 
 // "frame", or "run".
 static inline const char *lap_summary_unit(const lap_summary *summary) {
   return summary->runs.count ? "run" : "frame";
+}
+
+// The word for lap_summary_usual_ns.
+static inline const char *lap_summary_usual_name(const lap_summary *summary) {
+  return lap_summary_is_by_interval(summary) ? "interval" : lap_summary_unit(summary);
 }
 
 // NAN for a whole of nothing.

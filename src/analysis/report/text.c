@@ -179,7 +179,8 @@ static void put_side(const printer *to, lap_side side) {
   pad_heading(to, start);
   lap_text_printf(to->out, "%s%s%*s%s  calls%s  of %s%s\n", LAP_PLAIN(to->style),
                   LAP_DIM(to->style), 10 - (int)strlen(unit), "ms/", unit,
-                  has_triangles ? " triangles" : "", is_gpu ? "busy" : unit, LAP_PLAIN(to->style));
+                  has_triangles ? " triangles" : "",
+                  is_gpu ? "busy" : lap_summary_usual_name(to->summary), LAP_PLAIN(to->style));
   const size_t shown_count = shown_count_of(to, side);
   for (size_t i = 0; i < shown_count; i++)
     put_part(to, &means->parts.items[i],

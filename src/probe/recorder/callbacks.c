@@ -54,18 +54,33 @@ void lap_callbacks_charge(lap_recorder *recorder) {
   callbacks->uncharged_ns = recorder->now_ns;
 }
 
-void lap_callbacks_settle_tick(lap_recorder *recorder) {
-  lap_frame *held = &recorder->callbacks.held;
-  recorder->callbacks.tick_is_undecided = false;
-  if (recorder->open_frame) {
-    lap_frame *frame = &recorder->open_frame->frame;
-    LAP_EACH (const lap_part, part, held->cpu_parts) lap_parts_add(&frame->cpu_parts, *part);
-    LAP_EACH (const lap_part, part, held->measures)
-      if (frame->measures.count < MOST_FRAME_NOTES) lap_parts_add(&frame->measures, *part);
-    LAP_EACH (const lap_cpu_span, span, held->spans) add_span(frame, *span);
-    LAP_EACH (const lap_string_id, marker, held->markers) add_marker(frame, *marker);
+static void add_cpu_time(lap_frame *frame, const lap_frame *more) {
+  LAP_EACH (const lap_part, part, more->cpu_parts) lap_parts_add(&frame->cpu_parts, *part);
+  LAP_EACH (const lap_part, part, more->measures)
+    if (frame->measures.count < MOST_FRAME_NOTES) lap_parts_add(&frame->measures, *part);
+  LAP_EACH (const lap_cpu_span, span, more->spans) add_span(frame, *span);
+}
+
+void lap_callbacks_release_held(lap_recorder *recorder) {
+  lap_callbacks *callbacks = &recorder->callbacks;
+  lap_pending_frame *open = recorder->open_frame;
+  if (open) {
+    const bool is_in_pause = open->answered_ns && callbacks->tick_began_ns >= open->answered_ns;
+    add_cpu_time(is_in_pause ? &callbacks->paused : &open->frame, &callbacks->held);
+    LAP_EACH (const lap_string_id, marker, callbacks->held.markers)
+      add_marker(&open->frame, *marker);
   }
-  lap_frame_clear(held);
+  lap_frame_clear(&callbacks->held);
+}
+
+void lap_callbacks_settle_tick(lap_recorder *recorder) {
+  recorder->callbacks.tick_is_undecided = false;
+  lap_callbacks_release_held(recorder);
+}
+
+void lap_callbacks_end_pause(lap_recorder *recorder, bool ends_run) {
+  if (!ends_run) add_cpu_time(&recorder->open_frame->frame, &recorder->callbacks.paused);
+  lap_frame_clear(&recorder->callbacks.paused);
 }
 
 // The time since a tick that drew nothing is the program's own choice, if this tick is on time and

@@ -113,8 +113,9 @@ void lap_note_running(lap_recorder *recorder, int64_t duration_ns) {
 
 void lap_note_wait(lap_recorder *recorder, lap_string_id name, double bytes, int64_t start_ns,
                    int64_t end_ns) {
-  lap_boundaries_note_answer(recorder, start_ns, end_ns);
-  if (recorder->callbacks.are_waiting && !recorder->boundaries.is_paced_natively) return;
+  const bool ends_run = lap_boundaries_note_answer(recorder, start_ns, end_ns);
+  if (recorder->callbacks.are_waiting && !recorder->boundaries.is_paced_natively && !ends_run)
+    return;
   if (recorder->open_frame) recorder->open_frame->frame.counts[LAP_COUNT_GPU_WAITS]++;
   lap_note_blocked(recorder, LAP_WAIT_GPU, start_ns, end_ns);
   lap_note_cause(

@@ -31,8 +31,8 @@ void lap_encoder_count(lap_recorder *recorder, lap_encoder_id encoder, lap_count
 void lap_note_cause(lap_recorder *recorder, lap_cause cause, int64_t end_ns);
 // The site of a call that the program makes now.
 lap_cause_site lap_recorder_site(const lap_recorder *recorder);
-// A wait for the GPU is over. `name` is the buffer's, or 0. It counts only if no frame callback had
-// been requested meanwhile, as otherwise it held nothing up.
+// A wait for the GPU is over. `name` is the buffer's, or 0. It counts only if it ends a run, or no
+// frame callback had been requested meanwhile, as otherwise it held nothing up.
 void lap_note_wait(lap_recorder *recorder, lap_string_id name, double bytes, int64_t start_ns,
                    int64_t end_ns);
 // A native program was blocked, though not in a way that held its frame loop up.

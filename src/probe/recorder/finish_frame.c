@@ -225,6 +225,7 @@ static void keep_names_of(lap_names *names, const lap_frame *frame) {
 void lap_frames_keep_names(lap_recorder *recorder) {
   lap_names_keep(&recorder->names, recorder->callbacks.name);
   keep_names_of(&recorder->names, &recorder->callbacks.held);
+  keep_names_of(&recorder->names, &recorder->callbacks.paused);
   for (uint32_t index = recorder->first_pending; index != recorder->frames_opened; index++) {
     const lap_pending_frame *pending = lap_pending_frame_of(recorder, index);
     keep_names_of(&recorder->names, &pending->frame);

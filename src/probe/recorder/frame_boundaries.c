@@ -21,6 +21,8 @@ void lap_boundaries_close(lap_recorder *recorder, int64_t end_ns, lap_frame_end 
   if (!pending) return;
   const bool may_be_last = end == LAP_END_IDLE || end == LAP_END_INTERRUPTED;
   if (may_be_last) lap_counts_move(recorder, recorder->loose_counts);
+  // An interruption may have found the program stuck in a callback.
+  lap_callbacks_end_pause(recorder, end == LAP_END_NEXT_FRAME || end == LAP_END_IDLE);
   recorder->open_frame = NULL;
   pending->frame.end_ns = LAP_MAX(end_ns, pending->frame.start_ns);
   // A program that has a device, and has not used it yet, is loading.
@@ -122,12 +124,13 @@ void lap_pipeline_ready(lap_recorder *recorder, int64_t requested_ns, int64_t no
   boundaries->compiled_ns = now_ns;
 }
 
-void lap_boundaries_note_answer(lap_recorder *recorder, int64_t asked_ns, int64_t answered_ns) {
+bool lap_boundaries_note_answer(lap_recorder *recorder, int64_t asked_ns, int64_t answered_ns) {
   if (!open_frame_is(recorder, LAP_FRAME_BURST) || asked_ns < recorder->open_frame->last_submit_ns)
-    return;
+    return false;
   recorder->open_frame->answered_ns = answered_ns;
   recorder->boundaries.last_activity_ns =
       LAP_MAX(recorder->boundaries.last_activity_ns, answered_ns);
+  return true;
 }
 
 static void place_in_burst(lap_recorder *recorder) {
@@ -162,6 +165,7 @@ static void place_in_burst(lap_recorder *recorder) {
   }
   // Code that is running gets its time in the frame that it began in.
   if (start_ns == now_ns) lap_callbacks_charge(recorder);
+  lap_callbacks_release_held(recorder);
   lap_boundaries_close(recorder, end_ns, end);
   lap_boundaries_open(recorder, LAP_FRAME_BURST, is_piece);
   if (!recorder->open_frame) return;

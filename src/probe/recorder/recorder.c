@@ -57,6 +57,7 @@ void lap_recorder_destroy(lap_recorder *recorder) {
   LAP_RELEASE(recorder->graph.uploads);
   lap_text_free(&recorder->graph.result);
   lap_frame_free(&recorder->callbacks.held);
+  lap_frame_free(&recorder->callbacks.paused);
   lap_pass_names_free(&recorder->pass_names);
   lap_counters_free(&recorder->counters);
   lap_names_free(&recorder->names);

@@ -254,6 +254,7 @@ typedef struct {
   bool tick_is_undecided; // it has started no frame so far
   bool tick_saw_wait;     // the program was waiting for the GPU when it began
   lap_frame held;         // the CPU time and the markers of an undecided tick
+  lap_frame paused;       // the CPU time of the ticks since the open burst had its result
 } lap_callbacks;
 
 typedef struct {
@@ -505,14 +506,18 @@ void lap_boundaries_poll(lap_recorder *recorder, int64_t elapsed_ns);
 void lap_boundaries_open_at_tick(lap_recorder *recorder);
 void lap_boundaries_note_activity(lap_recorder *recorder);
 
-// A wait for the GPU is over.
-void lap_boundaries_note_answer(lap_recorder *recorder, int64_t asked_ns, int64_t answered_ns);
+// A wait for the GPU is over. Returns whether it gave the open burst its result.
+bool lap_boundaries_note_answer(lap_recorder *recorder, int64_t asked_ns, int64_t answered_ns);
 
 // callbacks.c
 // Charges the running code's time so far to its frame or tick.
 void lap_callbacks_charge(lap_recorder *recorder);
-// Gives what an undecided tick holds to the open frame, if there is one.
+// Gives what an undecided tick holds so far to the open frame, if there is one.
+void lap_callbacks_release_held(lap_recorder *recorder);
+// Does the same, and the tick then starts no frame.
 void lap_callbacks_settle_tick(lap_recorder *recorder);
+// The open frame is closing. The callbacks that came after a run's result are no part of the run.
+void lap_callbacks_end_pause(lap_recorder *recorder, bool ends_run);
 
 // counts.c
 // Adds the counts to the open frame, if there is one, and then zeroes them.
