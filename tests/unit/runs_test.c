@@ -11,6 +11,7 @@ typedef struct {
   bool has_spinner;  // whose callbacks take 2 ms
   int loading_ticks; // before the first run
   int pause_ticks;   // after each run
+  int64_t cold_ns;   // what the first run takes longer
   bool waits;        // for each run's result
 } program;
 
@@ -26,13 +27,13 @@ static void pass_ticks(fake_gpu *gpu, const program *shape, int count) {
   }
 }
 
-// 3 ms of GPU work, whose result takes 1 ms more.
-static void run(fake_gpu *gpu, bool waits) {
+// The result takes 1 ms more than the GPU's work.
+static void run(fake_gpu *gpu, int64_t gpu_ns, bool waits) {
   const int64_t start_ns = gpu->now_ns;
   gpu->ticks = UINT64_C(7000000000) + (uint64_t)start_ns;
-  fake_submit_pass(gpu, "layer", 3 * MS);
+  fake_submit_pass(gpu, "layer", (uint64_t)gpu_ns);
   if (waits) lap_program_waits(gpu->recorder);
-  fake_wait(gpu, 4 * MS);
+  fake_wait(gpu, gpu_ns + MS);
   if (waits) lap_note_wait(gpu->recorder, 0, 16, start_ns, gpu->now_ns);
 }
 
@@ -42,7 +43,7 @@ static fake_gpu *record(program shape) {
   fake_service(gpu);
   pass_ticks(gpu, &shape, shape.loading_ticks);
   for (int index = 0; index < RUNS; index++) {
-    run(gpu, shape.waits);
+    run(gpu, 3 * MS + (index ? 0 : shape.cold_ns), shape.waits);
     pass_ticks(gpu, &shape, shape.pause_ticks);
   }
   return gpu;
@@ -93,6 +94,19 @@ TEST(a_spinner_changes_nothing_about_a_model) {
   }
 }
 
+TEST(the_cold_run_is_start_up_however_long_the_page_loaded) {
+  for (int ticks = 0; ticks <= 40; ticks += 20) {
+    test_report report = report_on((program){.has_spinner = true,
+                                             .loading_ticks = ticks,
+                                             .pause_ticks = 10,
+                                             .cold_ns = 40 * MS,
+                                             .waits = true});
+    assert_int_equal(json_length_at(report.json, "worst_frames"), 1);
+    assert_json(report.json, "worst_frames.0.startup", "true");
+    report_free(&report);
+  }
+}
+
 TEST(callbacks_between_set_up_work_and_the_first_frame_are_kept) {
   const program shape = {.has_spinner = true, .pause_ticks = 3, .waits = true};
   fake_gpu *gpu = record(shape);
@@ -108,6 +122,7 @@ int main(void) {
       cmocka_unit_test(a_timer_is_paced_however_long_the_page_loaded),
       cmocka_unit_test(a_timer_that_leaves_the_gpu_idle_is_not_gpu_bound),
       cmocka_unit_test(a_spinner_changes_nothing_about_a_model),
+      cmocka_unit_test(the_cold_run_is_start_up_however_long_the_page_loaded),
       cmocka_unit_test(callbacks_between_set_up_work_and_the_first_frame_are_kept),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -31,8 +31,8 @@ bool lap_summarize_counters(lap_summary *summary) {
   lap_counter_summary *counters = summary->counters.items;
   LAP_EACH (const uint32_t, index, summary->chosen) {
     const lap_table_frame *frame = lap_summary_frame(summary, *index);
-    const bool is_steady =
-        !frame->partial && (frame->engine_frame < 0 || frame->engine_frame >= SETTLING_FRAMES);
+    const int64_t age = lap_summary_frame_age(summary, frame);
+    const bool is_steady = !frame->partial && (age < 0 || age >= SETTLING_FRAMES);
     for (uint32_t i = 0; i < frame->counters.count; i++) {
       const lap_counter *logged = &table->counters.items[frame->counters.first + i];
       add_value(&counters[logged->name], logged->value, is_steady);

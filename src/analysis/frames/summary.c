@@ -4,6 +4,7 @@ void lap_summary_free(lap_summary *summary) {
   LAP_RELEASE(summary->chosen);
   LAP_RELEASE(summary->measured);
   LAP_RELEASE(summary->gaps);
+  LAP_RELEASE(summary->loading_ends);
   LAP_RELEASE(summary->frame_times);
   LAP_RELEASE(summary->long_frames);
   LAP_RELEASE(summary->worst);
@@ -27,6 +28,29 @@ void lap_summary_free(lap_summary *summary) {
   lap_warnings_free(&summary->warnings);
 }
 
+// A frame that does not show how the program works, such as a spinner's while the page loads.
+static bool is_filler(const lap_table_frame *frame) {
+  return frame->partial && !frame->is_burst && !frame->has_gpu_work;
+}
+
+static bool find_loading_ends(lap_summary *summary) {
+  const uint32_t segment_count = summary->table->segments.count;
+  struct {
+    bool has_worked, is_loading;
+  } *states = calloc(segment_count + 1, sizeof *states);
+  const bool has_memory = states && LAP_RESERVE(summary->loading_ends, segment_count + 1);
+  LAP_EACH (const uint32_t, index, summary->chosen) {
+    const lap_table_frame *frame = lap_summary_frame(summary, *index);
+    if (!has_memory || states[frame->segment].has_worked) continue;
+    states[frame->segment].has_worked = frame->is_burst || frame->has_gpu_work;
+    if (states[frame->segment].has_worked && states[frame->segment].is_loading)
+      summary->loading_ends.items[frame->segment] = LAP_MAX(frame->engine_frame, 0);
+    states[frame->segment].is_loading = is_filler(frame);
+  }
+  free(states);
+  return has_memory;
+}
+
 static bool choose_frames(lap_summary *summary) {
   const lap_frame_table *table = summary->table;
   uint64_t burst_count = 0, frame_count = 0;
@@ -34,8 +58,7 @@ static bool choose_frames(lap_summary *summary) {
     const lap_table_frame *frame = &table->frames.items[index];
     if (!lap_summary_has_segment(summary, frame->segment)) continue;
     burst_count += frame->is_burst;
-    // The callbacks of a page that is still loading do not show how it works.
-    frame_count += frame->is_burst || frame->has_gpu_work || !frame->partial;
+    frame_count += !is_filler(frame);
     if (!LAP_APPEND(summary->chosen, index)) return false;
     if (LAP_IS_MEASURED(frame) && !LAP_APPEND(summary->measured, index)) return false;
   }
@@ -87,7 +110,7 @@ static bool count_segments(lap_summary *summary) {
 bool lap_summarize(lap_summary *summary, const lap_frame_table *table,
                    const lap_summary_options *options) {
   *summary = (lap_summary){.table = table, .options = *options};
-  if (!choose_frames(summary) || !count_segments(summary) ||
+  if (!choose_frames(summary) || !find_loading_ends(summary) || !count_segments(summary) ||
       !lap_count_frames(summary, run_of(&summary->chosen), run_of(&summary->gaps),
                         &summary->frame_times, &summary->frames) ||
       !lap_summarize_runs(summary) || !lap_summarize_parts(summary, LAP_SIDE_GPU) ||

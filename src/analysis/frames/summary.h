@@ -139,6 +139,8 @@ typedef struct {
   lap_frame_selection chosen;
   lap_frame_selection measured; // those that are complete and not split
   lap_frame_selection gaps;     // indices into the table's gaps
+  // By segment: the number of the first frame with GPU work if the page loaded until then, else 0.
+  LAP_ARRAY(int64_t) loading_ends;
   lap_frame_statistics frames;
   lap_distribution frame_times; // of all measured frames, sorted
   // In the table's order. If the table keeps only spikes, split frames are among them.
@@ -172,6 +174,13 @@ void lap_summary_free(lap_summary *summary);
 
 static inline const lap_table_frame *lap_summary_frame(const lap_summary *summary, uint32_t index) {
   return &summary->table->frames.items[index];
+}
+
+// The frame's number, counted anew from the end of the page's loading. Negative if it is unknown.
+static inline int64_t lap_summary_frame_age(const lap_summary *summary,
+                                            const lap_table_frame *frame) {
+  const int64_t loaded = summary->loading_ends.items[frame->segment];
+  return frame->engine_frame >= loaded ? frame->engine_frame - loaded : frame->engine_frame;
 }
 
 static inline const lap_gap_totals *lap_summary_gap(const lap_summary *summary, uint32_t index) {

@@ -49,11 +49,13 @@ static bool pick_long_frames(lap_summary *summary) {
   LAP_EACH (const uint32_t, index, summary->chosen) {
     const lap_table_frame *frame = lap_summary_frame(summary, *index);
     if (!has_memory || !is_long(summary, frame)) continue;
-    const bool is_startup = frame->engine_frame >= 0 && frame->engine_frame < MOST_STARTUP_FRAMES &&
-                            frame->engine_frame < steady_from[frame->segment] + SETTLED_FRAMES &&
+    const int64_t age = lap_summary_frame_age(summary, frame);
+    const bool is_startup = age >= 0 && age < MOST_STARTUP_FRAMES &&
+                            (age < SETTLED_FRAMES ||
+                             frame->engine_frame - steady_from[frame->segment] < SETTLED_FRAMES) &&
                             lap_stands_out(summary, frame) &&
                             !lap_frame_table_is_of_log(summary->table);
-    if (is_startup) steady_from[frame->segment] = frame->engine_frame + 1;
+    if (is_startup) steady_from[frame->segment] = LAP_MIN(frame->engine_frame, INT64_MAX - 1) + 1;
     has_memory = LAP_APPEND(summary->long_frames,
                             (lap_worst_frame){.frame = *index, .is_startup = is_startup});
   }
