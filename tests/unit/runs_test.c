@@ -13,6 +13,7 @@ typedef struct {
   int pause_ticks;   // after each run
   int64_t cold_ns;   // what the first run takes longer
   bool waits;        // for each run's result
+  bool reads;        // each run's result back
 } program;
 
 static void pass_ticks(fake_gpu *gpu, const program *shape, int count) {
@@ -28,13 +29,14 @@ static void pass_ticks(fake_gpu *gpu, const program *shape, int count) {
 }
 
 // The result takes 1 ms more than the GPU's work.
-static void run(fake_gpu *gpu, int64_t gpu_ns, bool waits) {
+static void run(fake_gpu *gpu, const program *shape, int64_t gpu_ns) {
   const int64_t start_ns = gpu->now_ns;
   gpu->ticks = UINT64_C(7000000000) + (uint64_t)start_ns;
   fake_submit_pass(gpu, "layer", (uint64_t)gpu_ns);
-  if (waits) lap_program_waits(gpu->recorder);
+  if (shape->reads) lap_count(gpu->recorder, LAP_COUNT_READBACK_BYTES, 16);
+  if (shape->reads || shape->waits) lap_program_waits(gpu->recorder);
   fake_wait(gpu, gpu_ns + MS);
-  if (waits) lap_note_wait(gpu->recorder, 0, 16, start_ns, gpu->now_ns);
+  if (shape->waits) lap_note_wait(gpu->recorder, 0, 16, start_ns, gpu->now_ns);
 }
 
 static fake_gpu *record(program shape) {
@@ -43,7 +45,7 @@ static fake_gpu *record(program shape) {
   fake_service(gpu);
   pass_ticks(gpu, &shape, shape.loading_ticks);
   for (int index = 0; index < RUNS; index++) {
-    run(gpu, 3 * MS + (index ? 0 : shape.cold_ns), shape.waits);
+    run(gpu, &shape, 3 * MS + (index ? 0 : shape.cold_ns));
     pass_ticks(gpu, &shape, shape.pause_ticks);
   }
   return gpu;
@@ -76,6 +78,12 @@ TEST(a_timer_that_leaves_the_gpu_idle_is_not_gpu_bound) {
   test_report report = report_on((program){.pause_ticks = 10});
   assert_json(report.json, "bound", "\"unknown\"");
   assert_non_null(strstr(lap_text_c_string(&report.text), "Bound by the program's own timers"));
+  report_free(&report);
+}
+
+TEST(a_model_that_polls_for_its_results_is_judged_by_its_runs) {
+  test_report report = report_on((program){.pause_ticks = 10, .reads = true});
+  assert_non_null(strstr(lap_text_c_string(&report.text), "GPU-bound: of a 3.00 ms run"));
   report_free(&report);
 }
 
@@ -121,6 +129,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_timer_is_paced_however_long_the_page_loaded),
       cmocka_unit_test(a_timer_that_leaves_the_gpu_idle_is_not_gpu_bound),
+      cmocka_unit_test(a_model_that_polls_for_its_results_is_judged_by_its_runs),
       cmocka_unit_test(a_spinner_changes_nothing_about_a_model),
       cmocka_unit_test(the_cold_run_is_start_up_however_long_the_page_loaded),
       cmocka_unit_test(callbacks_between_set_up_work_and_the_first_frame_are_kept),

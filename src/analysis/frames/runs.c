@@ -40,7 +40,9 @@ static bool add_frame(lap_summary *summary, run_list *runs, uint32_t index, uint
     return true;
   }
   uint8_t *cold_count = &cold_counts[frame->segment];
-  const bool has_result = has_any(summary->table, frame, LAP_COUNT_GPU_WAITS);
+  // A program that polls for its result is never seen to wait.
+  const bool has_result = has_any(summary->table, frame, LAP_COUNT_GPU_WAITS) ||
+                          has_any(summary->table, frame, LAP_COUNT_READBACK_BYTES);
   const bool is_cold =
       !*cold_count || (*cold_count < MOST_COLD_RUNS &&
                        (has_any(summary->table, frame, LAP_COUNT_PIPELINES_CREATED) ||

@@ -129,7 +129,7 @@ typedef struct {
   double mean_ns;
   int64_t p50_ns, p95_ns, max_ns;
   double pause_ns;   // between all runs
-  bool lack_results; // the program goes on without waiting for most warm runs, as a timer loop does
+  bool lack_results; // most warm runs are neither waited for nor read back, as in a timer loop
 } lap_run_summary;
 
 // It borrows from the table.
