@@ -31,6 +31,14 @@ const wholeFrames = (file) =>
 const namesOf = (frame) => frame.gpu.commands.map((command) => command.name);
 const codesOf = (report) => report.warnings.map((warning) => warning.code);
 
+/** Those with more commands than the others. One that stalls is not marked as split. */
+function dividedAmong(frames) {
+  const wholeCount = Math.min(...frames.map(({ gpu }) => gpu.commands.length));
+  const divided = frames.filter(({ gpu }) => gpu.commands.length > wholeCount);
+  for (const { split, frame_ms } of divided) expect(split || frame_ms > 20).toBe(true);
+  return divided;
+}
+
 /** The scene must print what it does without the layer. By default that includes what validation says. */
 async function play(scene, { frames = 12, flags = [], env = validated() } = {}) {
   const words = [scene, String(frames)];
@@ -111,11 +119,10 @@ describe.runIf(hasCondaPackages)('with lavapipe', () => {
 
   test('a run of dispatches is split now and then, and rays are a pass', async () => {
     const frames = wholeFrames(await play('names', { frames: 20 }));
-    const [split, whole] = [
-      frames.find((frame) => frame.split),
-      frames.findLast((frame) => !frame.split),
-    ];
-    expect(namesOf(split)).toEqual([
+    const divided = dividedAmong(frames);
+    const whole = frames.findLast((frame) => !divided.includes(frame));
+    expect(whole.split).toBe(false);
+    expect(namesOf(divided[0])).toEqual([
       'world › light',
       'world › heavy',
       'world › target',
@@ -125,7 +132,7 @@ describe.runIf(hasCondaPackages)('with lavapipe', () => {
       'world › light',
       'world › heavy',
     ]);
-    expect(frames.filter((frame) => frame.split).length).toBeLessThan(5);
+    expect(divided.length).toBeLessThan(5);
   });
 
   test.each([
@@ -134,7 +141,7 @@ describe.runIf(hasCondaPackages)('with lavapipe', () => {
     ['reuse', ['target › sky', 'target › water']],
   ])('--detail draw divides the passes of %s', async (scene, names) => {
     const file = await play(scene, { frames: 24, flags: ['--detail', 'draw'] });
-    const split = wholeFrames(file).findLast((frame) => frame.split);
+    const split = dividedAmong(wholeFrames(file)).at(-1);
     expect(split.gpu.status).toBe('complete');
     const shares = split.gpu.commands.flatMap((command) => command.shares ?? []);
     expect(shares.map((share) => share.name)).toEqual(expect.arrayContaining(names));

@@ -2,7 +2,8 @@
 import { computePass, errors, kernel, newDevice, options, submit, tell } from './common.js';
 
 const device = await newDevice();
-const work = kernel(device, 'water', 20_000);
+// Little work, as a GPU that is far behind would run on through the stall and hide it.
+const work = kernel(device, 'water', 100);
 const { fault } = options;
 let frame = 0;
 let caught = null;
