@@ -128,7 +128,7 @@ describe('a model', () => {
     ]);
     const { stdout } = await gpulap(['report', file]);
     expect(stdout).toMatch(/First run .*\nWarm runs /);
-    expect(stdout).not.toMatch(/fps|25 ms/);
+    expect(stdout).not.toMatch(/fps|budget|over 25 ms/);
   });
 
   test('is cold until its first result, with the compile that it waited for', async () => {
