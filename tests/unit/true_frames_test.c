@@ -185,6 +185,27 @@ TEST(a_stall_that_the_end_cuts_off_counts_as_a_lower_bound) {
   report_free(&report);
 }
 
+TEST(a_freeze_counts_although_the_gpu_was_behind_and_its_last_times_never_came) {
+  fake_gpu *gpu = start(LAP_DETAIL_PASS);
+  for (int frame = 0; frame < 24; frame++) {
+    gpu->holds_readbacks = frame > 10;
+    fake_next_frame(gpu);
+    draw(gpu, frame < 10 ? MS : frame == 10 ? 30 * MS : FAKE_FRAME_NS);
+    if (frame != 18) continue;
+    // The GPU has been behind since frame 10, and these are the last times that it gives.
+    gpu->holds_readbacks = false;
+    fake_service(gpu);
+  }
+  lap_recorder_stop(gpu->recorder, gpu->now_ns += 3 * LAP_SECOND_NS);
+  lap_recorder_give_up(gpu->recorder);
+  fake_service(gpu);
+  gpu->holds_readbacks = false;
+  test_report report = finish(gpu);
+  assert_near(&report, "frames.max_ms", 3000, 0.02);
+  assert_int_equal(report_warning_count(&report, "frozen"), 1);
+  report_free(&report);
+}
+
 TEST(work_of_any_period_keeps_its_mean_while_frames_are_split) {
   for (int period = 2; period <= 18; period++) {
     for (int64_t cost_ns = 4 * MS; cost_ns < 30 * MS; cost_ns += 24 * MS) {
@@ -244,6 +265,7 @@ int main(void) {
       cmocka_unit_test(a_stretch_in_which_the_gpu_finishes_nothing_is_one_stutter),
       cmocka_unit_test(a_stall_counts_on_whichever_frame_it_falls),
       cmocka_unit_test(a_stall_that_the_end_cuts_off_counts_as_a_lower_bound),
+      cmocka_unit_test(a_freeze_counts_although_the_gpu_was_behind_and_its_last_times_never_came),
       cmocka_unit_test(work_of_any_period_keeps_its_mean_while_frames_are_split),
       cmocka_unit_test(work_that_overlaps_the_frame_before_is_counted_once),
       cmocka_unit_test(with_thousands_of_passes_and_slow_readbacks_some_frames_are_timed_in_full),

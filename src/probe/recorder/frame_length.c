@@ -78,13 +78,22 @@ static int64_t find_done_time(lap_recorder *recorder, lap_pending_frame *pending
   return frame->start_ns;
 }
 
+// For a frame whose length is only a lower bound.
+static bool is_sure_stall(const lap_frame_history *history, int64_t length_ns) {
+  return length_ns >= SURE_STALL_NS + 2 * LAP_MAX(history->whole_ns[0], history->whole_ns[1]);
+}
+
 // Moves the frame's end to when the GPU had finished it, if that is later.
 static void wait_for_gpu(lap_recorder *recorder, lap_pending_frame *pending) {
   lap_frame_history *history = &recorder->history;
   lap_frame *frame = &pending->frame;
   const int64_t cpu_end_ns = frame->end_ns;
   if (history->is_behind) frame->start_ns = LAP_MAX(frame->start_ns, history->delivered_ns);
+  const bool was_partial = frame->partial;
   const int64_t done_ns = find_done_time(recorder, pending);
+  // The program stalled, whenever the GPU finished.
+  if (is_sure_stall(history, cpu_end_ns - frame->start_ns - frame->idle_ns))
+    frame->partial = was_partial;
   history->is_behind = done_ns > cpu_end_ns + (history->is_behind ? 0 : PLACEMENT_NS);
   history->is_estimated = history->is_behind && frame->gpu_status > LAP_GPU_COMPLETE;
   if (history->is_behind) frame->end_ns = done_ns;
@@ -164,8 +173,7 @@ void lap_frame_settle_length(lap_recorder *recorder, lap_pending_frame *pending)
   if (pending->end != LAP_END_NEXT_FRAME) {
     // A native program's last frame lasts while the program shuts down.
     const bool may_stall = pending->end != LAP_END_NO_FRAME && frame->source <= LAP_FRAME_BURST;
-    const int64_t usual_ns = LAP_MAX(history->whole_ns[0], history->whole_ns[1]);
-    frame->partial |= !may_stall || length_ns < SURE_STALL_NS + 2 * usual_ns;
+    frame->partial |= !may_stall || !is_sure_stall(history, length_ns);
     frame->cut_off = !frame->partial && pending->end == LAP_END_INTERRUPTED;
   }
   if (frame->partial) return;
